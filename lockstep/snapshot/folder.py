@@ -1,0 +1,97 @@
+"""Files on disk: a plain folder, or git's work tree."""
+
+import os
+import stat
+from functools import cached_property
+from pathlib import Path
+
+from lockstep.errors import UnreadableError
+from lockstep.snapshot.base import Snapshot
+from lockstep.snapshot.git import LINK_MODE, Entry, Repository
+from lockstep.text import refuse_if_large
+
+_NEVER_SOURCE = {".git", ".hg", ".svn", "__pycache__", "node_modules"}
+
+
+def read_file(file: Path, name: str) -> bytes:
+    try:
+        status = file.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError(f"{name} is not a regular file")
+        refuse_if_large(status.st_size, name)
+        return file.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"{name} cannot be read: {error.strerror}") from None
+
+
+class Folder(Snapshot):
+    def __init__(self, root: Path, label: str | None = None) -> None:
+        super().__init__(label or str(root))
+        self.root = root
+        self._modes: dict[str, int] = {}
+        self._contents: dict[str, bytes] = {}
+
+    def candidates(self) -> list[str]:
+        found, pending = [], [""]
+        while pending:
+            folder = pending.pop()
+            try:
+                with os.scandir(self.root / folder) as listing:
+                    entries = [entry for entry in listing if entry.name not in _NEVER_SOURCE]
+            except OSError as error:
+                raise UnreadableError(f"{folder or '.'} cannot be read: {error.strerror}") from None
+            if folder and any(entry.name == "pyvenv.cfg" for entry in entries):
+                continue
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{folder}{entry.name}/")
+                else:
+                    found.append(folder + entry.name)
+        return found
+
+    def link(self, real: str) -> str | None:
+        if not stat.S_ISLNK(self._mode(real)):
+            return None
+        return (self.root / real).readlink().as_posix()
+
+    def is_file(self, real: str) -> bool:
+        return stat.S_ISREG(self._mode(real))
+
+    def content(self, real: str) -> bytes:
+        # Kept, so that a file saved during the run cannot be cached under its earlier digest.
+        if real not in self._contents:
+            self._contents[real] = read_file(self.root / real, real)
+        return self._contents[real]
+
+    def _mode(self, real: str) -> int:
+        if real not in self._modes:
+            try:
+                self._modes[real] = os.lstat(f"{self.root}/{real}").st_mode
+            except (OSError, ValueError):
+                self._modes[real] = 0
+        return self._modes[real]
+
+
+class WorkTree(Folder):
+    """The files that git tracks or would add, as they are on disk."""
+
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.root, "the work tree")
+        self._repository = repository
+
+    def candidates(self) -> list[str]:
+        return [*self._tracked, *self._repository.untracked()]
+
+    def link(self, real: str) -> str | None:
+        entry = self._tracked.get(real)
+        if entry and entry.mode == LINK_MODE and self.is_file(real) and self._links_are_text:
+            return os.fsdecode(self.content(real))
+        return super().link(real)
+
+    @cached_property
+    def _tracked(self) -> dict[str, Entry]:
+        return self._repository.index()
+
+    @cached_property
+    def _links_are_text(self) -> bool:
+        return not self._repository.has_symlinks()

@@ -1,0 +1,1 @@
+"""Atomic writes. Only this package writes to the user's tree."""
