@@ -1,0 +1,1 @@
+"""Rules files and packs, as frozen and validated values."""

@@ -1,0 +1,149 @@
+"""Find a rules file, and merge it over the packs and files that it extends."""
+
+import posixpath
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lockstep.config.model import Config, Origin
+from lockstep.config.validate import Key, validate
+from lockstep.errors import LockstepError, did_you_mean
+from lockstep.snapshot.base import Snapshot
+from lockstep.snapshot.folder import read_file
+from lockstep.text import decode, refuse_merge_markers
+
+RULES_FILE = "lockstep.toml"
+_PYPROJECT = "pyproject.toml"
+_MAX_FILES = 100
+
+_PACKAGE = Path(__file__).parent.parent
+PACKS = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "rules"
+
+
+class _Source(NamedTuple):
+    path: str
+    read: Callable[[str], bytes]
+    """Reads this file and its neighbours, so that a file in the tree cannot reach out of it."""
+    pack: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"pack {self.pack}" if self.pack else self.path
+
+
+def pack_names() -> list[str]:
+    return sorted(file.stem for file in PACKS.glob("*.toml"))
+
+
+def load_named(file_or_pack: str) -> Config:
+    """The rules that `--config` names."""
+    if Path(file_or_pack).is_file() or _is_file_name(file_or_pack):
+        return _load(_Source(file_or_pack, lambda path: read_file(Path(path), path)))
+    return _load(_pack(file_or_pack, "--config"))
+
+
+def load_from_tree(snapshot: Snapshot) -> Config | None:
+    """The tree's own rules, if it has any."""
+    if snapshot.exists(RULES_FILE) or snapshot.link(RULES_FILE):
+        return _load(_Source(RULES_FILE, snapshot.read))
+    if snapshot.exists(_PYPROJECT) and "lockstep" in decode(snapshot.read(_PYPROJECT), _PYPROJECT):
+        source = _Source(_PYPROJECT, snapshot.read)
+        return _load(source) if _parse(source) else None
+    return None
+
+
+def parse_toml(data: bytes, name: str) -> dict[str, Any]:
+    text = decode(data, name)
+    refuse_merge_markers(text, name)
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise LockstepError(f"{name} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise LockstepError(f"{name} is nested too deeply") from None
+
+
+def _load(source: _Source) -> Config:
+    layers: dict[_Source, dict[str, Any]] = {}
+    _collect(source, (), layers)
+    merged: dict[str, Any] = {}
+    origins: dict[Key, Origin] = {}
+    for layer, raw in layers.items():
+        _merge(merged, raw, (), Origin(layer.name, layer.pack), origins)
+
+    def file_of(key: Key) -> str:
+        known = (key[:length] for length in range(len(key), 0, -1) if key[:length] in origins)
+        return next((origins[prefix].file for prefix in known), source.name)
+
+    tables = {".".join(key): origin for key, origin in origins.items() if len(key) <= 2}
+    return Config(validate(merged, file_of), source.name, tables)
+
+
+def _collect(source: _Source, trail: tuple[_Source, ...], layers: dict[_Source, Any]) -> None:
+    if source in trail:
+        cycle = " -> ".join(step.path for step in (*trail, source))
+        raise LockstepError(f"{trail[-1].name}: extends: the files form a cycle: {cycle}")
+    if len(trail) + len(layers) > _MAX_FILES:
+        raise LockstepError(f"{source.name}: extends: more than {_MAX_FILES} files")
+    if source in layers:
+        return
+    raw = _parse(source)
+    extends = raw.get("extends", [])
+    if not isinstance(extends, list) or not all(isinstance(name, str) for name in extends):
+        raise LockstepError(f"{source.name}: extends: expected a list of packs or files")
+    for name in extends:
+        if _is_file_name(name):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), name))
+            _collect(source._replace(path=path), (*trail, source), layers)
+        else:
+            _collect(_pack(name, f"{source.name}: extends"), (*trail, source), layers)
+    layers[source] = raw
+
+
+def _parse(source: _Source) -> dict[str, Any]:
+    raw = parse_toml(source.read(source.path), source.name)
+    if posixpath.basename(source.path) != _PYPROJECT:
+        return raw
+    tool = raw.get("tool")
+    own = tool.get("lockstep", {}) if isinstance(tool, dict) else {}
+    if not isinstance(own, dict):
+        raise LockstepError(f"{source.name}: tool.lockstep: expected a table")
+    return own
+
+
+def _merge(
+    merged: dict[str, Any],
+    raw: dict[str, Any],
+    key: Key,
+    origin: Origin,
+    origins: dict[Key, Origin],
+) -> None:
+    for name, value in raw.items():
+        here, earlier = (*key, name), merged.get(name)
+        # A pack's table that the user only adjusts is still the pack's.
+        if len(here) != 2 or here not in origins:
+            origins[here] = origin
+        if isinstance(value, dict) and len(here) < 4:
+            merged[name] = earlier if isinstance(earlier, dict) else {}
+            _merge(merged[name], value, here, origin, origins)
+        elif here == ("exclude",) and isinstance(earlier, list) and isinstance(value, list):
+            merged[name] = earlier + value
+        else:
+            merged[name] = value
+
+
+def _is_file_name(name: str) -> bool:
+    return name.endswith(".toml") or "/" in name
+
+
+def _read_pack_file(path: str) -> bytes:
+    return read_file(PACKS / path, path)
+
+
+def _pack(name: str, asked_by: str) -> _Source:
+    known = pack_names()
+    if name not in known:
+        hint = did_you_mean(name, known) or f"; the packs are {', '.join(known)}"
+        raise LockstepError(f"{asked_by}: there is no pack `{name}`{hint}")
+    return _Source(f"{name}.toml", _read_pack_file, name)
