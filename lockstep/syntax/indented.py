@@ -1,0 +1,103 @@
+"""The statements of Python."""
+
+import re
+from collections.abc import Iterator
+
+from lockstep.syntax.pieces import MAX_NESTING, Flaw, Kind, Piece, TooDeepError
+
+_STRUCTURE = re.compile(r"[()\[\]{};\n\\]")
+_DEFINITION = re.compile(r"[ \t]*(?:async )?(?:def|class) \w")
+_COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|class|async)\b")
+_COLON = re.compile(r"[()\[\]{}]|:(?!=)|\blambda\b")
+_DOCSTRING = re.compile(r"""(?:[rRbBuU]{0,2}["']s*["'][\s\\]*)+\Z""")
+_IMPORT = re.compile(r"(?:import|from)\b")
+_BRANCH = re.compile(r"\w+")
+
+
+def split(skeleton: str) -> tuple[list[Piece], Flaw | None]:
+    pieces: list[Piece] = []
+    flaws: list[Flaw] = []
+    indents: list[int] = []
+    indent = 0
+    for start, end in _logical_lines(skeleton, flaws):
+        line = skeleton[start:end]
+        if not (body := line.strip()):
+            continue
+        margin = len(line) - len(line.lstrip())
+        if start == 0 or skeleton[start - 1] == "\n":
+            indent = len(line[:margin].expandtabs())
+        while indents and indents[-1] >= indent:
+            indents.pop()
+        start += margin
+        if colon := _header_end(body):
+            pieces.append(Piece(start, start + colon, "header", len(indents)))
+            indents.append(indent)
+            if len(indents) > MAX_NESTING:
+                raise TooDeepError(start)
+            rest = body[colon:].lstrip()
+            start, body, indent = start + len(body) - len(rest), rest, indent + 1
+        if body and not _DOCSTRING.match(body):
+            kind: Kind = "import" if _IMPORT.match(body) else "simple"
+            pieces.append(Piece(start, start + len(body), kind, len(indents)))
+    if pieces and pieces[-1].kind == "header" and not skeleton[pieces[-1].end :].strip():
+        flaws.append(Flaw(pieces[-1].start, "the file ends where a block should start"))
+    return _fold_else_if(pieces, skeleton), next(iter(flaws), None)
+
+
+def _logical_lines(skeleton: str, flaws: list[Flaw]) -> Iterator[tuple[int, int]]:
+    start, continued = 0, -1
+    opened: list[int] = []
+    for match in _STRUCTURE.finditer(skeleton):
+        mark, at = match[0], match.start()
+        if mark in "([{":
+            opened.append(at)
+            if len(opened) > MAX_NESTING:
+                raise TooDeepError(at)
+        elif mark in ")]}":
+            if opened:
+                opened.pop()
+            else:
+                flaws.append(Flaw(at, "this bracket closes nothing"))
+        elif mark == "\\":
+            continued = at + 1
+        elif at != continued and (not opened or _DEFINITION.match(skeleton, at + 1)):
+            flaws += (Flaw(bracket, "this bracket is never closed") for bracket in opened)
+            opened.clear()
+            yield start, at
+            start = at + 1
+    flaws += (Flaw(bracket, "this bracket is never closed") for bracket in opened)
+    yield start, len(skeleton)
+
+
+def _header_end(body: str) -> int:
+    if body[-1] == ":":
+        return len(body)
+    if not _COMPOUND.match(body):
+        return 0
+    depth = lambdas = 0
+    for match in _COLON.finditer(body):
+        depth += (match[0] in "([{") - (match[0] in ")]}")
+        if depth == 0 and match[0] == "lambda":
+            lambdas += 1
+        elif depth == 0 and match[0] == ":" and (lambdas := lambdas - 1) < 0:
+            return match.end()
+    return 0
+
+
+def _fold_else_if(pieces: list[Piece], skeleton: str) -> list[Piece]:
+    def keyword(piece: Piece) -> str:
+        word = _BRANCH.match(skeleton, piece.start) if piece.kind == "header" else None
+        return word[0] if word else ""
+
+    for position in reversed(range(len(pieces) - 1)):
+        if keyword(pieces[position]) != "else" or keyword(pieces[position + 1]) != "if":
+            continue
+        depth, end = pieces[position].depth, position + 1
+        while end < len(pieces) and pieces[end].depth > depth:
+            end += 1
+        block = pieces[position + 1 : end]
+        branches = [piece for piece in block[1:] if piece.depth == depth + 1]
+        if block and all(p.is_elif or keyword(p) in ("elif", "else") for p in branches):
+            block[0] = block[0]._replace(is_elif=True)
+            pieces[position:end] = [piece._replace(depth=piece.depth - 1) for piece in block]
+    return pieces
