@@ -1,0 +1,1 @@
+"""Two members to what they share and how they differ."""

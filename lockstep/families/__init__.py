@@ -1,0 +1,1 @@
+"""From `[family.*]` to the sets of siblings in a tree."""
