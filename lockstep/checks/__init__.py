@@ -1,0 +1,1 @@
+"""One small, pure module per rule: facts in, findings out."""

@@ -1,0 +1,56 @@
+"""Never green by accident: every family has to match, and every member has to be readable."""
+
+from lockstep.errors import UnreadableError
+from lockstep.facts import Facts
+from lockstep.families.sets import Member, resolve_families
+from lockstep.families.units import read_unit
+from lockstep.findings import Finding, Outcome, Site, merge
+
+
+def check(facts: Facts) -> Outcome:
+    families = facts.ask(resolve_families)
+    config, findings, problems = facts.config, [], []
+    matching_packs = {config.pack_of(f"family.{siblings.family}") for siblings in families.sets}
+    for name, cause in families.unmatched.items():
+        pack = config.pack_of(f"family.{name}")
+        if pack is None:
+            problems.append(f"{config.where(f'family.{name}')}: {cause}")
+        elif pack not in matching_packs:
+            problems.append(f"no family of the pack {pack} matches this tree; is the root right?")
+        else:
+            findings.append(_unmatched(name, pack, cause))
+    members = list(dict.fromkeys(m for siblings in families.sets for m in siblings.members))
+    checked = {"sibling set": len(families.sets), "member": len(members)}
+    own = Outcome(tuple(findings), checked, tuple(problems))
+    return merge([own, *facts.ask_each(_examine, members)])
+
+
+def _unmatched(family: str, pack: str, cause: str) -> Finding:
+    return Finding(
+        rule="unmatched-family",
+        severity="note",
+        message=f"family {family} of the pack {pack} is not in this tree",
+        sites=(),
+        subject=family,
+        details=(cause,),
+        next_step="nothing, unless its files have moved: a pack spans several releases",
+    )
+
+
+def _examine(facts: Facts, member: Member) -> Outcome:
+    try:
+        document = read_unit(facts, member).document
+    except UnreadableError as error:
+        return Outcome(problems=(str(error),))
+    if not document.flaw:
+        return Outcome()
+    site = Site(member.path, document.line_at(document.flaw.offset), label=document.flaw.cause)
+    finding = Finding(
+        rule="unknown-value",
+        severity="warning",
+        message=f"{member.path} looks half-written, so it was compared as tokens only",
+        sites=(site,),
+        subject=member.path,
+        next_step="finish the file; findings in it may be incomplete until then",
+    )
+    return Outcome((finding,))

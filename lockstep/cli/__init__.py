@@ -1,0 +1,1 @@
+"""Thin click commands. Only this package prints or exits."""

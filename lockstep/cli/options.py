@@ -1,0 +1,49 @@
+"""The options that commands share. Each passes a keyword that `Request` takes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+root = click.option(
+    "--root",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="The tree to read. Default: the git top level, else this folder.",
+)
+config = click.option(
+    "--config",
+    metavar="FILE|PACK",
+    help="The rules. Default: lockstep.toml, else pyproject.toml, else discovered families.",
+)
+rev = click.option("--rev", metavar="REV", help="Read this commit instead of the work tree.")
+no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+staged = click.option("--staged", is_flag=True, help="Read the index, against HEAD.")
+base = click.option(
+    "--base",
+    metavar="REV|DIR",
+    help="Compare with the merge base with REV, or with another folder.",
+)
+
+
+def tree(command: Command) -> Command:
+    """For commands that read one tree."""
+    return root(config(rev(no_cache(command))))
+
+
+def change(command: Command) -> Command:
+    """For commands that also compare it with a base."""
+    return tree(staged(base(command)))
+
+
+def output_format(*choices: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+    )

@@ -1,0 +1,1 @@
+"""Results to text, JSON, SARIF, GitHub annotations and markdown. Nothing here prints."""

@@ -1,0 +1,39 @@
+"""The JSON form of findings."""
+
+import json
+from typing import Any
+
+from lockstep.findings import Finding, Outcome, Site
+
+VERSION = 1
+
+
+def render(outcome: Outcome) -> str:
+    document = {
+        "version": VERSION,
+        "findings": [finding_fields(finding) for finding in outcome.findings],
+        "checked": outcome.checked,
+        "problems": outcome.problems,
+    }
+    return json.dumps(document, indent=2)
+
+
+def finding_fields(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "fingerprint": finding.fingerprint,
+        "feature": finding.feature,
+        "target": finding.target,
+        "row": finding.row,
+        "sites": [_site_fields(site) for site in finding.sites],
+        "related": [_site_fields(site) for site in finding.related],
+        "details": finding.details,
+        "next": finding.next_step,
+        "excuse": finding.excuse,
+    }
+
+
+def _site_fields(site: Site) -> dict[str, Any]:
+    return {"path": site.path, "line": site.line, "symbol": site.symbol, "label": site.label}

@@ -1,0 +1,1 @@
+"""From what a sibling lacks to the edits that supply it."""

@@ -1,0 +1,25 @@
+"""What a port would write, before any file is touched."""
+
+from typing import NamedTuple
+
+from lockstep.findings import Site
+
+
+class Replacement(NamedTuple):
+    """Offsets are those of the member's document, whose lines end in `\\n`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Port(NamedTuple):
+    """Edits to one member that only make sense together: all are written, or none."""
+
+    path: str
+    target: str
+    sites: tuple[Site, ...]
+    """The sites of the finding that it settles."""
+    replacements: tuple[Replacement, ...] = ()
+    obstacle: str | None = None
+    """Why it has to be ported by hand."""

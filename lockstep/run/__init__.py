@@ -1,0 +1,1 @@
+"""One analysis: which trees, which checks, the comparison with the base, and waivers."""
