@@ -1,4 +1,4 @@
-"""The options that commands share. Each passes a keyword that `Request` takes."""
+"""The options that commands share. `tree` and `change` pass keywords that `Request` takes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -46,4 +46,33 @@ def output_format(*choices: str) -> Callable[[Command], Command]:
         type=click.Choice(choices),
         default=choices[0],
         show_default=True,
+        help="How to print the results.",
+    )
+
+
+def selection(command: Command) -> Command:
+    """Passes `only`, `ignore` and `strict`."""
+    strict = click.option("--strict", is_flag=True, help="Make errors of warnings.")
+    only = _rules_option("--select", "only", "Report only these rules.")
+    ignore = _rules_option("--ignore", "ignore", "Leave these rules out.")
+    return only(ignore(strict(command)))
+
+
+def detail(command: Command) -> Command:
+    """Passes `verbose` and `full`."""
+    verbose = click.option("--verbose", "-v", is_flag=True, help="Show notes too.")
+    full = click.option("--full", is_flag=True, help="Show every finding and site, however many.")
+    return verbose(full(command))
+
+
+def complete_rules(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    from lockstep.run.selection import RULE_NAMES
+
+    earlier, comma, start = typed.rpartition(",")
+    return [earlier + comma + name for name in sorted(RULE_NAMES) if name.startswith(start)]
+
+
+def _rules_option(flag: str, keyword: str, text: str) -> Callable[[Command], Command]:
+    return click.option(
+        flag, keyword, multiple=True, metavar="RULE,...", shell_complete=complete_rules, help=text
     )

@@ -1,0 +1,69 @@
+"""What every format is given, and the words with which a run sums itself up."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lockstep.facts import Facts
+from lockstep.findings import SEVERITIES, Finding, Outcome, count
+
+_EXCUSES = {"old": "also in the base", "waived": "waived", "owed": "owed", None: "other"}
+
+
+class Results(NamedTuple):
+    outcome: Outcome
+    facts: Facts
+    """The tree whose lines the sites count, and the rules that it was checked by."""
+    against: str = ""
+    """What the tree was compared with, in words that follow "against"."""
+    prefix: str = ""
+    """The way from the git top level down to the root, ending in `/`. CI wants it on paths."""
+    left_out: int = 0
+    """How many findings the user's choice of rules dropped."""
+
+
+def scope(results: Results) -> str:
+    """One sentence on what was checked."""
+    config = results.facts.config
+    counts = [count(number, noun) for noun, number in results.outcome.checked.items() if number]
+    against = f" against {results.against}" if results.against else ""
+    rules = "discovered families (no rules file)" if config.discovered else config.name
+    return f"Checked {results.facts.snapshot.label}{against}, by {rules}: " + (
+        f"{', '.join(counts)}." if counts else "found nothing to check."
+    )
+
+
+def verdict(results: Results) -> str:
+    """How many errors and warnings there are. A run that met a problem never reads as clean."""
+    outcome = results.outcome
+    found = Counter(finding.severity for finding in outcome.findings)
+    parts = [count(found[severity], severity) for severity in SEVERITIES[:2] if found[severity]]
+    if outcome.problems:
+        return ", ".join([f"Incomplete: {count(len(outcome.problems), 'problem')}", *parts]) + "."
+    return f"Found {' and '.join(parts)}." if parts else "No errors or warnings."
+
+
+def notes_by_excuse(findings: Iterable[Finding]) -> str:
+    """`5 notes (3 waived, 2 other)`, or nothing."""
+    found = Counter(finding.excuse for finding in findings if finding.severity == "note")
+    if not found:
+        return ""
+    kinds = [f"{found[excuse]:,} {words}" for excuse, words in _EXCUSES.items() if found[excuse]]
+    return count(found.total(), "note") + ("" if set(found) == {None} else f" ({', '.join(kinds)})")
+
+
+def excuse_words(finding: Finding) -> str:
+    return _EXCUSES[finding.excuse] if finding.excuse else ""
+
+
+def some_of(items: Sequence[str], limit: int | None) -> str:
+    """`a, b and 3 more`."""
+    if limit is None or len(items) <= limit + 1:
+        return ", ".join(items)
+    return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
+
+
+def tally(findings: Iterable[Finding]) -> str:
+    """`12 stale-gate, 3 broken-link`."""
+    rules = Counter(finding.rule for finding in findings)
+    return ", ".join(f"{number:,} {rule}" for rule, number in rules.most_common())

@@ -1,0 +1,182 @@
+"""Findings as annotated source, for a terminal, a hook or a CI log."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lockstep.findings import Finding, Site, count
+from lockstep.output import results as words
+from lockstep.output.excerpts import Excerpt, Excerpts, place, same_place
+from lockstep.output.results import Results
+from lockstep.output.terminal import clip, paint, printable
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_MARGIN_STYLE = "bold blue"
+
+
+class _Limits(NamedTuple):
+    """How much is shown. `None` is all of it."""
+
+    annotated: int | None
+    listed: int
+    """After the annotated findings, this many get a line each."""
+    hunk_lines: int | None
+    names: int | None
+    details: int | None
+    prose: int | None
+    source: int
+
+
+_BRIEF = _Limits(annotated=8, listed=20, hunk_lines=4, names=6, details=5, prose=400, source=120)
+_FULL = _Limits(None, 0, None, None, None, None, source=1000)
+
+
+def render(
+    results: Results, *, verbose: bool = False, full: bool = False, colour: bool = False
+) -> str:
+    """`verbose` adds the notes. `full` folds nothing away."""
+    page = _Page(Excerpts(results.facts), _FULL if full else _BRIEF, colour)
+    shown = [f for f in results.outcome.findings if verbose or f.severity != "note"]
+    annotated = shown[: page.limits.annotated]
+    blocks = [
+        *(page.finding(finding) for finding in annotated),
+        page.listing(shown[len(annotated) :]),
+        page.problems(results.outcome.problems),
+        page.summary(results, verbose),
+    ]
+    return "\n\n".join(filter(None, map("\n".join, blocks)))
+
+
+class _Page:
+    def __init__(self, excerpts: Excerpts, limits: _Limits, colour: bool) -> None:
+        self.limits = limits
+        self._excerpts = excerpts
+        self._colour = colour
+        self._margin = 0
+
+    def finding(self, finding: Finding) -> Iterator[str]:
+        sites = finding.sites if self.limits is _FULL else finding.sites[:1]
+        evidence = _evidence(finding, sites)
+        drawn = [*sites, *(site.origin for site in sites), finding.gate, *evidence]
+        self._margin = max((len(str(s.end_line or s.line)) for s in drawn if s), default=2)
+        yield self._heading(finding)
+        for site in sites:
+            yield from self._snippet("-->", site, "^", _STYLES[finding.severity])
+            if site.origin:
+                yield from self._hunk(site.origin)
+        if finding.gate and not any(same_place(site, finding.gate) for site in sites):
+            yield from self._snippet(":::", finding.gate, "-", _MARGIN_STYLE)
+        cited = evidence if self.limits is _FULL else evidence[:1]
+        for site in cited:
+            yield from self._snippet(":::", site, "-", _MARGIN_STYLE)
+        for remark in self._remarks(finding, finding.sites[len(sites) :], evidence[len(cited) :]):
+            yield self._in_margin("=", self._prose(remark))
+
+    def listing(self, findings: Sequence[Finding]) -> Iterator[str]:
+        for finding in findings[: self.limits.listed]:
+            where = f" ({self._prose(place(finding.sites[0]))})" if finding.sites else ""
+            yield self._heading(finding, "") + where
+        if rest := findings[self.limits.listed :]:
+            yield f"... and {len(rest):,} more: {words.tally(rest)}"
+        if findings:
+            yield "Add --full to see each in full, or --select RULE to see one kind."
+
+    def problems(self, problems: Sequence[str]) -> Iterator[str]:
+        shown = problems[: self.limits.annotated]
+        for problem in shown:
+            yield f"{self._paint('problem', _STYLES['error'])}: {printable(problem)}"
+        if rest := len(problems) - len(shown):
+            yield f"... and {rest:,} more; add --full to see them."
+
+    def summary(self, results: Results, verbose: bool) -> Iterator[str]:
+        outcome = results.outcome
+        found = {finding.severity for finding in outcome.findings}
+        style = _STYLES["warning"] if "warning" in found else "bold green"
+        style = _STYLES["error"] if outcome.problems or "error" in found else style
+        parts = [self._paint(words.verdict(results), style)]
+        if notes := words.notes_by_excuse(outcome.findings):
+            parts.append(f"{notes} shown." if verbose else f"{notes} hidden; see --verbose.")
+        if results.left_out:
+            parts.append(f"{count(results.left_out, 'finding')} of other rules left out.")
+        yield " ".join(parts)
+        yield printable(words.scope(results))
+
+    def _heading(self, finding: Finding, message_style: str = "bold") -> str:
+        kind = self._paint(f"{finding.severity}[{finding.rule}]", _STYLES[finding.severity])
+        excuse = f" ({words.excuse_words(finding)})" if finding.excuse else ""
+        return f"{kind}: {self._paint(self._prose(finding.message), message_style)}{excuse}"
+
+    def _snippet(self, arrow: str, site: Site, mark: str, style: str) -> Iterator[str]:
+        excerpt = self._excerpt(site)
+        yield self._location(arrow, site)
+        if excerpt.lines and arrow == "-->":
+            yield self._in_margin("|", "")
+        yield from self._source(excerpt, "|", "")
+        if site.label:
+            yield self._in_margin("|", self._paint(f"{mark} {self._prose(site.label)}", style))
+
+    def _hunk(self, origin: Site) -> Iterator[str]:
+        yield self._location(":::", origin)
+        yield from self._source(self._excerpt(origin), "|", "green")
+
+    def _location(self, arrow: str, site: Site) -> str:
+        where = place(site) + (f" in {site.symbol}" if site.symbol else "")
+        return f"{' ' * self._margin}{self._paint(arrow, _MARGIN_STYLE)} {self._prose(where)}"
+
+    def _source(self, excerpt: Excerpt, bar: str, style: str) -> Iterator[str]:
+        for number, line in excerpt.lines:
+            yield self._in_margin(bar, self._paint(line, style), str(number))
+        if excerpt.omitted:
+            yield self._in_margin("|", f"... {count(excerpt.omitted, 'more line')}")
+
+    def _remarks(
+        self, finding: Finding, sites: Sequence[Site], evidence: Sequence[Site]
+    ) -> Iterator[str]:
+        if sites:
+            yield f"also {words.some_of(_folded(finding.sites[0], sites), self.limits.names)}"
+        if evidence:
+            places = list(dict.fromkeys(map(place, evidence)))
+            yield f"see also {words.some_of(places, 2)}"
+        details = finding.details[: self.limits.details]
+        yield from details
+        if rest := len(finding.details) - len(details):
+            yield f"... and {rest:,} more; add --full to see them"
+        if finding.impact:
+            yield f"impact: {finding.impact}"
+        yield f"next: {finding.next_step}"
+        if finding.severity != "note" or finding.excuse == "old":
+            yield f"fingerprint: {finding.fingerprint} (for `lockstep waive`)"
+
+    def _in_margin(self, bar: str, text: str, number: str = "") -> str:
+        return f"{self._paint(f'{number:>{self._margin}} {bar}', _MARGIN_STYLE)} {text}".rstrip()
+
+    def _excerpt(self, site: Site) -> Excerpt:
+        return self._excerpts.of(site, self.limits.hunk_lines, self.limits.source)
+
+    def _prose(self, text: str) -> str:
+        return clip(text, self.limits.prose)
+
+    def _paint(self, text: str, style: str) -> str:
+        return paint(text, style, self._colour)
+
+
+def _evidence(finding: Finding, drawn: Sequence[Site]) -> list[Site]:
+    """The related places that are not already some site's origin, or on show."""
+    told = [*drawn, *(site.origin for site in finding.sites), finding.gate]
+    places = {(site.path, site.line) for site in told if site}
+    return [site for site in finding.related if (site.path, site.line) not in places]
+
+
+def _folded(first: Site, others: Sequence[Site]) -> list[str]:
+    """`in f (3), g`: by function in the first site's file, and by file and line elsewhere."""
+
+    def name(site: Site) -> str:
+        if site.path != first.path:
+            return f"{site.path}::{site.symbol}" if site.symbol else place(site)
+        return site.symbol or f"line {site.line}"
+
+    names = [
+        text if times == 1 else f"{text} ({times} places)"
+        for text, times in Counter(map(name, others)).items()
+    ]
+    return [f"in {names[0]}", *names[1:]]
