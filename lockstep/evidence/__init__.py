@@ -1,0 +1,1 @@
+"""Results from real hardware, and whether they still speak for the code."""
