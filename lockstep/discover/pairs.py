@@ -1,0 +1,43 @@
+"""The pairs of files that are worth comparing: a bounded number for each file, never all."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from lockstep.discover.kinship import Name, Targets
+from lockstep.discover.sketch import Sketch
+from lockstep.discover.vocabulary import is_dtype
+
+Pair = tuple[int, int]
+
+_BANDS, _BAND_BYTES = 24, 3
+_CONTENT_NEIGHBOURS, _NAME_NEIGHBOURS = 6, 24
+
+
+def by_content(sketches: Sequence[Sketch]) -> set[Pair]:
+    """Sketches that agree in a few bins running, as those of similar code nearly always do."""
+    found: set[Pair] = set()
+    for start in range(0, _BANDS * _BAND_BYTES, _BAND_BYTES):
+        bands = (sketch.bins[start : start + _BAND_BYTES] for sketch in sketches)
+        found.update(_sharing((b if any(b) else None for b in bands), _CONTENT_NEIGHBOURS))
+    return found
+
+
+def by_name(names: Sequence[Name], targets: Targets) -> set[Pair]:
+    """Names that are equal but for their targets, their folders or their dtypes."""
+    keys = (
+        (targets.without(name.words) for name in names),
+        (targets.without(name.last) for name in names),
+        (frozenset(word for word in name.words if not is_dtype(word)) for name in names),
+    )
+    return {pair for key in keys for pair in _sharing(key, _NAME_NEIGHBOURS)}
+
+
+def _sharing(keys: Iterable[Hashable], neighbours: int) -> Iterator[Pair]:
+    """The positions that have one key. In a crowd, each meets only its nearest."""
+    holders: dict[Hashable, list[int]] = defaultdict(list)
+    for position, key in enumerate(keys):
+        if key is not None:
+            holders[key].append(position)
+    for group in holders.values():
+        for distance in range(1, min(len(group), neighbours + 1)):
+            yield from zip(group, group[distance:], strict=False)

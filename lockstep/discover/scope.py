@@ -1,0 +1,75 @@
+"""The files that discovery leaves out by their path, and why."""
+
+import posixpath
+import re
+from functools import cache
+from typing import Literal
+
+from lockstep.discover.attributes import Attributes
+from lockstep.errors import UnreadableError
+from lockstep.facts import Facts
+
+Reason = Literal["vendored", "generated", "tests and examples", "without logic", "unreadable"]
+
+_FOLDERS: dict[Reason, re.Pattern[str]] = {
+    "vendored": re.compile(
+        r"(?:.*[-_])?_?(?:vendor(?:ed|s)?|(?:third|3rd)[-_]?party)(?:[-_].*)?"
+        r"|_?deps|extern|externals?|submodules|site-packages|\.?venv"
+    ),
+    "generated": re.compile(r"(?:.*[-_])?_?(?:generated|autogen|instantiations?)|build"),
+    "tests and examples": re.compile(
+        r"(?:.*[-_]|[a-z]|unit)?tests?|tests?[-_].*|testing|bench(?:es|marks?)?"
+        r"|examples?|samples?|tutorials?|demos?|docs?"
+    ),
+}
+_FILES: dict[Reason, re.Pattern[str]] = {
+    "generated": re.compile(r".*(?:[-_.](?:generated|autogen|gen|pb2?|pb2_grpc))\.\w+"),
+    "tests and examples": re.compile(
+        r"(?:tests?|bench|benchmark|example)(?:[-_].*|\.\w+)|conftest\.py"
+        r"|.*[-_](?:tests?|bench|benchmark)\.\w+"
+    ),
+    "without logic": re.compile(r"__init__\.py|__main__\.py|setup\.py|.*\.pyi"),
+}
+_LICENCE_GLOBS = ("**/LICEN[CS]E*", "**/COPYING*")
+
+
+class Scope:
+    def __init__(self, facts: Facts) -> None:
+        self._attributes = Attributes(facts)
+        self.foreign = _foreign_folders(facts)
+        """The folders that have a licence of their own, each with its last slash."""
+
+    def why_not(self, path: str) -> Reason | None:
+        said = {name: self._attributes.says(path, name) for name in ("vendored", "generated")}
+        if any(said.values()):
+            return "vendored" if said["vendored"] else "generated"
+        folder, name = posixpath.split(path.lower())
+        reasons: list[Reason] = ["vendored"] if path.startswith(self.foreign) else []
+        reasons += _folder_reasons(folder)
+        reasons += (reason for reason, pattern in _FILES.items() if pattern.fullmatch(name))
+        return next((reason for reason in reasons if said.get(reason) is not False), None)
+
+    def is_handwritten(self, path: str) -> bool:
+        """Whether the tree says so, whatever the file's header says."""
+        return self._attributes.says(path, "generated") is False
+
+
+@cache
+def _folder_reasons(folder: str) -> list[Reason]:
+    parts = folder.split("/")
+    return [reason for reason, pattern in _FOLDERS.items() if any(map(pattern.fullmatch, parts))]
+
+
+def _foreign_folders(facts: Facts) -> tuple[str, ...]:
+    licences = {path: _wording(facts, path) for path in facts.glob(_LICENCE_GLOBS)}
+    own = [wording for path, wording in licences.items() if "/" not in path]
+    folders = {posixpath.dirname(path) for path in licences}
+    ours = {posixpath.dirname(path) for path, wording in licences.items() if wording in own}
+    return tuple(f"{folder}/" for folder in sorted(folders - ours)) if own else ()
+
+
+def _wording(facts: Facts, licence: str) -> list[str]:
+    try:
+        return re.findall(r"[a-z]+", facts.text(licence).lower())[:100]
+    except UnreadableError:
+        return []
