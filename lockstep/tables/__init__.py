@@ -1,0 +1,1 @@
+"""Capability tables, read without running them."""
