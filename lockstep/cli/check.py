@@ -1,5 +1,6 @@
 """`lockstep check`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from lockstep.output.results import Results
 from lockstep.run.analysis import analyse
 from lockstep.run.project import Request, open_project
 from lockstep.run.selection import rule_names, select
+from lockstep.snapshot.locate import find_repository
 
 
 @click.command("check")
@@ -19,16 +21,29 @@ from lockstep.run.selection import rule_names, select
 @options.detail
 def command(output_format: str, verbose: bool, full: bool, **request: Any) -> int:
     """Run every rule. Exits 1 if there is an error."""
-    return show(checked(**request), output_format, verbose, full)
+    return show(checked(output_format, **request), output_format, verbose, full)
 
 
 def checked(
-    only: tuple[str, ...], ignore: tuple[str, ...], strict: bool, **request: Any
+    output_format: str, only: tuple[str, ...], ignore: tuple[str, ...], strict: bool, **request: Any
 ) -> Results:
     """The analysis that the `change` and `selection` options ask for."""
     only, ignore = rule_names(only, "--select"), rule_names(ignore, "--ignore")
     project, outcome = analyse(open_project(Request(**request)))[:2]
     selected = select(outcome, project.facts.rules, only, ignore, strict)
-    against = " and ".join(base.label for base in project.bases)
-    left_out = len(outcome.findings) - len(selected.findings)
-    return Results(selected, project.facts, against, left_out=left_out)
+    return Results(
+        selected,
+        project.facts,
+        against=" and ".join(base.label for base in project.bases),
+        before=project.facts.of(project.bases[0]) if project.bases else None,
+        prefix=path_prefix(project.root) if output_format in ("sarif", "github") else "",
+        left_out=len(outcome.findings) - len(selected.findings),
+    )
+
+
+def path_prefix(root: Path) -> str:
+    """The way down to the root from the git top level, or else from the current folder."""
+    root = root.resolve()
+    repository = find_repository(root, from_top=True)
+    top = repository.root if repository else Path.cwd()
+    return f"{root.relative_to(top).as_posix()}/" if top in root.parents else ""

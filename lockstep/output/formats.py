@@ -14,6 +14,8 @@ def render(
         return str(module.render(results, verbose=verbose, full=full, colour=colour))
     if name == "json":
         return str(module.render(results.outcome))
+    if name == "github":
+        return str(module.render(results, verbose=verbose, full=full))
     if name == "markdown":
         return str(module.render(results))
     return str(module.render(results, verbose=verbose))

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from lockstep.findings import Finding, Outcome, Site
+from lockstep.output.terminal import INNER_COMMAND
 
 VERSION = 1
 
@@ -15,7 +16,12 @@ def render(outcome: Outcome) -> str:
         "checked": outcome.checked,
         "problems": outcome.problems,
     }
-    return json.dumps(document, indent=2)
+    return dumps(document)
+
+
+def dumps(document: object) -> str:
+    """Plain ASCII, in which no string can act as a command in a CI log."""
+    return INNER_COMMAND.sub(r"\1\\u005b", json.dumps(document, indent=2))
 
 
 def finding_fields(finding: Finding) -> dict[str, Any]:
@@ -29,6 +35,8 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
         "row": finding.row,
         "sites": [_site_fields(site) for site in finding.sites],
         "related": [_site_fields(site) for site in finding.related],
+        "gate": finding.gate and _site_fields(finding.gate),
+        "impact": finding.impact,
         "details": finding.details,
         "next": finding.next_step,
         "excuse": finding.excuse,
@@ -36,4 +44,10 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
 
 
 def _site_fields(site: Site) -> dict[str, Any]:
-    return {"path": site.path, "line": site.line, "symbol": site.symbol, "label": site.label}
+    return {
+        "path": site.path,
+        "line": site.line,
+        "end_line": site.end_line or site.line,
+        "symbol": site.symbol,
+        "label": site.label,
+    }

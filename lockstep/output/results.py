@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lockstep.facts import Facts
-from lockstep.findings import SEVERITIES, Finding, Outcome, count
+from lockstep.findings import SEVERITIES, Finding, Outcome, Site, count
 
 _EXCUSES = {"old": "also in the base", "waived": "waived", "owed": "owed", None: "other"}
 
@@ -16,6 +16,8 @@ class Results(NamedTuple):
     """The tree whose lines the sites count, and the rules that it was checked by."""
     against: str = ""
     """What the tree was compared with, in words that follow "against"."""
+    before: Facts | None = None
+    """That base, if there is one. CI puts a finding on a line that has changed since."""
     prefix: str = ""
     """The way from the git top level down to the root, ending in `/`. CI wants it on paths."""
     left_out: int = 0
@@ -45,7 +47,7 @@ def verdict(results: Results) -> str:
 
 def notes_by_excuse(findings: Iterable[Finding]) -> str:
     """`5 notes (3 waived, 2 other)`, or nothing."""
-    found = Counter(finding.excuse for finding in findings if finding.severity == "note")
+    found = Counter[str | None](f.excuse for f in findings if f.severity == "note")
     if not found:
         return ""
     kinds = [f"{found[excuse]:,} {words}" for excuse, words in _EXCUSES.items() if found[excuse]]
@@ -54,6 +56,13 @@ def notes_by_excuse(findings: Iterable[Finding]) -> str:
 
 def excuse_words(finding: Finding) -> str:
     return _EXCUSES[finding.excuse] if finding.excuse else ""
+
+
+def evidence(finding: Finding) -> list[Site]:
+    """The related places that are not also a site, a site's origin or the gate."""
+    told = [*finding.sites, *(site.origin for site in finding.sites), finding.gate]
+    places = {(site.path, site.line) for site in told if site}
+    return [site for site in finding.related if (site.path, site.line) not in places]
 
 
 def some_of(items: Sequence[str], limit: int | None) -> str:

@@ -9,24 +9,23 @@ _STYLES |= {"magenta": "35", "cyan": "36"}
 _TAB_WIDTH = 4
 
 # CI runners obey `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in it.
-_LOG_COMMAND = re.compile(r"^\s*:(?=:)|##(?:vso)?(?=\[)")
+_LEADING_COMMAND = re.compile(r"^ *:(?=:)")
+INNER_COMMAND = re.compile(r"(##(?:vso)?)\[", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
     """One line, with control, escape and bidi characters spelled out and CI commands broken."""
-    if not text.isprintable():
-        text = "".join(
-            c if c.isprintable() else ascii(c)[1:-1] for c in text.expandtabs(_TAB_WIDTH)
-        )
-    return _LOG_COMMAND.sub(r"\g<0>\\", text)
+    return _LEADING_COMMAND.sub(r"\g<0>\\", clip(text, None))
 
 
 def clip(text: str, width: int | None) -> str:
-    """`printable`, and at most `width` characters long."""
-    if width is None:
-        return printable(text)
-    text = printable(text[: width + 1])
-    return text if len(text) <= width else text[: width - 3] + "..."
+    """Like `printable`, for text that does not start its line. At most `width` characters."""
+    text = text[: width and width + 1]
+    if not text.isprintable():
+        text = text.expandtabs(_TAB_WIDTH)
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    text = INNER_COMMAND.sub(r"\1\\[", text)
+    return text if width is None or len(text) <= width else text[: width - 3] + "..."
 
 
 def use_colour() -> bool:

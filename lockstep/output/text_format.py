@@ -56,7 +56,7 @@ class _Page:
 
     def finding(self, finding: Finding) -> Iterator[str]:
         sites = finding.sites if self.limits is _FULL else finding.sites[:1]
-        evidence = _evidence(finding, sites)
+        evidence = words.evidence(finding)
         drawn = [*sites, *(site.origin for site in sites), finding.gate, *evidence]
         self._margin = max((len(str(s.end_line or s.line)) for s in drawn if s), default=2)
         yield self._heading(finding)
@@ -158,13 +158,6 @@ class _Page:
 
     def _paint(self, text: str, style: str) -> str:
         return paint(text, style, self._colour)
-
-
-def _evidence(finding: Finding, drawn: Sequence[Site]) -> list[Site]:
-    """The related places that are not already some site's origin, or on show."""
-    told = [*drawn, *(site.origin for site in finding.sites), finding.gate]
-    places = {(site.path, site.line) for site in told if site}
-    return [site for site in finding.related if (site.path, site.line) not in places]
 
 
 def _folded(first: Site, others: Sequence[Site]) -> list[str]:

@@ -1,0 +1,163 @@
+"""Findings as a report that can be filed as an issue."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from lockstep import __version__
+from lockstep.findings import Finding, Site, count
+from lockstep.output import checklist, matrix
+from lockstep.output import results as words
+from lockstep.output.excerpts import Excerpts, place, same_place
+from lockstep.output.markup import bullets, code, fence, fit, prose, size
+from lockstep.output.results import Results
+from lockstep.output.terminal import clip, printable
+
+_ROOM = 62_000  # An issue holds 65,536 characters. The rest is for headings.
+_ROOM_FOR_PART = 6_000
+_ROOM_FOR_NAMES = 16_000
+_LONGEST_TITLE = 200  # An issue's title holds 256.
+_MOST_IN_FULL = 12
+_MOST_HUNK_LINES, _WIDEST_LINE, _MOST_DETAILS = 15, 160, 10
+
+
+def title(results: Results) -> str:
+    """Plain text, on one line."""
+    loud, pending, _ = _by_urgency(results.outcome.findings)
+    if results.outcome.problems:
+        return "lockstep could not check everything"
+    if not (leading := loud or pending):
+        return "lockstep found no errors or warnings"
+    rest = f" (and {count(len(leading) - 1, 'more finding')})" if leading[1:] else ""
+    return printable(clip(leading[0].message, _LONGEST_TITLE) + rest)
+
+
+def render(results: Results) -> str:
+    outcome = results.outcome
+    loud, pending, notes = _by_urgency(outcome.findings)
+    head = [
+        f"# {prose(title(results))}",
+        _summary(results),
+        *_section("Not checked", bullets(list(map(prose, outcome.problems)), _ROOM_FOR_PART)),
+    ]
+    if outcome.cells:
+        head += _section("Where each feature stands", matrix.render(outcome.cells, _ROOM_FOR_PART))
+    tasks = checklist.items([*loud, *pending], results)
+    tail = [
+        *_section("Checklist", bullets(tasks, _ROOM_FOR_PART)),
+        *_section("Other notes", bullets(list(map(_one_line, notes)), _ROOM_FOR_PART // 2)),
+        f"---\n\n{prose(words.scope(results))} Written by lockstep {__version__}.",
+    ]
+    room = _ROOM - sum(size(block) + 2 for block in [*head, *tail])
+    excerpts = Excerpts(results.facts)
+    wrong = _findings(loud, excerpts, room - (_ROOM_FOR_PART if pending else 0), _MOST_IN_FULL)
+    gaps = _findings(pending, excerpts, room - size(wrong), max(_MOST_IN_FULL - len(loud), 0))
+    body = [*_section("What is wrong", wrong), *_section("Gated off or owed", gaps)]
+    return "\n\n".join([*head, *body, *tail])
+
+
+def _by_urgency(findings: Iterable[Finding]) -> tuple[list[Finding], ...]:
+    """Errors and warnings; notes about work that is still to do; other notes."""
+    loud, pending, notes = list[Finding](), list[Finding](), list[Finding]()
+    for finding in findings:
+        is_gated = finding.gate is not None and finding.excuse is None
+        if finding.severity != "note":
+            loud.append(finding)
+        else:
+            (pending if is_gated or finding.excuse == "owed" else notes).append(finding)
+    return loud, pending, notes
+
+
+def _summary(results: Results) -> str:
+    parts = [words.verdict(results)]
+    if notes := words.notes_by_excuse(results.outcome.findings):
+        parts.append(f"{notes}.")
+    if results.left_out:
+        parts.append(f"{count(results.left_out, 'finding')} of other rules left out.")
+    return " ".join(parts)
+
+
+def _section(heading: str, text: str) -> list[str]:
+    return [f"## {heading}", text] if text else []
+
+
+def _findings(findings: Sequence[Finding], excerpts: Excerpts, room: int, most: int) -> str:
+    """The first in full, and the others on a line each."""
+    kept_for_lines = min(room // 3, _ROOM_FOR_PART * len(findings[1:]))
+    whole = fit((_in_full(f, excerpts) for f in findings[:most]), room - kept_for_lines)
+    if rest := findings[len(whole) :]:
+        room -= sum(size(block) + 2 for block in whole)
+        whole += [f"### {len(rest):,} more"] if whole else []
+        whole.append(bullets(list(map(_one_line, rest)), room))
+    return "\n\n".join(whole)
+
+
+def _in_full(finding: Finding, excerpts: Excerpts) -> str:
+    blocks = [f"### {prose(finding.message)}", _tag(finding)]
+    blocks += [_sentence(finding.impact)] if finding.impact else []
+    facts = [*_where(finding.sites), *map(prose, finding.details[:_MOST_DETAILS])]
+    blocks.append(bullets(facts, _ROOM_FOR_NAMES + _ROOM_FOR_PART))
+    sites = [site for site in finding.sites if not same_place(site, finding.gate)]
+    shown = list(_sites(sites, excerpts))
+    blocks += (kept := fit(shown, _ROOM_FOR_PART))
+    if len(kept) < len(shown):
+        blocks.append("`lockstep check --full` shows the other places.")
+    if finding.gate:
+        blocks.append(_quote("The gate is at", finding.gate, excerpts))
+    blocks += [_quote("See", site, excerpts) for site in words.evidence(finding)[:2]]
+    blocks.append(f"**Next:** {prose(finding.next_step)}")
+    return "\n\n".join(filter(None, blocks))
+
+
+def _one_line(finding: Finding) -> str:
+    where = "; ".join(fit(_where(finding.sites), _ROOM_FOR_NAMES))
+    return " ".join(filter(None, (_sentence(finding.message), where, f"({_tag(finding)})")))
+
+
+def _tag(finding: Finding) -> str:
+    parts = (finding.severity, words.excuse_words(finding), code(finding.rule))
+    return ", ".join([*filter(None, parts), f"fingerprint {code(finding.fingerprint)}"])
+
+
+def _where(sites: Iterable[Site]) -> Iterator[str]:
+    """Each file, with all of its functions that have a site."""
+    by_path: dict[str, list[Site]] = defaultdict(list)
+    for site in sites:
+        by_path[site.path].append(site)
+    for path, found in by_path.items():
+        names = [code(name) for name in dict.fromkeys(site.symbol for site in found) if name]
+        listed = words.some_of(names, len(fit(names, _ROOM_FOR_NAMES - 1000)))
+        yield f"In {code(path)}: {listed}" if names else f"At {code(place(found[0]))}"
+
+
+def _sites(sites: Sequence[Site], excerpts: Excerpts) -> Iterator[str]:
+    """Sites that lack the same hunk, or have the same fault on the same text, are told once."""
+    groups: dict[tuple[str, ...], list[Site]] = defaultdict(list)
+    for site in sites:
+        shown = site.origin or site
+        groups[site.path, "" if site.origin else site.label, _code(shown, excerpts)].append(site)
+    for (path, _, quoted), (first, *others) in groups.items():
+        lines = [
+            f"{s.line} ({code(s.symbol)})" if s.symbol else str(s.line) for s in (first, *others)
+        ]
+        name = code(path.rpartition("/")[2] if path == sites[0].path else path)
+        lead = f"{name}, line{'s' if others else ''} {words.some_of(lines, 12)}"
+        lead += f": {prose(first.label)}" if first.label else ""
+        if first.origin and place(first.origin) not in first.label:
+            lead += f". From {code(place(first.origin))}"
+        yield f"{lead}\n\n{quoted}".strip()
+
+
+def _quote(lead: str, site: Site, excerpts: Excerpts) -> str:
+    label = f": {prose(site.label)}" if site.label else ""
+    return f"{lead} {code(place(site))}{label}\n\n{_code(site, excerpts)}".strip()
+
+
+def _code(site: Site, excerpts: Excerpts) -> str:
+    excerpt = excerpts.of(site, _MOST_HUNK_LINES, _WIDEST_LINE)
+    lines = [line for _, line in excerpt.lines]
+    lines += [f"... {count(excerpt.omitted, 'more line')}"] if excerpt.omitted else []
+    return fence(lines, site.path) if any(lines) else ""
+
+
+def _sentence(text: str) -> str:
+    return prose(text).rstrip(".") + "."
