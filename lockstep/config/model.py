@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from lockstep.config.families import Family
 from lockstep.config.features import Feature
+from lockstep.config.hardware import Arch, Compiler, Instruction
 from lockstep.config.host import Dispatch, Host, Parity, Proxy
 from lockstep.config.section import Section
 from lockstep.config.tables import Table
@@ -52,6 +53,9 @@ class Rules(Section, frozen=True):
     feature: dict[str, Feature] = {}
     table: dict[str, Table] = {}
     target: dict[str, Target] = {}
+    arch: dict[str, Arch] = {}
+    compiler: dict[str, Compiler] = {}
+    instruction: dict[str, Instruction] = {}
     host: Host = Host()
     proxy: dict[str, Proxy] = {}
     dispatch: dict[str, Dispatch] = {}

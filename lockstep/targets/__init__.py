@@ -1,0 +1,1 @@
+"""What each target really compiles: links, layers, includes and live `#if` branches."""
