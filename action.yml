@@ -1,0 +1,93 @@
+name: lockstep
+description: Find unported changes and ungated features in a GPU kernel library, with no GPU.
+branding:
+  icon: git-merge
+  color: green
+
+inputs:
+  root:
+    description: The folder to check. Default is the whole checkout.
+    default: ""
+  config:
+    description: A rules file or a pack. Default is lockstep.toml, else discovered families.
+    default: ""
+  base:
+    description: >-
+      The revision to compare with, or `none` to report all that the tree has. Default is the
+      branch that a pull request goes into, or the commit that a push starts from.
+    default: ""
+  select:
+    description: Report only these rules, with commas between.
+    default: ""
+  ignore:
+    description: Leave these rules out, with commas between.
+    default: ""
+  strict:
+    description: Set to `true` to fail on warnings too.
+    default: "false"
+  sarif-file:
+    description: Also write the findings to this file as SARIF.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    # Values reach the scripts through the environment only, so none can be taken as code.
+    - name: Install lockstep
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        # -I keeps the checked tree, which is the current folder, off the module path.
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/lockstep"
+        "$RUNNER_TEMP/lockstep/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+
+    - name: Check
+      shell: bash
+      env:
+        ROOT: ${{ inputs.root }}
+        CONFIG: ${{ inputs.config }}
+        BASE: ${{ inputs.base }}
+        SELECT: ${{ inputs.select }}
+        IGNORE: ${{ inputs.ignore }}
+        STRICT: ${{ inputs.strict }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
+      run: |
+        if [[ -z $BASE && -n ${GITHUB_BASE_REF:-} ]]; then
+          BASE=refs/remotes/origin/$GITHUB_BASE_REF
+        elif [[ -z $BASE && $BEFORE == *[!0]* ]]; then
+          BASE=$BEFORE
+          # A forced push drops that commit. In a shallow clone, lockstep says how to get it.
+          shallow=$(git -C "${ROOT:-.}" rev-parse --is-shallow-repository)
+          if [[ $shallow == false ]] && ! git -C "${ROOT:-.}" cat-file -e "$BASE" 2>/dev/null; then
+            echo "::notice title=lockstep::The commit before this push is gone; using no base."
+            BASE=none
+          fi
+        fi
+        options=()
+        [[ -z $ROOT ]] || options+=("--root=$ROOT")
+        [[ -z $CONFIG ]] || options+=("--config=$CONFIG")
+        [[ ${BASE:-none} == none ]] || options+=("--base=$BASE")
+        [[ -z $SELECT ]] || options+=("--select=$SELECT")
+        [[ -z $IGNORE ]] || options+=("--ignore=$IGNORE")
+        case $STRICT in
+          true) options+=(--strict) ;;
+          false) ;;
+          *) echo "::error title=lockstep::strict has to be true or false."; exit 2 ;;
+        esac
+
+        lockstep=$RUNNER_TEMP/lockstep/bin/lockstep
+        status=0
+        "$lockstep" check --format=github "${options[@]}" || status=$?
+        "$lockstep" report "${options[@]}" >>"$GITHUB_STEP_SUMMARY" || status=$?
+        if [[ -n $SARIF_FILE ]]; then
+          "$lockstep" check --format=sarif "${options[@]}" >"$SARIF_FILE" || status=$?
+        fi
+        exit "$status"

@@ -1,0 +1,1 @@
+"""A small matrix product library, with one Triton kernel for each architecture."""
