@@ -1,0 +1,1 @@
+"""The numerical gate: per-token log-probabilities from a server, and their comparison."""
