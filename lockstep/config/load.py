@@ -1,21 +1,24 @@
 """Find a rules file, and merge it over the packs and files that it extends."""
 
+import os
 import posixpath
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lockstep.config.model import Config, Origin
-from lockstep.config.validate import Key, validate
-from lockstep.errors import LockstepError, did_you_mean
+from lockstep.config.validate import Key, refuse_other_version, validate
+from lockstep.errors import LockstepError, UnreadableError, did_you_mean
 from lockstep.snapshot.base import Snapshot
-from lockstep.snapshot.folder import read_file
+from lockstep.snapshot.folder import Folder, read_file
 from lockstep.text import decode, refuse_merge_markers
 
 RULES_FILE = "lockstep.toml"
 _PYPROJECT = "pyproject.toml"
 _MAX_FILES = 100
+_MERGED_DEPTH = 4
 
 _PACKAGE = Path(__file__).parent.parent
 PACKS = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "rules"
@@ -36,11 +39,14 @@ def pack_names() -> list[str]:
     return sorted(file.stem for file in PACKS.glob("*.toml"))
 
 
-def load_named(file_or_pack: str) -> Config:
-    """The rules that `--config` names."""
-    if Path(file_or_pack).is_file() or _is_file_name(file_or_pack):
-        return _load(_Source(file_or_pack, lambda path: read_file(Path(path), path)))
-    return _load(_pack(file_or_pack, "--config"))
+def load_named(file_or_pack: str, root: Path | None = None) -> Config:
+    """The rules that `--config` names. A file under `root` is the tree's, and cannot leave it."""
+    file = Path(file_or_pack)
+    if not _is_file_name(file_or_pack) and (file_or_pack in pack_names() or not file.is_file()):
+        return _load(_pack(file_or_pack, "--config"))
+    if root and (inside := _path_under(root, file)):
+        return _load(_Source(inside, Folder(root).read))
+    return _load(_Source(file.as_posix(), lambda path: read_file(Path(path), path)))
 
 
 def load_from_tree(snapshot: Snapshot) -> Config | None:
@@ -48,8 +54,9 @@ def load_from_tree(snapshot: Snapshot) -> Config | None:
     if snapshot.exists(RULES_FILE) or snapshot.link(RULES_FILE):
         return _load(_Source(RULES_FILE, snapshot.read))
     if snapshot.exists(_PYPROJECT) and "lockstep" in decode(snapshot.read(_PYPROJECT), _PYPROJECT):
-        source = _Source(_PYPROJECT, snapshot.read)
-        return _load(source) if _parse(source) else None
+        tools = parse_toml(snapshot.read(_PYPROJECT), _PYPROJECT).get("tool")
+        if isinstance(tools, dict) and "lockstep" in tools:
+            return _load(_Source(_PYPROJECT, snapshot.read))
     return None
 
 
@@ -59,9 +66,28 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise LockstepError(f"{name} is not valid TOML: {error}") from None
+        hint = _typing_hint(text, str(error))
+        raise LockstepError(f"{name} is not valid TOML: {error}{hint}") from None
     except RecursionError:
         raise LockstepError(f"{name} is nested too deeply") from None
+
+
+def _typing_hint(text: str, error: str) -> str:
+    """Names what a word processor or a Windows path left on the line, as it is hard to see."""
+    at = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(at[1]) - 1] if at else ""
+    if odd := re.search("[\u2018\u2019\u201c\u201d\u00a0\u200b\ufeff]", line):
+        return f"; the line has U+{ord(odd[0]):04X} where a plain quote or space may be meant"
+    return "; write paths with `/`" if "\\" in line else ""
+
+
+def _path_under(root: Path, file: Path) -> str | None:
+    """Links are followed only as far as the root: those inside it are the tree's own."""
+    written = Path(os.path.abspath(file))  # noqa: PTH100
+    for parent in reversed(written.parents):
+        if os.path.realpath(parent) == os.path.realpath(root):
+            return written.relative_to(parent).as_posix()
+    return None
 
 
 def _load(source: _Source) -> Config:
@@ -88,7 +114,11 @@ def _collect(source: _Source, trail: tuple[_Source, ...], layers: dict[_Source, 
         raise LockstepError(f"{source.name}: extends: more than {_MAX_FILES} files")
     if source in layers:
         return
-    raw = _parse(source)
+    try:
+        raw = _parse(source)
+    except UnreadableError as error:
+        raise LockstepError(f"{trail[-1].name}: extends: {error}" if trail else error) from None
+    refuse_other_version(raw, source.name)
     extends = raw.get("extends", [])
     if not isinstance(extends, list) or not all(isinstance(name, str) for name in extends):
         raise LockstepError(f"{source.name}: extends: expected a list of packs or files")
@@ -106,9 +136,9 @@ def _parse(source: _Source) -> dict[str, Any]:
     if posixpath.basename(source.path) != _PYPROJECT:
         return raw
     tool = raw.get("tool")
-    own = tool.get("lockstep", {}) if isinstance(tool, dict) else {}
+    own = tool.get("lockstep") if isinstance(tool, dict) else None
     if not isinstance(own, dict):
-        raise LockstepError(f"{source.name}: tool.lockstep: expected a table")
+        raise LockstepError(f"{source.name}: expected a table [tool.lockstep]")
     return own
 
 
@@ -124,13 +154,18 @@ def _merge(
         # A pack's table that the user only adjusts is still the pack's.
         if len(here) != 2 or here not in origins:
             origins[here] = origin
-        if isinstance(value, dict) and len(here) < 4:
+        if isinstance(value, dict) and len(here) < _MERGED_DEPTH:
             merged[name] = earlier if isinstance(earlier, dict) else {}
             _merge(merged[name], value, here, origin, origins)
         elif here == ("exclude",) and isinstance(earlier, list) and isinstance(value, list):
             merged[name] = earlier + value
         else:
             merged[name] = value
+    if len(key) == 2 and key[0] == "family":
+        # A family has one or the other, so either replaces both.
+        for given, other in (("members", "pattern"), ("pattern", "members")):
+            if given in raw and other not in raw:
+                merged.pop(other, None)
 
 
 def _is_file_name(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -11,21 +11,39 @@ from lockstep.errors import LockstepError, did_you_mean
 
 Key = tuple[str, ...]
 FileOf = Callable[[Key], str]
+Model = TypeVar("Model")
 
-_TOML_WORDS = {"`object`": "a table", "`array`": "a list", "`str`": "a string", " | null": ""}
+_TOML_WORDS = {
+    "object": "a table",
+    "array": "a list",
+    "str": "a string",
+    "int": "an integer",
+    "float": "a number",
+    "bool": "true or false",
+}
 
 
-def validate(raw: dict[str, Any], file_of: FileOf) -> Rules:
-    version = raw.get("version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        _fail(file_of, ("version",), f"format {version} needs a newer lockstep")
+def refuse_other_version(raw: dict[str, Any], name: str, known: int = FORMAT_VERSION) -> None:
+    """Comes first: the keys of a newer format would only look like mistakes."""
+    version = raw.get("version", known)
+    if type(version) is not int or version < 1:
+        raise LockstepError(f"{name}: version: expected {known}")
+    if version > known:
+        raise LockstepError(f"{name}: version: format {version} needs a newer lockstep")
+
+
+def convert(raw: dict[str, Any], model: type[Model], file_of: FileOf) -> Model:
     try:
-        rules = msgspec.convert(raw, Rules)
+        return msgspec.convert(raw, model)
     except msgspec.ValidationError as error:
         from msgspec import inspect
 
-        key, message = next(_mistakes(raw, inspect.type_info(Rules), ()), ((), str(error)))
+        key, message = next(_mistakes(raw, inspect.type_info(model), ()), ((), str(error)))
         _fail(file_of, key, message)
+
+
+def validate(raw: dict[str, Any], file_of: FileOf) -> Rules:
+    rules = convert(raw, Rules, file_of)
     for name, feature in rules.feature.items():
         if feature.advertised and (table := feature.advertised.table) not in rules.table:
             key = ("feature", name, "advertised", "table")
@@ -78,9 +96,14 @@ def _table_mistakes(table: dict[str, Any], expected: Any, key: Key) -> Iterator[
     except msgspec.ValidationError as error:
         message, _, inner = str(error).partition(" - at `$")
         message = message.replace("Object missing required field", "missing the key")
-        for word, toml_word in _TOML_WORDS.items():
-            message = message.replace(word, toml_word)
+        if message.startswith("Expected `"):
+            message = re.sub("`(.*?)`", _in_toml_words, message)
         yield (*key, *re.findall(r"\.([\w-]+)", inner)), message[0].lower() + message[1:]
+
+
+def _in_toml_words(types: re.Match[str]) -> str:
+    names = [name for name in types[1].split(" | ") if name != "null"]
+    return " or ".join(_TOML_WORDS.get(name, name) for name in names)
 
 
 def _unknown(what: str, word: str, known: Iterable[str]) -> str:

@@ -12,7 +12,13 @@ from lockstep.facts.cache import Cache, user_cache
 from lockstep.snapshot import stored
 from lockstep.snapshot.base import Snapshot
 from lockstep.snapshot.folder import Folder, WorkTree
-from lockstep.snapshot.git import Repository, find_repository
+from lockstep.snapshot.git import Repository
+from lockstep.snapshot.locate import find_repository
+
+_UNSHALLOW = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in"
+    " actions/checkout"
+)
 
 
 class Request(NamedTuple):
@@ -35,11 +41,17 @@ class Project(NamedTuple):
 
 
 def open_project(request: Request) -> Project:
+    _refuse_empty_options(request)
+    request = _with_range_of_hook(request)
     root, repository = find_root(request.root)
     checked = open_tree(request, root, repository)
-    bases, excuses_old = _bases(request, repository, checked)
+    bases = _bases(request, repository, checked)
+    excuses_old = bool(request.base) or (request.staged and _is_staged(checked, bases))
+    if repository and request.staged and bases and not excuses_old and "PRE_COMMIT" in os.environ:
+        # This is `pre-commit run --all-files`, which means the files as they are on disk.
+        checked = WorkTree(repository, with_untracked=False)
     cache = None if request.no_cache else user_cache()
-    config = _config(request, checked, repository, cache)
+    config = _config(request, root, checked, repository, cache)
     return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
 
 
@@ -68,42 +80,71 @@ def open_tree(request: Request, root: Path, repository: Repository | None) -> Sn
 def commit_id(repository: Repository, revision: str, option: str) -> str:
     if found := repository.commit_id(revision):
         return found
-    raise LockstepError(f"{option}: git knows no commit `{revision}`; it may need to be fetched")
+    remedy = _UNSHALLOW if repository.is_shallow() else "It may need to be fetched"
+    raise LockstepError(f"{option}: git knows no commit `{revision}`. {remedy}")
+
+
+def _refuse_empty_options(request: Request) -> None:
+    """An unset variable in a CI script must not quietly turn the comparison off."""
+    for option in ("base", "rev", "config"):
+        if getattr(request, option) == "":
+            raise LockstepError(f"--{option} is empty; is a variable unset?")
+
+
+def _with_range_of_hook(request: Request) -> Request:
+    """Before a push, and under `--from-ref`, pre-commit names commits, and nothing is staged."""
+    first, last = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if request.staged and not request.rev and first and last:
+        return request._replace(staged=False, base=request.base or first, rev=last)
+    return request
 
 
 def _bases(
     request: Request, repository: Repository | None, checked: Snapshot
-) -> tuple[tuple[Snapshot, ...], bool]:
+) -> tuple[Snapshot, ...]:
     if request.base:
-        return (_named_base(request, request.base, repository),), True
-    head = repository and not request.rev and repository.commit_id("HEAD")
-    if not repository or not head:
-        return (), False
-    base = stored.commit(repository, head)
-    is_staged = isinstance(checked, stored.Stored) and checked.entries != base.entries
-    return (base,), is_staged
+        return (_named_base(request, request.base, repository, checked),)
+    if repository is None or request.rev:
+        return ()
+    return tuple(stored.commit(repository, parent) for parent in _parents(repository))
 
 
-def _named_base(request: Request, base: str, repository: Repository | None) -> Snapshot:
+def _parents(repository: Repository) -> list[str]:
+    """Those that the next commit will have."""
+    head = repository.commit_id("HEAD")
+    return [head, *repository.merging()] if head else []
+
+
+def _is_staged(index: Snapshot, parents: tuple[Snapshot, ...]) -> bool:
+    assert isinstance(index, stored.Stored)
+    return any(isinstance(p, stored.Stored) and p.entries != index.entries for p in parents)
+
+
+def _named_base(
+    request: Request, base: str, repository: Repository | None, checked: Snapshot
+) -> Snapshot:
     if os.path.isdir(base) and not (repository and repository.commit_id(base)):  # noqa: PTH112
-        return Folder(Path(base))
+        return Folder(Path(base), algorithm=checked.algorithm)
     if repository is None:
         raise LockstepError(f"--base: {base} is not a folder, and the root is not in git")
-    tip = commit_id(repository, request.rev or "HEAD", "--base")
-    fork = repository.merge_base(commit_id(repository, base, "--base"), tip)
+    other = commit_id(repository, base, "--base")
+    tips = [commit_id(repository, request.rev, "--rev")] if request.rev else _parents(repository)
+    fork = repository.merge_base(other, *tips) if tips else None
     if fork is None:
-        raise LockstepError(
-            f"--base: `{base}` shares no history with the checked commit. If the clone is shallow,"
-            " run `git fetch --unshallow`, or set `fetch-depth: 0` in actions/checkout"
-        )
+        remedy = _UNSHALLOW if repository.is_shallow() else "Name an ancestor, or a folder"
+        raise LockstepError(f"--base: `{base}` has no merge base with the checked commit. {remedy}")
     return stored.commit(repository, fork)
 
 
 def _config(
-    request: Request, checked: Snapshot, repository: Repository | None, cache: Cache | None
+    request: Request,
+    root: Path,
+    checked: Snapshot,
+    repository: Repository | None,
+    cache: Cache | None,
 ) -> Config:
     if request.config:
-        return load.load_named(request.config)
+        return load.load_named(request.config, root)
     config = load.load_from_tree(checked)
     if not config and repository and not repository.bare and not isinstance(checked, Folder):
         # Rules that are not committed yet can be tried on the index or on an old commit.

@@ -31,8 +31,10 @@ class Route(Struct, frozen=True):
 class Snapshot(ABC):
     """Paths are relative to the root, with `/`. No method reaches outside the root."""
 
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: str, algorithm: str = "sha1") -> None:
         self.label = label
+        self.algorithm = algorithm
+        """The hash behind `content_id`. Views that are compared have to share it."""
         self._routes: dict[str, Route] = {}
 
     @abstractmethod
@@ -52,7 +54,8 @@ class Snapshot(ABC):
     def content_id(self, real: str) -> str:
         """git's name for the content, so that views of all kinds can be compared."""
         data = self.content(real)
-        return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        blob = b"blob %d\0%b" % (len(data), data)
+        return hashlib.new(self.algorithm, blob, usedforsecurity=False).hexdigest()
 
     def route(self, path: str) -> Route:
         if path not in self._routes:
@@ -106,6 +109,8 @@ class Snapshot(ABC):
         links: tuple[str, ...] = ()
         while pending:
             part = pending.pop()
+            if part.lower() == ".git":  # It may hold credentials, and is no part of the tree.
+                return Route(path, links, "outside")
             if part == "..":
                 if not done:
                     return Route(path, links, "outside")

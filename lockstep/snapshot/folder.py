@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lockstep.errors import UnreadableError
 from lockstep.snapshot.base import Snapshot
-from lockstep.snapshot.git import LINK_MODE, Entry, Repository
+from lockstep.snapshot.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository
 from lockstep.text import refuse_if_large
 
 _NEVER_SOURCE = {".git", ".hg", ".svn", "__pycache__", "node_modules"}
@@ -25,8 +25,8 @@ def read_file(file: Path, name: str) -> bytes:
 
 
 class Folder(Snapshot):
-    def __init__(self, root: Path, label: str | None = None) -> None:
-        super().__init__(label or str(root))
+    def __init__(self, root: Path, label: str | None = None, algorithm: str = "sha1") -> None:
+        super().__init__(label or str(root), algorithm)
         self.root = root
         self._modes: dict[str, int] = {}
         self._contents: dict[str, bytes] = {}
@@ -73,24 +73,47 @@ class Folder(Snapshot):
 
 
 class WorkTree(Folder):
-    """The files that git tracks or would add, as they are on disk."""
+    """The files that git tracks or would add, as they are on disk.
 
-    def __init__(self, repository: Repository) -> None:
-        super().__init__(repository.root, "the work tree")
+    What a sparse checkout leaves out is unchanged, so it is read from the index.
+    """
+
+    def __init__(self, repository: Repository, *, with_untracked: bool = True) -> None:
+        super().__init__(repository.root, "the work tree", repository.algorithm)
         self._repository = repository
+        self._with_untracked = with_untracked
 
     def candidates(self) -> list[str]:
-        return [*self._tracked, *self._repository.untracked()]
+        return [*self._tracked, *(self._repository.untracked() if self._with_untracked else ())]
 
     def link(self, real: str) -> str | None:
         entry = self._tracked.get(real)
-        if entry and entry.mode == LINK_MODE and self.is_file(real) and self._links_are_text:
-            return os.fsdecode(self.content(real))
+        if entry and entry.mode == LINK_MODE:
+            as_text = super().is_file(real) and self._links_are_text
+            if as_text or self._left_out(real):
+                return os.fsdecode(self.content(real))
         return super().link(real)
+
+    def is_file(self, real: str) -> bool:
+        if entry := self._left_out(real):
+            return entry.mode not in (LINK_MODE, SUBMODULE_MODE)
+        return super().is_file(real)
+
+    def content(self, real: str) -> bytes:
+        entry = self._left_out(real)
+        return self._repository.blob(entry.oid, real) if entry else super().content(real)
+
+    def content_id(self, real: str) -> str:
+        entry = self._left_out(real)
+        return entry.oid if entry else super().content_id(real)
+
+    def _left_out(self, real: str) -> Entry | None:
+        entry = self._tracked.get(real)
+        return entry if entry and entry.sparse and not self._mode(real) else None
 
     @cached_property
     def _tracked(self) -> dict[str, Entry]:
-        return self._repository.index()
+        return self._repository.tracked()
 
     @cached_property
     def _links_are_text(self) -> bool:

@@ -46,7 +46,7 @@ class Moved(Snapshot):
     """An earlier view, with moved files under the names that they have now."""
 
     def __init__(self, earlier: Snapshot, moves: dict[str, str]) -> None:
-        super().__init__(earlier.label)
+        super().__init__(earlier.label, earlier.algorithm)
         self._earlier = earlier
         self._moves = {new: earlier.route(old).real for new, old in moves.items()}
         self._left = set(moves.values())
