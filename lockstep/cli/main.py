@@ -1,22 +1,25 @@
 """The `lockstep` command, and the one place where errors become exit codes."""
 
 import gc
+import io
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from lockstep import __version__
 from lockstep.errors import LockstepError
+from lockstep.facts.workers import WorkerDiedError
+from lockstep.snapshot.git import MissingObjectError
 
 # Each is `command` in the module of that name, imported only when it is used.
 COMMANDS = (
     *("check", "report", "port", "audit", "diff", "table", "targets", "discover", "init"),
     *("waive", "attest", "ppl", "explain", "schema"),
 )
-EXIT_FINDINGS, EXIT_FAILURE, EXIT_INTERRUPTED = 1, 2, 130
+EXIT_FINDINGS, EXIT_FAILURE, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 1, 2, 130, 141
 
 
 class _LazyGroup(click.Group):
@@ -29,6 +32,15 @@ class _LazyGroup(click.Group):
         command: click.Command = import_module(f"lockstep.cli.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            code = super().invoke(ctx)
+            if sys.stdout:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            return EXIT_CLOSED_PIPE  # click would exit 1, which here means findings.
+        return code
+
 
 @click.group("lockstep", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="lockstep %(version)s")
@@ -38,23 +50,34 @@ def cli() -> None:
 
 def main() -> NoReturn:
     gc.set_threshold(50_000, 20, 20)  # Documents are many small objects that all stay alive.
-    sys.exit(run(sys.argv[1:]))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A path need not fit the locale.
+    code = run(sys.argv[1:])
+    if code == EXIT_CLOSED_PIPE:
+        os._exit(code)  # A normal exit would flush the pipe again, and complain.
+    sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:
     try:
         return int(cli.main(arguments, "lockstep", standalone_mode=False) or 0)
     except click.ClickException as error:
+        error.message = _printable(error.message)
         error.show()
     except (click.Abort, KeyboardInterrupt):
         return EXIT_INTERRUPTED
-    except LockstepError as error:
-        click.echo(f"lockstep: {error}", err=True)
+    except (LockstepError, MissingObjectError, WorkerDiedError, OSError) as error:
+        click.echo(f"lockstep: {_printable(str(error))}", err=True)
     except Exception as error:
         if os.environ.get("LOCKSTEP_DEBUG"):
             raise
-        click.echo(
-            f"lockstep: internal error: {error!r}. Please report it; LOCKSTEP_DEBUG=1 shows where.",
-            err=True,
-        )
+        advice = "Please report it; LOCKSTEP_DEBUG=1 shows where."
+        click.echo(f"lockstep: internal error: {_printable(repr(error))}. {advice}", err=True)
     return EXIT_FAILURE
+
+
+def _printable(message: str) -> str:
+    """Messages quote paths, keys and source text of a tree that may be hostile."""
+    from lockstep.output.terminal import printable
+
+    return "\n".join(map(printable, message.split("\n")))

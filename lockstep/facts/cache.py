@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import re
+import sys
 import zlib
 from contextlib import suppress
 from functools import cached_property
@@ -13,8 +15,10 @@ from lockstep import __version__
 
 MAX_BYTES = 256 * 2**20
 _VARIANTS_PER_KEY = 6
-_SHARDS = 256
+_SHARDS = 64
 _DISK_BLOCK = 4096
+_TRIMS_PER_REFILL = 16
+_OWN_FILE = re.compile(r"[0-9a-f]{38}(\.\d+)?")
 
 
 class Record(msgspec.Struct, frozen=True, array_like=True):
@@ -27,65 +31,78 @@ class Record(msgspec.Struct, frozen=True, array_like=True):
 class Cache:
     """Each key keeps its last few records, so that switching branches stays warm."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
         self._folder = folder
+        self._shard_bytes = max_bytes // _SHARDS
 
     def load(self, key: bytes) -> list[Record]:
-        try:
-            data = self._file(key).read_bytes()
-            if data[:4] == _checksum(key, data[4:]):
-                return msgspec.msgpack.decode(data[4:], type=list[Record])
-        except (OSError, msgspec.DecodeError):
-            pass
+        with suppress(OSError, msgspec.DecodeError), self._file(key).open("rb") as file:
+            checksum, data = file.read(4), file.read()
+            if checksum == _checksum(key, data):
+                return msgspec.msgpack.decode(data, type=list[Record])
         return []
 
     def save(self, key: bytes, record: Record) -> None:
-        file = self._file(key)
-        scratch = file.with_suffix(f".{os.getpid()}")
+        records = [record, *(old for old in self.load(key) if old.reads != record.reads)]
+        del records[_VARIANTS_PER_KEY:]
+        while len(data := msgspec.msgpack.encode(records)) > self._shard_bytes // len(records):
+            records.pop()
+            if not records:
+                return
+        checksum = _checksum(key, data)
         with suppress(OSError):
-            data = msgspec.msgpack.encode([record, *self.load(key)][:_VARIANTS_PER_KEY])
+            file = self._file(key)
+            scratch = file.with_suffix(f".{os.getpid()}")
             file.parent.mkdir(parents=True, exist_ok=True)
-            scratch.write_bytes(_checksum(key, data) + data)
+            scratch.write_bytes(checksum + data)
             scratch.replace(file)
-            _trim(file.parent, keep=file.name)
+            # Listing a full shard costs more than a save, so the checksum picks a few that do it.
+            share = max(len(data), _DISK_BLOCK) / self._shard_bytes
+            if int.from_bytes(checksum) / 2**32 < share * _TRIMS_PER_REFILL:
+                _trim(file.parent, self._shard_bytes)
 
     def _file(self, key: bytes) -> Path:
-        name = hashlib.sha256(self._code_stamp + key).hexdigest()
-        return self._folder / name[:2] / name[2:40]
+        digest = hashlib.sha256(self._code_stamp + key).digest()
+        return self._folder / f"{digest[0] % _SHARDS:02x}" / digest[1:20].hex()
 
     @cached_property
     def _code_stamp(self) -> bytes:
         """Installs from git share a version number, so the installed files count too."""
         from lockstep.config.load import PACKS
 
-        stamp = hashlib.sha256(__version__.encode())
+        # Installing another version of any dependency touches the folder that holds them all.
+        libraries = Path(msgspec.__file__).parent.parent.stat().st_mtime_ns
+        stamp = hashlib.sha256(f"{__version__} {sys.version} {libraries}".encode())
         for top in (Path(__file__).parent.parent, PACKS):
             for folder, subfolders, names in os.walk(top):
                 subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
                 for name in sorted(names):
                     status = os.lstat(f"{folder}/{name}")
-                    stamp.update(f"{name} {status.st_size} {status.st_mtime_ns}".encode())
+                    stamp.update(f"{name!a} {status.st_size} {status.st_mtime_ns}".encode())
         return stamp.digest()
 
 
-def user_cache() -> Cache:
+def user_cache() -> Cache | None:
     if folder := os.environ.get("LOCKSTEP_CACHE_DIR"):
         return Cache(Path(folder))
     import platformdirs
 
-    return Cache(platformdirs.user_cache_path("lockstep", appauthor=False))
+    with suppress(RuntimeError):
+        home = platformdirs.user_cache_path("lockstep", appauthor=False)
+        if home.is_absolute():
+            return Cache(home)
+    return None  # A user without a home, as in some containers.
 
 
 def _checksum(key: bytes, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key)).to_bytes(4)
 
 
-def _trim(shard: Path, keep: str) -> None:
+def _trim(shard: Path, room: int) -> None:
     """Each shard keeps its newest files, so no run has to scan the whole cache."""
     with os.scandir(shard) as entries:
-        files = sorted(((e.stat(), e.name) for e in entries), key=lambda f: -f[0].st_mtime_ns)
-    room = MAX_BYTES // _SHARDS
-    for status, name in files:
+        files = [(e.stat(), e.name) for e in entries if _OWN_FILE.fullmatch(e.name)]
+    for status, name in sorted(files, key=lambda file: -file[0].st_mtime_ns):
         room -= max(status.st_size, _DISK_BLOCK)
-        if room < 0 and name != keep:
-            (shard / name).unlink()
+        if room < 0:
+            (shard / name).unlink(missing_ok=True)

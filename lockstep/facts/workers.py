@@ -1,43 +1,59 @@
-"""Spread work over the cores."""
+"""Spread work over the cores.
+
+`ProcessPoolExecutor` cannot stop a busy worker, leaves its workers behind when the parent is
+killed, and needs semaphores, which some sandboxes lack. Forks and pipes have none of that.
+"""
 
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
-from lockstep.errors import LockstepError
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_WORKERS = 8
 _MIN_ITEMS = 3
+_CHUNKS_PER_WORKER = 32
 
-# Forked workers inherit the job, so only positions and results cross between processes.
-_job: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
+_Batch = tuple[list[Any], Exception | None]
+"""The results of one chunk, up to the error that ended it."""
+
+_in_worker = False
+
+
+class WorkerDiedError(Exception):
+    """It is no `LockstepError`, which a check may handle: its answer would then be cached."""
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`. Inside a worker, and where forking is unsafe, it runs serially."""
-    global _job
-    workers = min(_worker_count(), len(items))
-    if workers < 2 or len(items) < _MIN_ITEMS or _job is not None:
+    """Like `map`. Inside a worker, and where forking is unsafe or fails, it runs serially."""
+    wanted = min(_worker_count(), len(items))
+    if wanted < 2 or len(items) < _MIN_ITEMS or _in_worker:
         yield from map(function, items)
         return
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    _job = (function, items)
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _die_quietly_on_interrupt)
+    size = max(1, len(items) // (wanted * _CHUNKS_PER_WORKER))
+    chunks = [items[start : start + size] for start in range(0, len(items), size)]
+    workers: dict[Connection, int] = {}
     try:
-        chunk = max(1, len(items) // (workers * 32))
-        yield from pool.map(_work, range(len(items)), chunksize=chunk)
-    except BrokenProcessPool:
-        raise LockstepError("a worker process died; LOCKSTEP_JOBS=1 runs without any") from None
+        with suppress(OSError):
+            for _ in range(wanted):
+                _fork(workers, lambda number: _run_chunk(function, chunks[number]))
+        if workers:
+            yield from _in_order(list(workers), len(chunks))
+        else:
+            yield from map(function, items)
     finally:
-        _job = None
-        pool.shutdown(cancel_futures=True)
+        for connection, pid in workers.items():
+            connection.close()
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
 
 
 def _worker_count() -> int:
@@ -47,11 +63,73 @@ def _worker_count() -> int:
     return int(asked) if asked.isdecimal() else min(len(os.sched_getaffinity(0)), _MAX_WORKERS)
 
 
-def _die_quietly_on_interrupt() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+def _fork(workers: "dict[Connection, int]", work: Callable[[int], _Batch]) -> None:
+    """The worker inherits the job, so only numbers and results cross between processes."""
+    from multiprocessing.connection import Pipe
+
+    ours, theirs = Pipe()
+    # Ctrl-C is the parent's to handle: it stays blocked in the worker.
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        if pid := os.fork():
+            workers[ours] = pid
+        else:
+            _serve(theirs, [ours, *workers], work)
+    finally:
+        theirs.close()
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
-def _work(position: int) -> Any:
-    assert _job is not None
-    function, items = _job
-    return function(items[position])
+def _serve(
+    parent: "Connection", inherited: "list[Connection]", work: Callable[[int], _Batch]
+) -> NoReturn:
+    global _in_worker
+    _in_worker = True
+    try:
+        for connection in inherited:
+            connection.close()
+        while True:
+            parent.send(work(parent.recv()))
+    finally:
+        os._exit(0)
+
+
+def _run_chunk(function: Callable[[Item], Result], chunk: Sequence[Item]) -> _Batch:
+    results = []
+    try:
+        for item in chunk:
+            results.append(function(item))
+    except Exception as error:
+        import traceback
+
+        error.add_note(traceback.format_exc())  # A traceback does not survive the pipe.
+        return results, error
+    return results, None
+
+
+def _in_order(workers: "list[Connection]", chunks: int) -> Iterator[Any]:
+    from multiprocessing.connection import wait
+
+    waiting = iter(range(chunks))
+    busy: dict[Any, int] = {}
+    done: dict[int, _Batch] = {}
+
+    def feed(worker: Any) -> None:
+        if (number := next(waiting, None)) is not None:
+            worker.send(number)
+            busy[worker] = number
+
+    for number in range(chunks):
+        try:
+            for worker in workers if number == 0 else ():
+                feed(worker)
+            while number not in done:
+                for ready in wait(list(busy)):
+                    done[busy.pop(ready)] = ready.recv()  # type: ignore[union-attr]
+                    feed(ready)
+        except (EOFError, OSError):
+            raise WorkerDiedError("a worker died; LOCKSTEP_JOBS=1 runs without any") from None
+        results, error = done.pop(number)
+        yield from results
+        if error:
+            raise error
