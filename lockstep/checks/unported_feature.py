@@ -1,0 +1,97 @@
+"""A sibling lacks a feature's hunks, and no row promises them."""
+
+from typing import Literal
+
+from lockstep.facts import Facts
+from lockstep.features import wording
+from lockstep.features.standing import Kernel, kernels, questions, survey
+from lockstep.features.verdict import Verdict
+from lockstep.findings import Cell, Finding, Outcome, Severity
+
+__all__ = ["check", "questions"]
+
+_GATES: dict[bool | None, Literal["advertised", "withheld", "unknown"]] = {
+    True: "advertised",
+    False: "withheld",
+    None: "unknown",
+}
+
+
+def check(facts: Facts) -> Outcome:
+    everywhere = [kernel for name in facts.rules.feature for kernel in kernels(facts, name)]
+    findings = [_finding(facts, k) for k in everywhere if k.verdict.owed and not k.rows(True)]
+    undefined = [
+        f"{facts.config.where(f'feature.{name}')}: give `symbols`, `calls` or both"
+        for name, feature in facts.rules.feature.items()
+        if not feature.symbols and not feature.calls
+    ]
+    return Outcome(
+        tuple(findings),
+        {"feature": len(facts.rules.feature)},
+        (*undefined, *facts.ask(survey).problems),
+        tuple(dict.fromkeys(cell for kernel in everywhere for cell in _cells(facts, kernel))),
+    )
+
+
+def _finding(facts: Facts, kernel: Kernel) -> Finding:
+    verdict = kernel.verdict
+    name, feature = wording.kernel_name(verdict), verdict.feature
+    unknown, withheld = kernel.rows(None), kernel.rows(False)
+    row, offers = next(iter((unknown or withheld).items()), (None, []))
+    gate = wording.gate_of(feature, offers) if offers else None
+    message = f"{feature} is missing from {name}{wording.extent(verdict)}"
+    impact = f"Asked for {feature}, {name} does not do what its siblings do."
+    severity: Severity = "warning" if unknown else "error"
+    if verdict.code == "refused":
+        message = f"{feature} is refused by {name}"
+        message += f", and implemented by {', '.join(verdict.sources)}" if verdict.sources else ""
+        severity, impact = "warning", f"Asking {name} for {feature} fails."
+    impact = wording.impact(facts, verdict, impact)
+    next_step = f"{wording.how_to_port(verdict)}, or {_otherwise(verdict)}"
+    if gate and not unknown:
+        severity, message = "note", f"{message}, and its row gates it off"
+        impact = f"Nothing breaks, but {name} goes without {feature}."
+        next_step = f"{wording.how_to_port(verdict)}, then open the gate in {wording.place(gate)}"
+    return Finding(
+        rule="unported-feature",
+        severity=severity,
+        message=message,
+        sites=verdict.sites,
+        related=verdict.related,
+        subject=verdict.member.location,
+        next_step=next_step,
+        impact=impact,
+        feature=feature,
+        target=verdict.member.target,
+        row=row,
+        gate=gate,
+    )
+
+
+def _otherwise(verdict: Verdict) -> str:
+    if not verdict.sources:
+        return "waive it with a reason"
+    targets = ", ".join(f'"{target}"' for target in verdict.sources)
+    return f"set `only = [{targets}]` in [feature.{verdict.feature}] if that is on purpose"
+
+
+def _cells(facts: Facts, kernel: Kernel) -> list[Cell]:
+    verdict, member = kernel.verdict, kernel.verdict.member
+    evidence = None
+    if member.target in facts.rules.feature[verdict.feature].evidence:
+        from lockstep.evidence.validation import validation
+
+        evidence = validation(facts, verdict.feature, member.target).state
+    return [
+        Cell(
+            feature=verdict.feature,
+            target=member.target,
+            path=member.path,
+            group=verdict.group,
+            code=verdict.code,
+            row=offer.row if offer else None,
+            gate=_GATES[offer.offered] if offer else None,
+            evidence=evidence,
+        )
+        for offer in kernel.offers or [None]
+    ]

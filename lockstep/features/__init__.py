@@ -1,0 +1,1 @@
+"""Where each declared feature stands in each kernel, and what the tables say of it."""

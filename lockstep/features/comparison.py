@@ -1,0 +1,209 @@
+"""The hunks that one member has and its sibling lacks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from lockstep.align.alignment import Alignment, Stretch
+from lockstep.features import arguments, refusals
+from lockstep.features.gap import Gap, Hunk
+from lockstep.features.symbols import Symbols
+from lockstep.features.usage import Usage, Use, is_signature
+from lockstep.syntax import lexer
+from lockstep.syntax.calls import Argument, calls
+from lockstep.syntax.locals import bound_names, local_names
+from lockstep.syntax.model import Function, Statement
+
+
+class Comparison:
+    """Where the sibling has the feature too, a hunk is owed only if it stands on shared ground."""
+
+    def __init__(self, ours: Usage, theirs: Usage, alignment: Alignment, differs: Symbols) -> None:
+        self._ours, self._theirs = ours, theirs
+        self._alignment, self._differs = alignment, differs
+        self._wary = bool(theirs.work)
+
+    def gaps(self) -> list[Gap]:
+        found = [
+            gap
+            for function, uses in self._ours.by_function.items()
+            if function is None or function in self._alignment.functions
+            for gap in self._in_function(function, uses)
+        ]
+        return [*found, *self._own_functions(found)]
+
+    def _in_function(self, function: Function | None, uses: list[Use]) -> Iterator[Gap]:
+        other = function and self._alignment.functions[function]
+        theirs = self._theirs.by_function.get(other, [])
+        if Counter(u.statement.tokens for u in uses) <= Counter(u.statement.tokens for u in theirs):
+            return
+        stretch = self._alignment.stretch(function)
+        # What the sibling does with the feature elsewhere in the function may be the same, moved.
+        spare = [u for u in theirs if stretch.origins.get(u.statement) not in self._ours.uses]
+        covered = -1
+        for use in uses:
+            if use.statement.index <= covered or use.statement in stretch.equal:
+                continue
+            partner = _partner(use.statement, stretch)
+            gaps = list(self._changed(use, partner, stretch) if partner else [])
+            if not partner:
+                statements = extent(use.statement)
+                if not any(stretch.partners.get(s) in self._theirs.uses for s in statements):
+                    covered = statements[-1].index
+                gaps = list(self._added(use, statements, stretch))
+            moved = next((u for u in spare if _stands_for(u, use)), None) if gaps else None
+            if moved:
+                spare.remove(moved)
+            else:
+                yield from gaps
+
+    def _changed(self, use: Use, partner: Statement, stretch: Stretch) -> Iterator[Gap]:
+        """The sibling has the statement, but not all of its uses of the feature."""
+        ours, present = use.statement, self._theirs.uses.get(partner)
+        known = set(present.names if present else ())
+        if known - set(use.names):
+            return  # It spells the feature in another way.
+        missing = [s for s in use.symbols if not _is_in(s.text, known, partner, stretch)]
+        for call, other in reversed(arguments.paired_calls(ours, partner, stretch)):
+            matched = arguments.counterparts(call, other, stretch, ours.document.language)
+            for position, argument in enumerate(call.arguments):
+                inside = [symbol for symbol in missing if arguments.holds(argument, symbol)]
+                if self._differs.matches(argument.keyword or ""):
+                    missing = [symbol for symbol in missing if symbol not in inside]
+                elif inside and (is_signature(ours) or position not in matched):
+                    missing = [symbol for symbol in missing if symbol not in inside]
+                    hunk = Hunk(self._alignment, [ours], call, argument)
+                    if self._owes_item(argument, inside[0].text, partner, other.arguments):
+                        kind = "parameter" if is_signature(ours) else "argument"
+                        yield Gap(kind, (inside[0].text,), partner, hunk, other)  # type: ignore
+        if missing and not (self._wary and self._is_tangled([ours])):
+            names = tuple(dict.fromkeys(symbol.text for symbol in missing))
+            yield Gap("expression", names, partner, Hunk(self._alignment, [ours]))
+
+    def _owes_item(
+        self, item: Argument, name: str, place: Statement, given: list[Argument]
+    ) -> bool:
+        if not self._wary:
+            return True
+        language = place.document.language
+        if not is_signature(place):
+            spreads = any(arguments.is_spread(argument, language) for argument in given)
+            return not spreads and self._foreign.isdisjoint(arguments.value_of(item))
+        # A function needs no parameter for what it gets from its object or from a constant.
+        body = [s for s in place.block if s in self._theirs.uses]
+        by_access = any(f".{name}" in s.code or f"->{name}" in s.code for s in body)
+        outside = self._theirs.by_function.get(None, [])
+        bound = local_names([*body, *(use.statement for use in outside)])
+        return not (by_access or name in bound or (body and all(name not in s.names for s in body)))
+
+    def _added(self, use: Use, statements: list[Statement], stretch: Stretch) -> Iterator[Gap]:
+        """The sibling has no such statement."""
+        first = use.statement
+        if self._wary and (self._is_tangled([first]) or not self._on_shared_ground(first, stretch)):
+            return
+        kind = "statement" if len(statements) == 1 else "guard"
+        hunk = Hunk(self._alignment, statements)
+        yield Gap(kind, use.names, place_of(first, stretch), hunk)  # type: ignore
+
+    def _on_shared_ground(self, statement: Statement, stretch: Stretch) -> bool:
+        """Whether the blocks around it are the sibling's too, or the feature's own."""
+        around = [h for h in statement.ancestors() if h.function is statement.function]
+        around += [statement.branch] if statement.branch else []
+        return all(
+            header in self._ours.uses or is_signature(header) or self._alignment.partner(header)
+            for header in around
+        )
+
+    def _is_tangled(self, statements: list[Statement]) -> bool:
+        return any(not self._foreign.isdisjoint(statement.names) for statement in statements)
+
+    @cached_property
+    def _foreign(self) -> frozenset[str]:
+        """Names that the sibling lacks and that serve more than this feature here."""
+        document, theirs = self._ours.unit.document, self._theirs.unit.document.names
+        hunks = {s for use in self._ours.hunks for s in extent(use.statement)}
+        own = {name for statement in hunks for name in statement.names} - theirs
+        own = {name for name in own if not self._ours.symbols.matches(name)}
+        own = {name for name in own if self._translated(name) not in theirs}
+        foreign = set()
+        for name in Symbols(tuple(sorted(own))).find(document.skeleton):
+            statement = document.statement_at(name.start)
+            if not statement or statement in hunks or statement.kind == "import":
+                continue
+            function = statement.function
+            defines = function and is_signature(statement) and function.short_name == name.text
+            if not defines and (function or name.text not in bound_names(statement)):
+                foreign.add(name.text)
+        return frozenset(foreign)
+
+    def _translated(self, name: str) -> str:
+        return self._alignment.dialect.translate(name)
+
+    def _own_functions(self, gaps: list[Gap]) -> Iterator[Gap]:
+        """Those that only we have, and that are named for the feature or called by its hunks."""
+        alignment, theirs = self._alignment, self._theirs.unit.document
+        own = {f.short_name: f for f in alignment.a.functions if f not in alignment.functions}
+        own = {name: f for name, f in own.items() if self._translated(name) not in theirs.names}
+        wanted = [name for name in own if self._ours.symbols.matches(name) and not self._wary]
+        for gap in gaps:
+            wanted += _called(gap) if gap.hunk else ()
+        seen = set()
+        while wanted:
+            function = own.get(wanted.pop(0))
+            if function and function not in seen:
+                seen.add(function)
+                statements = function.statements
+                wanted += (call.name.text for s in statements for call in calls(s))
+                place = _place_of_function(function, alignment)
+                yield Gap("function", (function.short_name,), place, Hunk(alignment, statements))
+
+
+def extent(statement: Statement) -> list[Statement]:
+    """A statement with all that it decides on. Of a signature, just that."""
+    if is_signature(statement):
+        return [statement]
+    inner = refusals.guarded(statement)
+    after = statement.document.statements[statement.index + len(inner) + 1 :][:1]
+    ends = [s for s in after if s.opener is statement and s.tokens == ("#", "endif")]
+    return [statement, *inner, *ends]
+
+
+def place_of(statement: Statement, stretch: Stretch) -> Statement | None:
+    """The sibling's statement that this one would follow."""
+    for earlier in reversed(stretch.a[: stretch.a.index(statement)]):
+        if partner := stretch.partners.get(earlier):
+            return partner
+    return None
+
+
+def _partner(statement: Statement, stretch: Stretch) -> Statement | None:
+    """Two guards that merely look alike decide on different things."""
+    partner = stretch.partners.get(statement)
+    if not partner or statement.kind != "header" or is_signature(statement):
+        return partner
+    inside = (stretch.partners.get(s) for s in statement.block if s.kind != "close")
+    shares = any(s and partner.index < s.index <= partner.last for s in inside)
+    return partner if shares or partner.names >= statement.names else None
+
+
+def _is_in(symbol: str, known: set[str], partner: Statement, stretch: Stretch) -> bool:
+    translated = stretch.translate(symbol)
+    return symbol in known or (translated != symbol and translated in partner.names)
+
+
+def _stands_for(theirs: Use, ours: Use) -> bool:
+    return theirs.role == ours.role and is_signature(theirs[0]) == is_signature(ours[0])
+
+
+def _called(gap: Gap) -> list[str]:
+    assert gap.hunk
+    if gap.hunk.argument:
+        return lexer.names_in(" ".join(gap.hunk.argument.words))
+    names = [call.name.text for statement in gap.hunk.statements for call in calls(statement)]
+    return names
+
+
+def _place_of_function(function: Function, alignment: Alignment) -> Statement | None:
+    later = (f for f in alignment.a.functions if f.first > function.first)
+    following = next((alignment.functions[f] for f in later if f in alignment.functions), None)
+    return following.header if following else None

@@ -1,0 +1,163 @@
+"""Decide where one feature stands in each member of a set."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lockstep.align.alignment import Alignment
+from lockstep.config.features import Feature
+from lockstep.config.section import as_tuple
+from lockstep.facts import Facts
+from lockstep.families.sets import SiblingSet
+from lockstep.families.units import Unit, read_unit
+from lockstep.features import sites
+from lockstep.features.comparison import Comparison
+from lockstep.features.gap import Gap
+from lockstep.features.required import Requirement
+from lockstep.features.symbols import symbols_of
+from lockstep.features.usage import Usage, Use
+from lockstep.features.verdict import Code, Verdict, unmarked
+
+
+class Judged(NamedTuple):
+    verdict: Verdict
+    unit: Unit
+    gaps: list[Gap]
+
+
+class _Kernel(NamedTuple):
+    """One member, read for one feature."""
+
+    unit: Unit
+    usage: Usage
+    requirement: Requirement | None
+
+    @property
+    def misses_arguments(self) -> bool:
+        return bool(self.requirement and self.requirement.missing)
+
+    @property
+    def meets_calls(self) -> bool:
+        return bool(self.requirement and self.requirement.is_met)
+
+    @property
+    def spreads(self) -> bool:
+        return bool(self.requirement and self.requirement.unclear)
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.usage.uses or (self.requirement and self.requirement.sites))
+
+
+class Siblings:
+    """The members of one set. All features share their alignments."""
+
+    def __init__(self, facts: Facts, siblings: SiblingSet) -> None:
+        self._features = facts.rules.feature
+        self._group = siblings.name
+        self._differs = symbols_of(siblings.differs)
+        self._units = [read_unit(facts, member) for member in siblings.members]
+        self._alignments: dict[tuple[Unit, Unit], Alignment] = {}
+
+    def judge(self, name: str) -> list[Judged]:
+        feature = self._features[name]
+        symbols = symbols_of(feature.symbols)
+        kernels = [
+            _Kernel(
+                unit,
+                Usage(unit, symbols, self._differs),
+                Requirement(unit, feature.calls) if feature.calls else None,
+            )
+            for unit in self._units
+        ]
+        return [self._judge(name, feature, kernel, kernels) for kernel in kernels]
+
+    def _judge(self, name: str, feature: Feature, own: _Kernel, kernels: list[_Kernel]) -> Judged:
+        unit, usage = own.unit, own.usage
+        others = [k for k in kernels if k is not own and not k.usage.refuses]
+        is_due = not feature.only or unit.member.target in as_tuple(feature.only)
+        gaps = self._gaps(feature, own, others)
+        refusals = usage.refusals if usage.refuses else _own_refusals(usage, others, gaps)
+        blank = unmarked(name, feature, unit.member, self._group)
+        shown_by = [k.unit.member.target for k in others if k.usage.work or k.meets_calls]
+        code = "refused" if refusals else _code(own, gaps, blank.code, bool(shown_by))
+        missing, related = sites.of_gaps(unit, gaps)
+        marked = missing or sites.of_standing(unit, usage, own.requirement)
+        verdict = replace(
+            blank,
+            code=code,
+            applies=any(kernel.is_marked for kernel in kernels),
+            owed=is_due and bool(gaps),
+            doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
+            sites=sites.of_refusals(unit, refusals) or marked,
+            related=related,
+            sources=tuple(dict.fromkeys(g.hunk.alignment.a.member.target for g in gaps if g.hunk)),
+            why=_why_unknown(own, blank.why) if code == "unknown" else "",
+        )
+        return Judged(verdict, unit, gaps)
+
+    def _gaps(self, feature: Feature, own: _Kernel, others: list[_Kernel]) -> list[Gap]:
+        gaps: list[Gap] = []
+        requirement = own.requirement
+        if requirement and requirement.sites:
+            leads = [self._alignment(other, own) for other in others if other.meets_calls]
+            gaps += requirement.gaps(leads)
+        compared = {_spelling(own)}
+        for other in others:
+            if other.misses_arguments or not other.usage.hunks or _spelling(other) in compared:
+                continue
+            compared.add(_spelling(other))
+            alignment = self._alignment(other, own)
+            found = Comparison(other.usage, own.usage, alignment, self._differs).gaps()
+            if requirement and requirement.sites:
+                found = [gap for gap in found if not _is_settled_by(requirement, gap)]
+            known = set(map(sites.identity, gaps))
+            gaps += (gap for gap in found if sites.identity(gap) not in known)
+        return gaps
+
+    def _alignment(self, ours: _Kernel, theirs: _Kernel) -> Alignment:
+        pair = ours.unit, theirs.unit
+        if pair not in self._alignments:
+            self._alignments[pair] = Alignment(*pair)
+        return self._alignments[pair]
+
+
+def _spelling(kernel: _Kernel) -> tuple[object, ...]:
+    """Members that spell a feature alike have nothing to teach each other."""
+    return tuple((use.statement.symbol, use.statement.tokens) for use in kernel.usage.hunks)
+
+
+def _is_settled_by(requirement: Requirement, gap: Gap) -> bool:
+    """The calls alone decide about the names that they must pass."""
+    return all(any(wanted.matches(name) for wanted in requirement.wanted) for name in gap.names)
+
+
+def _own_refusals(usage: Usage, others: list[_Kernel], gaps: list[Gap]) -> list[Use]:
+    """Refusals that stand where a sibling has hunks. One that the sibling has too is a limit."""
+    if not gaps:
+        return []
+    shared = {name for other in others for use in other.usage.refusals for name in use.names}
+    return [use for use in usage.refusals if use.is_outright and shared.isdisjoint(use.names)]
+
+
+def _code(own: _Kernel, gaps: list[Gap], blank: Code, sibling_has_it: bool) -> Code:
+    requirement, usage = own.requirement, own.usage
+    if requirement and requirement.sites:
+        if gaps:
+            return "partial" if requirement.is_begun else "absent"
+        return "unknown" if requirement.unclear else "implemented"
+    if gaps:
+        return "partial" if usage.hunks else "absent"
+    if usage.work:
+        return "implemented"
+    if usage.hunks:
+        return "unknown"
+    return "absent" if sibling_has_it and not requirement else blank
+
+
+def _why_unknown(own: _Kernel, unmarked_why: str) -> str:
+    if own.requirement and own.requirement.unclear:
+        return f"a call of {own.requirement.unclear[0].call.callee} spreads its arguments"
+    if own.usage.hunks:
+        return f"it declares {own.usage.hunks[0].names[0]}, and does nothing with it"
+    return unmarked_why

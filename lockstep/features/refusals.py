@@ -1,0 +1,162 @@
+"""Code that names a feature and implements nothing: messages, checks and refusals."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from lockstep.syntax.lexer import Token, is_string
+from lockstep.syntax.model import Statement
+
+Remark = Literal["message", "check", "refusal"]
+
+_STOPS = re.compile(
+    r"(?i)(?:^|[_.:])(?:raise|throw|panic|unimplemented|unreachable|todo|bail|abort|fatal|fail"
+    r"|trap|exit|unsupported|not_?implemented|compile_error)(?:$|_)|_ERROR$"
+)
+_FAILURE = re.compile(r"(?i)^Err$|error|unsupported|not_?supported|not_?implemented|invalid")
+_PRINTS = re.compile(
+    r"(?i)(?:^|[_.:])(?:[ef]?print(?:f|ln)?|f?puts|log(?:ger|ging)?|warn(?:ings?)?|cout|cerr"
+    r"|debug|info|trace)(?:$|[_.:])"
+)
+_ASSERTS = re.compile(r"(?i)assert")
+_REQUIRES = re.compile(r"(?i)require|ensure|check|enforce|expect")
+_FAILS_IF = re.compile(r"(?i)(?:error|raise|fail|throw|abort)_if$")
+_ACCESS = (".", "::", "->")
+_OFF = frozenset({"0", "0.0", "0.f", "0.0f", "None", "False", "false", "nullptr", "NULL"})
+_ENDS_AN_OPERAND = frozenset({"", ")", ",", ":", "{", ";", "and", "or", "&&", "||", "=>", "|", "]"})
+
+
+def remark(statement: Statement, use: Token) -> Remark | None:
+    """What a statement is, if it does no work with the symbol that it uses."""
+    tokens = statement.tokens
+    head = _head(tokens)
+    has_text = any(map(is_string, tokens))
+    if _only_stops(statement) or (has_text and _FAILS_IF.search(head)):
+        return "refusal" if _when_on(statement, use) is True else "check"
+    if _stops(tokens) or (has_text and _PRINTS.search(head)):
+        return "message"
+    if _ASSERTS.search(head) or (has_text and _REQUIRES.search(head)):
+        return "refusal" if _when_on(statement, use) is False else "check"
+    return None
+
+
+def is_outright(refusal: Statement) -> bool:
+    """Whether it refuses the feature whatever else holds."""
+    asserts = refusal.kind == "simple" and not _FAILS_IF.search(_head(refusal.tokens))
+    narrowing = {"or", "||"} if asserts else {"and", "&&"}
+    is_nested = refusal.branch or any(header.is_guard for header in refusal.ancestors())
+    return not is_nested and narrowing.isdisjoint(refusal.tokens)
+
+
+def guarded(guard: Statement) -> list[Statement]:
+    """What a header, a `case` label or an `#if` decides on."""
+    if guard.kind == "header":
+        return guard.block
+    statements, end = guard.document.statements, guard.index + 1
+    if is_conditional(guard):
+        first = guard.opener or guard
+        while end < len(statements) and statements[end].opener is not first:
+            end += 1
+    elif guard.tokens[0] == "case":
+        while end < len(statements) and statements[end].depth >= guard.depth:
+            if statements[end].parent is guard.parent and _ends_a_case(statements[end]):
+                break
+            end += 1
+    return statements[guard.index + 1 : end]
+
+
+def is_conditional(statement: Statement) -> bool:
+    return statement.kind == "directive" and "".join(statement.tokens[1:2]).startswith(("if", "el"))
+
+
+def _ends_a_case(statement: Statement) -> bool:
+    return statement.kind == "close" or statement.tokens[0] in ("case", "default")
+
+
+def _only_stops(statement: Statement) -> bool:
+    tokens = statement.tokens
+    if statement.kind == "simple" and "=>" in tokens:
+        return _stops(tokens[tokens.index("=>") + 1 :])
+    decides = statement.is_guard or tokens[0] == "case" or "=>" in tokens
+    if not decides and not is_conditional(statement):
+        return False
+    stops = False
+    for inner in guarded(statement):
+        if inner.kind == "close" or inner.is_guard or inner.tokens[0] == "break":
+            continue
+        is_message = any(map(is_string, inner.tokens))
+        if _stops(inner.tokens) or (stops and inner.tokens[0] == "return"):
+            stops = True
+        elif is_message and _PRINTS.search(_head(inner.tokens)):
+            stops |= inner.document.statements[inner.index + 1 :][:1] != [] and _bails_out(inner)
+        elif not (is_message and inner.tokens[1:2] == ("=",)):
+            return False
+    return stops
+
+
+def _bails_out(message: Statement) -> bool:
+    """A message, and then a return with no result."""
+    after = message.document.statements[message.index + 1].tokens
+    return after[0] == "return" and all(t in _OFF or t in ("-", "1", ";") for t in after[1:])
+
+
+def _stops(tokens: Sequence[str]) -> bool:
+    if not tokens or tuple(tokens[:2]) == ("#", "error"):
+        return bool(tokens)
+    if tokens[0] == "return":
+        return bool(_FAILURE.search(_path(tokens[1:])))
+    head = _head(tokens)
+    operand = [token for token in tokens[1:4] if token not in ("(", "!")][:1]
+    always_fails = _REQUIRES.search(head) or _ASSERTS.search(head)
+    if always_fails and operand and operand[0] in _OFF:
+        return True
+    return head == "Err" or bool(_STOPS.search(head) and not _FAILS_IF.search(head))
+
+
+def _head(tokens: Sequence[str]) -> str:
+    """The keyword or the callee that a statement starts with."""
+    if tokens[0] in ("raise", "throw", "assert"):
+        return tokens[0]
+    path = _path(tokens)
+    after = tokens[2 * len(re.findall(r"\w+", path)) - 1 :][:1] if path else ()
+    return path if after and after[0] in ("(", "!", "<<") else ""
+
+
+def _path(tokens: Sequence[str]) -> str:
+    end = 1
+    while end + 1 < len(tokens) and tokens[end] in _ACCESS:
+        end += 2
+    return "".join(tokens[:end]) if tokens and tokens[0].isidentifier() else ""
+
+
+def _when_on(statement: Statement, use: Token) -> bool | None:
+    """The value of the test around a symbol when the feature is asked for, if that is plain."""
+    before = [token.text for token in statement.spelled if token.end <= use.start]
+    after = [token.text for token in statement.spelled if token.start >= use.end]
+    while len(before) > 1 and before[-1] in _ACCESS:
+        del before[-2:]
+    value = _comparison([*after[:3], "", "", ""])
+    if value is None or before[-1:] in (["<"], [">"], ["<="], [">="], ["%"]):
+        return None
+    if "in" in before and before[-1] in ("(", ",", "[", "{"):
+        before = before[: len(before) - before[::-1].index("in") - 1]
+    while before and before[-1] in ("(", "defined"):
+        before.pop()
+    is_macro_bang = before[-1:] == ["!"] and len(before) == 2 and before[0] not in ("if", "elif")
+    if _ASSERTS.search(before[0] if before else "") and before[1:2] == ["("]:
+        is_macro_bang = False
+    negated = before[-1:] in (["not"], ["!"], ["!="], ["ifndef"]) and not is_macro_bang
+    return value != negated
+
+
+def _comparison(after: list[str]) -> bool | None:
+    operator, operand = after[:2]
+    if operator in _ENDS_AN_OPERAND:
+        return True
+    if operator == "is" or (operator == "." and operand in ("is_some", "is_none", "has_value")):
+        return operand in ("not", "True", "is_some", "has_value")
+    if operand in _OFF or operand == "1":
+        return {">": True, "!=": True, "==": False, "<=": False if operand == "1" else None}.get(
+            operator
+        )
+    return None

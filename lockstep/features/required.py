@@ -1,0 +1,214 @@
+"""A feature's `calls`: the arguments that are missing, and what it takes to get them there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lockstep.align.alignment import Alignment
+from lockstep.config.features import Calls
+from lockstep.config.section import as_tuple
+from lockstep.families.units import Unit
+from lockstep.features import arguments
+from lockstep.features.gap import Gap, Hunk
+from lockstep.features.symbols import Symbols, is_literal, symbols_of
+from lockstep.features.usage import is_signature
+from lockstep.syntax.calls import Argument, Call, calls, parameters
+from lockstep.syntax.locals import bound_names
+from lockstep.syntax.model import Document, Function, Statement
+
+_NOTHING = (("None",), ("nullptr",), ("NULL",))
+_BEFORE_A_CALL = frozenset({"return", "else", "await", "yield", "do", "co_return"})
+
+
+class CallSite(NamedTuple):
+    statement: Statement
+    call: Call
+
+
+class Requirement:
+    """The matching calls of one member."""
+
+    def __init__(self, unit: Unit, rule: Calls) -> None:
+        self.unit = unit
+        self.wanted = [symbols_of(as_tuple(alternatives)) for alternatives in rule.passes]
+        self.sites = calls_to(unit, symbols_of(as_tuple(rule.to)))
+        answers = [(s, w, passes(s, w)) for s in self.sites for w in self.wanted]
+        self.missing = [(site, wanted) for site, wanted, passed in answers if passed is False]
+        self.unclear = [site for site, _, passed in answers if passed is None]
+
+    @property
+    def is_met(self) -> bool:
+        return bool(self.sites) and not self.missing and not self.unclear
+
+    @property
+    def is_begun(self) -> bool:
+        return len(self.missing) + len(self.unclear) < len(self.sites) * len(self.wanted)
+
+    def gaps(self, siblings: list[Alignment]) -> list[Gap]:
+        """`siblings` lead from members that meet the requirement to this one."""
+        found: list[Gap] = []
+        needs: list[tuple[Function | None, str]] = []
+        for site, wanted in self.missing:
+            hunk = _sibling_argument(site, wanted, siblings)
+            if hunk and _is_renamed(hunk, site):
+                continue
+            name = _name_in(hunk, wanted)
+            found.append(Gap("argument", (name,), site.statement, hunk, site.call))
+            needs.append((site.statement.function, name))
+        for site in self.sites:
+            given = (argument for w in self.wanted if (argument := argument_for(site, w)))
+            needs += ((site.statement.function, "".join(arguments.value_of(a))) for a in given)
+        return [*found, *_Threads(self.unit, siblings).gaps(needs)]
+
+
+def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
+    document = unit.document
+    holders = (document.statement_at(name.start) for name in callees.find(document.skeleton))
+    return [
+        CallSite(statement, call)
+        for statement in dict.fromkeys(holders)
+        if statement and unit.holds(statement) and statement.kind != "import"
+        for call in calls(statement)
+        if (callees.matches(call.name.text) or callees.matches(call.callee))
+        and not _is_declared(statement, call)
+    ]
+
+
+def argument_for(site: CallSite, wanted: Symbols) -> Argument | None:
+    skeleton = site.statement.document.skeleton
+    for argument in site.call.arguments:
+        named = wanted.find(skeleton, argument.tokens[0].start, argument.tokens[-1].end)
+        if named and arguments.value_of(argument) not in _NOTHING:
+            return argument
+    return None
+
+
+def passes(site: CallSite, wanted: Symbols) -> bool | None:
+    """None if the call spreads arguments that cannot be seen."""
+    if argument_for(site, wanted):
+        return True
+    document, given = site.statement.document, site.call.arguments
+    if any(arguments.is_spread(argument, document.language) for argument in given):
+        return None
+    positional = [argument for argument in given if not argument.keyword]
+    for callee in document.functions_named(site.call.name.text):
+        for position, name in enumerate(_parameter_names(callee)[: len(positional)]):
+            if wanted.matches(name) and positional[position].words not in _NOTHING:
+                return True
+    plain = {value[0] for value in map(arguments.value_of, given) if len(value) == 1}
+    return not plain.isdisjoint(_aliases(site.statement.function, wanted))
+
+
+def in_scope(name: str, function: Function | None, document: Document) -> bool:
+    """Whether a name is bound in the function, around it, or outside every function."""
+    scopes = {None, function}
+    scopes |= {header.function for header in function.header.ancestors()} if function else set()
+    holders = (document.statement_at(u.start) for u in symbols_of((name,)).find(document.skeleton))
+    return any(s and s.function in scopes and name in bound_names(s) for s in holders)
+
+
+class _Threads:
+    """Follows a name from the call that needs it, up through parameters, to where it is known."""
+
+    def __init__(self, unit: Unit, siblings: list[Alignment]) -> None:
+        self._unit, self._siblings = unit, siblings
+        self._language = unit.document.language
+
+    def gaps(self, needs: list[tuple[Function | None, str]]) -> Iterator[Gap]:
+        seen = set()
+        while needs:
+            function, name = need = needs.pop(0)
+            if not function or need in seen or not name.isidentifier():
+                continue
+            seen.add(need)
+            takes = name in _parameter_names(function)
+            if not takes:
+                known = in_scope(name, function, self._unit.document)
+                if known or not (hunk := self._sibling_parameter(function, name)):
+                    continue
+                header = function.header
+                yield Gap("parameter", (name,), header, hunk, arguments.signature(header))
+            wanted = symbols_of((name,))
+            for site in calls_to(self._unit, symbols_of((function.short_name,))):
+                if passes(site, wanted) is False:
+                    hunk = _sibling_argument(site, wanted, self._siblings)
+                    if takes and not hunk:
+                        continue
+                    yield Gap("argument", (name,), site.statement, hunk, site.call)
+                elif not argument_for(site, wanted):
+                    continue
+                needs.append((site.statement.function, name))
+
+    def _sibling_parameter(self, function: Function, name: str) -> Hunk | None:
+        for alignment in self._siblings:
+            source = alignment.function_origin(function)
+            call = arguments.signature(source.header) if source else None
+            for parameter in call.arguments if call else ():
+                if source and arguments.parameter_name(parameter, self._language) == name:
+                    return Hunk(alignment, [source.header], call, parameter)
+        return None
+
+
+def _sibling_argument(site: CallSite, wanted: Symbols, siblings: list[Alignment]) -> Hunk | None:
+    """The argument at the same place in a sibling; failing that, at a like call nearby."""
+    for alignment in siblings:
+        function = site.statement.function
+        source = alignment.function_origin(function) if function else None
+        if function and not source:
+            continue
+        candidates = []
+        if origin := alignment.origin(site.statement):
+            pairs = arguments.paired_calls(origin, site.statement, alignment.stretch(source))
+            candidates += [CallSite(origin, ours) for ours, theirs in pairs if theirs == site.call]
+        same = calls_to(alignment.a, symbols_of((site.call.name.text,)))
+        candidates += [other for other in same if other.statement.function is source]
+        for candidate in candidates:
+            if argument := argument_for(candidate, wanted):
+                return Hunk(alignment, [candidate.statement], candidate.call, argument)
+    return None
+
+
+def _is_renamed(hunk: Hunk, site: CallSite) -> bool:
+    assert hunk.argument
+    stretch = hunk.alignment.stretch(hunk.statements[0].function)
+    value = tuple(map(stretch.translate, arguments.value_of(hunk.argument)))
+    renamed = value != arguments.value_of(hunk.argument)
+    return renamed and value in map(arguments.value_of, site.call.arguments)
+
+
+def _name_in(hunk: Hunk | None, wanted: Symbols) -> str:
+    if hunk and hunk.argument:
+        tokens = hunk.argument.tokens
+        skeleton = hunk.statements[0].document.skeleton
+        return wanted.find(skeleton, tokens[0].start, tokens[-1].end)[0].text
+    return next(filter(is_literal, wanted.patterns), wanted.patterns[0])
+
+
+def _parameter_names(function: Function) -> list[str]:
+    language = function.header.document.language
+    names = (arguments.parameter_name(parameter, language) for parameter in parameters(function))
+    return [name for name in names if name not in ("self", "cls")]
+
+
+def _aliases(function: Function | None, wanted: Symbols) -> set[str]:
+    """The locals that are just another name for the argument."""
+    found = set()
+    for statement in function.statements if function else ():
+        if wanted.may_occur(statement.code):
+            target, _, value = statement.code.rstrip(";").partition("=")
+            if wanted.matches(value.strip()):
+                found |= bound_names(statement) & set(target.replace(":", " ").split())
+    return found
+
+
+def _is_declared(statement: Statement, call: Call) -> bool:
+    """A definition or a prototype looks like a call."""
+    if is_signature(statement) and statement.function:
+        return statement.function.short_name == call.name.text
+    start = call.name.end - len(call.callee)
+    before = [token.text for token in statement.spelled if token.end <= start]
+    if statement.document.language != "c":
+        return before[-1:] in (["fn"], ["class"])
+    if not before or "=" in before or "(" in before:
+        return False
+    last = before[-1]
+    return (last.isidentifier() and last not in _BEFORE_A_CALL) or not statement.function

@@ -1,0 +1,124 @@
+"""Join each kernel's verdict on a feature with what the rows of its table offer."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from lockstep.errors import UnreadableError
+from lockstep.facts import Facts
+from lockstep.facts.tree import Question
+from lockstep.families import naming
+from lockstep.families.sets import Member, SiblingSet, resolve_families
+from lockstep.features.verdict import Code, Verdict, judge_set
+from lockstep.tables.offers import Offer, offers
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """One kernel that a feature applies to, and one offer of that kernel."""
+
+    feature: str
+    target: str
+    path: str
+    function: str | None
+    group: str
+    code: Code
+    offer: Offer | None
+
+
+class Kernel(NamedTuple):
+    verdict: Verdict
+    offers: list[Offer]
+
+    def rows(self, offered: bool | None) -> dict[str, list[Offer]]:
+        """The rows that offer the feature, withhold it, or (for None) may do either."""
+        found: dict[str, list[Offer]] = {}
+        for offer in self.offers:
+            if offer.offered is offered:
+                found.setdefault(offer.row, []).append(offer)
+        return found
+
+
+class Survey(Struct, frozen=True):
+    verdicts: tuple[Verdict, ...]
+    offers: dict[str, tuple[Offer, ...]]
+    """By feature."""
+    problems: tuple[str, ...]
+
+
+def standings(facts: Facts, feature: str) -> tuple[Standing, ...]:
+    return tuple(
+        Standing(
+            feature=feature,
+            target=verdict.member.target,
+            path=verdict.member.path,
+            function=verdict.member.function,
+            group=verdict.group,
+            code=verdict.code,
+            offer=offer,
+        )
+        for verdict, own in kernels(facts, feature)
+        for offer in own or [None]
+    )
+
+
+def kernels(facts: Facts, feature: str) -> list[Kernel]:
+    """Those that the feature applies to or that a row names, each once."""
+    found = facts.ask(survey)
+    by_path: dict[str | None, list[Offer]] = {}
+    for offer in found.offers.get(feature, ()):
+        by_path.setdefault(offer.path, []).append(offer)
+    verdicts: dict[str, Verdict] = {}
+    for verdict in found.verdicts:
+        if verdict.feature == feature and (verdict.applies or verdict.member.path in by_path):
+            earlier = verdicts.get(verdict.member.location, verdict)
+            verdicts[verdict.member.location] = max(earlier, verdict, key=_weight)
+    return [Kernel(v, by_path.get(v.member.path, [])) for v in verdicts.values()]
+
+
+def questions(facts: Facts) -> Iterator[Question]:
+    yield all_offers, ()
+    families = facts.ask(resolve_families)
+    yield from ((judge_set, (siblings,)) for siblings in (*families.sets, *families.lone))
+
+
+def survey(facts: Facts) -> Survey:
+    facts.prepare(questions(facts))
+    offered = facts.ask(all_offers)
+    sets = kernel_sets(facts)
+    facts.prepare((judge_set, (siblings,)) for siblings in sets)
+    verdicts: list[Verdict] = []
+    problems = []
+    for siblings in sets:
+        try:
+            verdicts += facts.ask(judge_set, siblings)
+        except UnreadableError as error:
+            problems.append(str(error))
+    return Survey(tuple(verdicts), offered, tuple(problems))
+
+
+def kernel_sets(facts: Facts) -> list[SiblingSet]:
+    """The sets of siblings; then, each as a set of one, the kernels that have none."""
+    families = facts.ask(resolve_families)
+    sets = list(families.sets)
+    covered = {member.location for siblings in sets for member in siblings.members}
+    sets += (lone for lone in families.lone if lone.members[0].location not in covered)
+    paths = {member.path for siblings in sets for member in siblings.members}
+    named = {offer.path for own in facts.ask(all_offers).values() for offer in own if offer.path}
+    return sets + [SiblingSet("", "", (Member(p, _target_of(p)),)) for p in sorted(named - paths)]
+
+
+def all_offers(facts: Facts) -> dict[str, tuple[Offer, ...]]:
+    """One question for all features, as they share the work of reading the tables."""
+    features = facts.rules.feature
+    return {name: offers(facts, name) for name in features if features[name].advertised}
+
+
+def _weight(verdict: Verdict) -> tuple[bool, bool, bool]:
+    return verdict.owed, verdict.code != "unknown" and verdict.applies, verdict.lacks
+
+
+def _target_of(path: str) -> str:
+    chips = [word for word in naming.words_of(path) if naming.ARCHITECTURE.fullmatch(word)]
+    return chips[-1] if chips else PurePosixPath(path).stem

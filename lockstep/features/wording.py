@@ -1,0 +1,60 @@
+"""What the findings about features say alike."""
+
+import shlex
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from lockstep.facts import Facts
+from lockstep.features.verdict import Verdict
+from lockstep.findings import Site, count
+from lockstep.tables.offers import Offer
+
+
+def kernel_name(verdict: Verdict) -> str:
+    """The target, and which of its kernels where a family has many."""
+    member, flavor = verdict.member, verdict.group.partition("/")[2]
+    return f"{member.target} {flavor}" if flavor else member.target
+
+
+def extent(verdict: Verdict) -> str:
+    """` in 6 functions`, ` in launch`, or nothing."""
+    functions = list(dict.fromkeys(site.symbol for site in verdict.sites if site.symbol))
+    if len(functions) > 1:
+        return f" in {count(len(functions), 'function')}"
+    return f" in {functions[0]}" if functions and not verdict.member.function else ""
+
+
+def sites_of(verdict: Verdict) -> tuple[Site, ...]:
+    """A kernel with no trace of the feature is its own site."""
+    member = verdict.member
+    return verdict.sites or (Site(member.path, 1, member.function, anchor="kernel"),)
+
+
+def gate_of(feature: str, offers: Sequence[Offer]) -> Site:
+    verb = {True: "advertises", False: "withholds", None: "may offer"}[offers[0].offered]
+    label = f"{offers[0].row or 'a row'} {verb} {feature}{for_shapes(offers)}"
+    return replace(offers[0].site, label=label)
+
+
+def for_shapes(offers: Sequence[Offer]) -> str:
+    shapes = list(dict.fromkeys(offer.shape for offer in offers if offer.shape))
+    return f" for {', '.join(shapes)}" if shapes else ""
+
+
+def place(site: Site) -> str:
+    return f"{site.path.rpartition('/')[2]}:{site.line}"
+
+
+def how_to_port(verdict: Verdict) -> str:
+    if verdict.code == "refused":
+        return "port it and drop the refusal"
+    if verdict.sources:
+        return f"port it with `lockstep port --feature {shlex.quote(verdict.feature)}`"
+    return "pass the missing arguments" if verdict.sites else "implement it"
+
+
+def impact(facts: Facts, verdict: Verdict, default: str) -> str:
+    """The user's sentence is about missing hunks. A refusal fails in its own way."""
+    stated = facts.rules.feature[verdict.feature].impact
+    return stated if stated and verdict.code != "refused" else default
