@@ -16,5 +16,4 @@ def tile_at(number, rows, columns, order: tl.constexpr, group_rows: tl.constexpr
         height = tl.minimum(group_rows, rows - top)
         within = number - top * columns
         return top + within % height, within // height
-    else:
-        return number // columns, number % columns
+    return number // columns, number % columns

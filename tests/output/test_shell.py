@@ -1,0 +1,62 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lockstep import __version__
+from lockstep.cli.main import COMMANDS
+from tests.output.samples import LOCKSTEP, PROJECT
+
+MANUAL = (PROJECT / "docs/commands.md").read_text()
+
+
+def in_shell(shell, script):
+    """Run a script after the manual's line for that shell."""
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    setup = re.search(rf"^\| {shell} \| `(.*?)`", MANUAL, re.MULTILINE)[1].replace(r"\|", "|")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    return subprocess.check_output([shell, "-c", f"{setup}\n{script}"], env=environment, text=True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("rep", ["report"]),
+        ("check --str", ["--strict"]),
+        ("check --format s", ["sarif"]),
+        ("explain ungated", ["ungated-feature", "ungated-kernel"]),
+        ("report --ignore sta", ["stale-gate"]),
+        ("check --select stale-gate,bro", ["stale-gate,broken-link"]),
+    ],
+)
+def test_bash_completes(typed, offered):
+    script = f"""
+        COMP_WORDS=(lockstep {typed}); COMP_CWORD={len(typed.split())}
+        _lockstep_completion lockstep; printf '%s\\n' "${{COMPREPLY[@]}}"
+    """
+    assert in_shell("bash", script).split() == offered
+
+
+def test_python_dash_m_prints_the_version():
+    assert (
+        subprocess.check_output([*LOCKSTEP, "--version"], text=True) == f"lockstep {__version__}\n"
+    )
+
+
+def test_the_manual_names_every_command_and_option_of_check_and_report(tree):
+    helps = tree.run("check", "--help").out + tree.run("report", "--help").out
+    options = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
+    assert "--staged" in options
+    assert [word for word in (*COMMANDS, *options) if f"`{word}" not in MANUAL] == []
+
+
+def test_a_text_check_imports_no_other_format(tree):
+    tree.write({"lockstep.toml": '[family.k]\nmembers = ["a.py", "b.py"]', "a.py": "", "b.py": ""})
+    script = "import sys, lockstep.cli.main as m; m.run(['check']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tree.root, text=True)
+    assert re.findall(r"output\.(\w+)_format", loaded) == ["text"]
