@@ -4,7 +4,7 @@ import pytest
 
 from lockstep.checks.explanations import explanation
 from lockstep.run.selection import RULE_NAMES
-from tests.output.samples import PROJECT
+from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 
 def lay(tree, files):
@@ -18,7 +18,7 @@ def lay(tree, files):
     return tree
 
 
-@pytest.mark.parametrize("rule", RULE_NAMES)
+@pytest.mark.parametrize("rule", RULES_WITH_EXAMPLES)
 def test_the_example_fails_and_its_fix_passes(tree, rule):
     stages = explanation(rule).examples
     lay(tree, stages["Given"]).commit()

@@ -7,10 +7,12 @@ from lockstep.facts import Facts
 from lockstep.findings import Site
 from lockstep.output.terminal import clip
 
+_FARTHEST_OPENING = 100
+
 
 class Excerpt(NamedTuple):
-    lines: list[tuple[int, str]]
-    """Numbered, printable, and without the indentation that all of them share."""
+    lines: list[tuple[int | None, str]]
+    """Printable, and without the indentation that all of them share. A gap has no number."""
     omitted: int = 0
 
 
@@ -19,22 +21,28 @@ class Excerpts:
         self._facts = facts
         self._files: dict[str, list[str]] = {}
 
-    def of(self, site: Site, most_lines: int | None, width: int) -> Excerpt:
-        """Empty if the site has no text, as with a broken link."""
-        if site.line < 1:
+    def of(self, site: Site, most_lines: int | None, width: int, framed: bool = False) -> Excerpt:
+        """Empty if the site has no text, as with a broken link.
+
+        `framed` puts the line that opens a call above an argument that has a line to itself.
+        """
+        lines = self._lines(site.path)
+        if not 1 <= site.line <= len(lines):
             return Excerpt([])
-        whole = self._lines(site.path)[site.line - 1 : max(site.end_line or 0, site.line)]
+        whole = lines[site.line - 1 : max(site.end_line or 0, site.line)]
         # To say that one line is left out takes a line too.
-        shown = whole if most_lines is None or len(whole) <= most_lines + 1 else whole[:most_lines]
-        shown = [line.expandtabs(4).rstrip() for line in shown]
-        indent = min((len(line) - len(line.lstrip(" ")) for line in shown if line), default=0)
-        lines = [clip(line[indent:], width) for line in shown]
-        return Excerpt(list(enumerate(lines, site.line)), len(whole) - len(shown))
+        kept = whole if most_lines is None or len(whole) <= most_lines + 1 else whole[:most_lines]
+        shown = [*(_frame(lines, site.line) if framed else ()), *enumerate(kept, site.line)]
+        indent = min((_indent(line) for _, line in shown if line), default=0)
+        return Excerpt(
+            [(n, clip(line[indent:], width)) for n, line in shown], len(whole) - len(kept)
+        )
 
     def _lines(self, path: str) -> list[str]:
         if path not in self._files:
             try:
-                self._files[path] = self._facts.text(path).removesuffix("\n").split("\n")
+                text = self._facts.text(path).removesuffix("\n").expandtabs(4)
+                self._files[path] = [line.rstrip() for line in text.split("\n")]
             except LockstepError:
                 self._files[path] = []
         return self._files[path]
@@ -46,3 +54,17 @@ def place(site: Site) -> str:
 
 def same_place(one: Site, other: Site | None) -> bool:
     return other is not None and (one.path, one.line) == (other.path, other.line)
+
+
+def _frame(lines: list[str], number: int) -> list[tuple[int | None, str]]:
+    indent = _indent(lines[number - 1])
+    for above in range(number - 1, max(number - _FARTHEST_OPENING, 0), -1):
+        line = lines[above - 1]
+        if line and _indent(line) < indent:
+            gap = [(None, " " * indent + "...")] if above < number - 1 else []
+            return [(above, line), *gap] if line.count("(") > line.count(")") else []
+    return []
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))

@@ -14,10 +14,12 @@ from lockstep.output.terminal import clip, printable
 
 _ROOM = 62_000  # An issue holds 65,536 characters. The rest is for headings.
 _ROOM_FOR_PART = 6_000
+_ROOM_FOR_HUNKS = 10_000
 _ROOM_FOR_NAMES = 16_000
 _LONGEST_TITLE = 200  # An issue's title holds 256.
 _MOST_IN_FULL = 12
-_MOST_HUNK_LINES, _WIDEST_LINE, _MOST_DETAILS = 15, 160, 10
+_UNFOLDED = 3
+_MOST_HUNK_LINES, _WIDEST_LINE, _MOST_LISTED = 15, 160, 10
 
 
 def title(results: Results) -> str:
@@ -45,7 +47,7 @@ def render(results: Results) -> str:
     tail = [
         *_section("Checklist", bullets(tasks, _ROOM_FOR_PART)),
         *_section("Other notes", bullets(list(map(_one_line, notes)), _ROOM_FOR_PART // 2)),
-        f"---\n\n{prose(words.scope(results))} Written by lockstep {__version__}.",
+        f"---\n\n{prose(words.scope(results, for_others=True))} Written by lockstep {__version__}.",
     ]
     room = _ROOM - sum(size(block) + 2 for block in [*head, *tail])
     excerpts = Excerpts(results.facts)
@@ -94,18 +96,26 @@ def _findings(findings: Sequence[Finding], excerpts: Excerpts, room: int, most: 
 def _in_full(finding: Finding, excerpts: Excerpts) -> str:
     blocks = [f"### {prose(finding.message)}", _tag(finding)]
     blocks += [_sentence(finding.impact)] if finding.impact else []
-    facts = [*_where(finding.sites), *map(prose, finding.details[:_MOST_DETAILS])]
-    blocks.append(bullets(facts, _ROOM_FOR_NAMES + _ROOM_FOR_PART))
+    where = bullets(list(_where(finding.sites)), _ROOM_FOR_NAMES)
+    details = bullets(list(map(prose, finding.details)), _ROOM_FOR_PART // 3)
+    blocks.append(f"{where}\n{details}".strip())
     sites = [site for site in finding.sites if not same_place(site, finding.gate)]
-    shown = list(_sites(sites, excerpts))
-    blocks += (kept := fit(shown, _ROOM_FOR_PART))
-    if len(kept) < len(shown):
-        blocks.append("`lockstep check --full` shows the other places.")
+    blocks += _folded(list(_sites(sites, excerpts)))
     if finding.gate:
         blocks.append(_quote("The gate is at", finding.gate, excerpts))
     blocks += [_quote("See", site, excerpts) for site in words.evidence(finding)[:2]]
     blocks.append(f"**Next:** {prose(finding.next_step)}")
     return "\n\n".join(filter(None, blocks))
+
+
+def _folded(hunks: Sequence[str]) -> list[str]:
+    kept = fit(hunks, _ROOM_FOR_HUNKS)
+    if len(kept) < len(hunks):
+        kept.append("`lockstep check --full` shows the other places.")
+    if len(kept) <= 2 * _UNFOLDED:
+        return kept
+    opening = "<details><summary>The other places</summary>"
+    return [*kept[:_UNFOLDED], opening, *kept[_UNFOLDED:], "</details>"]
 
 
 def _one_line(finding: Finding) -> str:
@@ -126,25 +136,35 @@ def _where(sites: Iterable[Site]) -> Iterator[str]:
     for path, found in by_path.items():
         names = [code(name) for name in dict.fromkeys(site.symbol for site in found) if name]
         listed = words.some_of(names, len(fit(names, _ROOM_FOR_NAMES - 1000)))
-        yield f"In {code(path)}: {listed}" if names else f"At {code(place(found[0]))}"
+        yield f"In {code(path)}: {listed}" if names else f"In {code(path)}"
 
 
 def _sites(sites: Sequence[Site], excerpts: Excerpts) -> Iterator[str]:
-    """Sites that lack the same hunk, or have the same fault on the same text, are told once."""
+    """Sites that have the same fault, over the same text, are told once."""
     groups: dict[tuple[str, ...], list[Site]] = defaultdict(list)
     for site in sites:
-        shown = site.origin or site
-        groups[site.path, "" if site.origin else site.label, _code(shown, excerpts)].append(site)
-    for (path, _, quoted), (first, *others) in groups.items():
-        lines = [
-            f"{s.line} ({code(s.symbol)})" if s.symbol else str(s.line) for s in (first, *others)
-        ]
-        name = code(path.rpartition("/")[2] if path == sites[0].path else path)
-        lead = f"{name}, line{'s' if others else ''} {words.some_of(lines, 12)}"
-        lead += f": {prose(first.label)}" if first.label else ""
-        if first.origin and place(first.origin) not in first.label:
-            lead += f". From {code(place(first.origin))}"
+        groups[site.path, site.label, _code(site.origin or site, excerpts)].append(site)
+    has_one_file = len({site.path for site in sites}) == 1
+    for (path, label, quoted), group in groups.items():
+        lead = ("At " if has_one_file else f"In {code(path)}, at ") + _lines(group)
+        lead += f": {prose(label)}" if label else ""
+        if origin := group[0].origin:
+            lead += f". From {code(place(origin))}:"
+            quoted = _code(origin, excerpts, framed=True)
         yield f"{lead}\n\n{quoted}".strip()
+
+
+def _lines(sites: Sequence[Site]) -> str:
+    """`lines 4, 9 in f; 20 in g`."""
+    by_symbol: dict[str | None, list[str]] = defaultdict(list)
+    for symbol, line in dict.fromkeys((site.symbol, site.line) for site in sites):
+        by_symbol[symbol].append(str(line))
+    parts = [
+        words.some_of(lines, _MOST_LISTED) + (f" in {code(symbol)}" if symbol else "")
+        for symbol, lines in by_symbol.items()
+    ]
+    parts[_MOST_LISTED:] = ["and more"] if parts[_MOST_LISTED:] else []
+    return ("lines " if len({site.line for site in sites}) > 1 else "line ") + "; ".join(parts)
 
 
 def _quote(lead: str, site: Site, excerpts: Excerpts) -> str:
@@ -152,8 +172,8 @@ def _quote(lead: str, site: Site, excerpts: Excerpts) -> str:
     return f"{lead} {code(place(site))}{label}\n\n{_code(site, excerpts)}".strip()
 
 
-def _code(site: Site, excerpts: Excerpts) -> str:
-    excerpt = excerpts.of(site, _MOST_HUNK_LINES, _WIDEST_LINE)
+def _code(site: Site, excerpts: Excerpts, framed: bool = False) -> str:
+    excerpt = excerpts.of(site, _MOST_HUNK_LINES, _WIDEST_LINE, framed)
     lines = [line for _, line in excerpt.lines]
     lines += [f"... {count(excerpt.omitted, 'more line')}"] if excerpt.omitted else []
     return fence(lines, site.path) if any(lines) else ""

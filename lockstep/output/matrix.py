@@ -56,7 +56,9 @@ def render(cells: Sequence[Cell], room: int) -> str:
         ),
     ]
     used = {word for stages in kernels.values() for stage in stages for word in stage}
-    legend = " ".join(f"*{word}*: {text}." for word, text in _MEANINGS.items() if word in used)
+    legend = " ".join(
+        f"*{word.capitalize()}*: {text}." for word, text in _MEANINGS.items() if word in used
+    )
     if any(_is_counted(stages) for stages in kernels.values()):
         legend += " Numbers count kernels."
     lines = markup.fit(map(markup.table_row, rows), room - markup.size(legend) - 100)

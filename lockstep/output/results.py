@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from lockstep.facts import Facts
@@ -24,15 +25,17 @@ class Results(NamedTuple):
     """How many findings the user's choice of rules dropped."""
 
 
-def scope(results: Results) -> str:
-    """One sentence on what was checked."""
+def scope(results: Results, *, for_others: bool = False) -> str:
+    """One sentence on what was checked. `for_others` leaves out where it lies on this machine."""
     config = results.facts.config
-    counts = [count(number, noun) for noun, number in results.outcome.checked.items() if number]
-    against = f" against {results.against}" if results.against else ""
     rules = "discovered families (no rules file)" if config.discovered else config.name
-    return f"Checked {results.facts.snapshot.label}{against}, by {rules}: " + (
-        f"{', '.join(counts)}." if counts else "found nothing to check."
+    tree, base, rules = (
+        Path(name).name if for_others and Path(name).is_absolute() else name
+        for name in (results.facts.snapshot.label, results.against, rules)
     )
+    counts = [count(number, noun) for noun, number in results.outcome.checked.items() if number]
+    against = f" against {base}" if base else ""
+    return f"Checked {tree}{against}, by {rules}: {', '.join(counts) or 'found nothing to check'}."
 
 
 def verdict(results: Results) -> str:

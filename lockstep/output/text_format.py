@@ -1,6 +1,5 @@
 """Findings as annotated source, for a terminal, a hook or a CI log."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ class _Limits(NamedTuple):
     source: int
 
 
-_BRIEF = _Limits(annotated=8, listed=20, hunk_lines=4, names=6, details=5, prose=400, source=120)
+_BRIEF = _Limits(annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=120)
 _FULL = _Limits(None, 0, None, None, None, None, source=1000)
 
 
@@ -107,25 +106,26 @@ class _Page:
         return f"{kind}: {self._paint(self._prose(finding.message), message_style)}{excuse}"
 
     def _snippet(self, arrow: str, site: Site, mark: str, style: str) -> Iterator[str]:
-        excerpt = self._excerpt(site)
+        excerpt = self._excerpts.of(site, self.limits.hunk_lines, self.limits.source)
         yield self._location(arrow, site)
         if excerpt.lines and arrow == "-->":
             yield self._in_margin("|", "")
-        yield from self._source(excerpt, "|", "")
+        yield from self._source(excerpt, "")
         if site.label:
             yield self._in_margin("|", self._paint(f"{mark} {self._prose(site.label)}", style))
 
     def _hunk(self, origin: Site) -> Iterator[str]:
+        excerpt = self._excerpts.of(origin, self.limits.hunk_lines, self.limits.source, framed=True)
         yield self._location(":::", origin)
-        yield from self._source(self._excerpt(origin), "|", "green")
+        yield from self._source(excerpt, "green")
 
     def _location(self, arrow: str, site: Site) -> str:
         where = place(site) + (f" in {site.symbol}" if site.symbol else "")
         return f"{' ' * self._margin}{self._paint(arrow, _MARGIN_STYLE)} {self._prose(where)}"
 
-    def _source(self, excerpt: Excerpt, bar: str, style: str) -> Iterator[str]:
+    def _source(self, excerpt: Excerpt, style: str) -> Iterator[str]:
         for number, line in excerpt.lines:
-            yield self._in_margin(bar, self._paint(line, style), str(number))
+            yield self._in_margin("|", self._paint(line, style), str(number or ""))
         if excerpt.omitted:
             yield self._in_margin("|", f"... {count(excerpt.omitted, 'more line')}")
 
@@ -133,7 +133,7 @@ class _Page:
         self, finding: Finding, sites: Sequence[Site], evidence: Sequence[Site]
     ) -> Iterator[str]:
         if sites:
-            yield f"also {words.some_of(_folded(finding.sites[0], sites), self.limits.names)}"
+            yield _folded(finding.sites[0], sites, self.limits.names)
         if evidence:
             places = list(dict.fromkeys(map(place, evidence)))
             yield f"see also {words.some_of(places, 2)}"
@@ -150,9 +150,6 @@ class _Page:
     def _in_margin(self, bar: str, text: str, number: str = "") -> str:
         return f"{self._paint(f'{number:>{self._margin}} {bar}', _MARGIN_STYLE)} {text}".rstrip()
 
-    def _excerpt(self, site: Site) -> Excerpt:
-        return self._excerpts.of(site, self.limits.hunk_lines, self.limits.source)
-
     def _prose(self, text: str) -> str:
         return clip(text, self.limits.prose)
 
@@ -160,16 +157,22 @@ class _Page:
         return paint(text, style, self._colour)
 
 
-def _folded(first: Site, others: Sequence[Site]) -> list[str]:
-    """`in f (3), g`: by function in the first site's file, and by file and line elsewhere."""
+def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
+    """The other functions and files, or else the other lines."""
+    elsewhere = [site for site in others if (site.path, site.symbol) != (first.path, first.symbol)]
+    names = list(dict.fromkeys(_name(site, first.path) for site in elsewhere))
+    if len(names) == len(others):
+        return f"also in {words.some_of(names, most)}"
+    total = f"({len(others) + 1:,} places in all)"
+    if names:
+        return f"also in {words.some_of(names, most)} {total}"
+    lines = list(dict.fromkeys(str(site.line) for site in others if site.line != first.line))
+    if not lines:
+        return f"{len(others) + 1:,} hunks belong here"
+    return f"also at {'lines' if lines[1:] else 'line'} {words.some_of(lines, most)}"
 
-    def name(site: Site) -> str:
-        if site.path != first.path:
-            return f"{site.path}::{site.symbol}" if site.symbol else place(site)
-        return site.symbol or f"line {site.line}"
 
-    names = [
-        text if times == 1 else f"{text} ({times} places)"
-        for text, times in Counter(map(name, others)).items()
-    ]
-    return [f"in {names[0]}", *names[1:]]
+def _name(site: Site, known_path: str) -> str:
+    if site.path == known_path:
+        return site.symbol or "the top level"
+    return f"{site.path}::{site.symbol}" if site.symbol else place(site)

@@ -8,10 +8,13 @@ from lockstep.config.model import Config, Rules
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, Site
 from lockstep.output.results import Results
+from lockstep.run.selection import RULE_NAMES
 from lockstep.snapshot.folder import Folder
 
 PROJECT = Path(__file__).parents[2]
 LOCKSTEP = [sys.executable, "-m", "lockstep"]
+# unmatched-family fires only on a shipped pack, and the manual names no library.
+RULES_WITH_EXAMPLES = [rule for rule in RULE_NAMES if rule != "unmatched-family"]
 SM90, SM100 = (f"tilekit/kernels/matmul_{target}.py" for target in ("sm90", "sm100"))
 
 FAMILY = '[family.k]\nmembers = ["k_sm90.py", "k_sm100.py"]\n'

@@ -16,7 +16,8 @@ def test_the_demo_shows_a_check_and_a_report():
 def test_the_report_names_every_function_and_exits_0(tree):
     report = example(tree).run("report")
     assert report.code == 0
-    assert all(f"`{name}`" in report.out for name in ("_multiply", "_store", "_kernel", "matmul"))
+    assert all(f"`{name}`" in report.out for name in ("_multiply", "_store", "_kernel"))
+    assert str(tree.root) not in report.out
     assert "```python\norders=(ORDER_ROWS, ORDER_GROUPED),\n```" in report.out
 
 

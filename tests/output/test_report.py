@@ -94,6 +94,13 @@ def test_a_hunk_that_many_sites_lack_is_shown_once_and_every_function_is_named(t
     assert all(f"`{site.symbol}`" in report for site in sites)
 
 
+def test_many_hunks_are_folded_but_all_there(tree):
+    tree.write({"b.py": "".join(f"step_{n}()\n" for n in range(20))})
+    sites = tuple(Site("a.py", n, origin=Site("b.py", n)) for n in range(1, 21))
+    shown, folded = render(results(tree, finding(sites=sites))).split("<details>")
+    assert (shown.count("step_"), folded.partition("</details>")[0].count("step_")) == (3, 17)
+
+
 @pytest.mark.parametrize(("findings", "sites"), [(1, 3000), (20, 300), (3000, 1)])
 def test_it_fits_in_an_issue(tree, findings, sites):
     tree.write({"a.py": "".join(f"{n} {'大' * 200}\n" for n in range(3100))})

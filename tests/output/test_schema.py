@@ -6,8 +6,7 @@ import pytest
 
 from lockstep.checks.explanations import explanation
 from lockstep.output.rules_schema import rules_schema
-from lockstep.run.selection import RULE_NAMES
-from tests.output.samples import PROJECT
+from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 FILES = [*sorted((PROJECT / "rules").rglob("*.toml")), PROJECT / "examples/lockstep.toml"]
 SCHEMA = json.loads(json.dumps(rules_schema()))
@@ -30,7 +29,7 @@ def test_packs_and_examples_are_valid(file):
     VALIDATOR.validate(tomllib.loads(file.read_text()))
 
 
-@pytest.mark.parametrize("rule", RULE_NAMES)
+@pytest.mark.parametrize("rule", RULES_WITH_EXAMPLES)
 def test_the_manual_is_valid(rule):
     files = [file for stage in explanation(rule).examples.values() for file in stage]
     written = [file.content for file in files if file.path == "lockstep.toml"]

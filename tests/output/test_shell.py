@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,13 +13,11 @@ from tests.output.samples import LOCKSTEP, PROJECT
 MANUAL = (PROJECT / "docs/commands.md").read_text()
 
 
-def in_shell(shell, script):
-    """Run a script after the manual's line for that shell."""
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
-    setup = re.search(rf"^\| {shell} \| `(.*?)`", MANUAL, re.MULTILINE)[1].replace(r"\|", "|")
+def in_bash(script):
+    """Run a script after the manual's line for bash."""
+    setup = re.search(r"^\| bash \| `(.*?)`", MANUAL, re.MULTILINE)[1]
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    return subprocess.check_output([shell, "-c", f"{setup}\n{script}"], env=environment, text=True)
+    return subprocess.check_output(["bash", "-c", f"{setup}\n{script}"], env=environment, text=True)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +36,7 @@ def test_bash_completes(typed, offered):
         COMP_WORDS=(lockstep {typed}); COMP_CWORD={len(typed.split())}
         _lockstep_completion lockstep; printf '%s\\n' "${{COMPREPLY[@]}}"
     """
-    assert in_shell("bash", script).split() == offered
+    assert in_bash(script).split() == offered
 
 
 def test_python_dash_m_prints_the_version():

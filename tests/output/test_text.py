@@ -18,7 +18,7 @@ def test_a_finding_reads_like_a_review_comment(tree):
         {
             "old.py": "def load():\n    tile = decode(x)\n",
             "new.py": "def load():\n    tile = decode(\n        x, heads\n    )\n",
-            "table.py": "\n" * 11 + "orders = ALL\n",
+            "table.py": b"\n" * 11 + b"orders = ALL\n",
         }
     )
     hunk = Site("new.py", 2, "load", end_line=4)
@@ -43,7 +43,7 @@ def test_a_finding_reads_like_a_review_comment(tree):
           ::: table.py:12
         12 | orders = ALL
            | - offered here
-           = also in mma (2 places), other.py:3
+           = also in mma, other.py:3 (4 places in all)
            = a detail
            = impact: it fails
            = next: port it
@@ -51,6 +51,33 @@ def test_a_finding_reads_like_a_review_comment(tree):
 
         Found 1 error.
         Checked the tree against main, by rules: 2 members.""")
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("load(\n    x,\n    heads,\n)", "1 | load(\n  |     ...\n3 |     heads,\n"),
+        ("\nload(\n    heads)", "2 | load(\n3 |     heads)\n"),
+        ("if f(x):\n    y()\n    heads()", "a.py:3\n3 | heads()\n"),
+    ],
+)
+def test_an_argument_is_shown_with_its_call(tree, source, shown):
+    site = Site("b.py", 1, origin=Site("a.py", 3))
+    assert shown in render(results(tree.write({"a.py": source.encode()}), finding(sites=(site,))))
+
+
+@pytest.mark.parametrize(
+    ("others", "folded"),
+    [
+        ([("a.py", 5, "g"), ("b.py", 2, "f")], "= also in g, b.py::f\n"),
+        ([("a.py", 5, "f"), ("a.py", 7, "f")], "= also at lines 5, 7\n"),
+        ([("a.py", 5, "f"), ("a.py", 9)], "= also in the top level (3 places in all)\n"),
+        ([("a.py", 1, "f")], "= 2 hunks belong here\n"),
+    ],
+)
+def test_other_sites_are_folded(tree, others, folded):
+    sites = tuple(Site(*fields) for fields in [("a.py", 1, "f"), *others])
+    assert folded in render(results(tree, finding(sites=sites)))
 
 
 def test_notes_are_counted_by_excuse_and_shown_on_request(tree):
@@ -74,7 +101,7 @@ def test_output_is_bounded_unless_all_is_asked_for(tree):
     brief, full = (render(results(tree, *many), full=f) for f in (False, True))
     assert len(brief.splitlines()) < 220
     assert max(map(len, brief.splitlines())) < 130
-    assert "72 more: 72 unported-feature" in brief and "--full" in brief
+    assert "82 more: 82 unported-feature" in brief and "--full" in brief
     assert "Found 100 errors." in brief
     assert "finding 99." in full and "function_19" in full and "more" not in full
 
