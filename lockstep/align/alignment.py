@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 from lockstep.align.dialect import Dialect
 from lockstep.align.pairing import pair_functions
-from lockstep.align.sequences import Pairs, best_pairs, equal_pairs, gaps, similarity
+from lockstep.align.sequences import (
+    Pairs,
+    best_pairs,
+    equal_pairs,
+    gaps,
+    similarity,
+    slide_outwards,
+)
 from lockstep.families.units import Unit
 from lockstep.syntax.locals import local_names
 from lockstep.syntax.model import Function, Statement
@@ -66,12 +73,16 @@ class Stretch:
     def _match(self) -> Pairs:
         self._keys_a = [self.renamed(statement.tokens) for statement in self.a]
         keys_a, keys_b = self._keys_a, self._keys_b
+        if keys_a == keys_b:
+            return [(i, i) for i in range(len(keys_a))]
         # A lone brace equals any other, so it may only pair once the real statements have.
         solid_a, solid_b = (
-            [i for i, key in enumerate(keys) if len(key) > 2 or _content(key)]
-            for keys in (keys_a, keys_b)
+            [i for i, key in enumerate(keys) if _is_solid(side[i], key)]
+            for side, keys in ((self.a, keys_a), (self.b, keys_b))
         )
-        found = equal_pairs([keys_a[i] for i in solid_a], [keys_b[j] for j in solid_b])
+        items = [keys_a[i] for i in solid_a], [keys_b[j] for j in solid_b]
+        depths = [self.a[i].depth for i in solid_a], [self.b[j].depth for j in solid_b]
+        found = slide_outwards(equal_pairs(*items), items, depths)
         pairs = [(solid_a[i], solid_b[j]) for i, j in found]
         for in_a, in_b in list(gaps(pairs, len(self.a), len(self.b))):
             if in_a and in_b:
@@ -86,7 +97,7 @@ class Stretch:
 
         def score(i: int, j: int) -> float:
             ours, theirs = self.a[i], self.b[j]
-            if ours.kind != theirs.kind or ours.kind == "close":
+            if ours.kind != theirs.kind or ours.is_closer or theirs.is_closer:
                 return 0
             if _is_signature(ours) or _is_signature(theirs):
                 return 2 * (_is_signature(ours) and _is_signature(theirs))
@@ -106,11 +117,13 @@ class Stretch:
 
         def score(i: int, j: int) -> float:
             ours, theirs = self.a[i], self.b[j]
-            if not ours.kind == theirs.kind == "close":
+            if not ours.is_closer or ours.kind != theirs.kind or not theirs.is_closer:
                 return 0
-            if ours.parent in partners:
-                return partners[ours.parent] is theirs.parent
-            return 0.1 * (theirs.parent not in taken)
+            if ours.kind == "directive" and ours.tokens != theirs.tokens:
+                return 0
+            if ours.opener in partners:
+                return partners[ours.opener] is theirs.opener
+            return 0.1 * (theirs.opener not in taken)
 
         if not self.a or self.a[0].document.language == "python":
             return pairs
@@ -182,6 +195,10 @@ class Alignment:
 
 def _content(key: Key) -> list[str]:
     return [token for token in key if token not in _PUNCTUATION]
+
+
+def _is_solid(statement: Statement, key: Key) -> bool:
+    return len(key) > 2 or bool(_content(key) and not statement.is_closer)
 
 
 def _is_signature(statement: Statement) -> bool:

@@ -11,6 +11,7 @@ Pairs = list[tuple[int, int]]
 _MAX_EXACT_CELLS = 25_000_000
 _MAX_SCORED_CELLS = 40_000
 _BAND = 40
+_MAX_SLIDE = 50
 
 
 def equal_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> Pairs:
@@ -36,6 +37,43 @@ def gaps(pairs: Pairs, first_length: int, second_length: int) -> Iterator[tuple[
         if i < next_i or j < next_j:
             yield range(i, next_i), range(j, next_j)
         i, j = next_i + 1, next_j + 1
+
+
+def slide_outwards(
+    pairs: Pairs,
+    items: tuple[Sequence[Hashable], Sequence[Hashable]],
+    depths: tuple[Sequence[int], Sequence[int]],
+) -> Pairs:
+    """A block that one side inserts among similar blocks fits in several places: keep it whole."""
+    slid = [list(pair) for pair in pairs]
+    bounded = [[-1, -1], *slid, [len(items[0]), len(items[1])]]
+    for at in range(1, len(bounded)):
+        sizes = [bounded[at][side] - bounded[at - 1][side] - 1 for side in (0, 1)]
+        if bool(sizes[0]) != bool(sizes[1]):
+            side = int(sizes[1] > 0)
+            _slide(bounded, at, side, items[side], [*depths[side], 0])
+    return [(i, j) for i, j in slid]
+
+
+def _slide(
+    pairs: list[list[int]], at: int, side: int, items: Sequence[Hashable], depths: list[int]
+) -> None:
+    """Move the gap before `pairs[at]` to where its two ends are least deep."""
+    start, stop = pairs[at - 1][side] + 1, pairs[at][side]
+    shifts = [0]
+    for step, first in ((-1, at - 1), (1, at)):
+        for distance in range(min(stop - start, _MAX_SLIDE)):
+            position = first + step * distance
+            if not 0 < position < len(pairs) - 1:
+                break
+            pair = pairs[position]
+            adjacent = [number + step * distance for number in pairs[first]] == pair
+            if not adjacent or items[pair[side]] != items[pair[side] - step * (stop - start)]:
+                break
+            shifts.append(step * (distance + 1))
+    best = min(shifts, key=lambda shift: depths[start + shift] + depths[stop + shift])
+    for position in range(min(at, at + best), max(at, at + best)):
+        pairs[position][side] += (stop - start) * (1 if best < 0 else -1)
 
 
 def similarity(first: Sequence[str], second: Sequence[str]) -> float:

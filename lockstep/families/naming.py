@@ -15,7 +15,7 @@ CODE_NAMES = {
     "rubin": ("sm107",),
 }
 ARCHITECTURE = re.compile(
-    rf"(?:sm_?\d{{2,3}}[af]?|gfx\d[\da-f]{{2,3}}|[cr]dna\d?|{'|'.join(CODE_NAMES)})", re.I
+    rf"(?:sm_?\d{{2,3}}[afx]?|sm\dxx?|gfx\d[\da-f]{{2,3}}|[cr]dna\d?|{'|'.join(CODE_NAMES)})", re.I
 )
 
 _WORD = re.compile(r"(?i:sm_\d+[af]?(?![a-z]))|[A-Z]?[^\W_A-Z]+|[A-Z][A-Z\d]*(?![a-z])")

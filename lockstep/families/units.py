@@ -25,6 +25,11 @@ class Unit:
             self.statements = list(dict.fromkeys(s for root in self.roots for s in root.statements))
             self.functions = list(dict.fromkeys(s.function for s in self.statements if s.function))
 
+    def holds(self, statement: Statement) -> bool:
+        return not self.roots or any(
+            root.first <= statement.index <= root.header.last for root in self.roots
+        )
+
     @cached_property
     def names(self) -> frozenset[str]:
         if not self.roots:

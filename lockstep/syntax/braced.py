@@ -18,6 +18,8 @@ _BRACES = re.compile(r"[{};#]")
 _LABEL = re.compile(r"(?:[^:;{}]++|::)*+:")
 _MACRO_HEAD = re.compile(r"\#\s*define\s+\w+(?:\([^()]*\))?")
 _BARE_MACRO = re.compile(r"[A-Z_]\w*+(?:\s*+\([^;{}]*\))?[\s\\]*+")
+_MACRO_CALL = re.compile(r"[A-Z][A-Z\d_]++\s*+\(")
+_NEXT_STATEMENT = re.compile(r"[\s\\]*+[A-Z][A-Z\d_]++\s*+\(")
 _RUST_IMPORT = re.compile(r"(?:pub(?:\(\w+\))?\s+)?use\b")
 
 
@@ -89,6 +91,10 @@ class _Splitter:
                 self._emit(self._position, "simple")
         elif _CONTROL.match(self._text, self._start) and self._next() not in "{;[":
             self._open(braced=False)
+        elif _MACRO_CALL.match(self._text, self._start) and _NEXT_STATEMENT.match(
+            self._text, self._position, self._end
+        ):
+            self._emit(self._position, "simple")  # The macro brings its own semicolon.
 
     def _semicolon(self) -> None:
         if self._brackets and (self._rust or _CONTROL.match(self._text, self._start)):

@@ -21,6 +21,10 @@ class Statement:
         self.index = index
         self.start, self.end, self.kind, self.depth, self.is_elif = piece
         self.parent: Statement | None = None
+        self.opener: Statement | None = None
+        """For a closing brace, its header; for `#elif`, `#else` and `#endif`, their `#if`."""
+        self.branch: Statement | None = None
+        """The innermost `#if`, `#elif` or `#else` that this statement stands under."""
         self.last = index
         """The index of the last statement of this one's block, if it has one."""
         self.function: Function | None = None
@@ -68,6 +72,11 @@ class Statement:
     @property
     def is_guard(self) -> bool:
         return self.kind == "header" and self.tokens[0] in _GUARDS
+
+    @property
+    def is_closer(self) -> bool:
+        """Whether it is a closing brace, `#else` or `#endif`, which say nothing on their own."""
+        return self.opener is not None and len(self.tokens) <= 2
 
     @property
     def symbol(self) -> str | None:

@@ -1,5 +1,6 @@
 """Read a file as a document."""
 
+import re
 from functools import lru_cache
 
 from lockstep.errors import UnreadableError
@@ -9,6 +10,8 @@ from lockstep.syntax.lexer import Language, language_of
 from lockstep.syntax.model import Document, Statement
 from lockstep.syntax.pieces import MAX_NESTING, Piece, TooDeepError
 from lockstep.text import refuse_merge_markers
+
+_CONDITIONAL = re.compile(r"#\s*(if|el|endif)")
 
 
 def read_document(facts: Facts, path: str) -> Document:
@@ -36,6 +39,8 @@ def _parse(text: str, language: Language) -> Document:
     else:
         pieces, document.flaw = braced.split(document.skeleton, rust=language == "rust")
     document.statements = _nest(document, pieces)
+    if language == "c":
+        _link_branches(document)
     outline(document)
     return document
 
@@ -49,6 +54,22 @@ def _nest(document: Document, pieces: list[Piece]) -> list[Statement]:
         statement.parent = headers[-1] if headers else None
         if statement.kind == "header":
             headers.append(statement)
+        elif statement.kind == "close":
+            statement.opener = statement.parent
     for header in headers:
         header.last = len(statements) - 1
     return statements
+
+
+def _link_branches(document: Document) -> None:
+    branch: Statement | None = None
+    for statement in document.statements:
+        statement.branch = branch
+        if statement.kind != "directive":
+            continue
+        word = _CONDITIONAL.match(document.skeleton, statement.start)
+        if word and word[1] == "if":
+            branch = statement
+        elif word and branch:
+            statement.opener, statement.branch = branch.opener or branch, branch.branch
+            branch = statement if word[1] == "el" else branch.branch
