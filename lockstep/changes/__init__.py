@@ -1,0 +1,1 @@
+"""A change to one member, and which of its edits a sibling still lacks."""

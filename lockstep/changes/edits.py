@@ -1,0 +1,139 @@
+"""What a change did to one member, statement by statement."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from lockstep.align.alignment import Alignment
+from lockstep.changes.splices import Splice, splices
+from lockstep.families.units import Unit
+from lockstep.syntax.model import Function, Statement
+
+
+class Edit:
+    """One statement added, removed or changed."""
+
+    def __init__(self, old: Statement | None, new: Statement | None, *, only_renames: bool) -> None:
+        self.old, self.new = old, new
+        self.only_renames = only_renames
+        """It does nothing but follow a local to its new name."""
+        statement = new or old
+        assert statement
+        self.statement: Statement = statement
+
+    @cached_property
+    def old_words(self) -> list[str]:
+        return [token.text for token in self.old.spelled] if self.old else []
+
+    @cached_property
+    def new_words(self) -> list[str]:
+        return [token.text for token in self.new.spelled] if self.new else []
+
+    @cached_property
+    def splices(self) -> list[Splice]:
+        return splices(self.old_words, self.new_words)
+
+    @cached_property
+    def gained(self) -> tuple[str, ...]:
+        return tuple(self.new_words[at] for splice in self.splices for at in splice.new)
+
+    @cached_property
+    def lost(self) -> tuple[str, ...]:
+        return tuple(self.old_words[at] for splice in self.splices for at in splice.old)
+
+    def __repr__(self) -> str:
+        return f"<{self.old} -> {self.new}>"
+
+
+class Revision:
+    """One member before and after a change."""
+
+    def __init__(self, before: Unit, after: Unit) -> None:
+        self.before, self.after = before, after
+        self._alignment = None if before.document is after.document else Alignment(before, after)
+
+    def now(self, old: Statement) -> Statement | None:
+        return self._alignment.partner(old) if self._alignment else old
+
+    def then(self, new: Statement) -> Statement | None:
+        return self._alignment.origin(new) if self._alignment else new
+
+    def function_now(self, old: Function) -> Function | None:
+        return self._alignment.functions.get(old) if self._alignment else old
+
+    def function_then(self, new: Function) -> Function | None:
+        return self._alignment.function_origin(new) if self._alignment else new
+
+    def is_renested(self, old: Statement, new: Statement) -> bool:
+        """Whether indentation alone put it in another block."""
+        if old.document.language != "python" or new in self._tops:
+            return False
+        if old.parent and new.parent and self.now(old.parent) is new.parent:
+            return False
+        return old.depth != new.depth
+
+    @cached_property
+    def hunks(self) -> list[list[Edit]]:
+        """Runs of edits with no untouched statement between them, in source order."""
+        found: list[list[Edit]] = [[]]
+        for edit in self._walk() if self._alignment else ():
+            if edit and found[-1] and not self._same_function(found[-1][-1], edit):
+                found.append([])
+            if edit:
+                found[-1].append(edit)
+            elif found[-1]:
+                found.append([])
+        return [hunk for hunk in found if hunk]
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return [edit for hunk in self.hunks for edit in hunk]
+
+    def are_adjacent(self, first: Edit, second: Edit) -> bool:
+        return self._hunk_numbers[first] == self._hunk_numbers[second]
+
+    def function_of(self, edit: Edit) -> Function | None:
+        """As it is now, unless it is gone."""
+        function = edit.statement.function
+        return function if edit.new or not function else self.function_now(function) or function
+
+    def is_of_whole_function(self, edit: Edit) -> bool:
+        """Whether its function was added or removed as a whole."""
+        function = edit.statement.function
+        if function is None or (edit.old and edit.new):
+            return False
+        return not (self.function_then(function) if edit.new else self.function_now(function))
+
+    @cached_property
+    def _hunk_numbers(self) -> dict[Edit, int]:
+        return {edit: number for number, hunk in enumerate(self.hunks) for edit in hunk}
+
+    @cached_property
+    def _tops(self) -> set[Statement]:
+        roots = self.after.roots
+        return {s for root in roots for s in root.statements if s.depth == root.header.depth}
+
+    def _same_function(self, first: Edit, second: Edit) -> bool:
+        return self.function_of(first) is self.function_of(second)
+
+    def _walk(self) -> Iterator[Edit | None]:
+        """`None` stands for an untouched statement. Removals come before what replaces them."""
+        removed_after: dict[Statement | None, list[Edit]] = {}
+        kept = None
+        for old in self.before.statements:
+            if self.now(old):
+                kept = old
+            else:
+                removed_after.setdefault(kept, []).append(Edit(old, None, only_renames=False))
+        yield from removed_after.get(None, ())
+        for new in self.after.statements:
+            earlier = self.then(new)
+            yield self._edit(earlier, new)
+            yield from removed_after.get(earlier, ()) if earlier else ()
+
+    def _edit(self, old: Statement | None, new: Statement) -> Edit | None:
+        if old is None or self.is_renested(old, new):
+            return Edit(old, new, only_renames=False)
+        if old.tokens == new.tokens:
+            return None
+        assert self._alignment
+        return Edit(old, new, only_renames=self._alignment.is_shared(old))

@@ -1,0 +1,88 @@
+"""One finding for each cause, however many places and siblings lack it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lockstep.changes.footing import Comparison
+from lockstep.changes.risk import Risk, riskiest
+from lockstep.changes.sites import sites_of
+from lockstep.changes.verdict import Part
+from lockstep.families.sets import Member, SiblingSet
+from lockstep.findings import SEVERITIES, Finding, Severity, Site, count, short_hash
+
+_MAX_NAMED = 3
+
+
+class Gap(NamedTuple):
+    """One part of a change that one sibling lacks."""
+
+    source: Member
+    sibling: Member
+    severity: Severity
+    cause: str
+    """Equal for parts that make the same edits, wherever they make them."""
+    sites: list[Site]
+    risk: Risk
+    doubt: str | None
+    by_hand: bool
+
+
+def gap_of(part: Part, comparison: Comparison) -> Gap:
+    edits, neutral = part.grounded, comparison.then.dialect.neutral
+    changed = {" ".join(neutral[w] for w in (*edit.lost, "\n", *edit.gained)) for edit in edits}
+    return Gap(
+        comparison.source.after.member,
+        comparison.sibling.after.member,
+        part.severity,
+        "supporting" if part.severity == "note" else short_hash(*sorted(changed)),
+        sites_of(edits, comparison),
+        riskiest(edits if part.severity != "note" else ()),
+        part.doubt,
+        part.obstacle is not None,
+    )
+
+
+def findings_of(gaps: Iterable[Gap], siblings: SiblingSet) -> list[Finding]:
+    by_cause: dict[tuple[str, Severity], list[Gap]] = {}
+    said: set[tuple[str, int, str, int]] = set()
+    for gap in sorted(gaps, key=lambda gap: SEVERITIES.index(gap.severity)):
+        links = [(s.path, s.line, s.origin.path, s.origin.line) for s in gap.sites if s.origin]
+        # Where two members made contrary edits, each lacks the other's: say that once.
+        if links and not all((*link[2:], *link[:2]) in said for link in links):
+            said.update(links)
+            by_cause.setdefault((gap.cause, gap.severity), []).append(gap)
+    return [_finding(same, siblings) for same in by_cause.values()]
+
+
+def _finding(gaps: list[Gap], siblings: SiblingSet) -> Finding:
+    first = gaps[0]
+    sources = list(dict.fromkeys(gap.source.target for gap in gaps))
+    lagging = list(dict.fromkeys(gap.sibling.target for gap in gaps))
+    unique: dict[tuple[str, int, str], Site] = {}
+    for site in (site for gap in gaps for site in gap.sites):
+        unique.setdefault((site.path, site.line, site.anchor), site)
+    origins = dict.fromkeys(site.origin for gap in gaps for site in gap.sites if site.origin)
+    functions = list(dict.fromkeys(origin.symbol for origin in origins if origin.symbol))
+    where = f" in {functions[0]}" if len(functions) == 1 else ""
+    where = f" in {count(len(functions), 'function')}" if functions[1:] else where
+    what = "an addition" if first.severity == "note" else first.risk.kind
+    port = "by hand" if any(gap.by_hand for gap in gaps) else "with `lockstep port`"
+    return Finding(
+        rule="unported-change",
+        severity=first.severity,
+        message=f"{what}{where} is in {_listed(sources)} but not in {_listed(lagging)}",
+        sites=tuple(unique.values()),
+        related=tuple(origins),
+        subject=f"{siblings.name} {first.cause} {first.severity}",
+        target=lagging[0] if len(lagging) == 1 else None,
+        details=tuple(dict.fromkeys(gap.doubt for gap in gaps if gap.doubt))[:_MAX_NAMED],
+        impact="" if first.severity == "note" else first.risk.impact,
+        risk=first.risk.rank,
+        next_step=f"port it {port}, or comment it `lockstep: only {sources[0]} -- why`",
+    )
+
+
+def _listed(targets: list[str]) -> str:
+    if len(targets) > _MAX_NAMED:
+        return count(len(targets), "sibling")
+    return " and ".join(filter(None, (", ".join(targets[:-1]), targets[-1])))

@@ -1,0 +1,73 @@
+"""What two members shared before a change, even where they keep it in a different order."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from lockstep.align.alignment import Alignment, Key, Stretch
+from lockstep.align.sequences import equal_pairs
+from lockstep.families.units import Unit
+from lockstep.syntax.model import Function, Statement
+
+_MIN_MOVED_RUN = 3
+_MIN_TOKENS = 10
+
+
+class Ground(Alignment):
+    def __init__(self, a: Unit, b: Unit) -> None:
+        super().__init__(a, b)
+        self._moved: dict[Function | None, dict[Statement, Statement]] = {}
+
+    def partner(self, ours: Statement) -> Statement | None:
+        return self._moved_in(ours.function).get(ours) or super().partner(ours)
+
+    def is_shared(self, ours: Statement) -> bool:
+        return super().is_shared(ours) or ours in self._moved_in(ours.function)
+
+    def likeness(self, stretch: Stretch) -> float:
+        """The share of a function's statements that its partner has too."""
+        function = stretch.a[0].function if stretch.a else None
+        shared = len(stretch.equal) + len(self._moved_in(function))
+        return 2 * shared / max(len(stretch.a) + len(stretch.b), 1)
+
+    def _moved_in(self, function: Function | None) -> dict[Statement, Statement]:
+        if function not in self._moved:
+            self._moved[function] = _moved(self.stretch(function))
+        return self._moved[function]
+
+
+def _moved(stretch: Stretch) -> dict[Statement, Statement]:
+    runs = _moved_runs(stretch)
+    taken = {*runs.values(), *(stretch.partners[ours] for ours in stretch.equal)}
+    ours = _unique(
+        (s for s in stretch.a if s not in stretch.equal and s not in runs), stretch.renamed
+    )
+    theirs = _unique((s for s in stretch.b if s not in taken), stretch.neutral)
+    return runs | {statement: theirs[key] for key, statement in ours.items() if key in theirs}
+
+
+def _unique(
+    statements: Iterable[Statement], key_of: Callable[[Sequence[str]], Key]
+) -> dict[Key, Statement]:
+    """The statements that are long enough, and rare enough, to be known anywhere."""
+    found: dict[Key, list[Statement]] = {}
+    for statement in statements:
+        if len(statement.tokens) >= _MIN_TOKENS:
+            found.setdefault(key_of(statement.tokens), []).append(statement)
+    return {key: same[0] for key, same in found.items() if len(same) == 1}
+
+
+def _moved_runs(stretch: Stretch) -> dict[Statement, Statement]:
+    ours = [s for s in stretch.a if s not in stretch.partners]
+    theirs = [s for s in stretch.b if s not in stretch.origins]
+    if min(len(ours), len(theirs)) < _MIN_MOVED_RUN:
+        return {}
+    pairs = equal_pairs(
+        [stretch.renamed(s.tokens) for s in ours], [stretch.neutral(s.tokens) for s in theirs]
+    )
+    moved = {}
+    numbered = enumerate((ours[i], theirs[j]) for i, j in pairs)
+    for _, run in groupby(numbered, key=lambda n: (n[1][0].index - n[0], n[1][1].index - n[0])):
+        found = dict(pair for _, pair in run)
+        if sum(len(statement.tokens) > 3 for statement in found) >= _MIN_MOVED_RUN:
+            moved |= found
+    return moved

@@ -1,0 +1,200 @@
+"""Signs that an edit is one target's own."""
+
+import builtins
+import keyword
+import re
+from collections import Counter
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+
+from lockstep.align.alignment import Stretch
+from lockstep.changes.edits import Edit
+from lockstep.changes.footing import Comparison
+from lockstep.families.naming import ARCHITECTURE, words_of
+from lockstep.syntax.locals import bound_names, local_names
+from lockstep.syntax.model import Function, Statement
+
+# Every target has these, so it means nothing that a sibling happens not to use one.
+_EVERYWHERE = {
+    *keyword.kwlist,
+    *dir(builtins),
+    *("auto", "case", "char", "const", "constexpr", "default", "defined", "define", "do", "double"),
+    *("elif", "endif", "enum", "extern", "false", "goto", "ifdef", "ifndef", "include", "inline"),
+    *("long", "new", "delete", "NULL", "nullptr", "pragma", "short", "signed", "sizeof", "static"),
+    *("struct", "switch", "template", "this", "true", "typedef", "typename", "undef", "unroll"),
+    *("unsigned", "using", "void", "volatile", "std", "memcpy", "memset", "printf", "NAN", "self"),
+    *("let", "mut", "match", "loop", "fn", "pub", "usize", "isize", "__restrict__", "__shared__"),
+}
+_STANDARD = re.compile(
+    r"(?:u?int\d+|s?size|ptrdiff|u?intptr)_t|[uif](?:8|16|32|64)|[uU]?[iI]nt\d+|\w+_cast"
+    r"|static_assert|__sync(?:threads|warp)|__threadfence\w*|(?:block|thread|grid)(?:Idx|Dim)"
+    r"|is(?:nan|inf|finite)|f?(?:min|max|abs)f?"
+)
+_TYPES = ("class", "struct", "enum")
+_MIN_USES = 3
+
+
+class Ownership:
+    def __init__(self, comparison: Comparison, differs: tuple[str, ...]) -> None:
+        self._comparison = comparison
+        self._differs = differs
+        self._source, self._sibling = comparison.source, comparison.sibling
+        self._locals: dict[Stretch, set[str]] = {}
+
+    def own_names(self, edit: Edit) -> set[str]:
+        """What the edit uses that the source had before the change and the sibling has not."""
+        stretch = self._comparison.stretch(edit)
+        names = {
+            edit.new_words[at]
+            for splice in edit.splices
+            for at in splice.new
+            if edit.new_words[at].isidentifier() and not self._comes_with_its_owner(edit, at)
+        }
+        names -= self._newly_bound.get(edit.statement.function, set())
+        return {name for name in names if not _is_standard(name) and self._is_own(name, stretch)}
+
+    def guards(self, edit: Edit) -> list[Statement]:
+        """The tests of the architecture around it that the sibling does not share."""
+        guards = [header for header in edit.statement.ancestors() if header.is_guard]
+        branch = edit.statement.branch
+        while branch:
+            guards.append(branch if len(branch.tokens) > 2 else branch.opener or branch)
+            branch = branch.branch
+        # What surrounds a whole function says no more than the member's path does.
+        inside = (guard for guard in guards if guard.function is edit.statement.function)
+        return [guard for guard in inside if self._is_own_guard(guard, edit)]
+
+    def always_differs(self, edit: Edit) -> bool:
+        """Whether it touches only what the family lists under `differs`."""
+        if not self._differs:
+            return False
+        if any(map(self._is_listed, local_names([edit.statement]))) and not edit.statement.block:
+            return True
+        if not (edit.old and edit.new and edit.splices):
+            return False
+        return all(
+            self._in_listed_argument(edit.old_words, splice.old)
+            and self._in_listed_argument(edit.new_words, splice.new)
+            for splice in edit.splices
+        )
+
+    def _comes_with_its_owner(self, edit: Edit, at: int) -> bool:
+        """A name in the standard library, or a field of a type that is declared elsewhere."""
+        owner, link, name = ["", "", *edit.new_words][at : at + 3]
+        if link == "::":
+            return owner == "std"
+        is_field = link in (".", "->") and edit.new_words[at + 1 : at + 2] != ["("]
+        is_variable = owner in self._variables and owner not in ("self", "this")
+        return is_field and is_variable and name not in self._fields and not name.isupper()
+
+    def _is_own(self, name: str, stretch: Stretch) -> bool:
+        if self._is_listed(name):
+            return True
+        if name in self._own_locals(stretch):
+            return True
+        if {name, stretch.translate(name)} & self._sibling_names or name in self._defined:
+            return False
+        if name in self._source.before.document.names or name in self._helpers_outside:
+            return True
+        return _names_architecture(name) or not self._own_words.isdisjoint(_words(name))
+
+    def _own_locals(self, stretch: Stretch) -> set[str]:
+        if stretch not in self._locals:
+            function = stretch.b[0].function if stretch.b else None
+            now = function and self._sibling.function_now(function)
+            theirs = {n for s in (*stretch.b, *(now.statements if now else ())) for n in s.names}
+            ours = local_names(stretch.a) if function else set()
+            self._locals[stretch] = {n for n in ours if stretch.translate(n) not in theirs}
+        return self._locals[stretch]
+
+    def _is_own_guard(self, guard: Statement, edit: Edit) -> bool:
+        old = self._source.then(guard) if edit.new else guard
+        if old and self._comparison.then.is_shared(old):
+            return False
+        if guard.kind != "directive":
+            return any(map(_names_architecture, guard.names))
+        stretch = self._comparison.stretch(edit)
+        return any(self._is_own(name, stretch) for name in guard.names if not _is_standard(name))
+
+    def _is_listed(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self._differs)
+
+    def _in_listed_argument(self, words: list[str], span: range) -> bool:
+        inside = [position for position in span if words[position] != ","]
+        return all(any(map(self._is_listed, _argument_names(words, at))) for at in inside)
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        """The names that the change itself declares."""
+        statements = [edit.new for edit in self._source.edits if edit.new]
+        names = local_names(s for s in statements if s.kind != "import")
+        names.update(s.function.short_name for s in statements if s.function)
+        names.update(s.tokens[1] for s in statements if s.tokens[0] in _TYPES and s.block)
+        fields = {s.tokens[2] for s in statements if s.tokens[:4:3] == ("self", "=")}
+        return fields | (names - self._source.before.document.names)
+
+    @cached_property
+    def _newly_bound(self) -> dict[Function | None, set[str]]:
+        found: dict[Function | None, set[str]] = {}
+        for edit in self._source.edits:
+            if edit.new and edit.new.kind != "import":
+                was = bound_names(edit.old) if edit.old else set()
+                names = bound_names(edit.new) - was
+                if edit.new.document.language == "python" and edit.new.function:
+                    names -= local_names(self._comparison.stretch(edit).a)  # Only assigned again.
+                found.setdefault(edit.new.function, set()).update(names)
+        return found
+
+    @cached_property
+    def _variables(self) -> set[str]:
+        edited = {edit.new.function for edit in self._source.edits if edit.new}
+        return local_names(s for function in edited if function for s in function.statements)
+
+    @cached_property
+    def _fields(self) -> set[str]:
+        outside = self._source.before.by_function[None]
+        return local_names(statement for statement in outside if statement.parent)
+
+    @cached_property
+    def _helpers_outside(self) -> set[str]:
+        after = self._source.after
+        return {f.short_name for f in after.document.functions if not after.holds(f.header)}
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        """Parts of names, such as the prefix of an instruction set, that only the source uses."""
+        before = self._source.before.document.names
+        ours = Counter(word for name in before - self._sibling_names for word in _words(name))
+        theirs = {word for name in self._sibling_names for word in _words(name)}
+        return {word for word, uses in ours.items() if uses >= _MIN_USES} - theirs
+
+    @cached_property
+    def _sibling_names(self) -> frozenset[str]:
+        return self._sibling.before.document.names | self._sibling.after.document.names
+
+
+def _is_standard(name: str) -> bool:
+    return name in _EVERYWHERE or bool(_STANDARD.fullmatch(name))
+
+
+@lru_cache(maxsize=1 << 14)
+def _words(name: str) -> frozenset[str]:
+    return frozenset(words_of(f"::{name}"))
+
+
+def _names_architecture(name: str) -> bool:
+    words = _words(name)
+    return "arch" in words or any(ARCHITECTURE.fullmatch(word) for word in words)
+
+
+def _argument_names(words: list[str], position: int) -> list[str]:
+    """The token at `position`, and the first token of each argument that holds it."""
+    starts, found = [], [words[position]]
+    for at, word in enumerate(words[:position]):
+        if word in "([{":
+            starts.append(at + 1)
+        elif word in ")]}" and starts:
+            starts.pop()
+        elif word == "," and starts:
+            starts[-1] = at + 1
+    return found + [words[start] for start in starts]

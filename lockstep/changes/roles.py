@@ -1,0 +1,110 @@
+"""What each edit says about whether a change is meant for the sibling too."""
+
+from collections import Counter
+from typing import Literal
+
+from lockstep.changes.edits import Edit
+from lockstep.changes.footing import Comparison, Footing
+from lockstep.changes.ownership import Ownership
+from lockstep.syntax.locals import bound_names
+from lockstep.syntax.model import Statement
+
+Role = Literal["portable", "doubtful", "own", "supporting", "settled"]
+"""A supporting edit, such as a new helper or an include, proves nothing but is ported along."""
+
+_SAYS_NOTHING = frozenset({"const", "{", "}", ";"})
+
+
+class Roles:
+    def __init__(self, comparison: Comparison, differs: tuple[str, ...]) -> None:
+        self._comparison = comparison
+        self.ownership = Ownership(comparison, differs)
+
+    def of(self, edit: Edit) -> Role:
+        footing = self._comparison.footings[edit]
+        if footing.state == "ported" or self.ownership.always_differs(edit):
+            return "settled"
+        if footing.state == "adapted":
+            return "doubtful" if self._contradicts(edit, footing) else "settled"
+        if edit.statement.is_closer or edit.only_renames or _is_cosmetic(edit):
+            return "supporting"
+        if edit.statement.kind != "import" and self.ownership.own_names(edit):
+            return "own"
+        if self._comparison.source.is_of_whole_function(edit):
+            return "supporting"
+        if footing.ground == "own":
+            return "settled" if edit.old and edit.new and not edit.splices else "own"
+        if edit.statement.kind == "import" or _only_declares(edit):
+            return "own" if self.ownership.own_names(edit) else "supporting"
+        return self._on_common_ground(edit, footing)
+
+    def _on_common_ground(self, edit: Edit, footing: Footing) -> Role:
+        if edit.old and footing.ground == "shared":
+            return "portable"
+        guards = self.ownership.guards(edit)
+        if edit.new and not all(map(self._comparison.in_sibling, guards)):
+            return "own"
+        if edit.old and edit.new:
+            return self._on_similar_statement(edit, footing)
+        if footing.ground == "similar" or self._sibling_added_there(footing):
+            return "doubtful"
+        return "portable"
+
+    def _on_similar_statement(self, edit: Edit, footing: Footing) -> Role:
+        assert footing.counterpart
+        theirs = footing.counterpart
+        numbers = _numbers(edit.old_words) != _numbers([t.text for t in theirs.spelled])
+        retunes = numbers and edit.lost and len(_numbers(edit.lost)) == len(edit.lost)
+        if edit.statement.kind == "directive" or retunes:
+            return "own"
+        projection = self._comparison.projection(edit, theirs)
+        landed = all(
+            projection.land(splice.old) or projection.is_certain(splice.old)
+            for splice in edit.splices
+        )
+        return "portable" if landed else "doubtful"
+
+    def _sibling_added_there(self, footing: Footing) -> bool:
+        """Its own way of doing the same, perhaps."""
+        if not (footing.after and footing.before):
+            return False
+        between = footing.after.document.statements[footing.after.index + 1 : footing.before.index]
+        return any(not self._comparison.sibling.then(statement) for statement in between)
+
+    def _contradicts(self, edit: Edit, footing: Footing) -> bool:
+        """Whether both wrote this statement anew, and no name of their own explains the rest."""
+        theirs, comparison = footing.counterpart, self._comparison
+        if not (edit.new and theirs) or footing.ground != "shared" or edit.new.kind == "import":
+            return False
+        was = comparison.sibling.then(theirs)
+        if (was and was.tokens == theirs.tokens) or comparison.source.is_of_whole_function(edit):
+            return False
+        stretch = comparison.now.stretch(edit.new.function)
+        ours, others = (
+            Counter(stretch.renamed(edit.new.tokens)),
+            Counter(stretch.neutral(theirs.tokens)),
+        )
+        differing = (ours - others) + (others - ours)
+        return bool(differing) and not any(_is_word(token) for token in differing)
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalpha() or token[0] in "_\"'@"
+
+
+def _numbers(words: list[str] | tuple[str, ...]) -> list[str]:
+    return [word for word in words if word[0].isdigit()]
+
+
+def _is_cosmetic(edit: Edit) -> bool:
+    changed = (*edit.gained, *edit.lost)
+    return bool(changed) and _SAYS_NOTHING.issuperset(changed)
+
+
+def _only_declares(edit: Edit) -> bool:
+    """A prototype or a field that comes or goes."""
+    statement: Statement = edit.statement
+    if (edit.old and edit.new) or statement.kind != "simple" or statement.function:
+        return False
+    is_c = statement.document.language == "c"
+    return is_c and "=" not in statement.tokens and bool(bound_names(statement))

@@ -1,0 +1,113 @@
+"""An edit as the sites of a finding: where it was made, and where it belongs."""
+
+from msgspec.structs import replace
+
+from lockstep.changes.edits import Edit, Revision
+from lockstep.changes.footing import Comparison
+from lockstep.findings import Site, short_hash
+from lockstep.syntax.model import Statement
+
+_MAX_QUOTED = 60
+
+
+def sites_of(edits: list[Edit], comparison: Comparison) -> list[Site]:
+    """One for each changed statement, and one for each run of added or removed ones."""
+    runs: list[list[Edit]] = []
+    for edit in edits:
+        if runs and _continues(runs[-1][-1], edit, comparison):
+            runs[-1].append(edit)
+        else:
+            runs.append([edit])
+    return [site for run in runs if (site := _site(run, comparison))]
+
+
+def _continues(last: Edit, edit: Edit, comparison: Comparison) -> bool:
+    if edit.old and edit.new and edit.splices:
+        return False
+    same_kind = (not last.old, not last.new) == (not edit.old, not edit.new)
+    return same_kind and comparison.source.are_adjacent(last, edit)
+
+
+def _site(run: list[Edit], comparison: Comparison) -> Site | None:
+    first, footing = run[0], comparison.footings[run[0]]
+    source, path = comparison.source.after.member, comparison.sibling.after.member.path
+    theirs = footing.counterpart or footing.after or footing.before
+    if theirs is None:
+        return None
+    if footing.counterpart:
+        offset = _offset_of_splice(first, comparison)
+        label = f"{source.target} {_what_it_did(run)}"
+    else:
+        offset = theirs.end - 1 if footing.after else theirs.start
+        label = f"{source.target} adds {_quote(run)} {'after' if footing.after else 'before'} this"
+    content = short_hash(*(word for edit in run for word in (*edit.lost, "\n", *edit.gained)))
+    site = theirs.site(path, label, offset=offset)
+    anchor = f"{site.anchor} {content}"
+    return replace(site, anchor=anchor, origin=_origin(run, comparison.source))
+
+
+def _offset_of_splice(edit: Edit, comparison: Comparison) -> int | None:
+    """A statement can span a screen, so point at the tokens."""
+    footing = comparison.footings[edit]
+    assert footing.counterpart
+    projection, tokens = (
+        comparison.projection(edit, footing.counterpart),
+        footing.counterpart.spelled,
+    )
+    for splice in footing.splices:
+        if (landed := projection.land(splice.old)) is not None:
+            return tokens[landed.start if landed else max(landed.start - 1, 0)].start
+    return None
+
+
+def _origin(run: list[Edit], source: Revision) -> Site:
+    path, first = source.after.member.path, run[0]
+    if first.new:
+        site = first.new.site(path, "changed here" if first.old else "added here")
+        return replace(site, end_line=run[-1].statement.end_line)
+    assert first.old
+    nearby = _kept_near(first.old, source)
+    return nearby.site(path, "removed near here") if nearby else Site(path, 1)
+
+
+def _kept_near(removed: Statement, source: Revision) -> Statement | None:
+    """The statement that now stands where it stood, or else the one before."""
+    statements = removed.document.statements
+    later = (s for s in statements[removed.index :] if s.function is removed.function)
+    for old in (*later, *reversed(statements[: removed.index])):
+        if source.before.holds(old) and (kept := source.now(old)):
+            return kept
+    return None
+
+
+def _what_it_did(run: list[Edit]) -> str:
+    edit = run[0]
+    if not edit.new:
+        return "removes this" + (f" and {len(run) - 1} more" if run[1:] else "")
+    if not edit.old:
+        return f"adds {_quote(run)} here"
+    if not edit.splices:
+        return f"moves this {'into a' if edit.new.depth > edit.old.depth else 'out of its'} block"
+    first, last = edit.splices[0], edit.splices[-1]
+    old = _text(edit.old, range(first.old.start, last.old.stop))
+    new = _text(edit.new, range(first.new.start, last.new.stop))
+    if old and new:
+        return f"changes {old} to {new}"
+    return f"adds {new}" if new else f"drops {old}"
+
+
+def _quote(run: list[Edit]) -> str:
+    first = run[0].statement
+    return _text(first, range(len(first.spelled))) + (
+        f" and {len(run) - 1} more" if run[1:] else ""
+    )
+
+
+def _text(statement: Statement, span: range) -> str:
+    if not span:
+        return ""
+    tokens = statement.spelled
+    code = statement.document.code[tokens[span.start].start : tokens[span[-1]].end]
+    text = " ".join(code.replace("\\\n", " ").split())
+    text = text.strip(", ") or text
+    return f"`{text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + '...'}`"

@@ -1,0 +1,135 @@
+"""Judge each connected part of a change: plainly portable, mixed, or one target's own."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from lockstep.changes.edits import Edit
+from lockstep.changes.footing import Comparison
+from lockstep.changes.risk import riskiest
+from lockstep.changes.roles import Role, Roles
+from lockstep.changes.ties import connected
+from lockstep.findings import Severity
+from lockstep.syntax.locals import local_names
+
+_GROUNDED = ("portable", "doubtful")
+_NEW_PER_SHARED = 20
+_MANY_NEW = 100
+_MANY_SHARED = 8
+_MIN_LIKENESS = 0.35
+
+
+class Part(NamedTuple):
+    """Edits that depend on each other, and that the sibling lacks."""
+
+    roles: dict[Edit, Role]
+    severity: Severity
+    """A note, if the part only supports others: a new function, say, or an include."""
+    doubt: str | None = None
+    """Why it is a warning and no error."""
+    obstacle: str | None = None
+    """Why it cannot be ported as it stands."""
+
+    @property
+    def grounded(self) -> list[Edit]:
+        """The edits that make it a finding."""
+        found = [edit for edit, role in self.roles.items() if role in _GROUNDED]
+        return found or list(self.roles)
+
+
+def unported_parts(comparison: Comparison, differs: tuple[str, ...]) -> list[Part]:
+    roles = Roles(comparison, differs)
+    groups = [{edit: roles.of(edit) for edit in group} for group in connected(comparison.source)]
+    groups = [{e: role for e, role in group.items() if role != "settled"} for group in groups]
+    judged = [(group, _judge(group, comparison, roles)) for group in groups if group]
+    own = sum(len(group) for group, part in judged if not part or part.obstacle)
+    parts = [part for _, part in judged if part and not (own and part.severity == "note")]
+    if own <= sum(len(part.roles) for part in parts if not part.obstacle):
+        return parts
+    doubt = f"most of this change is {comparison.source.after.member.target}'s own"
+    return [p._replace(severity="warning", doubt=p.doubt or doubt) for p in parts]
+
+
+def _judge(group: dict[Edit, Role], comparison: Comparison, roles: Roles) -> Part | None:
+    tally = Counter(group.values())
+    grounded = [edit for edit, role in group.items() if role in _GROUNDED]
+    if not grounded:
+        return None if tally["own"] or _still_used(group, comparison) else Part(group, "note")
+    likeness = max(map(comparison.then.likeness, {comparison.stretch(e) for e in grounded}))
+    if _is_mostly_own(tally, likeness) and (
+        _uses_own_names(group, roles) or not riskiest(grounded).rank
+    ):
+        return None
+    obstacle = _own_reason(group, comparison, roles) or _still_used(group, comparison)
+    doubt = obstacle or _doubt(group, tally, likeness, comparison)
+    return Part(group, "warning" if doubt else "error", doubt, obstacle)
+
+
+def _is_mostly_own(tally: Counter[Role], likeness: float) -> bool:
+    shared = tally["portable"] + tally["doubtful"] / 2
+    if tally["supporting"] > max(_NEW_PER_SHARED * shared, _MANY_NEW):
+        return True  # New kernels, and the few lines that dispatch to them.
+    return bool(tally["own"]) and (
+        likeness < _MIN_LIKENESS or tally["own"] >= shared < _MANY_SHARED
+    )
+
+
+def _uses_own_names(group: dict[Edit, Role], roles: Roles) -> bool:
+    return any(roles.ownership.own_names(edit) for edit, role in group.items() if role == "own")
+
+
+def _own_reason(group: dict[Edit, Role], comparison: Comparison, roles: Roles) -> str | None:
+    own = [edit for edit, role in group.items() if role == "own"]
+    source, sibling = (side.after.member.target for side in (comparison.source, comparison.sibling))
+    if names := sorted({name for edit in own for name in roles.ownership.own_names(edit)}):
+        return f"it uses {', '.join(names[:3])}, which {sibling} does not have"
+    return f"part of it is in code that only {source} has" if own else None
+
+
+def _still_used(group: dict[Edit, Role], comparison: Comparison) -> str | None:
+    """A declaration can go from the source and still be needed in the sibling."""
+    edited = {comparison.footings[edit].counterpart for edit in group}
+    kept = local_names(edit.new for edit in group if edit.new)
+    for edit in group:
+        theirs = comparison.footings[edit].counterpart
+        if not (edit.old and theirs):
+            continue
+        gone = local_names([edit.old]) - kept - _names_left(edit, comparison)
+        wanted = {comparison.stretch(edit).translate(name) for name in gone}
+        scope = theirs.function.statements if theirs.function else theirs.document.statements
+        for statement in scope if wanted else ():
+            if statement not in edited and (used := wanted & statement.names):
+                return f"{comparison.sibling.after.member.target} still uses {min(used)}"
+    return None
+
+
+def _names_left(edit: Edit, comparison: Comparison) -> frozenset[str]:
+    function = comparison.source.function_of(edit)
+    if function is None:
+        return comparison.source.after.names
+    return frozenset().union(
+        *(s.names for s in comparison.source.after.by_function.get(function, ()))
+    )
+
+
+def _doubt(
+    group: dict[Edit, Role], tally: Counter[Role], likeness: float, comparison: Comparison
+) -> str | None:
+    sibling = comparison.sibling.after.member.target
+    if any(comparison.footings[edit].state == "adapted" for edit in group):
+        return f"{sibling} changed the same place in another way"
+    if tally["doubtful"] >= tally["portable"]:
+        return f"{sibling} is not quite the same at this place"
+    portable = [edit for edit, role in group.items() if role == "portable"]
+    if any(_adds_build_condition(edit) for edit in portable) and all(
+        edit.statement.kind == "directive" for edit in portable
+    ):
+        return "it may be about a platform that only one of them is built for"
+    return "the two have little in common around it" if likeness < _MIN_LIKENESS else None
+
+
+def _adds_build_condition(edit: Edit) -> bool:
+    return not edit.old and edit.statement.tokens[:2] in (
+        ("#", "if"),
+        ("#", "ifdef"),
+        ("#", "ifndef"),
+    )
