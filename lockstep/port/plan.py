@@ -23,3 +23,7 @@ class Port(NamedTuple):
     replacements: tuple[Replacement, ...] = ()
     obstacle: str | None = None
     """Why it has to be ported by hand."""
+
+
+class ObstacleError(Exception):
+    """A port cannot be placed with confidence."""

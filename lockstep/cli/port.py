@@ -1,0 +1,69 @@
+"""`lockstep port`."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lockstep.cli import options
+from lockstep.errors import LockstepError
+from lockstep.findings import count
+from lockstep.output.terminal import printable
+from lockstep.run.project import Request, open_project
+
+if TYPE_CHECKING:
+    from lockstep.port.files import Rewrite
+
+
+@click.command("port")
+@options.change
+@click.option(
+    "--feature",
+    "features",
+    multiple=True,
+    metavar="NAME",
+    help="Port this declared feature instead of the change.",
+)
+@click.option("--to", multiple=True, metavar="TARGET|PATH", help="Port to this member only.")
+@click.option("--write", is_flag=True, help="Edit the files instead of printing a patch.")
+def command(features: tuple[str, ...], to: tuple[str, ...], write: bool, **request: Any) -> int:
+    """Print the missing hunks as a patch.
+
+    Exits 1 if some of them have to be ported by hand.
+    """
+    from lockstep.port.files import patch, rewrites
+    from lockstep.run.ports import wanted_ports
+    from lockstep.store.rewrites import replace_files
+
+    project = open_project(Request(**request))
+    if write and project.repository and project.repository.bare:
+        raise LockstepError("--write: a bare repository has no files to edit")
+    files = rewrites(project.facts, wanted_ports(project, features, to))
+    if write:
+        replace_files(project.root, (file[:3] for file in files if file.old != file.new))
+    else:
+        _print_patch(b"".join(map(patch, files)))
+    for line in _summary(files, written=write):
+        click.echo(printable(line), err=True)
+    return any(port.obstacle for file in files for port in file.ports)
+
+
+def _print_patch(patch: bytes) -> None:
+    if sys.stdout.isatty():
+        for line in patch.decode(errors="replace").splitlines():
+            click.echo(printable(line))
+    else:
+        click.echo(patch, nl=False)
+
+
+def _summary(files: "list[Rewrite]", *, written: bool) -> list[str]:
+    lines = []
+    for file in files:
+        if hunks := sum(len(port.sites) for port in file.ports if not port.obstacle):
+            verb = "ported" if written else "the patch ports"
+            lines.append(f"{verb} {count(hunks, 'hunk')} to {file.path}")
+    for port in (port for file in files for port in file.ports if port.obstacle):
+        place = f"{port.path}:{port.sites[0].line}" if port.sites else port.path
+        more = f" and {len(port.sites) - 1} more" if port.sites[1:] else ""
+        lines.append(f"left to port by hand: {place}{more}: {port.obstacle}")
+    return lines or ["nothing to port"]

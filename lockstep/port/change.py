@@ -1,0 +1,216 @@
+"""From the parts of a change that a sibling lacks to the text that supplies them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+
+from lockstep.changes.edits import Edit
+from lockstep.changes.footing import Comparison, Footing
+from lockstep.changes.risk import BARRIER, risk_of
+from lockstep.changes.sites import sites_of
+from lockstep.changes.verdict import Part
+from lockstep.port import lines
+from lockstep.port.plan import ObstacleError, Port, Replacement
+from lockstep.port.rewording import carry_comments, reword
+from lockstep.port.transplant import Translate, Transplanter, margin_of, starts_line
+from lockstep.syntax.locals import local_names
+from lockstep.syntax.model import Document, Statement
+
+_LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
+
+
+def ports_of(comparison: Comparison, parts: list[Part]) -> list[Port]:
+    porter, member = _Porter(comparison), comparison.sibling.after.member
+    ports = []
+    for part in parts:
+        port = Port(member.path, member.target, tuple(sites_of(part.grounded, comparison)))
+        try:
+            if part.obstacle:
+                raise ObstacleError(part.obstacle)
+            ports.append(port._replace(replacements=tuple(porter.replacements(list(part.roles)))))
+        except ObstacleError as obstacle:
+            ports.append(port._replace(obstacle=str(obstacle)))
+    return ports
+
+
+class _Porter:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._source, self._footings = comparison.source, comparison.footings
+        self._target = comparison.sibling.after.member.target
+
+    def replacements(self, edits: list[Edit]) -> Iterator[Replacement]:
+        if any(self._footings[edit].state == "adapted" for edit in edits):
+            raise ObstacleError(f"{self._target} changed the same place in another way")
+        for run in self._runs(edits):
+            footing = self._footings[run[0]]
+            if not run[0].old:
+                yield self._add(run, footing)
+            elif footing.counterpart and footing.ground != "own":
+                yield from self._edit(run[0], footing.counterpart, footing)
+            elif not (run[0].only_renames and run[0].new):
+                raise ObstacleError(f"{self._target} has no place for part of it")
+        yield from self._reindent({edit.statement for edit in edits if not (edit.old and edit.new)})
+
+    def _runs(self, edits: list[Edit]) -> Iterator[list[Edit]]:
+        def run_of(numbered: tuple[int, Edit]) -> object:
+            position, edit = numbered
+            return edit if edit.old else (edit.statement.index - position, self._footings[edit])
+
+        return ([edit for _, edit in run] for _, run in groupby(enumerate(edits), run_of))
+
+    def _edit(self, edit: Edit, theirs: Statement, footing: Footing) -> Iterator[Replacement]:
+        assert edit.old
+        if not edit.new:
+            if footing.ground != "shared" and not theirs.is_closer:
+                raise ObstacleError(f"it removes a statement that {self._target} writes otherwise")
+            yield lines.removal(
+                theirs, self._lost_comments, drops_blank=self._drops_blank(edit.old)
+            )
+            return
+        projection = self._comparison.projection(edit, theirs)
+        spelled = {edit.old_words[i]: theirs.spelled[j].text for i, j in projection.pairs.items()}
+        translate = self._translator(edit)
+        writer = self._writer(edit.new, lambda name: spelled.get(name) or translate(name))
+        if footing.splices:
+            yield from reword(edit, footing.splices, theirs, projection, writer)
+            yield from carry_comments(edit, theirs, writer)
+
+    def _add(self, run: list[Edit], footing: Footing) -> Replacement:
+        statements = [edit.statement for edit in run]
+        after = self._goes_after(run, footing)
+        anchor = footing.after if after else footing.before
+        if anchor is None:
+            raise ObstacleError(f"{self._target} has no place for part of it")
+        writer = self._writer(statements[0], self._translator(run[0]))
+        return lines.insertion(
+            statements, anchor, writer, self._old_trivia(statements), after=after
+        )
+
+    def _goes_after(self, run: list[Edit], footing: Footing) -> bool:
+        """Which neighbour to stay with, where the sibling has code of its own between the two."""
+        after, before = footing.after, footing.before
+        if not (after and before):
+            return after is not None
+        if after.index >= before.index:
+            return self._fits(run, after, after=True) or not self._fits(run, before, after=False)
+        statements = after.document.statements
+        between = [s for s in statements[after.index + 1 : before.index] if s not in self._removed]
+        fits = self._fits(run, after, after=True), self._fits(run, before, after=False)
+        if not between or fits[0] != fits[1]:
+            return not between or fits[0]
+        first = run[0].statement
+        if first.is_closer:
+            return False
+        translate = self._translator(run[0])
+        ours = [edit.statement for edit in run]
+        uses = {translate(name) for statement in ours for name in statement.names}
+        if first.function and not self._source.is_of_whole_function(run[0]):
+            leaves = any(not _LEAVES.isdisjoint(s.names) for s in (*ours, *between))
+            if leaves or any(risk_of(edit) is BARRIER for edit in run):
+                raise ObstacleError(f"{self._target} has code of its own there, and order matters")
+        if uses & local_names(s for s in between if s.depth == between[0].depth):
+            return False
+        if local_names(ours) & {
+            n for s in _with_block(first.document, ours[-1].index + 1) for n in s.names
+        }:
+            return False  # A declaration stays with its first use.
+        return "" not in lines.trivia(first, above=True) or "" in lines.trivia(
+            ours[-1], above=False
+        )
+
+    def _fits(self, run: list[Edit], anchor: Statement, *, after: bool) -> bool:
+        """Whether the place beside `anchor` is in the block and the branch that the run is in."""
+        first = run[0].statement
+        opens = after and anchor.kind == "header"
+        closes = after and anchor.kind == "close" and anchor.parent
+        hosts = [anchor] if opens else anchor.ancestors()[1 if closes else 0 :]
+        host = first.parent and self._comparison.in_sibling(first.parent)
+        if host and (host not in hosts or (not after and host is not hosts[0])):
+            return False
+        opens_branch = (
+            anchor.kind == "directive"
+            and anchor.tokens[1:2] != ("endif",)
+            and (anchor.opener or anchor.tokens[1][:2] == "if")
+        )
+        branch = anchor if after and opens_branch else anchor.branch
+        if not after and anchor.opener and anchor.kind == "directive":
+            return first.branch is not None
+        return (branch is None) == (first.branch is None)
+
+    def _reindent(self, moved_by: set[Statement]) -> Iterator[Replacement]:
+        """Statements that stay as they are, under a header that came or went."""
+        shifted: list[tuple[Statement, Statement]] = []
+        for new in self._source.after.statements:
+            old = self._source.then(new)
+            if not old or old.depth == new.depth or margin_of(old) == margin_of(new):
+                continue
+            is_edit = new.document.language == "python" and new in moved_by
+            if is_edit or not moved_by.isdisjoint((*old.ancestors(), *new.ancestors())):
+                theirs = self._comparison.counterpart(old)
+                if theirs and starts_line(theirs) and starts_line(new):
+                    shifted.append((new, theirs))
+        for new, theirs in shifted:
+            margin = self._writer(new, str).margin(margin_of(new))
+            yield from lines.reindentation(theirs, theirs, margin)
+
+    def _writer(self, new: Statement, translate: Translate) -> Transplanter:
+        documents = new.document, self._comparison.sibling.after.document
+        return Transplanter(*documents, translate, *self._margins(new))
+
+    def _margins(self, new: Statement) -> tuple[str, str]:
+        """Those of the nearest statement that both have, and that the change left at its depth."""
+        statements = new.document.statements
+        near = [new, *statements[max(new.index - 1, 0) : new.index + 2]]
+        for ours in (*(s for s in near if s.parent is new.parent), *new.ancestors()):
+            old, theirs = self._source.then(ours), self._comparison.in_sibling(ours)
+            if not theirs or (old and old.depth != ours.depth):
+                continue
+            if starts_line(ours) and starts_line(theirs) and ours.code[0] != "#":
+                return margin_of(ours), margin_of(theirs)
+        return "", ""
+
+    def _translator(self, edit: Edit) -> Translate:
+        before = self._comparison.stretch(edit)
+        if not self._comparison.sibling.edits or not edit.new:
+            return before.translate
+        renames = self._comparison.now.stretch(edit.new.function).renames
+        return lambda name: renames.get(name) or before.translate(name)
+
+    def _old_trivia(self, run: list[Statement]) -> tuple[list[str], list[str]]:
+        statements = run[0].document.statements
+        above = self._source.then(statements[run[0].index - 1]) if run[0].index else None
+        following = statements[run[-1].index + 1 : run[-1].index + 2]
+        below = self._source.then(following[0]) if following else None
+        lead = lines.trivia(above, above=False) if above else []
+        trail = lines.trivia(below, above=True) if below else []
+        if not run[0].index or (above and below and above.index + 1 == below.index):
+            return trail, trail
+        return (lead, lead) if not following else (lead, trail)
+
+    def _drops_blank(self, old: Statement) -> bool:
+        """Whether it is the last of a paragraph that went as a whole."""
+        statements, first = old.document.statements, old
+        if lines.trivia(old, above=False)[:1] != [""]:
+            return False
+        while "" not in lines.trivia(first, above=True):
+            if not first.index or self._source.now(first := statements[first.index - 1]):
+                return False
+        return True
+
+    @cached_property
+    def _removed(self) -> set[Statement | None]:
+        return {footing.counterpart for edit, footing in self._footings.items() if not edit.new}
+
+    @cached_property
+    def _lost_comments(self) -> set[str]:
+        before, after = (
+            {line.strip() for line in unit.document.text.split("\n")}
+            for unit in (self._source.before, self._source.after)
+        )
+        return before - after | {"/*", "*/", "*", "//", "#", ""}
+
+
+def _with_block(document: Document, index: int) -> list[Statement]:
+    statements = document.statements
+    return statements[index : statements[index].last + 1] if index < len(statements) else []

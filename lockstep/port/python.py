@@ -1,0 +1,22 @@
+"""Whether a text is valid Python, according to LibCST."""
+
+import libcst
+
+from lockstep.syntax.model import Document
+
+# LibCST overflows its stack on very long expressions.
+_MAX_TOKENS = 2_000
+
+
+def parses(document: Document) -> bool:
+    parts, position = list[str](), 0
+    for statement in document.statements:
+        if statement.end - statement.start > _MAX_TOKENS and len(statement.tokens) > _MAX_TOKENS:
+            stand_in = "if 0:" if statement.kind == "header" else "pass"
+            parts += (document.text[position : statement.start], stand_in)
+            position = statement.end
+    try:
+        libcst.parse_module("".join(parts) + document.text[position:])
+    except (libcst.ParserSyntaxError, libcst.CSTValidationError, RecursionError):
+        return False
+    return True

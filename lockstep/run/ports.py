@@ -1,0 +1,86 @@
+"""The ports that a project's findings call for."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from lockstep.changes.pairs import comparisons
+from lockstep.changes.verdict import unported_parts
+from lockstep.checks.unported_change import edited_sets
+from lockstep.errors import LockstepError, did_you_mean
+from lockstep.facts import Change, Facts
+from lockstep.facts.workers import parallel_map
+from lockstep.families.sets import SiblingSet, sibling_sets
+from lockstep.findings import Finding, Site
+from lockstep.port.change import ports_of
+from lockstep.port.plan import Port
+from lockstep.run.analysis import analyse, base_with_moves
+from lockstep.run.project import Project
+
+_Place = tuple[str, int, str]
+
+
+def wanted_ports(project: Project, features: Iterable[str], to: Iterable[str]) -> list[Port]:
+    """Those of the features, or else those of the change. What is waived is left out."""
+    facts, outcome = project.facts, analyse(project).outcome
+    if outcome.problems:
+        raise LockstepError("\n".join(outcome.problems))
+    paths = {path for name in to for path in _members_named(facts, name)}
+    if features:
+        ports = [port for name in dict.fromkeys(features) for port in _of_feature(facts, name)]
+    else:
+        reported = _places(f for f in outcome.findings if f.rule == "unported-change")
+        ports = [p for p in _of_change(project) if not reported.isdisjoint(map(_place, p.sites))]
+    waived = _places(finding for finding in outcome.findings if finding.excuse == "waived")
+    chosen = (port for port in ports if not paths or {port.path, port.target} & paths)
+    return [port for port in (_unless_waived(port, waived) for port in chosen) if port]
+
+
+def _of_change(project: Project) -> list[Port]:
+    if not project.bases:
+        raise LockstepError("there is no change to port; give --base, or name a --feature")
+    change = Change(base_with_moves(project.facts, project.bases[0]), project.facts)
+    batches = parallel_map(partial(_ports_in, change), edited_sets(change))
+    return [port for batch in batches for port in batch]
+
+
+def _ports_in(change: Change, siblings: SiblingSet) -> list[Port]:
+    return [
+        port
+        for comparison in comparisons(change, siblings)
+        for port in ports_of(comparison, unported_parts(comparison, siblings.differs))
+    ]
+
+
+def _of_feature(facts: Facts, name: str) -> list[Port]:
+    from lockstep.port.feature import feature_ports
+
+    if name not in facts.rules.feature:
+        hint = did_you_mean(name, facts.rules.feature)
+        raise LockstepError(f"--feature: {facts.config.name} has no feature `{name}`{hint}")
+    return feature_ports(facts, name)
+
+
+def _members_named(facts: Facts, name: str) -> set[str]:
+    """A target's name stands for itself, and a member's location for its path."""
+    members = [member for siblings in sibling_sets(facts) for member in siblings.members]
+    known = {member.target: member.target for member in members}
+    known |= {member.path: member.path for member in members}
+    known |= {member.location: member.target for member in members if member.function}
+    if (plain := name.removeprefix("./")) not in known:
+        raise LockstepError(f"--to: no member is called `{name}`{did_you_mean(name, known)}")
+    return {known[plain]}
+
+
+def _unless_waived(port: Port, waived: set[_Place]) -> Port | None:
+    covered = [_place(site) in waived for site in port.sites]
+    if not any(covered):
+        return port
+    return None if all(covered) else port._replace(obstacle="part of it is waived")
+
+
+def _places(findings: Iterable[Finding]) -> set[_Place]:
+    return {_place(site) for finding in findings for site in finding.sites}
+
+
+def _place(site: Site) -> _Place:
+    return site.path, site.line, site.anchor
