@@ -62,8 +62,9 @@ def run(arguments: list[str]) -> int:
     try:
         return int(cli.main(arguments, "lockstep", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.message = _printable(error.message)
-        error.show()
+        usage = io.StringIO()
+        error.show(usage)
+        click.echo(_printable(usage.getvalue()), err=True, nl=False)
     except (click.Abort, KeyboardInterrupt):
         return EXIT_INTERRUPTED
     except (LockstepError, MissingObjectError, WorkerDiedError, OSError) as error:

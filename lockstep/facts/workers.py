@@ -111,10 +111,10 @@ def _in_order(workers: "list[Connection]", chunks: int) -> Iterator[Any]:
     from multiprocessing.connection import wait
 
     waiting = iter(range(chunks))
-    busy: dict[Any, int] = {}
+    busy: dict[Connection, int] = {}
     done: dict[int, _Batch] = {}
 
-    def feed(worker: Any) -> None:
+    def feed(worker: "Connection") -> None:
         if (number := next(waiting, None)) is not None:
             worker.send(number)
             busy[worker] = number
@@ -124,9 +124,10 @@ def _in_order(workers: "list[Connection]", chunks: int) -> Iterator[Any]:
             for worker in workers if number == 0 else ():
                 feed(worker)
             while number not in done:
-                for ready in wait(list(busy)):
-                    done[busy.pop(ready)] = ready.recv()  # type: ignore[union-attr]
-                    feed(ready)
+                ready = wait(list(busy))
+                for worker in (worker for worker in workers if worker in ready):
+                    done[busy.pop(worker)] = worker.recv()
+                    feed(worker)
         except (EOFError, OSError):
             raise WorkerDiedError("a worker died; LOCKSTEP_JOBS=1 runs without any") from None
         results, error = done.pop(number)

@@ -1,7 +1,9 @@
 """Run the checks on a project."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lockstep.checks.registry import CHECKS, Check
@@ -9,10 +11,18 @@ from lockstep.errors import LockstepError
 from lockstep.facts import Change, Facts
 from lockstep.families.sets import sibling_sets
 from lockstep.findings import SEVERITIES, Finding, Outcome, merge
-from lockstep.run.baseline import excuse_old
+from lockstep.run.baseline import OLD, Baseline, Earlier
+from lockstep.run.losses import lost_members
+from lockstep.run.merges import in_all
 from lockstep.run.project import Project
 from lockstep.snapshot.base import Snapshot
+from lockstep.snapshot.folder import Folder
 from lockstep.snapshot.moves import Moved, find_moves
+from lockstep.waivers.apply import Waivers, paths_of
+from lockstep.waivers.comments import Comments, find_comments
+from lockstep.waivers.file import Entry, read_entries
+from lockstep.waivers.split import excuse_whole
+from lockstep.waivers.unused import UNUSED
 
 
 class Analysis(NamedTuple):
@@ -21,23 +31,39 @@ class Analysis(NamedTuple):
     """Its findings are final: excused, waived and sorted."""
 
 
+class _State(Struct, frozen=True):
+    outcome: Outcome
+    comments: Comments
+
+
+class _Views(NamedTuple):
+    """Of one change."""
+
+    plain: Change
+    moved: Change
+    """Its base has the members that moved under their present paths."""
+
+
 def analyse(project: Project) -> Analysis:
+    return Analysis(project, judge(project, read_entries(project.facts))[0])
+
+
+def judge(project: Project, entries: Sequence[Entry]) -> tuple[Outcome, Waivers]:
+    """The outcome under these entries of the waiver file, and what became of the waivers."""
     facts = project.facts
-    state = facts.ask(check_tree, None)
-    findings = list(state.findings)
-    changes = []
-    for base in project.bases:
-        before = facts.of(base)
-        if facts.holds_in(before):
-            changes.append(Outcome())
-            findings = excuse_old(findings, findings, {}) if project.excuses_old else findings
-            continue
-        moved = base_with_moves(facts, base)
-        changes.append(_check_change(Change(before, facts), Change(moved, facts)))
-        if project.excuses_old:
-            findings = _excuse_old(findings, facts, before, moved)
-    outcome = merge([replace(state, findings=tuple(findings)), _in_all(changes)])
-    return Analysis(project, replace(outcome, findings=tuple(sorted(outcome.findings, key=_order))))
+    state = facts.ask(_state)
+    changes = [_change_from(facts, base) for base in project.bases]
+    changed = in_all([_check_change(*change) if change else Outcome() for change in changes])
+    outcome = merge([state.outcome, changed])
+    waivers = Waivers(facts, state.comments, entries)
+    standing = waivers.apply(state.outcome.findings)
+    made = waivers.apply(changed.findings)
+    # After a problem, a waiver's finding may be among what was not checked.
+    left_over = [] if outcome.problems else waivers.left_over()
+    standing += left_over
+    if project.excuses_old:
+        standing = _excuse_old(standing, [*state.outcome.findings, *left_over], changes)
+    return replace(outcome, findings=tuple(sorted([*standing, *made], key=_order))), waivers
 
 
 def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
@@ -60,9 +86,19 @@ def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
 
 def base_with_moves(facts: Facts, base: Snapshot) -> Facts:
     """The base, with each member that has moved since under its present path."""
-    members = [member.path for siblings in sibling_sets(facts) for member in siblings.members]
-    moves = find_moves(base, facts.snapshot, members)
-    return facts.of(Moved(base, moves) if moves else base)
+    moves = find_moves(base, facts.snapshot, _member_paths(facts))
+    moved = Moved(base, moves) if moves else base
+    if isinstance(base, Folder) and not moves and not _shares_a_path(base, facts.snapshot):
+        raise LockstepError(
+            f"--base: {base.label} has no file in common with the root; is it the right folder?"
+        )
+    return facts.of(moved)
+
+
+def _state(facts: Facts) -> _State:
+    outcome = facts.ask(check_tree, None)
+    paths = {*facts.paths_read(), *paths_of(outcome.findings)}
+    return _State(outcome, find_comments(facts, paths))
 
 
 def _checks(facts: Facts) -> list[Check]:
@@ -72,35 +108,72 @@ def _checks(facts: Facts) -> list[Check]:
     return [check for check in built if check.applies(facts.rules)]
 
 
+def _member_paths(facts: Facts) -> list[str]:
+    try:
+        return [member.path for siblings in sibling_sets(facts) for member in siblings.members]
+    except LockstepError:
+        return []  # The checks report it.
+
+
+def _shares_a_path(base: Snapshot, now: Snapshot) -> bool:
+    return any(map(base.exists, now.candidates()))
+
+
+def _change_from(facts: Facts, base: Snapshot) -> _Views | None:
+    """`None` if the change touches nothing that was read."""
+    before = facts.of(base)
+    if facts.holds_in(before):
+        return None
+    moved = base_with_moves(facts, base)
+    return _Views(Change(before, facts), Change(before if moved.snapshot is base else moved, facts))
+
+
 def _check_change(plain: Change, moved: Change) -> Outcome:
-    return merge(
-        check.load().check_change(moved if check.follows_moves else plain)
-        for check in _checks(plain.after)
-        if hasattr(check.load(), "check_change")
-    )
+    outcomes = [Outcome(tuple(lost_members(moved)))]
+    for check in _checks(plain.after):
+        try:
+            if hasattr(module := check.load(), "check_change"):
+                outcomes.append(module.check_change(moved if check.follows_moves else plain))
+        except LockstepError as error:
+            outcomes.append(Outcome(problems=(str(error),)))
+    return merge(outcomes)
 
 
 def _excuse_old(
-    findings: list[Finding], facts: Facts, before: Facts, moved: Facts
+    findings: list[Finding], unwaived: list[Finding], changes: Sequence[_Views | None]
 ) -> list[Finding]:
-    paths = [site.path for finding in findings for site in finding.sites]
-    if all(finding.severity == "note" for finding in findings):
+    loud = [finding for finding in findings if finding.severity != "note"]
+    real = [change for change in changes if change]
+    if not loud or not changes:
         return findings
-    if moved.snapshot is before.snapshot:
-        old = before.ask(check_tree, None)
+    if len(real) < len(changes):
+        return [f if f.severity == "note" else excuse_whole(f, [OLD]) for f in findings]
+    bases = (_earlier(loud, *change) for change in real)
+    baseline = Baseline(unwaived, bases, real[0].plain.after.snapshot)
+    return [part for finding in findings for part in baseline.excuse(finding)]
+
+
+def _earlier(loud: list[Finding], plain: Change, moved: Change) -> Earlier:
+    before, now = plain
+    if moved.before is before:
+        found = before.ask(check_tree, None).findings
     else:
-        old = merge([moved.ask(check_tree, True), before.ask(check_tree, False)])
-    return excuse_old(findings, old.findings, find_moves(before.snapshot, facts.snapshot, paths))
+        found = moved.before.ask(check_tree, True).findings + before.ask(check_tree, False).findings
+    moves = find_moves(before.snapshot, now.snapshot, paths_of(loud))
+    if paths := paths_of(finding for finding in loud if finding.rule == UNUSED):
+        paths = {path if moved.before.exists(path) else moves.get(path, path) for path in paths}
+        found += _unused_in(moved.before, paths, found)
+    return Earlier(found, moves)
 
 
-def _in_all(changes: list[Outcome]) -> Outcome:
-    """What a merge brings in from one parent is not this commit's doing."""
-    if not changes:
-        return Outcome()
-    first, *others = changes
-    elsewhere = [{finding.fingerprint for finding in other.findings} for other in others]
-    kept = tuple(f for f in first.findings if all(f.fingerprint in seen for seen in elsewhere))
-    return replace(first, findings=kept)
+def _unused_in(base: Facts, paths: set[str], findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    try:
+        entries = read_entries(base)
+    except LockstepError:
+        entries = ()  # The change may be what repairs the file.
+    waivers = Waivers(base, find_comments(base, paths), entries)
+    waivers.apply(findings)
+    return tuple(waivers.left_over())
 
 
 def _order(finding: Finding) -> tuple[int, int, str, int, str, str]:

@@ -1,35 +1,131 @@
 """Old drift does not block new work."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from msgspec.structs import replace
+from lockstep.errors import UnreadableError
+from lockstep.findings import SEVERITIES, Finding, Site
+from lockstep.snapshot.base import Snapshot
+from lockstep.waivers.split import Excuse, excuse_sites, excuse_whole
 
-from lockstep.findings import SEVERITIES, Finding
+OLD = Excuse("old")
 
-_Place = tuple[str | None, ...]
+_MIN_SHARED_WORDS = 0.6
+_NOWHERE = Site("", 0)
 
 
-def excuse_old(
-    findings: Iterable[Finding], in_base: Iterable[Finding], moves: Mapping[str, str]
-) -> list[Finding]:
-    """Make a note of each finding whose every site the base has too, at least as loudly."""
-    renamed = {old: new for new, old in moves.items()}
-    old: dict[str, Counter[_Place]] = {severity: Counter() for severity in SEVERITIES}
-    for finding in in_base:
-        for severity in SEVERITIES[SEVERITIES.index(finding.severity) :]:
-            old[severity].update(_places(finding, renamed))
+class Earlier(NamedTuple):
+    """What one base has."""
+
+    findings: Sequence[Finding]
+    moves: Mapping[str, str] = {}
+    """The earlier path of each file that has moved since."""
+
+
+class _Spot(NamedTuple):
+    """A site, without its line."""
+
+    about: tuple[str | None, ...]
+    subject: str
+    path: str
+    symbol: str | None
+    anchor: str
+    loudness: int
+    is_moved: bool
+
+
+class Baseline:
+    """The sites that some base has too, at least as loudly.
+
+    Both sides are given before waivers, so that a waived site still answers for the base's.
+    """
+
+    def __init__(self, found: Iterable[Finding], bases: Iterable[Earlier], tree: Snapshot) -> None:
+        spots = Counter(spot for finding in found for spot in _spots(finding, {}))
+        self._old: set[_Spot] = set()
+        for base in bases:
+            renamed = {earlier: path for path, earlier in base.moves.items()}
+            then = Counter(spot for finding in base.findings for spot in _spots(finding, renamed))
+            # Of equal spots, none can be told to be the new one, so all of them stay loud.
+            self._old |= spots.keys() - _new(spots, then, tree)
+
+    def excuse(self, finding: Finding) -> list[Finding]:
+        old = [at for at, spot in enumerate(_spots(finding, {})) if spot in self._old]
+        if finding.severity == "note" or not old:
+            return [finding]
+        if not finding.sites:
+            return [excuse_whole(finding, [OLD])]
+        return excuse_sites(finding, dict.fromkeys(old, OLD))
+
+
+def _spots(finding: Finding, renamed: Mapping[str, str]) -> list[_Spot]:
+    about = (finding.rule, finding.feature, finding.row)
+    subject = f"{finding.target} {finding.subject}"
+    loudness = -SEVERITIES.index(finding.severity)
     return [
-        replace(finding, severity="note", excuse="old")
-        if finding.severity != "note" and Counter(_places(finding, {})) <= old[finding.severity]
-        else finding
-        for finding in findings
+        _Spot(about, subject, path, site.symbol, site.anchor, loudness, path != site.path)
+        for site in finding.sites or (_NOWHERE,)
+        for path in [renamed.get(site.path, site.path)]
     ]
 
 
-def _places(finding: Finding, renamed: Mapping[str, str]) -> Iterator[_Place]:
-    about = (finding.rule, finding.feature, finding.row)
-    if not finding.sites:
-        yield (*about, finding.subject)
-    for site in finding.sites:
-        yield (*about, renamed.get(site.path, site.path), site.symbol, site.anchor)
+def _new(spots: Counter[_Spot], earlier: Counter[_Spot], now: Snapshot) -> list[_Spot]:
+    """Each earlier spot answers for one. What has changed is matched only with what has gone."""
+    left, gone = list((spots - earlier).elements()), list((earlier - spots).elements())
+    subjects = {(spot.about, spot.subject) for spot in spots}
+
+    def same_cause(new: _Spot, old: _Spot) -> bool:
+        # A subject may hold a path or a function's name, and then changes with it.
+        is_renamed = old.is_moved or old.symbol != new.symbol
+        is_gone = (old.about, old.subject) not in subjects
+        return new.subject == old.subject or (is_gone and (is_renamed or bool(new.anchor)))
+
+    def function_renamed(new: _Spot, old: _Spot) -> bool:
+        return same_cause(new, old) and not _mentions(now, new.path, old.symbol)
+
+    def statement_edited(new: _Spot, old: _Spot) -> bool:
+        return new.subject == old.subject and _alike(new.anchor, old.anchor)
+
+    left = _match(left, gone, lambda spot: spot[:5], lambda new, old: True)
+    left = _match(left, gone, lambda spot: (spot.about, *spot[2:5]), same_cause)
+    left = _match(left, gone, lambda spot: (spot.about, spot.path, spot.anchor), function_renamed)
+    return _match(left, gone, lambda spot: spot[:4], statement_edited)
+
+
+def _match(
+    left: list[_Spot],
+    gone: list[_Spot],
+    key: Callable[[_Spot], Hashable],
+    agree: Callable[[_Spot, _Spot], bool],
+) -> list[_Spot]:
+    """Takes the matched spots out of `gone`, and returns those of `left` that found none."""
+    by_key = defaultdict(list)
+    for old in gone:
+        by_key[key(old)].append(old)
+    unmatched = []
+    for new in left:
+        candidates = by_key.get(key(new), [])
+        fitting = (old for old in candidates if old.loudness >= new.loudness and agree(new, old))
+        if found := next(fitting, None):
+            candidates.remove(found)
+        else:
+            unmatched.append(new)
+    gone[:] = (old for candidates in by_key.values() for old in candidates)
+    return unmatched
+
+
+def _alike(first: str, second: str) -> bool:
+    ours, theirs = (Counter(re.findall(r"\w+", anchor)) for anchor in (first, second))
+    return 2 * (ours & theirs).total() >= _MIN_SHARED_WORDS * (ours.total() + theirs.total())
+
+
+def _mentions(tree: Snapshot, path: str, symbol: str | None) -> bool:
+    """Whether the file still has every part of the function's name."""
+    try:
+        data = tree.read(path)
+    except UnreadableError:
+        return True
+    names = re.findall(rb"\w+", (symbol or "").encode(errors="replace"))
+    return all(re.search(rb"\b%b\b" % name, data) for name in names)

@@ -70,10 +70,8 @@ class Repository:
         nothing = hashlib.new(self.algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
         options = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "--relative")
         records = self.records("diff-index", "-z", *options, nothing, "--")
-        return {
-            path: Entry(*about.split()[1:4:2])
-            for about, path in zip(records[::2], records[1::2], strict=True)
-        }
+        listed = zip(map(str.split, records[::2]), records[1::2], strict=True)
+        return {path: Entry(mode, oid) for (_, mode, _, oid, _), path in listed}
 
     def tracked(self) -> dict[str, Entry]:
         """Every path that the index knows."""
@@ -89,7 +87,7 @@ class Repository:
 
     def tree(self, commit: str) -> dict[str, Entry]:
         records = (record.partition("\t") for record in self.records("ls-tree", "-rz", commit))
-        return {path: Entry(*about.split()[::2]) for about, _, path in records}
+        return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
     def commit_id(self, revision: str) -> str | None:
         if not _OBJECT_ID.fullmatch(revision) and revision != "HEAD":

@@ -1,0 +1,62 @@
+"""`lockstep waive`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from lockstep.cli import options
+from lockstep.findings import count
+from lockstep.output.terminal import printable
+from lockstep.run.project import Request, open_project
+from lockstep.run.waiving import Receipt, Wish, waive
+from lockstep.waivers.file import WAIVER_FILE
+
+_MOST_LISTED = 20
+
+
+@click.command("waive")
+@click.argument("fingerprints", nargs=-1, metavar="[FINGERPRINT]...")
+@click.option("--reason", default="", metavar="TEXT", help="Why this is on purpose. Required.")
+@click.option("--all", "everything", is_flag=True, help="Waive every error and warning.")
+@click.option("--prune", is_flag=True, help="Remove the entries that waive nothing any more.")
+@options.root
+@options.config
+@options.no_cache
+@options.staged
+@options.base
+def command(
+    fingerprints: tuple[str, ...], reason: str, everything: bool, prune: bool, **request: Any
+) -> None:
+    """Record findings as known, in lockstep-waivers.toml.
+
+    The first few characters of a fingerprint will do. For a finding about a change, give the same
+    --staged or --base as to `check`.
+    """
+    if not (fingerprints or everything or prune):
+        raise click.UsageError("give fingerprints, --all or --prune")
+    if fingerprints and everything:
+        raise click.UsageError("give either fingerprints or --all")
+    if (fingerprints or everything) and not reason.strip():
+        raise click.UsageError("a waiver needs a --reason")
+    project = open_project(Request(**request))
+    receipt = waive(project, Wish(fingerprints, everything, reason.strip(), prune))
+    for line in _lines(receipt, in_git=project.repository is not None):
+        click.echo(printable(line))
+
+
+def _lines(receipt: Receipt, *, in_git: bool) -> Iterator[str]:
+    listed = [
+        *(f"waived {f.fingerprint} {f.rule}: {f.message}" for f in receipt.waived),
+        *(f"already {f.excuse} {f.fingerprint} {f.rule}: {f.message}" for f in receipt.already),
+        *(f"removed {e.fingerprint} {e.rule}: {e.finding}" for e in receipt.removed),
+    ]
+    yield from listed[:_MOST_LISTED]
+    if listed[_MOST_LISTED:]:
+        yield f"... and {len(listed) - _MOST_LISTED:,} more"
+    if not receipt.is_written:
+        yield f"Nothing to change in {WAIVER_FILE}."
+        return
+    done = {"added": len(receipt.waived), "removed": len(receipt.removed), "cut": receipt.trimmed}
+    parts = ", ".join(f"{count(n, 'waiver')} {verb}" for verb, n in done.items() if n)
+    yield f"Wrote {WAIVER_FILE}: {parts}." + (" Stage it with your change." if in_git else "")

@@ -1,0 +1,29 @@
+"""The questions of `differences`, behind a late import: a warm run loads no aligner."""
+
+from lockstep.facts import Facts
+from lockstep.families.sets import Member
+from lockstep.findings import Site
+from lockstep.waivers.model import Reach
+
+
+def places_that_differ(
+    facts: Facts, member: Member, sibling: Member, reaches: tuple[tuple[Reach, bool], ...]
+) -> list[tuple[Site, Site] | None]:
+    from lockstep.waivers.differences import Differences
+
+    differences = Differences(facts, member, sibling)
+    return [differences.within(reach, also_after=also_after) for reach, also_after in reaches]
+
+
+def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> list[str]:
+    from lockstep.waivers.differences import Differences
+
+    return Differences(facts, member, sibling).hashes_at(place)
+
+
+def hashes_left(
+    facts: Facts, member: Member, sibling: Member, hashes: tuple[str, ...]
+) -> list[str]:
+    from lockstep.waivers.differences import Differences
+
+    return Differences(facts, member, sibling).hashes_left(set(hashes))
