@@ -24,7 +24,7 @@ def check(facts: Facts) -> Outcome:
 
 
 def _needlessly_withheld(facts: Facts, feature: str) -> list[_Withheld]:
-    """By row and target. A gate is needed for a shape if any of its kernels may lack the feature."""
+    """By row and target. A shape needs its gate if any of its kernels may lack the feature."""
     everywhere = kernels(facts, feature)
     ready = {k.verdict.member.path for k in everywhere}
     ready -= {k.verdict.member.path for k in everywhere if k.verdict.code != "implemented"}

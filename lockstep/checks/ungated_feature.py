@@ -26,12 +26,13 @@ def _finding(facts: Facts, verdict: Verdict, offers: list[Offer], is_known: bool
     """`is_known` says that the symbols do mark the feature in some kernel."""
     feature, name, row = verdict.feature, wording.kernel_name(verdict), offers[0].row
     gate = wording.gate_of(feature, offers)
-    lack = "refuses it" if verdict.code == "refused" else f"lacks it{wording.extent(verdict)}"
+    lack = f"{'lacks' if verdict.sure else 'may lack'} it{wording.extent(verdict)}"
+    lack = "refuses it" if verdict.code == "refused" else lack
     impact = f"A request for {feature} is accepted, and reaches a kernel that cannot serve it."
     symbols = ", ".join(facts.rules.feature[feature].symbols)
     return Finding(
         rule="ungated-feature",
-        severity="error" if verdict.sites or is_known else "warning",
+        severity="error" if verdict.sure and (verdict.sites or is_known) else "warning",
         message=f"{row} advertises {feature}{wording.for_shapes(offers)}, but {name} {lack}",
         sites=wording.sites_of(verdict),
         related=(*verdict.related, gate),

@@ -39,9 +39,10 @@ def _finding(facts: Facts, kernel: Kernel) -> Finding:
     unknown, withheld = kernel.rows(None), kernel.rows(False)
     row, offers = next(iter((unknown or withheld).items()), (None, []))
     gate = wording.gate_of(feature, offers) if offers else None
-    message = f"{feature} is missing from {name}{wording.extent(verdict)}"
+    message = f"{feature} {'is' if verdict.sure else 'may be'} missing from {name}"
+    message += wording.extent(verdict)
     impact = f"Asked for {feature}, {name} does not do what its siblings do."
-    severity: Severity = "warning" if unknown else "error"
+    severity: Severity = "error" if verdict.sure and not unknown else "warning"
     if verdict.code == "refused":
         message = f"{feature} is refused by {name}"
         message += f", and implemented by {', '.join(verdict.sources)}" if verdict.sources else ""
@@ -93,5 +94,5 @@ def _cells(facts: Facts, kernel: Kernel) -> list[Cell]:
             gate=_GATES[offer.offered] if offer else None,
             evidence=evidence,
         )
-        for offer in kernel.offers or [None]
+        for offer in kernel.offers_or_none
     ]

@@ -6,13 +6,21 @@ from functools import cached_property
 
 from lockstep.align.alignment import Alignment, Stretch
 from lockstep.features import arguments, refusals
-from lockstep.features.gap import Gap, Hunk
+from lockstep.features.gap import Gap, Hunk, Kind
 from lockstep.features.symbols import Symbols
 from lockstep.features.usage import Usage, Use, is_signature
 from lockstep.syntax import lexer
-from lockstep.syntax.calls import Argument, calls
+from lockstep.syntax.calls import Argument, Call, calls
 from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
+
+_ESTABLISHED_USES = 8
+_CONSTANTS = {"None", "True", "False", "true", "false", "nullptr"}
+
+
+def is_established(theirs: Usage, ours: Usage) -> bool:
+    """With this much of a feature, a member more likely does the rest its own way than lacks it."""
+    return len(theirs.work) >= max(_ESTABLISHED_USES, len(ours.work) // 2)
 
 
 class Comparison:
@@ -22,6 +30,7 @@ class Comparison:
         self._ours, self._theirs = ours, theirs
         self._alignment, self._differs = alignment, differs
         self._wary = bool(theirs.work)
+        self._established = is_established(theirs, ours)
 
     def gaps(self) -> list[Gap]:
         found = [
@@ -40,22 +49,35 @@ class Comparison:
         stretch = self._alignment.stretch(function)
         # What the sibling does with the feature elsewhere in the function may be the same, moved.
         spare = [u for u in theirs if stretch.origins.get(u.statement) not in self._ours.uses]
+        has_its_own_way = self._established and bool(spare)
+        is_begun = any(use.role == "work" for use in theirs)
+        for use, gaps in self._differences(uses, stretch):
+            if moved := next((u for u in spare if _stands_for(u, use)), None):
+                spare.remove(moved)
+                continue
+            for gap in gaps:
+                is_plain = _is_plain_insertion(gap, stretch)
+                if gap.kind == "parameter" or _feeds_own_function(gap):
+                    yield gap
+                elif not self._established:
+                    yield gap._replace(sure=is_plain or not is_begun)
+                elif is_plain and not has_its_own_way:
+                    yield gap._replace(sure=not is_begun)
+
+    def _differences(self, uses: list[Use], stretch: Stretch) -> Iterator[tuple[Use, list[Gap]]]:
         covered = -1
         for use in uses:
             if use.statement.index <= covered or use.statement in stretch.equal:
                 continue
-            partner = _partner(use.statement, stretch)
-            gaps = list(self._changed(use, partner, stretch) if partner else [])
-            if not partner:
+            if partner := _partner(use.statement, stretch):
+                gaps = list(self._changed(use, partner, stretch))
+            else:
                 statements = extent(use.statement)
+                gaps = list(self._added(use, statements, stretch))
                 if not any(stretch.partners.get(s) in self._theirs.uses for s in statements):
                     covered = statements[-1].index
-                gaps = list(self._added(use, statements, stretch))
-            moved = next((u for u in spare if _stands_for(u, use)), None) if gaps else None
-            if moved:
-                spare.remove(moved)
-            else:
-                yield from gaps
+            if gaps:
+                yield use, gaps
 
     def _changed(self, use: Use, partner: Statement, stretch: Stretch) -> Iterator[Gap]:
         """The sibling has the statement, but not all of its uses of the feature."""
@@ -64,48 +86,47 @@ class Comparison:
         if known - set(use.names):
             return  # It spells the feature in another way.
         missing = [s for s in use.symbols if not _is_in(s.text, known, partner, stretch)]
+        kind: Kind = "parameter" if is_signature(ours) else "argument"
         for call, other in reversed(arguments.paired_calls(ours, partner, stretch)):
             matched = arguments.counterparts(call, other, stretch, ours.document.language)
-            for position, argument in enumerate(call.arguments):
-                inside = [symbol for symbol in missing if arguments.holds(argument, symbol)]
-                if self._differs.matches(argument.keyword or ""):
-                    missing = [symbol for symbol in missing if symbol not in inside]
-                elif inside and (is_signature(ours) or position not in matched):
-                    missing = [symbol for symbol in missing if symbol not in inside]
-                    hunk = Hunk(self._alignment, [ours], call, argument)
-                    if self._owes_item(argument, inside[0].text, partner, other.arguments):
-                        kind = "parameter" if is_signature(ours) else "argument"
-                        yield Gap(kind, (inside[0].text,), partner, hunk, other)  # type: ignore
-        if missing and not (self._wary and self._is_tangled([ours])):
+            for position, item in enumerate(call.arguments):
+                inside = [symbol for symbol in missing if arguments.holds(item, symbol)]
+                always_differs = self._differs.matches(item.keyword or "")
+                if not inside or (
+                    position in matched and kind == "argument" and not always_differs
+                ):
+                    continue
+                missing = [symbol for symbol in missing if symbol not in inside]
+                if not always_differs and self._owes_item(item, inside[0].text, partner, other):
+                    hunk = Hunk(self._alignment, [ours], call, item)
+                    yield Gap(kind, (inside[0].text,), partner, hunk, other)
+        if missing and not (self._wary and self._is_tangled(ours)):
             names = tuple(dict.fromkeys(symbol.text for symbol in missing))
             yield Gap("expression", names, partner, Hunk(self._alignment, [ours]))
 
-    def _owes_item(
-        self, item: Argument, name: str, place: Statement, given: list[Argument]
-    ) -> bool:
+    def _owes_item(self, item: Argument, name: str, place: Statement, theirs: Call) -> bool:
         if not self._wary:
             return True
         language = place.document.language
         if not is_signature(place):
-            spreads = any(arguments.is_spread(argument, language) for argument in given)
+            spreads = any(arguments.is_spread(argument, language) for argument in theirs.arguments)
             return not spreads and self._foreign.isdisjoint(arguments.value_of(item))
         # A function needs no parameter for what it gets from its object or from a constant.
         body = [s for s in place.block if s in self._theirs.uses]
         by_access = any(f".{name}" in s.code or f"->{name}" in s.code for s in body)
         outside = self._theirs.by_function.get(None, [])
-        bound = local_names([*body, *(use.statement for use in outside)])
-        return not (by_access or name in bound or (body and all(name not in s.names for s in body)))
+        is_bound = name in local_names([*body, *(u.statement for u in outside if u.is_binding)])
+        return not (by_access or is_bound or (body and all(name not in s.names for s in body)))
 
     def _added(self, use: Use, statements: list[Statement], stretch: Stretch) -> Iterator[Gap]:
         """The sibling has no such statement."""
         first = use.statement
-        if self._wary and (self._is_tangled([first]) or not self._on_shared_ground(first, stretch)):
+        if self._wary and (self._is_tangled(first) or not self._on_shared_ground(first)):
             return
-        kind = "statement" if len(statements) == 1 else "guard"
-        hunk = Hunk(self._alignment, statements)
-        yield Gap(kind, use.names, place_of(first, stretch), hunk)  # type: ignore
+        kind: Kind = "statement" if len(statements) == 1 else "guard"
+        yield Gap(kind, use.names, place_of(first, stretch), Hunk(self._alignment, statements))
 
-    def _on_shared_ground(self, statement: Statement, stretch: Stretch) -> bool:
+    def _on_shared_ground(self, statement: Statement) -> bool:
         """Whether the blocks around it are the sibling's too, or the feature's own."""
         around = [h for h in statement.ancestors() if h.function is statement.function]
         around += [statement.branch] if statement.branch else []
@@ -114,8 +135,8 @@ class Comparison:
             for header in around
         )
 
-    def _is_tangled(self, statements: list[Statement]) -> bool:
-        return any(not self._foreign.isdisjoint(statement.names) for statement in statements)
+    def _is_tangled(self, statement: Statement) -> bool:
+        return not self._foreign.isdisjoint(statement.names)
 
     @cached_property
     def _foreign(self) -> frozenset[str]:
@@ -155,7 +176,8 @@ class Comparison:
                 statements = function.statements
                 wanted += (call.name.text for s in statements for call in calls(s))
                 place = _place_of_function(function, alignment)
-                yield Gap("function", (function.short_name,), place, Hunk(alignment, statements))
+                hunk = Hunk(alignment, statements)
+                yield Gap("function", (function.short_name,), place, hunk, sure=not self._wary)
 
 
 def extent(statement: Statement) -> list[Statement]:
@@ -186,6 +208,25 @@ def _partner(statement: Statement, stretch: Stretch) -> Statement | None:
     return partner if shares or partner.names >= statement.names else None
 
 
+def _is_plain_insertion(gap: Gap, stretch: Stretch) -> bool:
+    """Whether the sibling has nothing of its own where the hunk would go."""
+    assert gap.hunk
+    ours = gap.hunk.statements
+    if gap.kind not in ("statement", "guard") and gap.place:
+        theirs = filter(str.isidentifier, stretch.neutral(gap.place.tokens))
+        return set(theirs) - _CONSTANTS <= set(stretch.renamed(ours[0].tokens))
+    following = stretch.b[stretch.b.index(gap.place) + 1 :] if gap.place else stretch.b
+    return not following or following[0] in stretch.origins
+
+
+def _feeds_own_function(gap: Gap) -> bool:
+    """An argument for a parameter that the sibling's own function already has."""
+    callees = (
+        gap.place.document.functions_named(gap.call.name.text) if gap.call and gap.place else []
+    )
+    return any(gap.names[0] in callee.header.names for callee in callees)
+
+
 def _is_in(symbol: str, known: set[str], partner: Statement, stretch: Stretch) -> bool:
     translated = stretch.translate(symbol)
     return symbol in known or (translated != symbol and translated in partner.names)
@@ -199,8 +240,7 @@ def _called(gap: Gap) -> list[str]:
     assert gap.hunk
     if gap.hunk.argument:
         return lexer.names_in(" ".join(gap.hunk.argument.words))
-    names = [call.name.text for statement in gap.hunk.statements for call in calls(statement)]
-    return names
+    return [call.name.text for statement in gap.hunk.statements for call in calls(statement)]
 
 
 def _place_of_function(function: Function, alignment: Alignment) -> Statement | None:

@@ -30,3 +30,5 @@ class Gap(NamedTuple):
     """None if no sibling shows how."""
     call: Call | None = None
     """For a parameter or an argument, the list that lacks it."""
+    sure: bool = True
+    """False where the member may do the same in another way."""

@@ -11,7 +11,7 @@ from lockstep.facts import Facts
 from lockstep.families.sets import SiblingSet
 from lockstep.families.units import Unit, read_unit
 from lockstep.features import sites
-from lockstep.features.comparison import Comparison
+from lockstep.features.comparison import Comparison, is_established
 from lockstep.features.gap import Gap
 from lockstep.features.required import Requirement
 from lockstep.features.symbols import symbols_of
@@ -88,6 +88,7 @@ class Siblings:
             code=code,
             applies=any(kernel.is_marked for kernel in kernels),
             owed=is_due and bool(gaps),
+            sure=not gaps or bool(refusals) or any(gap.sure for gap in gaps),
             doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
             sites=sites.of_refusals(unit, refusals) or marked,
             related=related,
@@ -100,11 +101,15 @@ class Siblings:
         gaps: list[Gap] = []
         requirement = own.requirement
         if requirement and requirement.sites:
-            leads = [self._alignment(other, own) for other in others if other.meets_calls]
+            callers = [other for other in others if other.requirement and other.requirement.sites]
+            callers.sort(key=lambda other: not other.meets_calls)
+            leads = [self._alignment(other, own) for other in callers]
             gaps += requirement.gaps(leads)
         compared = {_spelling(own)}
         for other in others:
             if other.misses_arguments or not other.usage.hunks or _spelling(other) in compared:
+                continue
+            if own.meets_calls and is_established(own.usage, other.usage):
                 continue
             compared.add(_spelling(other))
             alignment = self._alignment(other, own)

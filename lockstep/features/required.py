@@ -44,7 +44,7 @@ class Requirement:
         return len(self.missing) + len(self.unclear) < len(self.sites) * len(self.wanted)
 
     def gaps(self, siblings: list[Alignment]) -> list[Gap]:
-        """`siblings` lead from members that meet the requirement to this one."""
+        """`siblings` lead from the other members to this one."""
         found: list[Gap] = []
         needs: list[tuple[Function | None, str]] = []
         for site, wanted in self.missing:
@@ -98,12 +98,32 @@ def passes(site: CallSite, wanted: Symbols) -> bool | None:
     return not plain.isdisjoint(_aliases(site.statement.function, wanted))
 
 
-def in_scope(name: str, function: Function | None, document: Document) -> bool:
-    """Whether a name is bound in the function, around it, or outside every function."""
+def binders(name: str, function: Function | None, document: Document) -> list[Statement]:
+    """The statements that bind a name in a function, around it, or outside every function."""
     scopes = {None, function}
     scopes |= {header.function for header in function.header.ancestors()} if function else set()
     holders = (document.statement_at(u.start) for u in symbols_of((name,)).find(document.skeleton))
-    return any(s and s.function in scopes and name in bound_names(s) for s in holders)
+    return [
+        statement
+        for statement in dict.fromkeys(holders)
+        if statement
+        and (
+            _defines(statement, name) or (statement.function in scopes and _binds(statement, name))
+        )
+    ]
+
+
+def _defines(statement: Statement, name: str) -> bool:
+    if statement.function and is_signature(statement):
+        return statement.function.short_name == name
+    return statement.tokens[:2] in (("class", name), ("struct", name), ("enum", name))
+
+
+def _binds(statement: Statement, name: str) -> bool:
+    """In Python, a class's field is not in scope in its methods."""
+    parent = statement.parent
+    is_field = parent and parent.tokens[0] == "class" and statement.document.language == "python"
+    return not is_field and name in bound_names(statement)
 
 
 class _Threads:
@@ -122,7 +142,7 @@ class _Threads:
             seen.add(need)
             takes = name in _parameter_names(function)
             if not takes:
-                known = in_scope(name, function, self._unit.document)
+                known = binders(name, function, self._unit.document)
                 if known or not (hunk := self._sibling_parameter(function, name)):
                     continue
                 header = function.header

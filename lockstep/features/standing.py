@@ -1,6 +1,6 @@
 """Join each kernel's verdict on a feature with what the rows of its table offer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Kernel(NamedTuple):
     verdict: Verdict
     offers: list[Offer]
 
+    @property
+    def offers_or_none(self) -> Sequence[Offer | None]:
+        return self.offers if self.offers else (None,)
+
     def rows(self, offered: bool | None) -> dict[str, list[Offer]]:
         """The rows that offer the feature, withhold it, or (for None) may do either."""
         found: dict[str, list[Offer]] = {}
@@ -58,8 +62,9 @@ def standings(facts: Facts, feature: str) -> tuple[Standing, ...]:
             code=verdict.code,
             offer=offer,
         )
-        for verdict, own in kernels(facts, feature)
-        for offer in own or [None]
+        for kernel in kernels(facts, feature)
+        for verdict in [kernel.verdict]
+        for offer in kernel.offers_or_none
     )
 
 

@@ -22,6 +22,11 @@ class Use(NamedTuple):
         return tuple(dict.fromkeys(symbol.text for symbol in self.symbols))
 
     @property
+    def is_binding(self) -> bool:
+        """A constant or a macro, as against a prototype or a field."""
+        return "=" in self.statement.tokens or self.statement.kind == "directive"
+
+    @property
     def is_outright(self) -> bool:
         return refusals.is_outright(self.statement)
 

@@ -23,6 +23,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
     """Whether some member of the set uses the feature, or makes the calls that it names."""
     owed: bool = False
     """Whether a sibling's hunks or the feature's `calls` show what is missing."""
+    sure: bool = True
+    """False if the member may do in another way all that it seems to lack."""
     doubted: bool = False
     """Whether it is unknown, and would owe a port if it were known to be missing."""
     sites: tuple[Site, ...] = ()

@@ -1,0 +1,139 @@
+"""`lockstep diff`."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lockstep.align.alignment import Alignment
+from lockstep.cli import options
+from lockstep.cli.printing import echo
+from lockstep.config.model import Config, Rules
+from lockstep.errors import LockstepError, did_you_mean
+from lockstep.facts import Facts
+from lockstep.families import naming
+from lockstep.families.sets import Member, make_set, sibling_sets
+from lockstep.families.units import Unit, read_unit
+from lockstep.output import diff_format, diff_rows
+from lockstep.output.terminal import use_colour
+from lockstep.run.project import Request, find_root, open_project, open_tree
+from lockstep.snapshot.folder import read_file
+from lockstep.syntax.reader import parse_document
+from lockstep.text import decode
+
+_Pair = tuple[Member, Member, tuple[str, ...]]
+
+
+@click.command("diff")
+@click.argument("member")
+@click.argument("sibling", required=False)
+@click.option("--feature", metavar="NAME", help="Show only what has to do with this feature.")
+@click.option(
+    "--side-by-side/--unified",
+    default=None,
+    help=f"Default: side by side from {diff_format.SIDE_BY_SIDE_COLUMNS} columns.",
+)
+@click.option("--width", type=click.IntRange(40, 1000), help="Default: that of the terminal.")
+@click.option(
+    "--context",
+    type=click.IntRange(0, 1000),
+    default=1,
+    show_default=True,
+    help="Shared statements around each difference.",
+)
+@click.option("--full", is_flag=True, help="Shorten no statement and no function.")
+@options.tree
+def command(
+    member: str,
+    sibling: str | None,
+    feature: str | None,
+    side_by_side: bool | None,
+    width: int | None,
+    context: int,
+    full: bool,
+    **request: Any,
+) -> None:
+    """Show two siblings aligned, with the invisible differences gone.
+
+    Each is PATH or PATH::FUNCTION. Without SIBLING, the member's family supplies it.
+    """
+    root, facts = _open(Request(**request), needs_families=sibling is None)
+    if feature is not None and feature not in facts.rules.feature:
+        hint = did_you_mean(feature, facts.rules.feature)
+        raise LockstepError(f"--feature: the rules have no feature `{feature}`{hint}")
+    declared = None if feature is None else facts.rules.feature[feature]
+    width = width or max(shutil.get_terminal_size((100, 24)).columns, 40)
+    is_wide = width >= diff_format.SIDE_BY_SIDE_COLUMNS if side_by_side is None else side_by_side
+    layout = diff_format.Layout(width, is_wide, use_colour(), full)
+    locations = [_locate(given, root, facts) for given in (member, sibling) if given is not None]
+    pages = []
+    for ours, theirs, differs in _pairs(locations, facts):
+        alignment = Alignment(_read(ours, facts), _read(theirs, facts))
+        differences = diff_rows.compare(alignment, differs, declared, context)
+        pages.append(diff_format.render(differences, layout, feature))
+    echo("\n\n".join(pages))
+
+
+def _open(request: Request, *, needs_families: bool) -> tuple[Path, Facts]:
+    """Two paths need no families, so none are discovered for them."""
+    root, repository = find_root(request.root)
+    tree = open_tree(request, root, repository)
+    has_rules = tree.exists("lockstep.toml") or (
+        tree.exists("pyproject.toml") and b"lockstep" in tree.read("pyproject.toml")
+    )
+    if needs_families or has_rules or request.config is not None:
+        return root, open_project(request).facts
+    return root, Facts(tree, Config(Rules(), "no rules"))
+
+
+def _locate(given: str, root: Path, facts: Facts) -> str:
+    """From the root, or absolute for a file outside it. `given` is from here, or from the root."""
+    path, separator, function = given.partition("::")
+    file = Path(os.path.normpath(path))
+    absolute = file.absolute().parent.resolve() / file.name
+    if absolute.is_relative_to(root.resolve()):
+        relative = absolute.relative_to(root.resolve()).as_posix()
+        if facts.exists(relative):
+            return relative + separator + function
+    if not file.is_absolute() and facts.exists(file.as_posix()):
+        return file.as_posix() + separator + function
+    if absolute.is_file() and not absolute.is_relative_to(root.resolve()):
+        return absolute.as_posix() + separator + function
+    hint = did_you_mean(path, facts.glob(f"**/*{file.suffix}")) if file.suffix.isascii() else ""
+    raise LockstepError(f"{path} is not a file in {facts.snapshot.label}{hint}")
+
+
+def _pairs(locations: list[str], facts: Facts) -> list[_Pair]:
+    first, *named = locations
+    pairs = [
+        (ours, theirs, siblings.differs)
+        for siblings in sibling_sets(facts)
+        for ours in siblings.members
+        for theirs in siblings.members
+        if ours != theirs and (first == ours.location or (first == ours.path and not named))
+        if not named or named[0] == theirs.location
+    ]
+    if pairs:
+        return pairs[:1] if named else _each_once(pairs)
+    if not named:
+        raise LockstepError(f"{first} has no sibling in any family; name the second file")
+    if first == named[0]:
+        raise LockstepError(f"{first} is given twice; name two different members")
+    members = make_set("", "", dict(zip(naming.target_names(locations), locations, strict=True)))
+    return [(members.members[0], members.members[1], ())]
+
+
+def _each_once(pairs: list[_Pair]) -> list[_Pair]:
+    distinct: dict[frozenset[str], _Pair] = {}
+    for pair in pairs:
+        distinct.setdefault(frozenset((pair[0].location, pair[1].location)), pair)
+    return list(distinct.values())
+
+
+def _read(member: Member, facts: Facts) -> Unit:
+    path = member.path
+    if not Path(path).is_absolute():
+        return read_unit(facts, member)
+    return Unit(member, parse_document(decode(read_file(Path(path), path), path), path))

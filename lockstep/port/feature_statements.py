@@ -1,0 +1,206 @@
+"""Add a feature's statements, guards and functions to a sibling, and reword its expressions."""
+
+from collections.abc import Iterator
+
+from lockstep.align.alignment import Alignment
+from lockstep.align.sequences import equal_pairs, gaps
+from lockstep.features.comparison import extent
+from lockstep.features.gap import Gap
+from lockstep.port import transplant
+from lockstep.port.feature_writer import hunk_of, writer
+from lockstep.port.plan import ObstacleError, Replacement
+from lockstep.port.transplant import ends_line, line_end, margin_of, starts_line
+from lockstep.syntax.locals import local_names
+from lockstep.syntax.model import Statement
+
+_CONTINUATIONS = ("else", "elif")
+
+
+def statement_replacements(found: list[Gap]) -> Iterator[Replacement]:
+    added: dict[Alignment, set[Statement]] = {}
+    for gap in found:
+        if gap.kind != "expression":
+            added.setdefault(hunk_of(gap).alignment, set()).update(carried(gap))
+    for gap in found:
+        hunk = hunk_of(gap)
+        if gap.kind == "expression" and hunk.statements[0] not in added.get(hunk.alignment, ()):
+            yield from _reworded(gap)
+    for alignment, statements in added.items():
+        for run in _runs(statements):
+            shared = [s for s in run if s.kind != "close" and _shares(s, alignment)]
+            yield _wrapped(run, shared, alignment) if shared else _inserted(run, alignment)
+
+
+def carried(gap: Gap) -> list[Statement]:
+    """What is written for a gap. A new `if` takes its other branches along."""
+    statements = list(hunk_of(gap).statements)
+    if gap.kind != "guard" or statements[0].tokens[0] in _CONTINUATIONS:
+        return statements
+    first, everything = statements[0], statements[0].document.statements
+    for following in everything[statements[-1].index + 1 :]:
+        continues = following.tokens[0] in _CONTINUATIONS and following.parent is first.parent
+        continues |= following.kind == "directive" and following.opener is first
+        if following.index > statements[-1].index:
+            if not continues:
+                break
+            statements += extent(following)
+    return statements
+
+
+def _shares(statement: Statement, alignment: Alignment) -> bool:
+    """Whether the sibling has it, and not merely something that the alignment put beside it."""
+    partner = alignment.partner(statement)
+    if not partner or statement.is_closer or statement.tokens[0] == "else" != partner.tokens[0]:
+        return False
+    if statement.kind == "header" and not alignment.is_shared(statement):
+        return any(alignment.partner(s) for s in statement.block if s.kind != "close")
+    return True
+
+
+def _runs(statements: set[Statement]) -> list[list[Statement]]:
+    runs: list[list[Statement]] = []
+    for statement in sorted(statements, key=lambda statement: statement.index):
+        last = runs[-1] if runs else None
+        if last and last[-1].index + 1 == statement.index and statement.depth >= last[0].depth:
+            last.append(statement)
+        else:
+            runs.append([statement])
+    return runs
+
+
+def _wrapped(run: list[Statement], shared: list[Statement], alignment: Alignment) -> Replacement:
+    """A guard around statements that the sibling has: those are replaced, if nothing is lost."""
+    document, stretch = alignment.b.document, alignment.stretch(run[0].function)
+    pairs = [(ours, theirs) for ours in shared if (theirs := alignment.partner(ours))]
+    first, last = pairs[0][1], document.statements[max(theirs.last for _, theirs in pairs)]
+    old = [s for s in document.statements[first.index : last.index + 1] if not s.is_closer]
+    start, end = transplant.comments_start(first), line_end(document.text, last.end)
+    text = writer(alignment, run[0], margin_of(run[0]), margin_of(first)).statements(run)
+    is_same = all(
+        _unchained(stretch.renamed(ours.tokens)) == _unchained(stretch.neutral(theirs.tokens))
+        for ours, theirs in pairs
+    )
+    is_whole = len(old) == len(pairs) and all(s.depth >= first.depth for s in old)
+    keeps_comments = all(c.text in text for c in document.comments if start <= c.start < end)
+    if not (is_same and is_whole and keeps_comments and starts_line(first) and ends_line(last)):
+        raise ObstacleError(f"a branch would go around line {first.line}, which differs there")
+    return Replacement(start, end, text)
+
+
+def _unchained(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("if" if t == "elif" else t for t in tokens if t != "else" or len(tokens) < 3)
+
+
+def _inserted(run: list[Statement], alignment: Alignment) -> Replacement:
+    after, before = _neighbours(run, alignment)
+    source, text = run[0].document, alignment.b.document.text
+    anchor = after or before
+    if not anchor:
+        raise ObstacleError(f"there is no sure place for line {run[0].line} of the sibling")
+    write = writer(alignment, run[0], *_margins(run[0], anchor, alignment))
+    if after:
+        last = after.document.statements[after.last]
+        previous = source.statements[run[0].index - 1]
+        if not (starts_line(run[0]) and ends_line(run[-1]) and ends_line(last)):
+            return Replacement(last.end, last.end, write.text(previous.end, run[-1].end))
+        at = line_end(text, last.end)
+        lead = source.text[line_end(source.text, previous.end) : transplant.comments_start(run[0])]
+        blank = "\n" * (_blank_lines(lead) + (text[at - 1] != "\n"))
+        return Replacement(at, at, blank + write.statements(run))
+    following = source.statements[min(run[-1].index + 1, len(source.statements) - 1)]
+    if not (starts_line(run[0]) and ends_line(run[-1]) and starts_line(anchor)):
+        inline = write.text(run[0].start, following.start).lstrip(" \t")
+        return Replacement(anchor.start, anchor.start, inline)
+    at = transplant.comments_start(anchor)
+    trail = source.text[line_end(source.text, run[-1].end) : transplant.comments_start(following)]
+    return Replacement(at, at, write.statements(run) + "\n" * _blank_lines(trail))
+
+
+def _blank_lines(text: str) -> int:
+    return min(2, sum(not line.strip() for line in text.splitlines()))
+
+
+def _margins(first: Statement, anchor: Statement, alignment: Alignment) -> tuple[str, str]:
+    """Directives and closing braces do not stand at the margin of their block."""
+    ours, theirs = (
+        next((s for s in _level(side) if s.kind in ("simple", "header") and starts_line(s)), side)
+        for side in (first, anchor)
+    )
+    if first.parent and (host := alignment.partner(first.parent)) and theirs.kind == "close":
+        return margin_of(first.parent), margin_of(host)
+    return margin_of(ours), margin_of(theirs)
+
+
+def _level(statement: Statement) -> list[Statement]:
+    """The statements directly in the same block."""
+    parent = statement.parent
+    everything = parent.block if parent else statement.document.statements
+    return [other for other in everything if other.parent is parent]
+
+
+def _neighbours(
+    run: list[Statement], alignment: Alignment
+) -> tuple[Statement | None, Statement | None]:
+    """The sibling's statement to follow, or else the one to precede."""
+    first, level = run[0], _level(run[0])
+    host = (
+        alignment.partner(first.parent)
+        if first.parent and alignment.a.holds(first.parent)
+        else None
+    )
+    earlier = [s for s in level if s.index < first.index]
+    later = [s for s in level if s.index > run[-1].index]
+    is_function = first.function is not None and first.function.first == first.index
+    reach = len(level) if is_function or not first.function else 1
+
+    def counterpart(candidates: list[Statement]) -> Statement | None:
+        partners = (alignment.partner(s) for s in candidates[:reach] if alignment.a.holds(s))
+        return next((p for p in partners if p and p.parent is host), None)
+
+    after, before = counterpart(earlier[::-1]), counterpart(later)
+    if is_function and not (alignment.b.roots and first.parent is None):
+        return (None, before) if before and not after else (after, None)
+    if after and before and first.function:
+        between = after.document.statements[after.last + 1 : before.index]
+        translate = alignment.stretch(first.function).translate
+        used = {translate(name) for statement in run for name in statement.names}
+        made = set(map(translate, local_names(run)))
+        if used & local_names(between) or any(made & statement.names for statement in between):
+            raise ObstacleError(f"line {between[0].line} is the member's own, and order matters")
+    continues = before and before.tokens[0] in _CONTINUATIONS
+    if after or continues or first.tokens[0] in _CONTINUATIONS:
+        return after, None
+    return None, before
+
+
+def _reworded(gap: Gap) -> Iterator[Replacement]:
+    """Token by token, so that the rest keeps the sibling's names, values and layout."""
+    hunk, theirs = hunk_of(gap), gap.place
+    assert theirs
+    ours = hunk.statements[0]
+    stretch = hunk.alignment.stretch(ours.function)
+    a, b = ours.spelled, theirs.spelled
+    keys = stretch.renamed([t.text for t in a]), stretch.neutral([t.text for t in b])
+    write = writer(hunk.alignment, ours, margin_of(ours), margin_of(theirs))
+    names = {part for name in gap.names for part in name.replace("::", ".").split(".")}
+    differences = list(gaps(equal_pairs(*keys), len(a), len(b)))
+    for in_a, in_b in differences:
+        words = [a[i].text for i in in_a]
+        if names.isdisjoint(words):
+            # A value that the sibling has tuned, or an argument of some other feature, stays.
+            if in_b or ("," in (words[0], words[-1]) and _is_balanced(words)):
+                continue
+        elif len(differences) > 1 and any(b[j].text.isidentifier() for j in in_b):
+            raise ObstacleError(f"line {theirs.line} is written differently there")
+        start = a[in_a.start - 1].end if in_a.start else a[0].start
+        end = a[in_a.stop].start if in_a.stop < len(a) else a[-1].end
+        at = b[in_b.start - 1].end if in_b.start else b[0].start
+        until = b[in_b.stop].start if in_b.stop < len(b) else b[-1].end
+        if theirs.document.text[at:until] != theirs.document.code[at:until]:
+            raise ObstacleError(f"a comment inside line {theirs.line} is in the way")
+        text = write.text(start, end)
+        yield Replacement(at, max(at, until), text if in_a.start else text.lstrip(" \t"))
+
+
+def _is_balanced(words: list[str]) -> bool:
+    return sum((word in ("(", "[", "{")) - (word in (")", "]", "}")) for word in words) == 0
