@@ -8,20 +8,34 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from lockstep.discover import grouping
+from lockstep.discover.grouping import Grouper
 from lockstep.discover.kinship import NEEDED, Kind, Targets, function_name, kinship
 from lockstep.discover.sketch import runs
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax.lexer import Language, language_of
 
-_MIN_CHARACTERS = 400
-_MIN_RUNS = 60
-_MIN_SIMILARITY = 0.6
+
+class _Least(NamedTuple):
+    runs: int
+    similarity: float
+
+
+# Other functions are mostly wrappers, and all wrappers look alike.
+_FOR_KERNELS, _FOR_OTHERS = _Least(30, 0.65), _Least(120, 0.88)
+_NEEDED = dict.fromkeys(NEEDED, _FOR_KERNELS.similarity)
+_MIN_CHARACTERS = 200
 _NEIGHBOURS = 8
+
+_KERNEL = 120, 30
+_MIN_SIMILARITY = 0.85
+_NEIGHBOURS = 8
+
+_GRID_POSITION = re.compile(
+    r"blockIdx|block_idx\(|program_id\(|get_(?:global|group)_id\(|_position_in_grid"
+)
 
 _HEADS: dict[Language, re.Pattern[str]] = {
     "python": re.compile(r"\n( *+|\t*+)(?:async )?def (\w+)"),
@@ -32,48 +46,57 @@ _HEADS: dict[Language, re.Pattern[str]] = {
 }
 
 
-class FunctionSet(Struct, frozen=True, array_like=True):
+class FunctionSet(NamedTuple):
     names: tuple[str, ...]
     kind: Kind
     similarity: float
+    length: int
+
+
+class _Span(NamedTuple):
+    name: str
+    start: int
+    end: int
 
 
 def sibling_functions(code: str, language: Language) -> tuple[FunctionSet, ...]:
     cut = list(_cut(code, language))
-    uses = Counter(name for name, _, _ in cut)
+    uses = Counter(span.name for span in cut)
     # A name that is defined twice would stand for both definitions in a family.
-    spans = sorted(s for s in cut if uses[s[0]] == 1 and s[2] - s[1] >= _MIN_CHARACTERS)
-    names, targets = [function_name(name) for name, _, _ in spans], Targets()
+    spans = sorted(s for s in cut if uses[s.name] == 1 and s.end - s.start >= _MIN_CHARACTERS)
+    names, targets = [function_name(span.name) for span in spans], Targets()
 
     @cache
     def content(position: int) -> frozenset[int]:
-        _, start, end = spans[position]
-        return frozenset(runs(code[start:end]))
+        return frozenset(runs(code[spans[position].start : spans[position].end]))
 
+    @cache
     def alike(first: int, second: int) -> float:
-        (_, start, end), (_, other_start, other_end) = spans[first], spans[second]
-        if start < other_end and other_start < end:
-            return 0
         shared = len(content(first) & content(second))
-        total = len(content(first)) + len(content(second)) - shared
-        return shared / total if shared >= _MIN_RUNS else 0
+        score = 2 * shared / max(len(content(first)) + len(content(second)), 1)
+        least = _FOR_KERNELS if is_kernel(first) and is_kernel(second) else _FOR_OTHERS
+        return score if shared >= least.runs and score >= least.similarity else 0
 
-    def may_be_siblings(first: int, second: int) -> bool:
-        shorter, longer = sorted(spans[at][2] - spans[at][1] for at in (first, second))
-        kind = 2 * shorter > longer and kinship(names[first], names[second], targets)
-        return bool(kind and shorter > longer * (NEEDED[kind] - 0.2))
+    @cache
+    def is_kernel(position: int) -> bool:
+        return bool(_GRID_POSITION.search(code, spans[position].start, spans[position].end))
 
     pairs = [
         (first, second)
         for second in range(len(spans))
         for first in range(max(second - _NEIGHBOURS, 0), second)
-        if may_be_siblings(first, second)
+        if _are_comparable(spans[first], spans[second])
+        and kinship(names[first], names[second], targets)
     ]
-    scored = [(pair, score) for pair in pairs if (score := alike(*pair)) >= _MIN_SIMILARITY]
     return tuple(
-        FunctionSet(tuple(spans[member][0] for member in members), kind, similarity)
-        for members, kind, similarity in grouping.group(names, scored, alike, targets)
+        FunctionSet(tuple(spans[m].name for m in members), kind, score, len(content(members[0])))
+        for members, kind, score in Grouper(names, alike, targets, _NEEDED).groups(pairs)
     )
+
+
+def _are_comparable(first: _Span, second: _Span) -> bool:
+    shorter, longer = sorted(span.end - span.start for span in (first, second))
+    return 2 * shorter > longer and (first.end <= second.start or second.end <= first.start)
 
 
 def is_certain(path: str) -> bool:
@@ -93,17 +116,16 @@ def defined_once(facts: Facts, path: str) -> frozenset[str]:
     return frozenset(name for name, number in uses.items() if number == 1)
 
 
-def _cut(code: str, language: Language) -> Iterator[tuple[str, int, int]]:
-    """Each function's name, start and end."""
+def _cut(code: str, language: Language) -> Iterator[_Span]:
     heads = list(_HEADS[language].finditer(code))
     for position, head in enumerate(heads, 1):
         if language == "python":
             end = _dedent(len(head[1])).search(code, head.end())
-            yield head[2], head.end(), end.start() if end else len(code)
+            yield _Span(head[2], head.end(), end.start() if end else len(code))
         else:
             limit = heads[position].start() if position < len(heads) else len(code)
             close = code.find(f"\n{head[1]}}}", head.end(), limit)
-            yield head[2], head.end(), close if close > 0 else limit
+            yield _Span(head[2], head.end(), close if close > 0 else limit)
 
 
 @cache

@@ -1,15 +1,14 @@
 """From similar pairs to sets of siblings, in which every member resembles every other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from lockstep.discover.kinship import NEEDED, Kind, Name, Targets, kinship
+from lockstep.discover.kinship import ACROSS_TARGETS, NEEDED, Kind, Name, Targets, kinship
 from lockstep.discover.pairs import Pair
 
 MAX_MEMBERS = 24
 _SLACK = 0.1
-_ACROSS_TARGETS: tuple[Kind, ...] = ("target", "shadow", "renamed")
 _KINDS = list(NEEDED)
 
 Alike = Callable[[int, int], float]
@@ -28,61 +27,58 @@ class _Link(NamedTuple):
     pair: Pair
 
 
-def group(
-    names: Sequence[Name], scored: Iterable[tuple[Pair, float]], alike: Alike, targets: Targets
-) -> list[Group]:
-    """A file may be in one set across targets, and in one of variants for its own target.
+class Grouper:
+    """Members are positions in `names`. `needed` is the similarity that each kind takes."""
 
-    Keeping the two apart stops a grid of targets, shapes and dtypes from becoming one set.
-    """
-    links = [
-        _Link(kind, similarity, pair)
-        for pair, similarity in scored
-        if (kind := kinship(names[pair[0]], names[pair[1]], targets)) and similarity >= NEEDED[kind]
-    ]
-    links.sort(key=lambda link: (_KINDS.index(link.kind), -link.similarity, link.pair))
-    across, variants = _Sets(names, alike, targets), _Sets(names, alike, targets)
-    for link in links:
-        if link.kind in _ACROSS_TARGETS:
-            across.join(link)
-        elif across.of(link.pair[0]) != across.of(link.pair[1]):
-            variants.join(link)
-    return [*across.groups(), *variants.groups()]
+    def __init__(
+        self, names: Sequence[Name], alike: Alike, targets: Targets, needed: Mapping[Kind, float]
+    ) -> None:
+        self._names, self._alike, self._targets, self._needed = names, alike, targets, needed
 
+    def groups(self, pairs: Iterable[Pair], forks: Iterable[Pair] = ()) -> list[Group]:
+        """A file may be in one set across targets, and in one of variants for its own target.
 
-class _Sets:
-    def __init__(self, names: Sequence[Name], alike: Alike, targets: Targets) -> None:
-        self._names, self._alike, self._targets = names, alike, targets
-        self._sets: dict[int, tuple[int, ...]] = {}
-        self._kinds: dict[tuple[int, ...], Kind] = {}
+        Keeping the two apart stops a grid of targets, shapes and dtypes from becoming one set.
+        """
+        links = [_Link(k, self._alike(*pair), pair) for pair in pairs if (k := self._kind(*pair))]
+        links += (_Link("fork", self._alike(*pair), pair) for pair in forks)
+        links = [link for link in links if link.similarity >= self._needed[link.kind]]
+        links.sort(key=lambda link: (_KINDS.index(link.kind), -link.similarity, link.pair))
+        across: dict[int, Group] = {}
+        variants: dict[int, Group] = {}
+        for link in links:
+            first, second = link.pair
+            if second not in _members(across, first):
+                self._join(across if link.kind in ACROSS_TARGETS else variants, link)
+        return list(dict.fromkeys([*across.values(), *variants.values()]))
 
-    def of(self, member: int) -> tuple[int, ...]:
-        return self._sets.get(member, (member,))
-
-    def join(self, link: _Link) -> None:
-        ours, theirs = map(self.of, link.pair)
+    def _join(self, sets: dict[int, Group], link: _Link) -> None:
+        ours, theirs = (_members(sets, member) for member in link.pair)
         if ours == theirs or len(ours) + len(theirs) > MAX_MEMBERS:
             return
-        if link.kind == "renamed" and self._share_a_target(ours, theirs):
+        if link.kind == "renamed" and not self._fills_a_gap(ours, theirs):
             return
-        floor = NEEDED[link.kind] - _SLACK
-        if any(self._alike(a, b) < floor for a in ours for b in theirs):
-            return
-        joined = tuple(sorted(ours + theirs))
-        self._sets.update(dict.fromkeys(joined, joined))
-        self._kinds.pop(ours, None)
-        self._kinds.pop(theirs, None)
-        self._kinds[joined] = link.kind
+        if all(self._fit_together(a, b, link.kind) for a in ours for b in theirs):
+            members = tuple(sorted(ours + theirs))
+            least = min(self._alike(*pair) for pair in combinations(members, 2))
+            sets.update(dict.fromkeys(members, Group(members, link.kind, least)))
 
-    def groups(self) -> list[Group]:
-        return [
-            Group(members, kind, min(self._alike(*pair) for pair in combinations(members, 2)))
-            for members, kind in self._kinds.items()
-        ]
+    def _fit_together(self, first: int, second: int, joined_as: Kind) -> bool:
+        """Two variants of one file need not be variants of each other."""
+        kind = joined_as if joined_as in ACROSS_TARGETS else self._kind(first, second)
+        return kind is not None and self._alike(first, second) >= self._needed[kind] - _SLACK
 
-    def _share_a_target(self, ours: tuple[int, ...], theirs: tuple[int, ...]) -> bool:
+    def _fills_a_gap(self, ours: tuple[int, ...], theirs: tuple[int, ...]) -> bool:
+        """A file without a namesake may stand in for a target that the others lack."""
         first, second = (
             {self._targets.among(self._names[member].words) for member in side}
             for side in (ours, theirs)
         )
-        return bool(first & second)
+        return min(len(ours), len(theirs)) == 1 and not first & second
+
+    def _kind(self, first: int, second: int) -> Kind | None:
+        return kinship(self._names[first], self._names[second], self._targets)
+
+
+def _members(sets: dict[int, Group], member: int) -> tuple[int, ...]:
+    return sets[member].members if member in sets else (member,)

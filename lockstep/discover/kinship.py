@@ -2,23 +2,31 @@
 
 import posixpath
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from lockstep.discover import vocabulary
 from lockstep.families.naming import words_of
 
-Kind = Literal["target", "shadow", "renamed", "dtype", "variant"]
+Kind = Literal["target", "shadow", "renamed", "fork", "dtype", "extended", "copy", "variant"]
 
 NEEDED: dict[Kind, float] = {
-    "target": 0.4,
-    "shadow": 0.5,
-    "renamed": 0.55,
-    "dtype": 0.6,
-    "variant": 0.85,
+    "target": 0.5,
+    "shadow": 0.55,
+    "renamed": 0.7,
+    "fork": 0.33,
+    "dtype": 0.75,
+    "extended": 0.68,
+    "copy": 0.88,
+    "variant": 0.92,
 }
-"""The less the names say, the more the code has to. The strongest kind comes first."""
+"""The less the names say, the more the code has to. Sets are formed in this order."""
+
+ACROSS_TARGETS: tuple[Kind, ...] = ("target", "shadow", "renamed", "fork")
 
 _MAX_OTHER_WORDS = 3
+_SHORT, _NEEDED_IF_SHORT = 100, 0.7
+_KERNEL_SUFFIXES = (".cu", ".hip", ".metal", ".cl")
 
 
 class Name(NamedTuple):
@@ -26,21 +34,27 @@ class Name(NamedTuple):
     """Those of the whole path, or of a function's name."""
     last: frozenset[str]
     """Those of the file's own name."""
-    folder: str = ""
+    suffix: str = ""
+    markers: frozenset[str] = frozenset()
+    """The words that stand where a target would: in a folder, or at an end of the file's name."""
 
 
 def file_name(path: str) -> Name:
     folder, last = posixpath.split(path)
-    return Name(_words(path), _words(last), folder)
+    own = _words(last)
+    outer = _words(f"::{folder}")
+    markers = frozenset(outer + own[:1] + own[-1:])
+    return Name(frozenset(outer + own), frozenset(own), posixpath.splitext(last)[1], markers)
 
 
 def function_name(name: str) -> Name:
-    words = _words(f"::{name}")
+    words = frozenset(_words(f"::{name}"))
     return Name(words, words)
 
 
-def _words(location: str) -> frozenset[str]:
-    return frozenset(words_of(location.replace("x86_64", "x86")))
+@lru_cache(maxsize=256)
+def _words(location: str) -> tuple[str, ...]:
+    return tuple(words_of(location.replace("x86_64", "x86")))
 
 
 class Targets:
@@ -65,18 +79,30 @@ def kinship(first: Name, second: Name, targets: Targets) -> Kind | None:
     other = ours ^ theirs
     same_target = targets.among(first.words) == targets.among(second.words)
     if not other:
-        return "variant" if same_target and first.folder == second.folder == "" else "target"
+        if same_target and first.suffix == second.suffix:
+            return "copy" if first.suffix else "variant"
+        return "target"
+    if all(any(map(vocabulary.has_opposite, own)) for own in (ours - theirs, theirs - ours)):
+        return None
+    if _are_dtypes(other):
+        return "dtype" if same_target else None
     our_last, their_last = targets.without(first.last), targets.without(second.last)
-    if our_last == their_last and our_last - vocabulary.ROLES:
-        return "shadow"
-    if same_target and _are_dtypes(other):
-        return "dtype"
-    shared = our_last & their_last
-    if len(other) > _MAX_OTHER_WORDS or 2 * len(shared) < max(len(our_last), len(their_last), 1):
+    if our_last == their_last:
+        is_kernel = first.suffix in _KERNEL_SUFFIXES or not same_target
+        return "shadow" if is_kernel and our_last - vocabulary.ROLES else "copy"
+    margin = 2 * len(our_last & their_last) - max(len(our_last), len(their_last))
+    if len(other) > _MAX_OTHER_WORDS or margin < 0:
         return None
     if same_target:
-        return "variant"
-    return None if _are_dtypes(other) or other & vocabulary.NEVER_TARGETS else "renamed"
+        return "extended" if ours < theirs or theirs < ours else "variant"
+    return "renamed" if margin else None
+
+
+def is_convincing(kind: Kind, similarity: float, length: int) -> bool:
+    """Short code resembles other code by chance, so its name has to say more."""
+    if length >= _SHORT or kind in ("target", "dtype"):
+        return True
+    return kind in ("shadow", "fork") and similarity >= _NEEDED_IF_SHORT
 
 
 def _are_dtypes(words: frozenset[str]) -> bool:

@@ -1,26 +1,35 @@
-"""Names for discovered sets and for their members' targets."""
+"""Names for discovered sets and their targets, and how a rules file spells them."""
 
+import itertools
+import json
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from lockstep.discover.kinship import Targets
 from lockstep.discover.vocabulary import ROLES
 from lockstep.families import naming
 
+_MAX_QUALIFIERS = 2
 
-def set_name(locations: Sequence[str]) -> str:
-    """The words that the members' own names share: a bare key in TOML, with no `-`."""
-    path, _, function = locations[0].partition("::")
+
+def set_name(locations: Sequence[str], taken: Container[str]) -> str:
+    """The words that the members' own names share, and if need be those of their folders."""
     shared = set.intersection(*(set(naming.words_of(location)) for location in locations))
+    path, _, function = locations[0].partition("::")
     folder, last = posixpath.split(path)
-    words = [
-        word for word in naming.words_of(f"::{function}" if function else last) if word in shared
+    own, outer = (
+        [word for word in naming.words_of(part) if word in shared and word.isascii()]
+        for part in ((f"::{function}", path) if function else (last, f"::{folder}"))
+    )
+    outer = [word for word in dict.fromkeys(outer) if word not in own and word not in ROLES]
+    least = 0 if set(own) - ROLES else 2
+    names = [
+        "_".join(dict.fromkeys(outer[max(len(outer) - more, 0) :] + own)) or "siblings"
+        for more in range(least, least + _MAX_QUALIFIERS + 1)
     ]
-    if not set(words) - ROLES:
-        outer = [word for word in naming.words_of(path if function else folder) if word in shared]
-        words = outer[-2:] + words
-    return re.sub(r"[^a-z0-9_]", "", "_".join(dict.fromkeys(words))) or "siblings"
+    numbered = (f"{names[0]}_{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain(names, numbered) if name not in taken)
 
 
 def target_names(locations: Sequence[str], targets: Targets) -> list[str]:
@@ -29,3 +38,14 @@ def target_names(locations: Sequence[str], targets: Targets) -> list[str]:
     if len(set(names)) < len(names):
         return naming.target_names(locations)
     return [name or "base" for name in names]
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
+
+
+def toml_value(value: str | Sequence[str] | Mapping[str, str]) -> str:
+    """On one line. For printable text, a string of JSON is one of TOML too."""
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{toml_key(k)} = {toml_value(v)}" for k, v in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,48 +1,66 @@
 """A tree's own names for its targets, from the words that keep telling near-copies apart."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from lockstep.discover import vocabulary
 from lockstep.discover.kinship import Name, Targets
+from lockstep.discover.vocabulary import shared_start
 
-MIN_SIMILARITY = 0.5
+MIN_SIMILARITY = 0.65
 _MIN_KERNELS = 3
+_MIN_SHARE = 0.25
 
 _Words = frozenset[str]
 
 
-def learn_targets(alike: Iterable[tuple[Name, Name]]) -> Targets:
+def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> Targets:
     """Two words are targets if exchanging them turns several kernels into their near-copies.
 
-    Where the files of every target share boilerplate, exchanging two kernels' names does that
-    too. There are more kernels than targets, so the exchange that fits most files wins.
+    Where files share boilerplate, exchanging two kernels' names does that too. But a kernel's
+    name can stand alone as a file's, and a tree has more kernels than targets.
     """
     known = Targets()
+    subjects = {name: frozenset(filter(_is_telling, known.without(name.last))) for name in names}
+    alone = {word for subject in subjects.values() if len(subject) == 1 for word in subject}
     kernels: dict[_Words, set[_Words]] = defaultdict(set)
     files: dict[_Words, set[Name]] = defaultdict(set)
     for first, second in alike:
-        ours, theirs = first.words - second.words, second.words - first.words
-        if len(ours) == len(theirs) == 1 and all(map(_may_be_target, ours | theirs)):
-            shared = known.without(first.last & second.last)
-            kernels[ours | theirs].add(frozenset(filter(_is_telling, shared)))
-            files[ours | theirs].update((first, second))
+        exchange, kernel = first.words ^ second.words, subjects[first] & subjects[second]
+        if kernel and _swaps_markers(first, second) and not exchange & alone:
+            kernels[exchange].add(frozenset(word for word in kernel if word.isalpha()) or kernel)
+            files[exchange].update((first, second))
+    bearers = Counter(word for name in names for word in name.words)
+    fits = {exchange: len(fitted) for exchange, fitted in kernels.items()}
     best: dict[Name, int] = defaultdict(int)
-    for exchange, names in files.items():
-        for name in names:
-            best[name] = max(best[name], len(kernels[exchange]))
-    return Targets(
-        word
-        for exchange, fitted in kernels.items()
-        if len(fitted) >= _MIN_KERNELS
-        and 2 * sum(best[name] == len(fitted) for name in files[exchange]) >= len(files[exchange])
-        for word in known.without(exchange)
-    )
+    for exchange, fitted in files.items():
+        for name in fitted:
+            best[name] = max(best[name], fits[exchange])
+
+    def names_targets(exchange: _Words) -> bool:
+        if known.among(exchange):
+            return True
+        is_widespread = len(files[exchange]) >= _MIN_SHARE * sum(bearers[w] for w in exchange)
+        return is_widespread and any(best[name] == fits[exchange] for name in files[exchange])
+
+    learnt = (e for e in fits if fits[e] >= _MIN_KERNELS and names_targets(e))
+    return Targets(word for exchange in learnt for word in known.without(exchange))
 
 
-def _may_be_target(word: str) -> bool:
-    return len(word) > 2 and _is_telling(word) and word not in vocabulary.NEVER_TARGETS
+def _swaps_markers(first: Name, second: Name) -> bool:
+    ours, theirs = first.words - second.words, second.words - first.words
+    is_swap = len(ours) == len(theirs) == 1 and ours <= first.markers and theirs <= second.markers
+    return is_swap and _may_be_targets(*ours, *theirs)
+
+
+def _may_be_targets(first: str, second: str) -> bool:
+    if not all(_is_telling(word) and not vocabulary.has_opposite(word) for word in (first, second)):
+        return False
+    # Words that are spelled nearly alike name sizes or modes, as `split2` and `split4` do.
+    same = shared_start([first, second]) + shared_start([first[::-1], second[::-1]])
+    return same < 3 and first.rstrip("0123456789") != second.rstrip("0123456789")
 
 
 def _is_telling(word: str) -> bool:
-    return not (word[0].isdigit() or vocabulary.is_dtype(word) or word in vocabulary.ROLES)
+    is_plain = len(word) > 2 and not word[0].isdigit()
+    return is_plain and not vocabulary.is_dtype(word) and word not in vocabulary.ROLES

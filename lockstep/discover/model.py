@@ -12,6 +12,8 @@ class Siblings(Struct, frozen=True):
     kind: Kind
     similarity: float
     """That of the least similar two members."""
+    weight: int
+    """About how much code they share. It ranks sets, and has no unit."""
 
     @property
     def locations(self) -> list[str]:

@@ -1,7 +1,8 @@
 """The pairs of files that are worth comparing: a bounded number for each file, never all."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from posixpath import basename, dirname, join
 
 from lockstep.discover.kinship import Name, Targets
 from lockstep.discover.sketch import Sketch
@@ -30,6 +31,20 @@ def by_name(names: Sequence[Name], targets: Targets) -> set[Pair]:
         (frozenset(word for word in name.words if not is_dtype(word)) for name in names),
     )
     return {pair for key in keys for pair in _sharing(key, _NAME_NEIGHBOURS)}
+
+
+def forks(paths: Sequence[str], links: dict[str, str]) -> Iterator[Pair]:
+    """A real file among symlinks, and its namesake in the folder that most of them lead to."""
+    destinations: dict[str, Counter[str]] = defaultdict(Counter)
+    for link, real in links.items():
+        destinations[dirname(link)][dirname(real)] += 1
+    positions = {path: position for position, path in enumerate(paths)}
+    for position, path in enumerate(paths):
+        if dirname(path) in destinations:
+            [(folder, _)] = destinations[dirname(path)].most_common(1)
+            original = positions.get(join(folder, basename(path)), position)
+            if original != position:
+                yield original, position
 
 
 def _sharing(keys: Iterable[Hashable], neighbours: int) -> Iterator[Pair]:

@@ -16,14 +16,14 @@ _FOLDERS: dict[Reason, re.Pattern[str]] = {
         r"(?:.*[-_])?_?(?:vendor(?:ed|s)?|(?:third|3rd)[-_]?party)(?:[-_].*)?"
         r"|_?deps|extern|externals?|submodules|site-packages|\.?venv"
     ),
-    "generated": re.compile(r"(?:.*[-_])?_?(?:generated|autogen|instantiations?)|build"),
+    "generated": re.compile(r"(?:.*[-_])?_?(?:generated|autogen|instantiations?)"),
     "tests and examples": re.compile(
         r"(?:.*[-_]|[a-z]|unit)?tests?|tests?[-_].*|testing|bench(?:es|marks?)?"
         r"|examples?|samples?|tutorials?|demos?|docs?"
     ),
 }
 _FILES: dict[Reason, re.Pattern[str]] = {
-    "generated": re.compile(r".*(?:[-_.](?:generated|autogen|gen|pb2?|pb2_grpc))\.\w+"),
+    "generated": re.compile(r".*(?:[-_.](?:generated|autogen|pb2?|pb2_grpc)|\.gen)\.\w+"),
     "tests and examples": re.compile(
         r"(?:tests?|bench|benchmark|example)(?:[-_].*|\.\w+)|conftest\.py"
         r"|.*[-_](?:tests?|bench|benchmark)\.\w+"
@@ -36,15 +36,17 @@ _LICENCE_GLOBS = ("**/LICEN[CS]E*", "**/COPYING*")
 class Scope:
     def __init__(self, facts: Facts) -> None:
         self._attributes = Attributes(facts)
-        self.foreign = _foreign_folders(facts)
-        """The folders that have a licence of their own, each with its last slash."""
+        self._foreign = _foreign_folders(facts)
 
     def why_not(self, path: str) -> Reason | None:
+        if "::" in path or not path.isprintable():
+            return "unreadable"  # A rules file could not name it.
         said = {name: self._attributes.says(path, name) for name in ("vendored", "generated")}
         if any(said.values()):
             return "vendored" if said["vendored"] else "generated"
         folder, name = posixpath.split(path.lower())
-        reasons: list[Reason] = ["vendored"] if path.startswith(self.foreign) else []
+        reasons: list[Reason] = ["vendored"] if path.startswith(self._foreign) else []
+        reasons += ["generated"] if path.startswith("build/") else []
         reasons += _folder_reasons(folder)
         reasons += (reason for reason, pattern in _FILES.items() if pattern.fullmatch(name))
         return next((reason for reason in reasons if said.get(reason) is not False), None)
@@ -61,6 +63,7 @@ def _folder_reasons(folder: str) -> list[Reason]:
 
 
 def _foreign_folders(facts: Facts) -> tuple[str, ...]:
+    """Those with a licence that is not the tree's own, each with its last slash."""
     licences = {path: _wording(facts, path) for path in facts.glob(_LICENCE_GLOBS)}
     own = [wording for path, wording in licences.items() if "/" not in path]
     folders = {posixpath.dirname(path) for path in licences}

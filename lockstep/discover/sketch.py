@@ -47,8 +47,8 @@ def sketch_of(code: str) -> Sketch:
 
 
 def similarity(first: Sketch, second: Sketch) -> float:
-    """The share of their runs that both have, to within about 0.03."""
+    """The share of each one's runs that the other has too, on average, to within about 0.03."""
     ours, theirs = int.from_bytes(first.bins), int.from_bytes(second.bins)
     both_empty = (ours | theirs).to_bytes(BINS).count(0)
-    equal = (ours ^ theirs).to_bytes(BINS).count(0)
-    return (equal - both_empty) / max(BINS - both_empty, 1)
+    shared = (ours ^ theirs).to_bytes(BINS).count(0) - both_empty
+    return 2 * shared / max(BINS - both_empty + shared, 1)

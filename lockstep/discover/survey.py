@@ -1,22 +1,31 @@
 """Discovery from end to end."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from lockstep.discover import functions, grouping, learning, pairs
-from lockstep.discover.kinship import NEEDED, Kind, Targets, file_name
+from lockstep.discover import functions, learning, pairs
+from lockstep.discover.grouping import Grouper
+from lockstep.discover.kinship import NEEDED, Kind, Targets, file_name, is_convincing
 from lockstep.discover.labels import set_name, target_names
 from lockstep.discover.model import Discovery, Siblings
 from lockstep.discover.profiles import Profile, profiles
 from lockstep.discover.scope import Scope
 from lockstep.discover.sketch import similarity
 from lockstep.discover.sources import source_paths
+from lockstep.discover.vocabulary import is_known_target
 from lockstep.facts import Facts
 from lockstep.syntax.lexer import language_of
 
-_MIN_VARIANT_NAMES = 100
+_PILE, _STAMPED = 8, 0.95
 
-_Found = tuple[list[str], Kind, float]
+
+class _Found(NamedTuple):
+    locations: list[str]
+    kind: Kind
+    similarity: float
+    length: int
 
 
 def survey(facts: Facts) -> Discovery:
@@ -36,7 +45,10 @@ def survey(facts: Facts) -> Discovery:
             left_out[profile.unfit].append(path)
         else:
             fit[path] = profile
-    found, targets = _sibling_files(fit)
+    for path in _stamped_out(fit):
+        del fit[path]
+        left_out["generated"].append(path)
+    found, targets = _sibling_files(fit, links)
     found += _sibling_functions(facts, fit)
     skipped = {reason: tuple(sorted(paths)) for reason, paths in sorted(left_out.items())}
     return Discovery(
@@ -44,7 +56,23 @@ def survey(facts: Facts) -> Discovery:
     )
 
 
-def _sibling_files(fit: dict[str, Profile]) -> tuple[list[_Found], Targets]:
+def _stamped_out(fit: dict[str, Profile]) -> list[str]:
+    """Piles of files that differ in little but numbers come from a script, header or not."""
+    piles = defaultdict(list)
+    for path in fit:
+        words = re.split(r"([\W_])", path)
+        piles["".join(w if is_known_target(w) else re.sub(r"\d+", "", w) for w in words)].append(
+            path
+        )
+    copies = (
+        [path for path in pile if similarity(fit[path].sketch, fit[pile[0]].sketch) >= _STAMPED]
+        for pile in piles.values()
+        if len(pile) >= _PILE
+    )
+    return [path for pile in copies if len(pile) >= _PILE for path in pile]
+
+
+def _sibling_files(fit: dict[str, Profile], links: dict[str, str]) -> tuple[list[_Found], Targets]:
     paths = list(fit)
     names, languages = list(map(file_name, paths)), list(map(language_of, paths))
     sketches = [profile.sketch for profile in fit.values()]
@@ -55,17 +83,16 @@ def _sibling_files(fit: dict[str, Profile]) -> tuple[list[_Found], Targets]:
 
     candidates = pairs.by_content(sketches) | pairs.by_name(names, Targets())
     scores = {pair: alike(*pair) for pair in candidates}
-    targets = learning.learn_targets(
-        (names[a], names[b]) for (a, b), score in scores.items() if score >= learning.MIN_SIMILARITY
-    )
+    close = (pair for pair, score in scores.items() if score >= learning.MIN_SIMILARITY)
+    targets = learning.learn_targets(names, ((names[a], names[b]) for a, b in close))
     if targets.learnt:
         scores |= {pair: alike(*pair) for pair in pairs.by_name(names, targets) - candidates}
-    lowest = min(NEEDED.values())
-    scored = [(pair, score) for pair, score in scores.items() if score >= lowest]
+    similar = [pair for pair, score in scores.items() if score >= NEEDED["target"]]
+    groups = Grouper(names, alike, targets, NEEDED).groups(similar, pairs.forks(paths, links))
     return [
-        ([paths[member] for member in members], kind, score)
-        for members, kind, score in grouping.group(names, scored, alike, targets)
-        if kind == "target" or min(sketches[m].length for m in members) >= _MIN_VARIANT_NAMES
+        _Found([paths[member] for member in members], kind, score, length)
+        for members, kind, score in groups
+        if is_convincing(kind, score, length := min(sketches[member].length for member in members))
     ], targets
 
 
@@ -74,19 +101,16 @@ def _sibling_functions(facts: Facts, fit: dict[str, Profile]) -> Iterator[_Found
     unsure = [path for path in holders if not functions.is_certain(path)]
     defined = dict(zip(unsure, facts.ask_each(functions.defined_once, unsure), strict=True))
     for path, sets in holders.items():
-        for siblings in sets:
-            names = [name for name in siblings.names if name in defined.get(path, siblings.names)]
-            if len(names) > 1:
-                yield [f"{path}::{name}" for name in names], siblings.kind, siblings.similarity
+        for names, kind, score, length in sets:
+            locations = [f"{path}::{name}" for name in names if name in defined.get(path, names)]
+            if len(locations) > 1:
+                yield _Found(locations, kind, score, length)
 
 
 def _named(found: list[_Found], targets: Targets) -> tuple[Siblings, ...]:
-    uses: Counter[str] = Counter()
-    sets = []
-    for locations, kind, score in sorted(found):
-        name = set_name(locations)
-        uses[name] += 1
+    sets: dict[str, Siblings] = {}
+    for locations, kind, score, length in sorted(found):
+        name = set_name(locations, sets)
         members = dict(zip(target_names(locations, targets), locations, strict=True))
-        unique = name if uses[name] == 1 else f"{name}-{uses[name]}"
-        sets.append(Siblings(unique, members, kind, round(score, 2)))
-    return tuple(sets)
+        sets[name] = Siblings(name, members, kind, round(score, 2), round(score * length))
+    return tuple(sets.values())

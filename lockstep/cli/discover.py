@@ -1,0 +1,37 @@
+"""`lockstep discover`."""
+
+from typing import Any
+
+import click
+
+from lockstep.cli import options
+from lockstep.config import load
+from lockstep.discover.cover import uncovered
+from lockstep.discover.rules import without_rules
+from lockstep.discover.survey import survey
+from lockstep.facts import Facts
+from lockstep.facts.cache import user_cache
+from lockstep.output import discover_json, discover_text
+from lockstep.run.project import Request, find_root, open_tree
+
+
+@click.command("discover")
+@options.tree
+@options.output_format("text", "json")
+@click.option("--all", "everything", is_flag=True, help="List every set, as JSON always does.")
+def command(output_format: str, everything: bool, **given: Any) -> None:
+    """Find sibling kernels by their names and their code.
+
+    If the tree has rules, shows the siblings that they do not cover.
+    """
+    request = Request(**given)
+    root, repository = find_root(request.root)
+    tree = open_tree(request, root, repository)
+    cache = None if request.no_cache else user_cache()
+    config = load.load_named(request.config, root) if request.config else load.load_from_tree(tree)
+    discovery = survey(without_rules(tree, cache, config.rules.exclude if config else ()))
+    others = uncovered(Facts(tree, config, cache), discovery.sets) if config else None
+    if output_format == "json":
+        click.echo(discover_json.render(discovery, others))
+    else:
+        click.echo(discover_text.render(discovery, others, everything=everything))

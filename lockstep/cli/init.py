@@ -1,0 +1,63 @@
+"""`lockstep init`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lockstep.cli import options
+from lockstep.config import load
+from lockstep.discover.proposal import propose
+from lockstep.discover.rules import without_rules
+from lockstep.discover.suggestions import matching_pack
+from lockstep.discover.survey import survey
+from lockstep.errors import LockstepError
+from lockstep.facts.cache import user_cache
+from lockstep.output import discover_rules, discover_setup
+from lockstep.run.project import Request, find_root, open_tree
+from lockstep.snapshot.base import Snapshot
+from lockstep.snapshot.folder import Folder
+from lockstep.store import atomic
+
+_SEE_INSTEAD = "`lockstep init --dry-run` prints what would be written"
+
+
+@click.command("init")
+@options.root
+@options.rev
+@options.no_cache
+@click.option("--dry-run", is_flag=True, help="Print the rules file, and write nothing.")
+def command(dry_run: bool, **given: Any) -> None:
+    """Write the discovered families to a new lockstep.toml."""
+    request = Request(**given)
+    root, repository = find_root(request.root)
+    tree = open_tree(request, root, repository)
+    if not dry_run:
+        if repository and repository.bare:
+            raise LockstepError(f"{root} is a bare repository; {_SEE_INSTEAD}")
+        _refuse_if_there_are_rules(Folder(root), root)
+    facts = without_rules(tree, None if request.no_cache else user_cache())
+    discovery = survey(facts)
+    if not discovery.sets:
+        pack = matching_pack(facts)
+        advice = (
+            f"try `--config {pack[0]}`" if pack else "`lockstep discover` shows what was left out"
+        )
+        raise LockstepError(f"no siblings were discovered, so nothing was written; {advice}")
+    proposal = propose(facts, discovery)
+    text = discover_rules.render(proposal)
+    if dry_run:
+        click.echo(text, nl=False)
+        return
+    atomic.write(root / load.RULES_FILE, text.encode(), expected=None)
+    click.echo(discover_setup.render(proposal, str(root / load.RULES_FILE)))
+
+
+def _refuse_if_there_are_rules(on_disk: Snapshot, root: Path) -> None:
+    file = root / load.RULES_FILE
+    if file.is_symlink() or file.exists():
+        raise LockstepError(f"{file} already exists; {_SEE_INSTEAD}")
+    if config := load.load_from_tree(on_disk):
+        raise LockstepError(
+            f"{config.name} has [tool.lockstep], which a lockstep.toml would hide; {_SEE_INSTEAD}"
+        )

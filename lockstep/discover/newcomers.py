@@ -1,0 +1,93 @@
+"""For files that a change adds, the near-copy that each has. The tree is not surveyed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from lockstep.discover.kinship import (
+    NEEDED,
+    Kind,
+    Name,
+    Targets,
+    file_name,
+    is_convincing,
+    kinship,
+)
+from lockstep.discover.profiles import Profile, profile
+from lockstep.discover.scope import Scope
+from lockstep.discover.sketch import similarity
+from lockstep.discover.sources import source_paths
+from lockstep.facts import Facts
+from lockstep.syntax.lexer import language_of
+
+_MAX_NAMESAKES = 200
+_MAX_COMPARED = 24
+_KINDS = list(NEEDED)
+
+
+class Likeness(NamedTuple):
+    path: str
+    original: str
+    similarity: float
+
+
+def near_copies(facts: Facts, new: Sequence[str], members: Sequence[str]) -> Iterator[Likeness]:
+    scope = Scope(facts)
+    new = [path for path in new if not scope.why_not(path) and not facts.route(path).links]
+    if not new:
+        return
+    paths = [path for path in source_paths(facts) if not scope.why_not(path)]
+    nearby = _Nearby(paths, members)
+    declared = (target for family in facts.rules.family.values() for target in family.targets)
+    targets = Targets(target.lower().replace("_", "") for target in declared)
+
+    @cache
+    def content(path: str) -> Profile:
+        return facts.ask(profile, path)
+
+    for path in new:
+        if content(path).unfit and not scope.is_handwritten(path):
+            continue
+        found = []
+        for other, kind in nearby.candidates(path, targets):
+            score = similarity(content(path).sketch, content(other).sketch)
+            is_telling = is_convincing(kind, score, content(path).sketch.length)
+            if score >= NEEDED[kind] and is_telling and not content(other).unfit:
+                original = facts.route(other).real
+                found.append((_KINDS.index(kind), original not in members, -score, original))
+        if found := [entry for entry in found if entry[3] != path]:
+            *_, lowered, original = min(found)
+            yield Likeness(path, original, -lowered)
+
+
+class _Nearby:
+    """The few files that a new one may have been copied from."""
+
+    def __init__(self, paths: Sequence[str], members: Sequence[str]) -> None:
+        self._names: dict[str, Name] = {path: file_name(path) for path in paths}
+        self._members = [path for path in members if path in self._names]
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for path, name in self._names.items():
+            for word in name.last:
+                self._by_word[word].append(path)
+
+    def candidates(self, path: str, targets: Targets) -> list[tuple[str, Kind]]:
+        """Files with a related name, and then members, whatever their name."""
+        name = self._names[path]
+        votes = Counter(other for word in sorted(name.last) for other in self._by_word[word])
+
+        def distance(other: str) -> tuple[int, str]:
+            return len(name.words ^ self._names[other].words), other
+
+        namesakes = sorted(votes, key=distance)[:_MAX_NAMESAKES]
+        kinds = {other: kinship(name, self._names[other], targets) for other in namesakes}
+        related = sorted(
+            filter(kinds.get, kinds), key=lambda o: _KINDS.index(kinds[o] or "variant")
+        )
+        members = sorted(self._members, key=distance)
+        return [
+            (other, kinds.get(other) or "variant")
+            for other in dict.fromkeys(related[:_MAX_COMPARED] + members[:_MAX_COMPARED])
+            if other != path and language_of(other) == language_of(path)
+        ]

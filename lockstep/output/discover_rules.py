@@ -1,0 +1,85 @@
+"""The rules file that `init` writes."""
+
+from collections.abc import Iterator, Sequence
+
+from lockstep.config.model import FORMAT_VERSION
+from lockstep.discover.labels import toml_value
+from lockstep.discover.patterns import Written
+from lockstep.discover.proposal import Proposal
+from lockstep.findings import count
+from lockstep.output.discover_text import HEADINGS, heading, link_folders
+
+_WIDTH = 100
+
+_INTRODUCTION = """\
+# A family holds siblings: near-copies of which none should be changed alone by accident.
+# These were discovered. Delete any that should go their own ways.
+# `lockstep discover` shows the siblings that this file does not cover."""
+
+
+def render(proposal: Proposal) -> str:
+    blocks = [[_INTRODUCTION, f"version = {FORMAT_VERSION}"], list(_pack(proposal.pack))]
+    blocks += [*_features(proposal), list(_targets(proposal))]
+    for title in HEADINGS:
+        families = [item for item in proposal.families.items() if heading(item[1].sets[0]) == title]
+        blocks += [[f"# --- {title} ---"] if families else []]
+        blocks += (list(_table(name, written)) for name, written in families)
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _pack(pack: str | None) -> Iterator[str]:
+    if pack:
+        yield "# lockstep ships rules for this library. To add them, uncomment:"
+        yield f"# extends = {toml_value([pack])}"
+
+
+def _table(name: str, written: Written) -> Iterator[str]:
+    family = written.family
+    low, high = (f"{f(s.similarity for s in written.sets):.0%}" for f in (min, max))
+    alike = low if low == high else f"{low} to {high}"
+    sets = f"{count(len(written.sets), 'set')}, " if len(written.sets) > 1 else ""
+    yield f"[family.{name}]  # {sets}{alike} alike"
+    if family.members:
+        yield _list("members", list(family.members))
+        return
+    yield f"pattern = {toml_value(family.pattern)}"
+    yield _list("targets", family.targets)
+    if family.exclude:
+        yield "# These match, but are unlike their namesakes or are in another family."
+        yield _list("exclude", family.exclude)
+
+
+def _features(proposal: Proposal) -> Iterator[list[str]]:
+    if proposal.features:
+        yield [
+            "# Symbols that one sibling branches on and another lacks. If all siblings should have",
+            "# one, uncomment it: `lockstep check` then shows what is missing.",
+        ]
+    for feature in proposal.features:
+        yield [
+            f"# [feature.{feature.name}]",
+            f"# symbols = {toml_value(feature.symbols)}",
+            f"# # used in {feature.used_in}",
+            f"# # not in  {feature.lacking_in}",
+        ]
+
+
+def _targets(proposal: Proposal) -> Iterator[str]:
+    if proposal.pack or not proposal.discovery.links:
+        return
+    folder, _, number = link_folders(proposal.discovery)[0]
+    link = next(
+        link for link in proposal.discovery.links if (link.rpartition("/")[0] or ".") == folder
+    )
+    sources = f"{folder}/*.{link.rpartition('.')[2]}".removeprefix("./")
+    yield f"# {folder} has {count(number, 'symlink')}. To check that they suit its GPU, name it:"
+    yield "# [target.linked]"
+    yield '# arch = "sm_90"'
+    yield f"# sources = {toml_value([sources])}"
+
+
+def _list(key: str, values: Sequence[str]) -> str:
+    line = f"{key} = {toml_value(values)}"
+    if len(line) <= _WIDTH:
+        return line
+    return "\n".join([f"{key} = [", *(f"  {toml_value(value)}," for value in values), "]"])

@@ -1,0 +1,51 @@
+"""What `init` says once it has written the rules: what is in them, and how to run them."""
+
+from lockstep import __version__
+from lockstep.discover.proposal import Proposal
+from lockstep.findings import count
+from lockstep.output.terminal import printable
+
+_SNIPPETS = f"""\
+To check each commit, add to .pre-commit-config.yaml:
+
+  repos:
+    - repo: https://github.com/OWNER/lockstep
+      rev: v{__version__}
+      hooks:
+        - id: lockstep
+
+To check each pull request, save as .github/workflows/lockstep.yml:
+
+  name: lockstep
+  on: pull_request
+  permissions:
+    contents: read
+  jobs:
+    check:
+      runs-on: ubuntu-latest
+      steps:
+        - uses: actions/checkout@v5
+          with:
+            fetch-depth: 0
+        - uses: OWNER/lockstep@v{__version__}
+
+OWNER/lockstep stands for the repository that you got lockstep from. Pin a tag or a commit of it."""
+
+
+def render(proposal: Proposal, file: str) -> str:
+    sets = count(len(proposal.discovery.sets), "sibling set")
+    lines = [f"Wrote {printable(file)}: {sets} in {count(len(proposal.families), 'family')}."]
+    if proposal.features:
+        names = ", ".join(feature.name for feature in proposal.features)
+        lines.append(f"It suggests features, commented out: {names}.")
+    if proposal.pack:
+        lines.append(
+            f"The shipped pack {proposal.pack} matches this tree: see `extends` in the file."
+        )
+    lines += [
+        "",
+        _SNIPPETS,
+        "",
+        "next: read the file, then run `lockstep check` and `lockstep audit`",
+    ]
+    return "\n".join(lines)
