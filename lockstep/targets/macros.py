@@ -41,11 +41,14 @@ class Predefined:
             return True
         if matches_any(name, self._declared_undefined):
             return False
-        if matches_any(name, self._unknown):
+        if self.is_declared_unknown(name):
             return None
         if matches_any(name, self._undefined):
             return False
         return None if after_unread_header or _RESERVED.match(name) else False
+
+    def is_declared_unknown(self, name: str) -> bool:
+        return matches_any(name, self._unknown)
 
 
 def predefined(facts: Facts, target_name: str) -> dict[str, str]:

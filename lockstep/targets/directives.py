@@ -1,0 +1,87 @@
+"""A source as directives and the stretches of code between them."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+from typing import NamedTuple
+
+from lockstep.errors import UnreadableError
+from lockstep.syntax import lexer
+from lockstep.text import refuse_merge_markers
+
+NAME = re.compile(r"\b[A-Za-z_]\w*+")
+
+_DIRECTIVE = re.compile(r"^[ \t\f]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\[ \t]*+\n|\\)*+)", re.M)
+_CONTINUATION = re.compile(r"\\[ \t]*+\n")
+_BLOCK_COMMENT_LINES = re.compile(r"[^\n]")
+
+
+class Directive(NamedTuple):
+    word: str
+    rest: str
+    line: int
+
+
+class Stretch:
+    """Code without directives. Comments are spaces, and lines are where they were."""
+
+    def __init__(self, code: str, skeleton: str, line: int) -> None:
+        self.code = code
+        self.skeleton = skeleton
+        self.line = line
+
+    def occurrences(self, names: Container[str]) -> list[re.Match[str]]:
+        return [found for found in NAME.finditer(self.skeleton) if found[0] in names]
+
+    @property
+    def balance(self) -> int:
+        return self.skeleton.count("{") - self.skeleton.count("}")
+
+
+Piece = Directive | Stretch
+
+
+def pieces_of(text: str, path: str) -> list[Piece]:
+    refuse_merge_markers(text, path)
+    pieces = _split(text)
+    opened: list[int] = []
+    for piece in pieces:
+        if not isinstance(piece, Directive):
+            continue
+        if piece.word in ("if", "ifdef", "ifndef"):
+            opened.append(piece.line)
+        elif piece.word in ("elif", "elifdef", "elifndef", "else", "endif") and not opened:
+            raise UnreadableError(f"{path}:{piece.line} has an #{piece.word} without #if")
+        elif piece.word == "endif":
+            opened.pop()
+    if opened:
+        raise UnreadableError(f"{path}:{opened[-1]} has an #if without #endif")
+    return pieces
+
+
+@lru_cache(maxsize=64)
+def _split(text: str) -> list[Piece]:
+    code, skeleton, comments = lexer.layers(text, "c")
+    # The lexer blanks the line ends in a comment, which is right for finding a directive's end.
+    lined = _with_line_ends(code, [c for c in comments if "\n" in c.text])
+    pieces: list[Piece] = []
+    position, line = 0, 1
+    for found in (*_DIRECTIVE.finditer(skeleton), None):
+        start, end = found.span() if found else (len(text), len(text))
+        if skeleton[position:start].strip():
+            pieces.append(Stretch(lined[position:start], skeleton[position:start], line))
+        if found:
+            own_line = line + text.count("\n", position, found.start(1))
+            rest = _CONTINUATION.sub("", code[found.start(2) : end]).strip()
+            pieces.append(Directive(found[1], rest, own_line))
+        line += text.count("\n", position, end)
+        position = end
+    return pieces
+
+
+def _with_line_ends(code: str, comments: list[lexer.Token]) -> str:
+    parts, position = [], 0
+    for comment in comments:
+        parts += (code[position : comment.start], _BLOCK_COMMENT_LINES.sub(" ", comment.text))
+        position = comment.end
+    return "".join(parts) + code[position:]
