@@ -1,5 +1,6 @@
 """`lockstep ppl`."""
 
+import hashlib
 import math
 import os
 import sys
@@ -137,7 +138,7 @@ def compare(
     output_format: str,
 ) -> int:
     """Compare two captures. Exits 1 if the candidate fails."""
-    result = compare_files(reference, candidate, Limits(max_ratio, max_move), worst)
+    result, _ = compare_files(reference, candidate, Limits(max_ratio, max_move), worst)
     if output_format == "json":
         echo(ppl_format.as_json(result), for_people=False)
     else:
@@ -145,11 +146,18 @@ def compare(
     return int(bool(result.failures))
 
 
-def compare_files(reference: Path, candidate: Path, limits: Limits, worst: int = 5) -> Comparison:
-    if reference.resolve() == candidate.resolve():
+def compare_files(
+    reference: Path, candidate: Path, limits: Limits, worst: int = 5
+) -> tuple[Comparison, tuple[bytes, ...]]:
+    """The comparison, and a digest of each file."""
+    if os.path.realpath(reference) == os.path.realpath(candidate):
         raise LockstepError(f"{reference} is both captures, so the comparison could not fail")
-    old, new = (parse_capture(read_named(file), str(file)) for file in (reference, candidate))
-    return comparison.compare(old, new, limits, worst)
+    captures, digests = [], []
+    for file in (reference, candidate):
+        data = read_named(file)
+        captures.append(parse_capture(data, str(file)))
+        digests.append(hashlib.sha256(data).digest())
+    return comparison.compare(captures[0], captures[1], limits, worst), tuple(digests)
 
 
 def _replaced(output: Path, force: bool) -> bytes | None:

@@ -1,16 +1,91 @@
 """Where a feature stands on a target, by the evidence recorded for it."""
 
+from collections import defaultdict
 from typing import Literal
 
 from msgspec import Struct
 
+from lockstep.config.section import as_tuple
+from lockstep.evidence.fingerprint import Gates, fingerprint
+from lockstep.evidence.ledger import Recorded, read_ledger
 from lockstep.facts import Facts
+from lockstep.features.standing import Standing, standings
+
+
+class Difference(Struct, frozen=True):
+    path: str
+    kind: Literal["changed", "new", "gone"]
 
 
 class Validation(Struct, frozen=True):
     state: Literal["missing", "passed", "failed", "stale"]
     date: str | None = None
+    recorded: Recorded | None = None
+    """The entry that decides; if it is stale, the latest."""
+    differences: tuple[Difference, ...] = ()
+    """For stale evidence, how the code differs from what was tested."""
 
 
 def validation(facts: Facts, feature: str, target: str) -> Validation:
-    return Validation("missing")
+    return facts.ask(_validation, feature, target)
+
+
+def _validation(facts: Facts, feature: str, target: str) -> Validation:
+    own = [
+        recorded
+        for recorded in facts.ask(read_ledger)
+        if (recorded.entry.feature, recorded.entry.target) == (feature, target)
+    ]
+    if not own:
+        return Validation("missing")
+    code = facts.ask(present_code, feature, target)
+    for recorded in reversed(own):
+        if not differences(recorded.entry.code, code):
+            return Validation(recorded.entry.verdict, recorded.entry.day, recorded)
+    return Validation("stale", own[-1].entry.day, own[-1], differences(own[-1].entry.code, code))
+
+
+def testable(facts: Facts, feature: str, target: str) -> list[Standing]:
+    """The kernels that a run can vouch for. Work on one that lacks the feature expires nothing."""
+    return [
+        standing
+        for standing in standings(facts, feature)
+        if standing.target == target and standing.code in ("implemented", "unknown")
+    ]
+
+
+def present_code(facts: Facts, feature: str, target: str) -> dict[str, str]:
+    kernels = [(kernel.path, kernel.function) for kernel in testable(facts, feature, target)]
+    return fingerprint(facts, kernels, _gates(facts, feature))
+
+
+def differences(tested: dict[str, str], present: dict[str, str]) -> tuple[Difference, ...]:
+    """A file that only moved is no difference."""
+    left: dict[str, list[str]] = defaultdict(list)
+    for path, digest in tested.items():
+        if path not in present:
+            left[digest].append(path)
+    found = []
+    for path, digest in present.items():
+        if path in tested:
+            found += [Difference(path, "changed")] if tested[path] != digest else []
+        elif left[digest]:
+            left[digest].pop()
+        else:
+            found.append(Difference(path, "new"))
+    found += (Difference(path, "gone") for paths in left.values() for path in paths)
+    return tuple(sorted(found, key=lambda one: (one.kind != "changed", one.kind == "gone")))
+
+
+def _gates(facts: Facts, feature: str) -> Gates:
+    lines: dict[str, set[int]] = defaultdict(set)
+    for standing in standings(facts, feature):
+        if standing.offer:
+            lines[standing.offer.site.path].add(standing.offer.site.line)
+    tables: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for table in facts.rules.table.values():
+        for source in as_tuple(table.source):
+            pattern, _, name = source.partition("::")
+            for path in facts.glob(pattern):
+                tables[path] += (name,)
+    return Gates({path: tuple(sorted(own)) for path, own in lines.items()}, dict(tables))

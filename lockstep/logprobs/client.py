@@ -32,16 +32,14 @@ class Server:
 
     def score(self, prompt: Prompt) -> Window:
         status, body = self._post(prompt.text)
-        if status in (400, 422) and self._max_tokens == 0 and b"max_tokens" in body:
-            self._max_tokens = 1  # SGLang refuses to generate nothing.
+        if self._max_tokens == 0 and _needs_to_generate(status, body):
+            self._max_tokens = 1
             status, body = self._post(prompt.text)
         if status != 200:
             raise LockstepError(self._refusal(status, body))
         reply = parse_reply(body)
         window = prompt_scores(reply, prompt, self._max_tokens)
         self.model = reply.model or self.model
-        if reply.generated > 1:
-            self._max_tokens = 1
         return window
 
     def _request(self, prompt: str) -> dict[str, Any]:
@@ -94,11 +92,21 @@ class Server:
         hint = ""
         if status in (401, 403):
             hint = f"; {'check' if self._key else 'set'} {KEY_VARIABLE}"
+        elif "echo" in said.lower():
+            hint = "; a server that cannot echo cannot score a prompt"
         elif "context" in said.lower():
             hint = "; try a smaller --window"
         elif "model" in said.lower() and status < 500:
             hint = "; see --model"
         return f"the server answered {status} at {self._url.path}: {said.rstrip('.')}{hint}"
+
+
+def _needs_to_generate(status: int, body: bytes) -> bool:
+    """SGLang refuses `max_tokens` 0, and llama-cpp-python runs on until a `stop`."""
+    if status != 200:
+        return status in (400, 422) and b"max_tokens" in body
+    reply = parse_reply(body)
+    return reply.generated > 0 and reply.choices[0].finish_reason == "stop"
 
 
 def endpoint(url: str) -> SplitResult:

@@ -1,0 +1,108 @@
+"""A feature that needs evidence on a target is advertised there only while the evidence holds."""
+
+import shlex
+
+from lockstep.evidence.ledger import EVIDENCE_FILE
+from lockstep.evidence.targets import unknown_target
+from lockstep.evidence.validation import Validation, testable, validation
+from lockstep.facts import Facts
+from lockstep.features.standing import Standing
+from lockstep.findings import Finding, Outcome, Site, count
+
+_FILES_SHOWN = 4
+_DIFFERENCES = {"changed": "changed", "new": "was not in that run", "gone": "is no longer used"}
+
+
+def check(facts: Facts) -> Outcome:
+    findings, problems, required = [], [], 0
+    for feature, rule in facts.rules.feature.items():
+        for target in dict.fromkeys(rule.evidence):
+            if complaint := unknown_target(facts, target):
+                problems.append(f"{facts.config.where(f'feature.{feature}')}.evidence: {complaint}")
+                continue
+            required += 1
+            found = validation(facts, feature, target)
+            exposed = [s for s in testable(facts, feature, target) if _is_exposed(facts, s)]
+            if exposed and found.state != "passed":
+                findings.append(_finding(exposed, found))
+    return Outcome(tuple(findings), {"validation": required}, tuple(problems))
+
+
+def _is_exposed(facts: Facts, kernel: Standing) -> bool:
+    """Where no table gates a feature, having the code is offering it."""
+    if kernel.offer:
+        return kernel.offer.offered is not False
+    return not facts.rules.feature[kernel.feature].advertised and kernel.code == "implemented"
+
+
+def _finding(exposed: list[Standing], found: Validation) -> Finding:
+    certain = [kernel for kernel in exposed if not kernel.offer or kernel.offer.offered]
+    kernels = certain or exposed
+    feature, target, offer = kernels[0].feature, kernels[0].target, kernels[0].offer
+    verb = ("is advertised" if offer else "is implemented") if certain else "may be advertised"
+    rows = {kernel.offer.row for kernel in kernels if kernel.offer}
+    attest = shlex.join(["lockstep", "attest", feature, "--target", target, "--junit", "FILE"])
+    run = {"failed": "fix it, run it", "stale": "run it again"}.get(found.state, "run it")
+    gate = f", or gate it in {offer.site.path}:{offer.site.line}" if offer else ""
+    return Finding(
+        rule="unvalidated-feature",
+        severity="error" if certain else "warning",
+        message=f"{feature} {verb} on {target}{_cause(found)}",
+        sites=tuple(dict.fromkeys(_site(kernel, found.state) for kernel in kernels)),
+        related=_evidence(found),
+        subject=found.state,
+        details=_details(found),
+        next_step=f"{run} on {target} and record that with `{attest}`{gate}",
+        feature=feature,
+        target=target,
+        row=rows.pop() if len(rows) == 1 else None,
+        gate=offer.site if offer else None,
+    )
+
+
+def _cause(found: Validation) -> str:
+    if not found.recorded:
+        return " with no evidence that it has run there"
+    if found.state == "failed":
+        return f", but it failed there on {found.date}"
+    run = "validation" if found.recorded.entry.verdict == "passed" else "failed run"
+    first, *others = found.differences
+    what = first.path if first.kind == "changed" else "the code"
+    what += f" and {count(len(others), 'more file')}" if others and first.kind == "changed" else ""
+    return f", but its evidence is stale: {what} changed after the {run} of {found.date}"
+
+
+def _site(kernel: Standing, state: str) -> Site:
+    """The state is in the anchor: evidence that this change expires is not old drift."""
+    if not kernel.offer:
+        return Site(kernel.path, 1, kernel.function, "no table gates it", anchor=state)
+    offer = kernel.offer
+    label = f"{offer.row} offers it" if offer.offered else offer.why
+    return Site(
+        offer.site.path, offer.site.line, offer.site.symbol, label, anchor=f"{state} {offer.row}"
+    )
+
+
+def _evidence(found: Validation) -> tuple[Site, ...]:
+    if not found.recorded:
+        return ()
+    entry = found.recorded.entry
+    label = f"{entry.verdict} on {entry.day}"
+    return (Site(EVIDENCE_FILE, found.recorded.line, label=label),)
+
+
+def _details(found: Validation) -> tuple[str, ...]:
+    if not found.recorded:
+        return ()
+    entry, differences = found.recorded.entry, found.differences
+    if found.state == "failed":
+        return entry.reasons or tuple(filter(None, [entry.note]))
+    lines = []
+    if entry.commit:
+        dirty = ", with uncommitted changes" if entry.dirty else ""
+        lines.append(f"that run was at commit {entry.commit[:10]}{dirty}")
+    if len(differences) > 1 or differences[0].kind != "changed":
+        lines += (f"{one.path} {_DIFFERENCES[one.kind]}" for one in differences[:_FILES_SHOWN])
+    if len(differences) > _FILES_SHOWN:
+        lines.append(f"and {count(len(differences) - _FILES_SHOWN, 'more file')}")
+    return tuple(lines)

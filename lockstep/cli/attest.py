@@ -1,0 +1,216 @@
+"""`lockstep attest`."""
+
+import hashlib
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+from click.core import ParameterSource
+
+from lockstep.cli import options, ppl
+from lockstep.cli.printing import echo
+from lockstep.cli.results_files import read_named
+from lockstep.errors import LockstepError
+from lockstep.evidence import appending, tally
+from lockstep.evidence.junit import parse_junit
+from lockstep.evidence.ledger import Entry, Recorded, read_ledger
+from lockstep.evidence.provenance import is_dirty
+from lockstep.evidence.targets import require_attestable
+from lockstep.evidence.validation import differences, present_code
+from lockstep.facts import Facts
+from lockstep.findings import Site
+from lockstep.logprobs.comparison import Limits
+from lockstep.output import attest_format
+from lockstep.output.terminal import use_colour
+from lockstep.run.project import Project, Request, open_project
+from lockstep.snapshot import stored
+from lockstep.snapshot.folder import Folder
+
+
+class _Result(NamedTuple):
+    figures: dict[str, int | float] = {}
+    reasons: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    digests: tuple[bytes, ...] = ()
+
+
+@click.command("attest")
+@click.argument("feature")
+@click.option("--target", required=True, metavar="TARGET", help="What it ran on.")
+@click.option("--junit", type=ppl.FILE, multiple=True, help="A JUnit XML report. Repeatable.")
+@click.option(
+    "--tests",
+    multiple=True,
+    metavar="PATTERN",
+    help="Count only the tests whose name contains this; `*` is any text. Repeatable.",
+)
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Do not count these tests.")
+@click.option(
+    "--logprobs",
+    type=ppl.FILE,
+    nargs=2,
+    metavar="REF CANDIDATE",
+    help="Two captures from `lockstep ppl capture`.",
+)
+@ppl.limits
+@click.option(
+    "--verdict",
+    type=click.Choice(["passed", "failed"]),
+    help="State the result of a run that left no report. Needs --note.",
+)
+@click.option("--note", default="", metavar="TEXT", help="The board, the driver, what was run.")
+@click.option("--dry-run", is_flag=True, help="Show the verdict and record nothing.")
+@options.tree
+def command(
+    feature: str,
+    target: str,
+    junit: tuple[Path, ...],
+    tests: tuple[str, ...],
+    exclude: tuple[str, ...],
+    logprobs: tuple[Path, Path] | None,
+    max_ratio: float,
+    max_move: float,
+    verdict: str | None,
+    note: str,
+    dry_run: bool,
+    **request: Any,
+) -> int:
+    """Record how FEATURE did on real hardware. Exits 1 if it failed, which is recorded too."""
+    _require_one_source(bool(junit), bool(logprobs), verdict, note)
+    project = open_project(Request(**request))
+    if project.repository and project.repository.bare:
+        raise LockstepError(f"{project.root} is a bare repository, with no place for evidence")
+    facts = project.facts
+    require_attestable(facts, feature, target)
+    earlier = read_ledger(facts.of(Folder(project.root)))
+    ran = _from_junit(facts, junit, tests, exclude) if junit else _Result()
+    scored = _from_logprobs(logprobs, Limits(max_ratio, max_move)) if logprobs else _Result()
+    code = facts.ask(present_code, feature, target)
+    commit, dirty = _provenance(project, request["rev"], list(code))
+    reasons, digests = ran.reasons + scored.reasons, ran.digests + scored.digests
+    entry = Entry(
+        feature=feature,
+        target=target,
+        verdict="failed" if reasons or verdict == "failed" else "passed",
+        date=datetime.now(UTC).replace(microsecond=0),
+        commit=commit,
+        dirty=dirty,
+        reasons=reasons,
+        note=note.strip(),
+        figures=ran.figures | scored.figures,
+        selection=(*tests, *(f"!{pattern}" for pattern in exclude)),
+        reports=hashlib.sha256(b"".join(digests)).hexdigest()[:12] if digests else "",
+        code=code,
+    )
+    notes = [*ran.notes, *scored.notes, *_cautions(facts, entry, earlier)]
+    if not dry_run:
+        appending.append(project.root, entry)
+        notes += _set_up_merging(project) if project.repository and not earlier else []
+    echo(attest_format.as_text(entry, notes, written=not dry_run, colour=use_colour()))
+    return int(entry.verdict == "failed")
+
+
+def _require_one_source(junit: bool, logprobs: bool, verdict: str | None, note: str) -> None:
+    if not (junit or logprobs or verdict):
+        raise click.UsageError("Give the result: --junit, --logprobs or --verdict.")
+    if verdict and (junit or logprobs):
+        raise click.UsageError("--verdict cannot overrule --junit or --logprobs.")
+    if verdict and not note.strip():
+        raise click.UsageError("--verdict needs a --note that says what was run.")
+    context = click.get_current_context()
+    for needed, present, names in (
+        ("--junit", junit, ("tests", "exclude")),
+        ("--logprobs", logprobs, ("max_ratio", "max_move")),
+    ):
+        for name in names:
+            if not present and context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+                raise click.UsageError(f"--{name.replace('_', '-')} needs {needed}.")
+
+
+def _from_junit(
+    facts: Facts, files: tuple[Path, ...], tests: tuple[str, ...], exclude: tuple[str, ...]
+) -> _Result:
+    reports = {str(file): read_named(file) for file in dict.fromkeys(files)}
+    parsed = {name: parse_junit(data, name) for name, data in reports.items()}
+    cases = [case for own in parsed.values() for case in own]
+    counted = tally.select(cases, tests, exclude)
+    figures, reasons = tally.tally(counted, _silent_tests(facts))
+    if cases:
+        reasons += [f"{Path(name).name} has no tests" for name, own in parsed.items() if not own]
+    notes = []
+    if left_out := len(cases) - len(counted):
+        figures["left-out"] = left_out
+    if figures.get("skipped"):
+        notes.append("if a test is not about this feature, leave it out with --tests or --exclude")
+    digests = tuple(hashlib.sha256(data).digest() for data in reports.values())
+    return _Result(figures, tuple(reasons), tuple(notes), digests)
+
+
+def _silent_tests(facts: Facts) -> list[Site]:
+    """Waived or not: a waiver quiets the finding, and the test still proves nothing."""
+    if not facts.rules.parity:
+        return []
+    from lockstep.checks import silent_skip
+
+    outcome = silent_skip.check(facts)
+    if outcome.problems:
+        raise LockstepError(outcome.problems[0])
+    flagged = [finding for finding in outcome.findings if finding.rule == "silent-skip"]
+    return [site for finding in flagged for site in finding.sites if site.symbol]
+
+
+def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
+    result, digests = ppl.compare_files(*files, limits)
+    figures: dict[str, int | float] = {}
+    if found := result.figures:
+        measured = {
+            "reference-perplexity": found.reference_perplexity,
+            "candidate-perplexity": found.candidate_perplexity,
+            "ratio": found.ratio,
+            "mean-move": found.mean_move,
+            "largest-move": found.largest_move,
+        }
+        figures = {"tokens": found.tokens, **{k: float(f"{v:.6g}") for k, v in measured.items()}}
+    figures |= {"max-ratio": limits.ratio, "max-move": limits.move}
+    return _Result(figures, result.failures, result.cautions, digests)
+
+
+def _provenance(project: Project, rev: str | None, covered: list[str]) -> tuple[str, bool]:
+    repository = project.repository
+    commit = repository and repository.commit_id(rev or "HEAD")
+    if not repository or not commit:
+        return "", False
+    return commit, is_dirty(project.facts.snapshot, stored.commit(repository, commit), covered)
+
+
+def _cautions(facts: Facts, entry: Entry, earlier: tuple[Recorded, ...]) -> list[str]:
+    found = []
+    if entry.target not in facts.rules.feature[entry.feature].evidence:
+        found.append(
+            f"nothing requires this yet; add {entry.target} to `evidence` in"
+            f" [feature.{entry.feature}]"
+        )
+    for old in (recorded.entry for recorded in earlier):
+        same = (old.feature, old.target, old.reports) == (
+            entry.feature,
+            entry.target,
+            entry.reports,
+        )
+        if same and entry.reports and differences(old.code, entry.code):
+            found.append(
+                f"the same results were recorded on {old.day} for other code; run it again"
+            )
+            break
+    return found
+
+
+def _set_up_merging(project: Project) -> list[str]:
+    """Only with the first entry, so that a user who takes the line out is left in peace."""
+    line = f"`{appending.MERGE_ATTRIBUTE}`"
+    try:
+        added = appending.allow_merging(project.root)
+    except LockstepError as error:
+        return [f"{error}; add {line} to it, so that branches merge without a conflict"]
+    done = f"added {line} to {appending.ATTRIBUTES_FILE}, so that branches merge; commit it too"
+    return [done] if added else []
