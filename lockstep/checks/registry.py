@@ -35,11 +35,7 @@ CHECKS = (
     Check("ungated_feature", _advertises, follows_moves=True),
     Check("stale_gate", _advertises, follows_moves=True),
     Check("unknown_value", lambda rules: rules.table or rules.feature, follows_moves=True),
-    Check(
-        "unvalidated_feature",
-        lambda rules: any(feature.evidence for feature in rules.feature.values()),
-        follows_moves=True,
-    ),
+    Check("unvalidated_feature", lambda rules: any(f.evidence for f in rules.feature.values())),
     Check("unmatched_family", lambda rules: rules.family, follows_moves=True),
     Check("unported_change", lambda rules: rules.family, follows_moves=True),
     Check("uncovered_sibling", lambda rules: rules.family),
