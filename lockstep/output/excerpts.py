@@ -8,6 +8,7 @@ from lockstep.findings import Site
 from lockstep.output.terminal import clip
 
 _FARTHEST_OPENING = 100
+_COMMENTS = ("//", "/*", "# ")
 
 
 class Excerpt(NamedTuple):
@@ -29,6 +30,8 @@ class Excerpts:
         lines = self._lines(site.path)
         if not 1 <= site.line <= len(lines):
             return Excerpt([])
+        if (site.line, site.end_line) == (1, None) and lines[0].startswith(_COMMENTS):
+            return Excerpt([])  # The site is the whole file, and its licence says nothing.
         whole = lines[site.line - 1 : max(site.end_line or 0, site.line)]
         # To say that one line is left out takes a line too.
         kept = whole if most_lines is None or len(whole) <= most_lines + 1 else whole[:most_lines]

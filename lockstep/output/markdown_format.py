@@ -143,10 +143,11 @@ def _sites(sites: Sequence[Site], excerpts: Excerpts) -> Iterator[str]:
     """Sites that have the same fault, over the same text, are told once."""
     groups: dict[tuple[str, ...], list[Site]] = defaultdict(list)
     for site in sites:
-        groups[site.path, site.label, _code(site.origin or site, excerpts)].append(site)
+        groups[site.label, _code(site.origin or site, excerpts)].append(site)
     has_one_file = len({site.path for site in sites}) == 1
-    for (path, label, quoted), group in groups.items():
-        lead = ("At " if has_one_file else f"In {code(path)}, at ") + _lines(group)
+    for (label, quoted), group in groups.items():
+        places = list(dict.fromkeys(code(place(site)) for site in group))
+        lead = f"At {_lines(group) if has_one_file else words.some_of(places, _MOST_LISTED)}"
         lead += f": {prose(label)}" if label else ""
         if origin := group[0].origin:
             lead += f". From {code(place(origin))}:"

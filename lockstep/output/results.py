@@ -64,8 +64,11 @@ def excuse_words(finding: Finding) -> str:
 def evidence(finding: Finding) -> list[Site]:
     """The related places that are not also a site, a site's origin or the gate."""
     told = [*finding.sites, *(site.origin for site in finding.sites), finding.gate]
-    places = {(site.path, site.line) for site in told if site}
-    return [site for site in finding.related if (site.path, site.line) not in places]
+    taken = {(site.path, site.line) for site in told if site}
+    found: dict[tuple[str, int], Site] = {}
+    for site in finding.related:
+        found.setdefault((site.path, site.line), site)
+    return [site for where, site in found.items() if where not in taken]
 
 
 def some_of(items: Sequence[str], limit: int | None) -> str:

@@ -1,6 +1,7 @@
 """Findings as annotated source, for a terminal, a hook or a CI log."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lockstep.findings import Finding, Site, count
@@ -73,8 +74,10 @@ class _Page:
 
     def listing(self, findings: Sequence[Finding]) -> Iterator[str]:
         for finding in findings[: self.limits.listed]:
-            where = f" ({self._prose(place(finding.sites[0]))})" if finding.sites else ""
-            yield self._heading(finding, "") + where
+            unnamed = [
+                place(site) for site in finding.sites[:1] if site.path not in finding.message
+            ]
+            yield self._heading(finding, "") + "".join(f" ({self._prose(p)})" for p in unnamed)
         if rest := findings[self.limits.listed :]:
             yield f"... and {len(rest):,} more: {words.tally(rest)}"
         if findings:
@@ -135,8 +138,7 @@ class _Page:
         if sites:
             yield _folded(finding.sites[0], sites, self.limits.names)
         if evidence:
-            places = list(dict.fromkeys(map(place, evidence)))
-            yield f"see also {words.some_of(places, 2)}"
+            yield f"see also {words.some_of(_places(evidence), 2)}"
         details = finding.details[: self.limits.details]
         yield from details
         if rest := len(finding.details) - len(details):
@@ -160,7 +162,7 @@ class _Page:
 def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
     """The other functions and files, or else the other lines."""
     elsewhere = [site for site in others if (site.path, site.symbol) != (first.path, first.symbol)]
-    names = list(dict.fromkeys(_name(site, first.path) for site in elsewhere))
+    names = list(dict.fromkeys(_name(site, first) for site in elsewhere))
     if len(names) == len(others):
         return f"also in {words.some_of(names, most)}"
     total = f"({len(others) + 1:,} places in all)"
@@ -172,7 +174,15 @@ def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
     return f"also at {'lines' if lines[1:] else 'line'} {words.some_of(lines, most)}"
 
 
-def _name(site: Site, known_path: str) -> str:
-    if site.path == known_path:
+def _name(site: Site, first: Site) -> str:
+    if site.path == first.path:
         return site.symbol or "the top level"
-    return f"{site.path}::{site.symbol}" if site.symbol else place(site)
+    return place(site) if site.symbol in (None, first.symbol) else f"{site.path}::{site.symbol}"
+
+
+def _places(sites: Sequence[Site]) -> list[str]:
+    """A path that has just been given is not given again."""
+    return [
+        place(sites[0]),
+        *(f"line {b.line}" if a.path == b.path else place(b) for a, b in pairwise(sites)),
+    ]

@@ -55,13 +55,13 @@ def finding(**fields):
 
 
 def hostile_finding(tree, text):
-    tree.write({"a.py": f"{text}\n{text}\n".encode(errors="surrogateescape")})
+    tree.write({"a.py": f"{text}\n{text}\n{text}\n".encode(errors="surrogateescape")})
     hunk = Site("a.py", 1, text, text, end_line=2)
     return finding(
         message=text,
         sites=(Site("a.py", 2, text, text, origin=hunk), Site(text, 1, text, text)),
         related=(Site(text, 7, text, text),),
-        gate=Site("a.py", 1, text, text),
+        gate=Site("a.py", 3, text, text),
         details=(text,),
         **dict.fromkeys(("next_step", "impact", "feature", "target", "row"), text),
     )

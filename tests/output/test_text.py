@@ -69,7 +69,7 @@ def test_an_argument_is_shown_with_its_call(tree, source, shown):
 @pytest.mark.parametrize(
     ("others", "folded"),
     [
-        ([("a.py", 5, "g"), ("b.py", 2, "f")], "= also in g, b.py::f\n"),
+        ([("a.py", 5, "g"), ("b.py", 2, "g"), ("c.py", 2, "f")], "= also in g, b.py::g, c.py:2\n"),
         ([("a.py", 5, "f"), ("a.py", 7, "f")], "= also at lines 5, 7\n"),
         ([("a.py", 5, "f"), ("a.py", 9)], "= also in the top level (3 places in all)\n"),
         ([("a.py", 1, "f")], "= 2 hunks belong here\n"),
@@ -106,11 +106,13 @@ def test_output_is_bounded_unless_all_is_asked_for(tree):
     assert "finding 99." in full and "function_19" in full and "more" not in full
 
 
-@pytest.mark.parametrize("site", [Site("gone.py", 3), Site("a.py", 99), Site("a.py", 0)])
+@pytest.mark.parametrize(
+    "site", [Site("gone.py", 3), Site("a.py", 99), Site("a.py", 0), Site("a.py", 1)]
+)
 def test_a_site_without_text_is_still_named(tree, site):
-    tree.write({"a.py": "one\n"})
+    tree.write({"a.py": "# Copyright\n"})
     shown = render(results(tree, finding(sites=(site,))))
-    assert f"--> {site.path}" in shown and "| one" not in shown
+    assert f"--> {site.path}" in shown and "Copyright" not in shown
 
 
 @pytest.mark.parametrize("name", ["text", "json", "sarif", "github", "markdown"])
