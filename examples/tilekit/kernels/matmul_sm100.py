@@ -33,13 +33,13 @@ def _store(c, total, tile, m, n, order: tl.constexpr):
 
 
 @triton.jit
-def _kernel(a, b, c, m, n, k, order: tl.constexpr):
+def _kernel(a, b, c, m, n, k, order: tl.constexpr, group_rows: tl.constexpr):
     tiles = (m // BLOCK_M) * (n // BLOCK_N)
     for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
         total = _multiply(a, b, tile, m, n, k, order)
         _store(c, total, tile, m, n, order)
 
 
-def matmul(a, b, c, programs, order):
+def matmul(a, b, c, programs, order, group_rows=8):
     (m, k), n = a.shape, b.shape[1]
-    _kernel[(programs,)](a, b, c, m, n, k, order=order, num_stages=4, num_warps=8)
+    _kernel[(programs,)](a, b, c, m, n, k, order=order, group_rows=group_rows, num_stages=4)
