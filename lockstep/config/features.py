@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from lockstep.config.section import Section, Strings, as_tuple
 from lockstep.config.tables import Advertised
 
+_MAX_STARS = 3
 _SYMBOL = re.compile(r"[\w*?\[\]!-]+(?:(?:\.|::|->)[\w*?\[\]!-]+)*")
 
 
@@ -67,5 +68,7 @@ def _require_symbols(key: str, patterns: tuple[str, ...]) -> None:
             raise ValueError(
                 f"`{pattern}` in `{key}` is not a name, or a glob of names such as `SCHED_*`"
             )
+        if pattern.count("*") > _MAX_STARS:
+            raise ValueError(f"`{pattern}` in `{key}` has more than {_MAX_STARS} stars")
         if not re.search(r"\w", pattern):
             raise ValueError(f"`{pattern}` in `{key}` would match every name")

@@ -24,8 +24,8 @@ def paired_calls(ours: Statement, theirs: Statement, stretch: Stretch) -> list[t
         first, second = signature(ours), signature(theirs)
         return [(first, second)] if first and second else []
     a, b = calls(ours)[:_MAX_CALLS], calls(theirs)[:_MAX_CALLS]
-    words_a = [stretch.renamed(_words(call)) for call in a]
-    words_b = [stretch.neutral(_words(call)) for call in b]
+    words_a = [stretch.renamed(words_of(call)) for call in a]
+    words_b = [stretch.neutral(words_of(call)) for call in b]
 
     def score(i: int, j: int) -> float:
         alike = similarity(words_a[i], words_b[j])
@@ -83,5 +83,5 @@ def _overlap(ours: Sequence[str], theirs: Sequence[str]) -> float:
     return alike if alike >= 0.5 else 0
 
 
-def _words(call: Call) -> list[str]:
+def words_of(call: Call) -> list[str]:
     return [call.name.text, *(word for argument in call.arguments for word in argument.words)]

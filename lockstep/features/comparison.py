@@ -66,16 +66,22 @@ class Comparison:
 
     def _differences(self, uses: list[Use], stretch: Stretch) -> Iterator[tuple[Use, list[Gap]]]:
         covered = -1
+        idle = {use.statement for use in self._theirs.uses.values()}
+        idle -= {use.statement for use in self._theirs.hunks}
         for use in uses:
-            if use.statement.index <= covered or use.statement in stretch.equal:
+            partner = _partner(use.statement, stretch)
+            partner = None if partner in idle else partner
+            if use.statement.index <= covered or (partner and use.statement in stretch.equal):
                 continue
-            if partner := _partner(use.statement, stretch):
+            statements = [] if partner else extent(use.statement)
+            inner = [s for s in statements[1:] if stretch.partners.get(s) in self._theirs.uses]
+            if statements and not inner:
+                covered = statements[-1].index
+            if partner:
                 gaps = list(self._changed(use, partner, stretch))
             else:
-                statements = extent(use.statement)
-                gaps = list(self._added(use, statements, stretch))
-                if not any(stretch.partners.get(s) in self._theirs.uses for s in statements):
-                    covered = statements[-1].index
+                is_reworked = not stretch.equal.issuperset(inner)
+                gaps = [] if is_reworked else list(self._added(use, statements, stretch))
             if gaps:
                 yield use, gaps
 
@@ -86,7 +92,7 @@ class Comparison:
         if known - set(use.names):
             return  # It spells the feature in another way.
         missing = [s for s in use.symbols if not _is_in(s.text, known, partner, stretch)]
-        kind: Kind = "parameter" if is_signature(ours) else "argument"
+        kind: Kind = "parameter" if use.is_parameter_list else "argument"
         for call, other in reversed(arguments.paired_calls(ours, partner, stretch)):
             matched = arguments.counterparts(call, other, stretch, ours.document.language)
             for position, item in enumerate(call.arguments):

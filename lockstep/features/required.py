@@ -1,9 +1,11 @@
 """A feature's `calls`: the arguments that are missing, and what it takes to get them there."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lockstep.align.alignment import Alignment
+from lockstep.align.sequences import similarity
 from lockstep.config.features import Calls
 from lockstep.config.section import as_tuple
 from lockstep.families.units import Unit
@@ -15,6 +17,7 @@ from lockstep.syntax.calls import Argument, Call, calls, parameters
 from lockstep.syntax.locals import bound_names
 from lockstep.syntax.model import Document, Function, Statement
 
+_MIN_LIKENESS = 0.6
 _NOTHING = (("None",), ("nullptr",), ("NULL",))
 _BEFORE_A_CALL = frozenset({"return", "else", "await", "yield", "do", "co_return"})
 
@@ -30,7 +33,8 @@ class Requirement:
     def __init__(self, unit: Unit, rule: Calls) -> None:
         self.unit = unit
         self.wanted = [symbols_of(as_tuple(alternatives)) for alternatives in rule.passes]
-        self.sites = calls_to(unit, symbols_of(as_tuple(rule.to)))
+        self._callees = symbols_of(as_tuple(rule.to))
+        self.sites = calls_to(unit, self._callees)
         answers = [(s, w, passes(s, w)) for s in self.sites for w in self.wanted]
         self.missing = [(site, wanted) for site, wanted, passed in answers if passed is False]
         self.unclear = [site for site, _, passed in answers if passed is None]
@@ -51,6 +55,7 @@ class Requirement:
             hunk = _sibling_argument(site, wanted, siblings)
             if hunk and _is_renamed(hunk, site):
                 continue
+            hunk = hunk or _like_argument(site, wanted, self._callees, siblings)
             name = _name_in(hunk, wanted)
             found.append(Gap("argument", (name,), site.statement, hunk, site.call))
             needs.append((site.statement.function, name))
@@ -60,6 +65,7 @@ class Requirement:
         return [*found, *_Threads(self.unit, siblings).gaps(needs)]
 
 
+@lru_cache(maxsize=64)
 def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
     document = unit.document
     holders = (document.statement_at(name.start) for name in callees.find(document.skeleton))
@@ -147,12 +153,13 @@ class _Threads:
                     continue
                 header = function.header
                 yield Gap("parameter", (name,), header, hunk, arguments.signature(header))
-            wanted = symbols_of((name,))
-            for site in calls_to(self._unit, symbols_of((function.short_name,))):
+            wanted, callees = symbols_of((name,)), symbols_of((function.short_name,))
+            for site in calls_to(self._unit, callees):
                 if passes(site, wanted) is False:
                     hunk = _sibling_argument(site, wanted, self._siblings)
                     if takes and not hunk:
                         continue
+                    hunk = hunk or _like_argument(site, wanted, callees, self._siblings)
                     yield Gap("argument", (name,), site.statement, hunk, site.call)
                 elif not argument_for(site, wanted):
                     continue
@@ -169,22 +176,31 @@ class _Threads:
 
 
 def _sibling_argument(site: CallSite, wanted: Symbols, siblings: list[Alignment]) -> Hunk | None:
-    """The argument at the same place in a sibling; failing that, at a like call nearby."""
+    """The argument of the call at the same place in a sibling."""
     for alignment in siblings:
-        function = site.statement.function
-        source = alignment.function_origin(function) if function else None
-        if function and not source:
-            continue
-        candidates = []
         if origin := alignment.origin(site.statement):
-            pairs = arguments.paired_calls(origin, site.statement, alignment.stretch(source))
-            candidates += [CallSite(origin, ours) for ours, theirs in pairs if theirs == site.call]
-        same = calls_to(alignment.a, symbols_of((site.call.name.text,)))
-        candidates += [other for other in same if other.statement.function is source]
-        for candidate in candidates:
-            if argument := argument_for(candidate, wanted):
-                return Hunk(alignment, [candidate.statement], candidate.call, argument)
+            stretch = alignment.stretch(origin.function)
+            for ours, theirs in arguments.paired_calls(origin, site.statement, stretch):
+                argument = theirs == site.call and argument_for(CallSite(origin, ours), wanted)
+                if argument:
+                    return Hunk(alignment, [origin], ours, argument)
     return None
+
+
+def _like_argument(
+    site: CallSite, wanted: Symbols, callees: Symbols, siblings: list[Alignment]
+) -> Hunk | None:
+    """The argument of the sibling's call that is most like this one, wherever it is."""
+    own = arguments.words_of(site.call)
+    best: tuple[float, Hunk | None] = (_MIN_LIKENESS, None)
+    for alignment in siblings:
+        for other in calls_to(alignment.a, callees):
+            likeness = similarity(own, arguments.words_of(other.call))
+            likeness += 0.5 * (other.call.name.text == site.call.name.text)
+            likeness += 0.1 * (other.statement.symbol == site.statement.symbol)
+            if likeness > best[0] and (argument := argument_for(other, wanted)):
+                best = likeness, Hunk(alignment, [other.statement], other.call, argument)
+    return best[1]
 
 
 def _is_renamed(hunk: Hunk, site: CallSite) -> bool:

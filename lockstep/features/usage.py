@@ -27,6 +27,12 @@ class Use(NamedTuple):
         return "=" in self.statement.tokens or self.statement.kind == "directive"
 
     @property
+    def is_parameter_list(self) -> bool:
+        """A signature or a prototype."""
+        is_prototype = self.role == "declaration" and not self.is_binding
+        return is_prototype or is_signature(self.statement)
+
+    @property
     def is_outright(self) -> bool:
         return refusals.is_outright(self.statement)
 

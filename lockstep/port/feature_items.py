@@ -61,7 +61,8 @@ def _slot(gap: Gap, group: list[Gap], ported: list[Gap]) -> int:
     if (by_signature := _slot_in_signature(gap, ported)) is not None:
         slot = by_signature
     else:
-        skipped = set(map(id, ours[earlier + 1 : position])) - {id(_item(g)) for g in group}
+        brought = [_item(other).words for other in group]
+        skipped = [other for other in ours[earlier + 1 : position] if other.words not in brought]
         following = theirs[slot : slot + 1]
         has_own = following and slot not in matched.values() and not following[0].keyword
         slot = len(theirs) + 1 if skipped or has_own else slot

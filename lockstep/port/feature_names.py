@@ -14,7 +14,7 @@ from lockstep.port.feature_writer import hunk_of, writer
 from lockstep.port.plan import ObstacleError, Replacement
 from lockstep.port.transplant import comments_start, line_end
 from lockstep.syntax.locals import local_names
-from lockstep.syntax.model import Statement
+from lockstep.syntax.model import Function, Statement
 
 _MAX_GAPS = 2_000
 _IMPORTED = re.compile(r"\b(\w+)(?:\s+as\s+(\w+))?")
@@ -28,14 +28,12 @@ class Needs:
         self._unit = unit
         self._imports: dict[tuple[Statement, str], Alignment] = {}
         self._ported = {statement for gap in gaps for statement in carried(gap)}
-        self._brought = {
-            statement for gap in gaps if gap.kind != "parameter" for statement in carried(gap)
-        }
+        self._brought = {statement for gap in gaps if not gap.call for statement in carried(gap)}
         for gap in self.gaps:  # The list grows as it is read.
             if len(self.gaps) > _MAX_GAPS:
                 raise ObstacleError("it draws in too much other code")
             for statement, name in _names_used(gap):
-                self._resolve(name, statement, hunk_of(gap).alignment)
+                self._resolve(name, statement, gap)
             if gap.kind in ("statement", "guard"):
                 self._follow(gap)
 
@@ -52,13 +50,14 @@ class Needs:
             at = comments_start(first)
             yield Replacement(at, at, "".join(lines) + "\n" * (1 + (document.language == "python")))
 
-    def _resolve(self, name: str, user: Statement, alignment: Alignment) -> None:
+    def _resolve(self, name: str, user: Statement, gap: Gap) -> None:
+        alignment = hunk_of(gap).alignment
         theirs = alignment.stretch(user.function).translate(name)
-        function = user.function and alignment.functions.get(user.function)
-        if binders(theirs, function, self._unit.document):
+        function = gap.place.function if gap.place and gap.kind != "function" else None
+        if any(_is_ready(s, gap) for s in binders(theirs, function, self._unit.document)):
             return
         sources = binders(name, user.function, user.document)
-        if any(self._supplies(source, name) for source in sources):
+        if self._is_new_parameter(name, function) or self._brought.intersection(sources[:1]):
             return
         if not sources:
             self._include_for(name, user, alignment)  # It is built in, or from a header.
@@ -71,12 +70,11 @@ class Needs:
             target = self._unit.member.target
             raise ObstacleError(f"it uses {theirs}, which {target} does not define there")
 
-    def _supplies(self, source: Statement, name: str) -> bool:
-        hunks = (gap.hunk for gap in self.gaps if gap.kind == "parameter")
-        return source in self._brought or any(
-            hunk and hunk.argument and source in hunk.statements and name in hunk.argument.words
-            for hunk in hunks
-        )
+    def _is_new_parameter(self, name: str, function: Function | None) -> bool:
+        scopes = [function.header, *function.header.ancestors()] if function else []
+        added = (gap for gap in self.gaps if gap.kind == "parameter")
+        items = (hunk_of(gap).argument for gap in added if not function or gap.place in scopes)
+        return any(item and name in item.words for item in items)
 
     def _serves_only_hunks(self, name: str, sources: list[Statement], by: Alignment) -> bool:
         if any(by.partner(source) or not by.a.holds(source) for source in sources):
@@ -90,7 +88,9 @@ class Needs:
         function = statements[0].function and alignment.functions.get(statements[0].function)
         translate = alignment.stretch(statements[0].function).translate
         for name in sorted(local_names(statements)):
-            if not binders(translate(name), function, self._unit.document):
+            sources = binders(name, statements[0].function, statements[0].document)
+            is_new = self._brought.intersection(sources[:1])
+            if is_new and not binders(translate(name), function, self._unit.document):
                 for user in _users(name, statements[0]):
                     is_paired = not user.function or user.function in alignment.functions
                     if is_paired and user not in self._ported:
@@ -124,6 +124,13 @@ class Needs:
                 and stem[1].lower().replace("_", "") in name.lower().replace("_", "")
             ):
                 self._imports[statement, ""] = alignment
+
+
+def _is_ready(binder: Statement, gap: Gap) -> bool:
+    """A local that is only set further down is of no use."""
+    place = gap.place
+    is_local = place and binder.function and binder.function is place.function
+    return not (place and is_local) or binder.index <= place.index
 
 
 def _names_used(gap: Gap) -> Iterator[tuple[Statement, str]]:

@@ -71,19 +71,27 @@ def _runs(statements: set[Statement]) -> list[list[Statement]]:
 def _wrapped(run: list[Statement], shared: list[Statement], alignment: Alignment) -> Replacement:
     """A guard around statements that the sibling has: those are replaced, if nothing is lost."""
     document, stretch = alignment.b.document, alignment.stretch(run[0].function)
-    pairs = [(ours, theirs) for ours in shared if (theirs := alignment.partner(ours))]
-    first, last = pairs[0][1], document.statements[max(theirs.last for _, theirs in pairs)]
+    host = run[0].parent and alignment.partner(run[0].parent)
+    partners = [partner for ours in shared if (partner := alignment.partner(ours))]
+    tops = [s for p in partners for s in (p, *p.ancestors()) if s.parent is host]
+    obstacle = ObstacleError(
+        f"a branch would go around line {partners[0].line}, which differs there"
+    )
+    if len(tops) < len(partners):
+        raise obstacle
+    first, last = tops[0], document.statements[tops[-1].last]
     old = [s for s in document.statements[first.index : last.index + 1] if not s.is_closer]
     start, end = transplant.comments_start(first), line_end(document.text, last.end)
     text = writer(alignment, run[0], margin_of(run[0]), margin_of(first)).statements(run)
-    is_same = all(
-        _unchained(stretch.renamed(ours.tokens)) == _unchained(stretch.neutral(theirs.tokens))
-        for ours, theirs in pairs
+    kept = equal_pairs(
+        [_unchained(stretch.neutral(statement.tokens)) for statement in old],
+        [_unchained(stretch.renamed(statement.tokens)) for statement in run],
     )
-    is_whole = len(old) == len(pairs) and all(s.depth >= first.depth for s in old)
+    starts_alike = (first.tokens[0] in _CONTINUATIONS) == (run[0].tokens[0] in _CONTINUATIONS)
     keeps_comments = all(c.text in text for c in document.comments if start <= c.start < end)
-    if not (is_same and is_whole and keeps_comments and starts_line(first) and ends_line(last)):
-        raise ObstacleError(f"a branch would go around line {first.line}, which differs there")
+    is_whole_lines = starts_line(first) and ends_line(last) and ends_line(run[-1])
+    if not (len(kept) == len(old) and starts_alike and keeps_comments and is_whole_lines):
+        raise obstacle
     return Replacement(start, end, text)
 
 
