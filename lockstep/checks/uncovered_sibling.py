@@ -21,7 +21,7 @@ def check_change(change: Change) -> Outcome:
     if not new:
         return Outcome()
     from lockstep.discover.cover import how_to_cover
-    from lockstep.discover.newcomers import near_copies
+    from lockstep.discover.newcomers import first_function_line, near_copies
 
     sets = facts.ask(resolve_families).sets
     members = sorted({m.path for siblings in sets for m in siblings.members if not m.function})
@@ -31,8 +31,8 @@ def check_change(change: Change) -> Outcome:
             rule="uncovered-sibling",
             severity="warning",
             message=f"{path} is a near-copy of {original}, and no family covers it",
-            sites=(Site(path, 1, label=f"{similarity:.0%} alike"),),
-            related=(Site(original, 1, label="its sibling"),),
+            sites=(Site(path, first_function_line(facts, path), label=f"{similarity:.0%} alike"),),
+            related=(Site(original, first_function_line(facts, original), label="its sibling"),),
             subject=path,
             impact="A fix to one of the two can miss the other unnoticed.",
             next_step=how_to_cover(facts, path, original),
@@ -50,4 +50,5 @@ def _added_and_uncovered(change: Change) -> list[str]:
     new -= {member.path for found in families.sets + families.lone for member in found.members}
     excluded = [pattern for family in facts.rules.family.values() for pattern in family.exclude]
     new = {path for path in new if not globs.matches_any(path, excluded)}
-    return sorted(new.difference(find_moves(change.before.snapshot, facts.snapshot, new)))
+    new -= find_moves(change.before.snapshot, facts.snapshot, new).keys()
+    return sorted(new, key=lambda path: (-len(path), path))  # Of two, the longer name is the copy.

@@ -38,10 +38,11 @@ _GRID_POSITION = re.compile(
 )
 
 _HEADS: dict[Language, re.Pattern[str]] = {
-    "python": re.compile(r"\n( *+|\t*+)(?:async )?def (\w+)"),
+    "python": re.compile(r"\n([ \t]{0,24}+)(?:async )?def (\w+)"),
     "rust": re.compile(r"\n( *+)(?:pub\S* |unsafe |const |async )*+fn (\w+)"),
     "c": re.compile(
-        r"\n()(?=\w)[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\((?=[^;{}]{0,4000}+\{)(?<![A-Z]\()"
+        r"\n()(?=\w)[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
+        r"(?=(?:[^(){};]++|\([^(){};]*+\))*+\)[^(){};]{0,80}+\{)"
     ),
 }
 

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from lockstep.discover.kinship import (
@@ -14,12 +13,14 @@ from lockstep.discover.kinship import (
     is_convincing,
     kinship,
 )
-from lockstep.discover.profiles import Profile, profile
+from lockstep.discover.profiles import profile
 from lockstep.discover.scope import Scope
 from lockstep.discover.sketch import similarity
 from lockstep.discover.sources import source_paths
+from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax.lexer import language_of
+from lockstep.syntax.reader import read_document
 
 _MAX_NAMESAKES = 200
 _MAX_COMPARED = 24
@@ -34,31 +35,37 @@ class Likeness(NamedTuple):
 
 def near_copies(facts: Facts, new: Sequence[str], members: Sequence[str]) -> Iterator[Likeness]:
     scope = Scope(facts)
-    new = [path for path in new if not scope.why_not(path) and not facts.route(path).links]
-    if not new:
+    own = (path for path in new if not scope.why_not(path) and not facts.route(path).links)
+    fit = [path for path in own if not facts.ask(profile, path).unfit]
+    if not fit:
         return
-    paths = [path for path in source_paths(facts) if not scope.why_not(path)]
-    nearby = _Nearby(paths, members)
+    nearby = _Nearby([path for path in source_paths(facts) if not scope.why_not(path)], members)
     declared = (target for family in facts.rules.family.values() for target in family.targets)
     targets = Targets(target.lower().replace("_", "") for target in declared)
+    for path in fit:
+        ranked = [
+            ((_KINDS.index(kind), original not in members, -score), Likeness(path, original, score))
+            for other, kind in nearby.candidates(path, targets)
+            if (original := facts.route(other).real) != path
+            and (score := _similarity_if_enough(facts, path, other, kind))
+        ]
+        if ranked:
+            yield min(ranked)[1]
 
-    @cache
-    def content(path: str) -> Profile:
-        return facts.ask(profile, path)
 
-    for path in new:
-        if content(path).unfit and not scope.is_handwritten(path):
-            continue
-        found = []
-        for other, kind in nearby.candidates(path, targets):
-            score = similarity(content(path).sketch, content(other).sketch)
-            is_telling = is_convincing(kind, score, content(path).sketch.length)
-            if score >= NEEDED[kind] and is_telling and not content(other).unfit:
-                original = facts.route(other).real
-                found.append((_KINDS.index(kind), original not in members, -score, original))
-        if found := [entry for entry in found if entry[3] != path]:
-            *_, lowered, original = min(found)
-            yield Likeness(path, original, -lowered)
+def first_function_line(facts: Facts, path: str) -> int:
+    """A better line to show than the first, which is usually a licence."""
+    try:
+        return next((function.header.line for function in read_document(facts, path).functions), 1)
+    except UnreadableError:
+        return 1
+
+
+def _similarity_if_enough(facts: Facts, path: str, other: str, kind: Kind) -> float | None:
+    ours, theirs = facts.ask(profile, path), facts.ask(profile, other)
+    score = similarity(ours.sketch, theirs.sketch)
+    enough = score >= NEEDED[kind] and is_convincing(kind, score, ours.sketch.length)
+    return score if enough and not theirs.unfit else None
 
 
 class _Nearby:

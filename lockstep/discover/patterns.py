@@ -18,6 +18,7 @@ from lockstep.families.sets import resolve_families
 
 TARGET, _NAME = "{target}", "{name}"
 
+_EXCEPTIONS_PER_SET = 3
 _PART = re.compile(r"[^\W_]+|.")
 
 
@@ -122,7 +123,11 @@ def _exactly(facts: Facts, pattern: str, group: list[Siblings]) -> Written | Non
     resolves_back = {frozenset(found) for found in _resolved(facts, family)} == {
         frozenset(siblings.locations) for siblings in kept
     }
-    return Written(family, kept) if resolves_back and len(excluded) < len(kept) else None
+    return (
+        Written(family, kept)
+        if resolves_back and len(excluded) <= _EXCEPTIONS_PER_SET * (len(kept) - 1)
+        else None
+    )
 
 
 def _resolved(facts: Facts, family: Family) -> list[list[str]]:

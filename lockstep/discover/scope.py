@@ -13,7 +13,7 @@ Reason = Literal["vendored", "generated", "tests and examples", "without logic",
 
 _FOLDERS: dict[Reason, re.Pattern[str]] = {
     "vendored": re.compile(
-        r"(?:.*[-_])?_?(?:vendor(?:ed|s)?|(?:third|3rd)[-_]?party)(?:[-_].*)?"
+        r"(?:.*[-_])?_?(?:vendor(?:ed)?|(?:third|3rd)[-_]?party)(?:[-_].*)?"
         r"|_?deps|extern|externals?|submodules|site-packages|\.?venv"
     ),
     "generated": re.compile(r"(?:.*[-_])?_?(?:generated|autogen|instantiations?)"),
@@ -30,7 +30,8 @@ _FILES: dict[Reason, re.Pattern[str]] = {
     ),
     "without logic": re.compile(r"__init__\.py|__main__\.py|setup\.py|.*\.pyi"),
 }
-_LICENCE_GLOBS = ("**/LICEN[CS]E*", "**/COPYING*")
+_LICENCES = ("**/LICEN[CS]E*", "**/COPYING*")
+_VENDORING_RECORDS = ("**/VENDOR.*", "**/VENDORED*", "**/UPSTREAM", "**/UPSTREAM.*")
 
 
 class Scope:
@@ -63,12 +64,14 @@ def _folder_reasons(folder: str) -> list[Reason]:
 
 
 def _foreign_folders(facts: Facts) -> tuple[str, ...]:
-    """Those with a licence that is not the tree's own, each with its last slash."""
-    licences = {path: _wording(facts, path) for path in facts.glob(_LICENCE_GLOBS)}
+    """Those with another licence than the tree's, or a record of where they were copied from."""
+    licences = {path: _wording(facts, path) for path in facts.glob(_LICENCES)}
     own = [wording for path, wording in licences.items() if "/" not in path]
     folders = {posixpath.dirname(path) for path in licences}
     ours = {posixpath.dirname(path) for path, wording in licences.items() if wording in own}
-    return tuple(f"{folder}/" for folder in sorted(folders - ours)) if own else ()
+    recorded = {posixpath.dirname(path) for path in facts.glob(_VENDORING_RECORDS)}
+    foreign = recorded | (folders - ours if own else set())
+    return tuple(f"{folder}/" for folder in sorted(foreign) if folder)
 
 
 def _wording(facts: Facts, licence: str) -> list[str]:

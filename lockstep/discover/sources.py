@@ -16,5 +16,6 @@ def source_globs() -> list[str]:
     found = []
     for length in sorted(set(map(len, SUFFIXES))):
         columns = zip(*(suffix[1:] for suffix in SUFFIXES if len(suffix) == length), strict=True)
-        found.append("**/*." + "".join(f"[{''.join(sorted(set(column)))}]" for column in columns))
+        letters = ("".join(sorted(set(column))) for column in columns)
+        found.append("**/*." + "".join(f"[{some}{some.upper()}]" for some in letters))
     return found

@@ -1,16 +1,15 @@
 """What `init` says once it has written the rules: what is in them, and how to run them."""
 
-from lockstep import __version__
 from lockstep.discover.proposal import Proposal
 from lockstep.findings import count
 from lockstep.output.terminal import printable
 
-_SNIPPETS = f"""\
+_SNIPPETS = """\
 To check each commit, add to .pre-commit-config.yaml:
 
   repos:
     - repo: https://github.com/OWNER/lockstep
-      rev: v{__version__}
+      rev: TAG
       hooks:
         - id: lockstep
 
@@ -27,9 +26,9 @@ To check each pull request, save as .github/workflows/lockstep.yml:
         - uses: actions/checkout@v5
           with:
             fetch-depth: 0
-        - uses: OWNER/lockstep@v{__version__}
+        - uses: OWNER/lockstep@TAG
 
-OWNER/lockstep stands for the repository that you got lockstep from. Pin a tag or a commit of it."""
+OWNER/lockstep stands for the repository that you got lockstep from, and TAG for a tag or commit."""
 
 
 def render(proposal: Proposal, file: str) -> str:

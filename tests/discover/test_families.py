@@ -12,6 +12,7 @@ SIBLINGS = {
     "code name": (40, ["blackwell/gemm.py", "hopper/gemm.py"], "target"),
     "camel case": (40, ["GemmSm80.cuh", "GemmSm90.cuh"], "target"),
     "vendor": (40, ["cuda/gemm.cu", "rocm/gemm.hip"], "target"),
+    "upper case": (40, ["GEMM_SM80.CU", "GEMM_SM90.CU"], "target"),
     "file suffix": (40, ["gemm.cu", "gemm.hip"], "target"),
     "instruction set": (40, ["arm/gemm_neon.c", "x86_64/gemm_avx2.c"], "target"),
     "one side": (40, ["gemm.py", "gemm_rubin.py"], "target"),
