@@ -32,6 +32,12 @@ class _LazyGroup(click.Group):
         command: click.Command = import_module(f"lockstep.cli.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except BrokenPipeError:
+            ctx.exit(EXIT_CLOSED_PIPE)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             code = super().invoke(ctx)

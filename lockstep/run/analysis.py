@@ -72,6 +72,9 @@ def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
         check.load() for check in _checks(facts) if follows_moves in (None, check.follows_moves)
     ]
     outcomes = []
+    if not any(check.applies(facts.rules) for check in CHECKS):
+        advice = "declare a family, a feature or a target; `lockstep discover` finds families"
+        outcomes.append(Outcome(problems=(f"{facts.config.name} has nothing to check: {advice}",)))
     try:
         facts.prepare(q for m in modules if hasattr(m, "questions") for q in m.questions(facts))
     except LockstepError as error:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lockstep.errors import UnreadableError
 from lockstep.findings import SEVERITIES, Finding, Site
 from lockstep.snapshot.base import Snapshot
+from lockstep.text import decode
 from lockstep.waivers.split import Excuse, excuse_sites, excuse_whole
 
 OLD = Excuse("old")
@@ -83,10 +84,16 @@ def _new(spots: Counter[_Spot], earlier: Counter[_Spot], now: Snapshot) -> list[
         return new.subject == old.subject or (is_gone and (is_renamed or bool(new.anchor)))
 
     def function_renamed(new: _Spot, old: _Spot) -> bool:
-        return same_cause(new, old) and not _mentions(now, new.path, old.symbol)
+        names = _words(old.symbol or "")
+        return same_cause(new, old) and not all(_mentioned(now, new.path, names))
 
     def statement_edited(new: _Spot, old: _Spot) -> bool:
-        return new.subject == old.subject and _alike(new.anchor, old.anchor)
+        ours, theirs = _words(new.anchor), _words(old.anchor)
+        shared = 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
+        if new.subject != old.subject or not shared:
+            return False
+        # A name that the file no longer has was renamed.
+        return shared >= _MIN_SHARED_WORDS or not any(_mentioned(now, new.path, theirs - ours))
 
     left = _match(left, gone, lambda spot: spot[:5], lambda new, old: True)
     left = _match(left, gone, lambda spot: (spot.about, *spot[2:5]), same_cause)
@@ -116,16 +123,13 @@ def _match(
     return unmatched
 
 
-def _alike(first: str, second: str) -> bool:
-    ours, theirs = (Counter(re.findall(r"\w+", anchor)) for anchor in (first, second))
-    return 2 * (ours & theirs).total() >= _MIN_SHARED_WORDS * (ours.total() + theirs.total())
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
 
 
-def _mentions(tree: Snapshot, path: str, symbol: str | None) -> bool:
-    """Whether the file still has every part of the function's name."""
+def _mentioned(tree: Snapshot, path: str, words: Iterable[str]) -> list[bool]:
     try:
-        data = tree.read(path)
+        text = decode(tree.read(path), path)
     except UnreadableError:
-        return True
-    names = re.findall(rb"\w+", (symbol or "").encode(errors="replace"))
-    return all(re.search(rb"\b%b\b" % name, data) for name in names)
+        return [True]
+    return [bool(re.search(rf"\b{word}\b", text)) for word in words]

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from lockstep.changes.pairs import comparisons
-from lockstep.changes.verdict import unported_parts
+from lockstep.changes.pairs import unported
 from lockstep.checks.unported_change import edited_sets
 from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Change, Facts
@@ -44,11 +43,7 @@ def _of_change(project: Project) -> list[Port]:
 
 
 def _ports_in(change: Change, siblings: SiblingSet) -> list[Port]:
-    return [
-        port
-        for comparison in comparisons(change, siblings)
-        for port in ports_of(comparison, unported_parts(comparison, siblings.differs))
-    ]
+    return [port for compared in unported(change, siblings) for port in ports_of(*compared)]
 
 
 def _of_feature(facts: Facts, name: str) -> list[Port]:

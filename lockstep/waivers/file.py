@@ -12,6 +12,7 @@ from lockstep.config.model import RuleName
 from lockstep.config.validate import convert, refuse_other_version
 from lockstep.errors import LockstepError
 from lockstep.facts import Facts
+from lockstep.text import decode_verbatim
 
 WAIVER_FILE = "lockstep-waivers.toml"
 VERSION = 1
@@ -77,7 +78,7 @@ def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
     # One at a time: a list of short tables would be written on one line each, unlike the rest.
     tables = (f"\n[[waiver]]\n{_fields(entry)}" for entry in listed)
     text = _HEADING + tomli_w.dumps({"version": VERSION}) + "".join(tables)
-    if like and b"\r\n" in like:
+    if like and "\r\n" in decode_verbatim(like, WAIVER_FILE)[0]:
         text = text.replace("\n", "\r\n")
     try:
         return text.encode()

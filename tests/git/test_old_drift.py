@@ -48,9 +48,10 @@ def test_without_a_base_nothing_is_excused(tree, options):
         lambda tree: both(tree, "fetch(src, ", "fetch(\n        src,\n        "),
         lambda tree: both(tree, "fetch(src, ", "fetch(src, tile, "),
         lambda tree: both(tree, "def load(", "def load_tile("),
+        lambda tree: both(tree, "fetch(", "fetch_tile("),
         move_both,
     ],
-    ids=["elsewhere", "ported", "shifted", "wrapped", "site edited", "function renamed", "moved"],
+    ids=["elsewhere", "ported", "shifted", "wrapped", "edited", "renamed", "callee", "moved"],
 )
 @pytest.mark.parametrize("options", [["--staged"], ["--base", "HEAD"]])
 def test_old_drift_is_a_note(tree, work, options):
@@ -68,6 +69,11 @@ def test_a_new_site_on_an_old_finding_is_new(tree):
 def test_mending_one_site_does_not_pay_for_another(tree):
     drifted(tree).edit(B, *SPLIT_LOAD).edit(A, *SPLIT_STORE)
     assert places(tree.loud("--base", "HEAD"), RULE) == [(B, "store")]
+
+
+def test_nor_does_it_in_the_same_function(tree):
+    drifted(tree).edit(B, *SPLIT_LOAD).edit(A, "values, stride)", "values, stride, split_kv)")
+    assert places(tree.loud("--base", "HEAD"), RULE) == [(B, "load")]
 
 
 def test_a_second_copy_of_an_old_site_is_new(tree):
