@@ -1,7 +1,9 @@
 """A sibling lacks a feature's hunks, and no row promises them."""
 
+from collections.abc import Iterator
 from typing import Literal
 
+from lockstep.errors import did_you_mean
 from lockstep.facts import Facts
 from lockstep.features import wording
 from lockstep.features.standing import Kernel, kernels, questions, survey
@@ -20,17 +22,22 @@ _GATES: dict[bool | None, Literal["advertised", "withheld", "unknown"]] = {
 def check(facts: Facts) -> Outcome:
     everywhere = [kernel for name in facts.rules.feature for kernel in kernels(facts, name)]
     findings = [_finding(facts, k) for k in everywhere if k.verdict.owed and not k.rows(True)]
-    undefined = [
-        f"{facts.config.where(f'feature.{name}')}: give `symbols`, `calls` or both"
-        for name, feature in facts.rules.feature.items()
-        if not feature.symbols and not feature.calls
-    ]
     return Outcome(
         tuple(findings),
         {"feature": len(facts.rules.feature)},
-        (*undefined, *facts.ask(survey).problems),
+        (*_mistakes(facts), *facts.ask(survey).problems),
         tuple(dict.fromkeys(cell for kernel in everywhere for cell in _cells(facts, kernel))),
     )
+
+
+def _mistakes(facts: Facts) -> Iterator[str]:
+    known = facts.rules.family
+    for name, feature in facts.rules.feature.items():
+        where = facts.config.where(f"feature.{name}")
+        if not feature.symbols and not feature.calls:
+            yield f"{where}: give `symbols`, `calls` or both"
+        for family in (family for family in feature.families if family not in known):
+            yield f"{where}.families: there is no family `{family}`{did_you_mean(family, known)}"
 
 
 def _finding(facts: Facts, kernel: Kernel) -> Finding:

@@ -42,6 +42,10 @@ class Feature(Section, frozen=True):
     calls: Annotated[
         Calls | None, Meta(description="What a kernel's calls must pass to implement it.")
     ] = None
+    families: Annotated[
+        tuple[str, ...],
+        Meta(description="The families that it concerns. Default: each in which a member uses it."),
+    ] = ()
     advertised: Annotated[
         Advertised | None, Meta(description="Where the rows of a table offer it.")
     ] = None
@@ -54,6 +58,10 @@ class Feature(Section, frozen=True):
     impact: Annotated[
         str, Meta(description="What breaks where it is missing, in a sentence, for the report.")
     ] = ""
+
+    def concerns(self, family: str) -> bool:
+        """A kernel that only a row names has no family, and is always concerned."""
+        return not self.families or not family or family in self.families
 
     def __post_init__(self) -> None:
         if self.symbols:

@@ -65,7 +65,7 @@ class Requirement:
         return [*found, *_Threads(self.unit, siblings).gaps(needs)]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
     document = unit.document
     holders = (document.statement_at(name.start) for name in callees.find(document.skeleton))

@@ -84,8 +84,7 @@ def kernels(facts: Facts, feature: str) -> list[Kernel]:
 
 def questions(facts: Facts) -> Iterator[Question]:
     yield all_offers, ()
-    families = facts.ask(resolve_families)
-    yield from ((judge_set, (siblings,)) for siblings in (*families.sets, *families.lone))
+    yield from ((judge_set, (siblings,)) for siblings in _family_sets(facts))
 
 
 def survey(facts: Facts) -> Survey:
@@ -105,13 +104,19 @@ def survey(facts: Facts) -> Survey:
 
 def kernel_sets(facts: Facts) -> list[SiblingSet]:
     """The sets of siblings; then, each as a set of one, the kernels that have none."""
-    families = facts.ask(resolve_families)
-    sets = list(families.sets)
-    covered = {member.location for siblings in sets for member in siblings.members}
-    sets += (lone for lone in families.lone if lone.members[0].location not in covered)
-    paths = {member.path for siblings in sets for member in siblings.members}
-    named = {offer.path for own in facts.ask(all_offers).values() for offer in own if offer.path}
-    return sets + [SiblingSet("", "", (Member(p, _target_of(p)),)) for p in sorted(named - paths)]
+    sets = _family_sets(facts)
+    named: set[str] = set()
+    for name, own in facts.ask(all_offers).items():
+        concerns = facts.rules.feature[name].concerns
+        covered = {member.path for s in sets if concerns(s.family) for member in s.members}
+        named |= {offer.path for offer in own if offer.path} - covered
+    return sets + [SiblingSet("", "", (Member(path, _target_of(path)),)) for path in sorted(named)]
+
+
+def _family_sets(facts: Facts) -> list[SiblingSet]:
+    families, features = facts.ask(resolve_families), facts.rules.feature.values()
+    found = (*families.sets, *families.lone)
+    return [s for s in found if any(feature.concerns(s.family) for feature in features)]
 
 
 def all_offers(facts: Facts) -> dict[str, tuple[Offer, ...]]:

@@ -46,6 +46,8 @@ def judge_set(facts: Facts, siblings: SiblingSet) -> tuple[Verdict, ...]:
     verdicts: list[Verdict] = []
     named = []
     for name, feature in facts.rules.feature.items():
+        if not feature.concerns(siblings.family):
+            continue
         if any(map(symbols_of(marks_of(feature)).may_occur, texts)):
             named.append(name)
         else:

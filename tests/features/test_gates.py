@@ -107,5 +107,5 @@ def test_a_gate_waits_for_validation(tree):
 def test_the_report_has_a_cell_for_each_kernel(tree):
     report = library(tree, PYTHON_WITHOUT, "False").run("report").out
     row = next(line for line in report.splitlines() if line.startswith("|") and "cap" in line)
-    assert "implemented" in row
-    assert "absent" in row
+    assert row.count("ported") == 2
+    assert row.count("unported") == 1

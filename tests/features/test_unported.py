@@ -128,6 +128,13 @@ def test_one_targets_own(tree):
     assert "did you mean `sm90`" in finding["message"]
 
 
+def test_a_feature_may_concern_some_families_only(tree):
+    other = '\n[family.gemv]\npattern = "gemv_{target}.py"'
+    pair(tree, PYTHON, PYTHON, feature=f'{SYMBOLS}\nfamilies = ["attn"]{other}')
+    assert tree.write({"gemv_sm90.py": PYTHON, "gemv_sm100.py": PYTHON_WITHOUT}).findings() == []
+    assert tree.edit("lockstep.toml", 'families = ["attn"]', "").loud()
+
+
 def test_arguments_that_always_differ(tree):
     ahead = PYTHON.replace("store(scores)", "store(scores, hint=softcap)")
     assert pair(tree, ahead, PYTHON).loud()
@@ -248,6 +255,7 @@ def test_symbols_that_match_nothing_are_not_green(tree):
     [
         ("", "give `symbols`, `calls` or both"),
         ('symbols = ["*"]', "would match every name"),
+        ('symbols = ["a"]\nfamilies = ["atn"]', "did you mean `attn`"),
         ('symbols = ["a b"]', "is not a name"),
         ('symbols = ["*a*b*c*d*"]', "more than 3"),
         ('calls = { to = "f", pass = [] }', "`pass` is empty"),
