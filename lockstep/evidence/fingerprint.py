@@ -25,7 +25,7 @@ class Gates(Struct, frozen=True):
 def fingerprint(
     facts: Facts, kernels: Iterable[tuple[str, str | None]], gates: Gates
 ) -> dict[str, str]:
-    """A digest for each file that the kernels, given as path and function, reach."""
+    """A digest for each file that the kernels (path and function) reach, their own first."""
     reach = _Reach(facts, gates)
     for path, function in kernels:
         reach.add_kernel(path, function)
@@ -65,7 +65,8 @@ class _Reach:
         while self._pending:
             self._visit(*self._pending.pop())
         found = {}
-        for path, file in sorted(self._files.items()):
+        for path in sorted(self._files, key=lambda path: (path not in self._kernels, path)):
+            file = self._files[path]
             code = [d for position in sorted(file.reached) if (d := file.parts[position].digest)]
             if code or path in self._kernels:
                 found[path] = short_hash(*code, *sorted(file.imports))[:_DIGEST_LENGTH]

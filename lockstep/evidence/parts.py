@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lockstep.evidence.spelling import is_assignment, spelling
 from lockstep.facts import Facts
 from lockstep.findings import short_hash
 from lockstep.syntax.model import Document, Function, Statement
@@ -91,7 +92,7 @@ def _python_parts(block: list[Statement], gates: set[Statement]) -> list[Part]:
     lines, imports, defines = [], [], list[str]()
     code = [statement for statement in block if statement not in gates]
     for statement in code:
-        tokens = statement.tokens
+        tokens = spelling(statement)
         if statement.kind == "import":
             # Where a name comes from is settled later, as a moved file spells it differently.
             imports += (taken := sorted(_python_imports(statement)))
@@ -117,7 +118,7 @@ def _defined(tokens: tuple[str, ...]) -> list[str]:
     ends, depth = [], 0
     for position, token in enumerate(tokens):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        if not depth and token.endswith("=") and token not in ("==", "!=", "<=", ">="):
+        if not depth and is_assignment(token):
             ends.append(position)
     targets = tokens[: ends[-1]] if ends else ()
     if ":" in targets:
@@ -172,4 +173,6 @@ def _included(statement: Statement) -> Import | None:
 
 def _braced_tokens(statement: Statement) -> tuple[str, ...]:
     included = _included(statement)
-    return ("#", "include", posixpath.basename(included.module)) if included else statement.tokens
+    return (
+        ("#", "include", posixpath.basename(included.module)) if included else spelling(statement)
+    )
