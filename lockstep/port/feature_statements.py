@@ -1,12 +1,14 @@
 """Add a feature's statements, guards and functions to a sibling, and reword its expressions."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from lockstep.align.alignment import Alignment
-from lockstep.align.sequences import equal_pairs, gaps
+from lockstep.align.sequences import equal_pairs
 from lockstep.features.comparison import extent
 from lockstep.features.gap import Gap
 from lockstep.port import transplant
+from lockstep.port.feature_expressions import reworded
 from lockstep.port.feature_writer import hunk_of, writer
 from lockstep.port.plan import ObstacleError, Replacement
 from lockstep.port.transplant import ends_line, line_end, margin_of, starts_line
@@ -24,7 +26,7 @@ def statement_replacements(found: list[Gap]) -> Iterator[Replacement]:
     for gap in found:
         hunk = hunk_of(gap)
         if gap.kind == "expression" and hunk.statements[0] not in added.get(hunk.alignment, ()):
-            yield from _reworded(gap)
+            yield from reworded(gap)
     for alignment, statements in added.items():
         for run in _runs(statements):
             shared = [s for s in run if s.kind != "close" and _shares(s, alignment)]
@@ -82,7 +84,7 @@ def _wrapped(run: list[Statement], shared: list[Statement], alignment: Alignment
     first, last = tops[0], document.statements[tops[-1].last]
     old = [s for s in document.statements[first.index : last.index + 1] if not s.is_closer]
     start, end = transplant.comments_start(first), line_end(document.text, last.end)
-    text = writer(alignment, run[0], margin_of(run[0]), margin_of(first)).statements(run)
+    text = writer(alignment, run[0], _margin(run), _margin(old)).statements(run)
     kept = equal_pairs(
         [_unchained(stretch.neutral(statement.tokens)) for statement in old],
         [_unchained(stretch.renamed(statement.tokens)) for statement in run],
@@ -124,6 +126,11 @@ def _inserted(run: list[Statement], alignment: Alignment) -> Replacement:
     return Replacement(at, at, write.statements(run) + "\n" * _blank_lines(trail))
 
 
+def _margin(statements: list[Statement]) -> str:
+    """Directives do not stand at the margin of their block."""
+    return next((margin_of(s) for s in statements if s.code[0] != "#"), margin_of(statements[0]))
+
+
 def _blank_lines(text: str) -> int:
     return min(2, sum(not line.strip() for line in text.splitlines()))
 
@@ -131,7 +138,7 @@ def _blank_lines(text: str) -> int:
 def _margins(first: Statement, anchor: Statement, alignment: Alignment) -> tuple[str, str]:
     """Directives and closing braces do not stand at the margin of their block."""
     ours, theirs = (
-        next((s for s in _level(side) if s.kind in ("simple", "header") and starts_line(s)), side)
+        next((s for s in _level(side) if s.code[0] not in "#}" and starts_line(s)), side)
         for side in (first, anchor)
     )
     if first.parent and (host := alignment.partner(first.parent)) and theirs.kind == "close":
@@ -168,47 +175,23 @@ def _neighbours(
     after, before = counterpart(earlier[::-1]), counterpart(later)
     if is_function and not (alignment.b.roots and first.parent is None):
         return (None, before) if before and not after else (after, None)
-    if after and before and first.function:
-        between = after.document.statements[after.last + 1 : before.index]
-        translate = alignment.stretch(first.function).translate
-        used = {translate(name) for statement in run for name in statement.names}
-        made = set(map(translate, local_names(run)))
-        if used & local_names(between) or any(made & statement.names for statement in between):
-            raise ObstacleError(f"line {between[0].line} is the member's own, and order matters")
+    if first.function and (after or before):
+        _require_independence(run, after, before, alignment)
     continues = before and before.tokens[0] in _CONTINUATIONS
     if after or continues or first.tokens[0] in _CONTINUATIONS:
         return after, None
     return None, before
 
 
-def _reworded(gap: Gap) -> Iterator[Replacement]:
-    """Token by token, so that the rest keeps the sibling's names, values and layout."""
-    hunk, theirs = hunk_of(gap), gap.place
-    assert theirs
-    ours = hunk.statements[0]
-    stretch = hunk.alignment.stretch(ours.function)
-    a, b = ours.spelled, theirs.spelled
-    keys = stretch.renamed([t.text for t in a]), stretch.neutral([t.text for t in b])
-    write = writer(hunk.alignment, ours, margin_of(ours), margin_of(theirs))
-    names = {part for name in gap.names for part in name.replace("::", ".").split(".")}
-    differences = list(gaps(equal_pairs(*keys), len(a), len(b)))
-    for in_a, in_b in differences:
-        words = [a[i].text for i in in_a]
-        if names.isdisjoint(words):
-            # A value that the sibling has tuned, or an argument of some other feature, stays.
-            if in_b or ("," in (words[0], words[-1]) and _is_balanced(words)):
-                continue
-        elif len(differences) > 1 and any(b[j].text.isidentifier() for j in in_b):
-            raise ObstacleError(f"line {theirs.line} is written differently there")
-        start = a[in_a.start - 1].end if in_a.start else a[0].start
-        end = a[in_a.stop].start if in_a.stop < len(a) else a[-1].end
-        at = b[in_b.start - 1].end if in_b.start else b[0].start
-        until = b[in_b.stop].start if in_b.stop < len(b) else b[-1].end
-        if theirs.document.text[at:until] != theirs.document.code[at:until]:
-            raise ObstacleError(f"a comment inside line {theirs.line} is in the way")
-        text = write.text(start, end)
-        yield Replacement(at, max(at, until), text if in_a.start else text.lstrip(" \t"))
-
-
-def _is_balanced(words: list[str]) -> bool:
-    return sum((word in ("(", "[", "{")) - (word in (")", "]", "}")) for word in words) == 0
+def _require_independence(
+    run: list[Statement], after: Statement | None, before: Statement | None, alignment: Alignment
+) -> None:
+    """What the sibling has of its own at the place may do the same job, or have to come first."""
+    statements, stretch = alignment.b.document.statements, alignment.stretch(run[0].function)
+    nearby = statements[after.last + 1 :] if after else statements[: before and before.index][::-1]
+    own = list(takewhile(lambda s: s in stretch.b and s not in stretch.origins, nearby))
+    variables = local_names(stretch.b) | set(map(stretch.translate, local_names(run)))
+    variables |= {s.tokens[0] for s in own if "=" in s.tokens[1:2]}
+    touched = variables & {stretch.translate(name) for s in run for name in s.names}
+    if rival := next((s for s in own if touched & s.names), None):
+        raise ObstacleError(f"line {rival.line} is the member's own, and order matters")

@@ -125,6 +125,17 @@ TWINS = {
            store(x);
          }
     """,
+    "cu: a directive around shared code": """
+         void run(float x) {
+           load(x);
+        +#if SOFTCAP
+        +  capped(x);
+        +#else
+           plain(x, 1, 2);
+        +#endif
+           store(x);
+         }
+    """,
     "cu: a branch": """
          void run(int mode) {
            if (mode == 0) {
@@ -265,6 +276,11 @@ OBSTACLES = {
         +    else:
         +        plain(x, 1, 2)
         -    plain(x, 1, 3)
+    """,
+    "written differently": """
+         def run(x, rows):
+        +    first = rows[SOFTCAP] + x
+        -    first = x if empty(rows) else rows[0] + x
     """,
     "refuses": """
          def run(x):
