@@ -54,7 +54,7 @@ def function_name(name: str) -> Name:
 
 @lru_cache(maxsize=256)
 def _words(location: str) -> tuple[str, ...]:
-    return tuple(words_of(location.replace("x86_64", "x86")))
+    return tuple(words_of(location.replace("x86_64", "x64")))
 
 
 class Targets:

@@ -27,7 +27,7 @@ def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> 
     files: dict[_Words, set[Name]] = defaultdict(set)
     for first, second in alike:
         exchange, kernel = first.words ^ second.words, subjects[first] & subjects[second]
-        if kernel and _swaps_markers(first, second) and not exchange & alone:
+        if kernel and _swaps_markers(first, second):
             kernels[exchange].add(frozenset(word for word in kernel if word.isalpha()) or kernel)
             files[exchange].update((first, second))
     bearers = Counter(word for name in names for word in name.words)
@@ -40,6 +40,8 @@ def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> 
     def names_targets(exchange: _Words) -> bool:
         if known.among(exchange):
             return True
+        if exchange & alone:
+            return False
         is_widespread = len(files[exchange]) >= _MIN_SHARE * sum(bearers[w] for w in exchange)
         return is_widespread and any(best[name] == fits[exchange] for name in files[exchange])
 

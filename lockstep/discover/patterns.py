@@ -112,22 +112,17 @@ def _exactly(facts: Facts, pattern: str, group: list[Siblings]) -> Written | Non
     wanted = {path: siblings for siblings in group for path in siblings.locations}
     kept, excluded = [], []
     for matched in _resolved(facts, family):
-        inside = [
-            wanted[p] for p in matched if p in wanted and {*wanted[p].locations} <= {*matched}
-        ]
+        whole = (wanted[path] for path in matched if path in wanted)
+        inside = [siblings for siblings in whole if set(siblings.locations) <= set(matched)]
         kept += inside[:1]
         # One file that is left on its own is no set.
         staying = inside[0].locations if inside else matched[:1]
         excluded += [path for path in matched if path not in staying]
     family = replace(family, exclude=tuple(sorted(excluded)))
-    resolves_back = {frozenset(found) for found in _resolved(facts, family)} == {
-        frozenset(siblings.locations) for siblings in kept
-    }
-    return (
-        Written(family, kept)
-        if resolves_back and len(excluded) <= _EXCEPTIONS_PER_SET * (len(kept) - 1)
-        else None
-    )
+    if len(excluded) > _EXCEPTIONS_PER_SET * (len(kept) - 1):
+        return None
+    resolved = sorted(map(sorted, _resolved(facts, family)))
+    return Written(family, kept) if resolved == sorted(sorted(s.locations) for s in kept) else None
 
 
 def _resolved(facts: Facts, family: Family) -> list[list[str]]:

@@ -21,7 +21,8 @@ _HEADER_CHARACTERS = 3000
 _FILES_PER_BATCH = 16
 _MAX_BATCHES = 256
 
-_STEP = re.compile(r"\b(?:if|for|while|return|match|switch|asm)\b|[^=]=[^=]")
+_STEP = re.compile(r"\b(?:if|for|while|return|match|switch)\b|[^=]=[^=]")
+_ASSEMBLY = re.compile(r"\b(?:asm|__asm__)\b")
 _GENERATED = re.compile(
     r"^\W*(?:@generated\b|(?-i:Generated|GENERATED) (?:by|from|file|automatically)\b"
     r"|(?:auto(?:matically|-)? ?|machine.)generated\b"
@@ -60,13 +61,18 @@ def profile(facts: Facts, path: str, *, with_functions: bool = False) -> Profile
     sketch = sketch_of(code)
     if _says_generated(text[:_HEADER_CHARACTERS]):
         return Profile(sketch, "generated")
-    if sketch.length < _MIN_NAMES or len([*islice(_STEP.finditer(code), _MIN_STEPS)]) < _MIN_STEPS:
+    if sketch.length < _MIN_NAMES or not _has_logic(code):
         return Profile(unfit="without logic")
     return Profile(sketch, None, sibling_functions(code, language) if with_functions else ())
 
 
 def _batch(facts: Facts, paths: tuple[str, ...]) -> list[Profile]:
     return [profile(facts, path, with_functions=True) for path in paths]
+
+
+def _has_logic(code: str) -> bool:
+    steps = list(islice(_STEP.finditer(code), _MIN_STEPS))
+    return len(steps) == _MIN_STEPS or bool(_ASSEMBLY.search(code))
 
 
 def _says_generated(start: str) -> bool:

@@ -1,5 +1,6 @@
 """Discovery from end to end."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from lockstep.discover.sketch import similarity
 from lockstep.discover.sources import source_paths
 from lockstep.discover.vocabulary import is_known_target
 from lockstep.facts import Facts
+from lockstep.families.naming import words_of
 from lockstep.syntax.lexer import language_of
 
 _PILE, _STAMPED = 8, 0.95
@@ -29,41 +31,33 @@ class _Found(NamedTuple):
 
 
 def survey(facts: Facts) -> Discovery:
-    scope, links = Scope(facts), {}
-    left_out: dict[str, list[str]] = defaultdict(list)
-    candidates = []
-    for path in source_paths(facts):
-        if reason := scope.why_not(path):
-            left_out[reason].append(path)
-        elif facts.snapshot.link(path) is not None and facts.exists(path):
-            links[path] = facts.route(path).real
-        else:
-            candidates.append(path)
-    fit = {}
-    for path, profile in profiles(facts, candidates).items():
-        if profile.unfit and not (profile.unfit == "generated" and scope.is_handwritten(path)):
-            left_out[profile.unfit].append(path)
-        else:
-            fit[path] = profile
-    for path in _stamped_out(fit):
-        del fit[path]
-        left_out["generated"].append(path)
+    scope = Scope(facts)
+    reasons = {path: scope.why_not(path) for path in source_paths(facts)}
+    routes = {path: facts.route(path) for path, reason in reasons.items() if not reason}
+    links = {path: r.real for path, r in routes.items() if r.links and not r.problem}
+    read = profiles(facts, [path for path in routes if path not in links])
+    for path, profile in read.items():
+        overruled = profile.unfit == "generated" and scope.is_handwritten(path)
+        reasons[path] = None if overruled else profile.unfit
+    for path in _stamped_out({path: read[path] for path in read if not reasons[path]}):
+        reasons[path] = None if scope.is_handwritten(path) else "generated"
+    fit = {path: profile for path, profile in read.items() if not reasons[path]}
     found, targets = _sibling_files(fit, links)
-    found += _sibling_functions(facts, fit)
-    skipped = {reason: tuple(sorted(paths)) for reason, paths in sorted(left_out.items())}
-    return Discovery(
-        _named(found, targets), len(fit), tuple(sorted(targets.learnt)), links, skipped
-    )
+    sets = _named([*found, *_sibling_functions(facts, fit)], targets)
+    left_out: dict[str, tuple[str, ...]] = {
+        reason: tuple(path for path in reasons if reasons[path] == reason)
+        for reason in sorted(set(filter(None, reasons.values())))
+    }
+    return Discovery(sets, len(fit), tuple(sorted(targets.learnt)), links, left_out)
 
 
 def _stamped_out(fit: dict[str, Profile]) -> list[str]:
     """Piles of files that differ in little but numbers come from a script, header or not."""
     piles = defaultdict(list)
     for path in fit:
-        words = re.split(r"([\W_])", path)
-        piles["".join(w if is_known_target(w) else re.sub(r"\d+", "", w) for w in words)].append(
-            path
-        )
+        folder, name = posixpath.split(path)
+        words = (w if is_known_target(w) else re.sub(r"\d+", "", w) for w in words_of(name))
+        piles[folder, *words].append(path)
     copies = (
         [path for path in pile if similarity(fit[path].sketch, fit[pile[0]].sketch) >= _STAMPED]
         for pile in piles.values()

@@ -15,6 +15,7 @@ SIBLINGS = {
     "upper case": (40, ["GEMM_SM80.CU", "GEMM_SM90.CU"], "target"),
     "file suffix": (40, ["gemm.cu", "gemm.hip"], "target"),
     "instruction set": (40, ["arm/gemm_neon.c", "x86_64/gemm_avx2.c"], "target"),
+    "word size": (40, ["x86/gemm.c", "x86_64/gemm.c"], "target"),
     "one side": (40, ["gemm.py", "gemm_rubin.py"], "target"),
     "one side, renamed": (20, ["moe_gemm_glu_bias.py", "moe_gemm_glu_rubin.py"], "renamed"),
     "shadow": (30, ["common/norm.cu", "llama/nvfp4/norm.cu"], "shadow"),
@@ -86,6 +87,20 @@ def test_targets_are_learnt_and_operations_are_not(tree, layout):
             tree.write({layout.format(name=name, target=target): python_of(steps)})
     assert discovery(tree)["learnt_targets"] == targets
     assert found(tree) == sorted([layout.format(name=n, target=t) for t in targets] for n in names)
+
+
+def test_a_word_that_stands_where_a_known_target_does_is_one(tree):
+    for name in ("gelu", "norm", "rope"):
+        tree.write(copies([f"arm/{name}.c", f"wren/{name}.c"], 20, subject=name))
+    tree.write({"common_wren.h": cuda("other")})
+    assert discovery(tree)["learnt_targets"] == ["wren"]
+
+
+def test_inline_assembly_is_logic(tree):
+    operands = ", ".join(f'"r"({step.split()[0]})' for step in body("dot", lines=30))
+    code = f'void dot(long n) {{ __asm__ volatile("nop" : : {operands}); }}'
+    files = dict.fromkeys(["dot_haswell.c", "dot_zen.c"], code)
+    assert found(tree.write(files)) == [list(files)]
 
 
 def test_one_pair_teaches_no_target(tree):

@@ -80,5 +80,11 @@ def test_encodings_and_line_ends(tree, codec):
     assert family["similarity"] == 1
 
 
+@pytest.mark.parametrize("layout", ["gemm_sm{}0.cu", "model{}/gemm.cu"])
+def test_many_targets_or_shadows_are_no_pile(tree, layout):
+    paths = sorted(layout.format(number) for number in range(5, 14))
+    assert found(tree.write(copies(paths))) == [paths]
+
+
 def test_the_exclusions_of_the_rules_hold(tree):
     assert found(tree.write(pair("old") | {"lockstep.toml": 'exclude = ["old/**"]'})) == []
