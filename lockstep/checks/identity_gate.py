@@ -1,0 +1,156 @@
+"""A gate tests a model's name where a capability is meant."""
+
+from fnmatch import fnmatchcase
+
+from msgspec.structs import replace
+
+from lockstep import globs
+from lockstep.config.host import Proxy
+from lockstep.errors import LockstepError, did_you_mean
+from lockstep.facts import Facts
+from lockstep.findings import Finding, Outcome, Site, count, merge
+from lockstep.gates.files import Files, host_files
+from lockstep.gates.results import NameTest, NameTests
+
+_MAX_LISTED = 8
+
+
+def check(facts: Facts) -> Outcome:
+    counted = Outcome(checked={"proxy": len(facts.rules.proxy)})
+    return merge([counted, *(_check_proxy(facts, name) for name in facts.rules.proxy)])
+
+
+def _check_proxy(facts: Facts, name: str) -> Outcome:
+    proxy, files = facts.rules.proxy[name], host_files(facts)
+    if proxy.table and proxy.table not in facts.rules.table:
+        hint = did_you_mean(proxy.table, facts.rules.table)
+        where = facts.config.where(f"proxy.{name}.table")
+        raise LockstepError(f"{where}: there is no table `{proxy.table}`{hint}")
+    spellings = _spellings(proxy)
+    naming = files.search(spellings)
+    constants = {c for path in naming for c in facts.ask(_constants, path, spellings)}
+    spellings = tuple(sorted({*spellings, *constants}))
+    near, findings = tuple(files.search(spellings) if constants else naming), []
+    for path in sorted(set(near) & set(files.search(_field_spellings(proxy)))):
+        tests = facts.ask(_tests, name, path, near, spellings)
+        by_function: dict[str | None, list[NameTest]] = {}
+        for test in tests.steering:
+            by_function.setdefault(test.site.symbol, []).append(test)
+        findings += [_finding(facts, name, found) for found in by_function.values()]
+        findings += [_unread(name, site) for site in tests.unread]
+    return Outcome(tuple(findings))
+
+
+def _spellings(proxy: Proxy) -> tuple[str, ...]:
+    """A value may be an enum's member too: `deep_sea`, `DeepSea`, `DEEP_SEA`."""
+    forms = ((v, v.upper(), v.title().replace("_", "")) for v in proxy.values)
+    return tuple(sorted({form for each in forms for form in each}))
+
+
+def _field_spellings(proxy: Proxy) -> list[str]:
+    return [proxy.field, f"{proxy.field}_"]
+
+
+def _constants(facts: Facts, path: str, spellings: tuple[str, ...]) -> list[str]:
+    from lockstep.gates.identity import constants_naming
+    from lockstep.gates.program import Program
+
+    return constants_naming(Program(Files(facts, ())), path, spellings)
+
+
+def _tests(
+    facts: Facts, name: str, path: str, near: tuple[str, ...], spellings: tuple[str, ...]
+) -> NameTests:
+    from lockstep.gates.identity import name_tests
+    from lockstep.gates.program import Program
+
+    nearby = Files(facts, ())
+    nearby.paths = list(near)
+    whole = Program(host_files(facts))
+    return name_tests(Program(nearby), whole, path, facts.rules.proxy[name], spellings)
+
+
+def _finding(facts: Facts, name: str, tests: list[NameTest]) -> Finding:
+    proxy, site = facts.rules.proxy[name], tests[0].site
+    names = tuple(dict.fromkeys(n for test in tests for n in test.names))
+    tested = ", ".join(f'"{value}"' for value in proxy.values if value in names)
+    reason = _allowance(proxy, site)
+    sides = facts.ask(_sides, name, names) if proxy.table else ()
+    label = f"stands in for `{proxy.prefer}`"
+    return Finding(
+        rule="identity-gate",
+        severity="note" if reason else "error",
+        message=f"{site.symbol or site.path} tests {proxy.field} for {tested} where {name} is meant",
+        sites=tuple(replace(test.site, label=label) for test in tests),
+        subject=f"{name} {site.path} {site.symbol}",
+        details=(f"allowed: {reason}",) if reason else sides,
+        impact=f"A model that has {name} under another name takes the wrong path.",
+        next_step=f"test `{proxy.prefer}` instead, or give a reason in `proxy.{name}.allow`",
+    )
+
+
+def _allowance(proxy: Proxy, site: Site) -> str | None:
+    symbol = (site.symbol or "").replace("::", ".")
+    for place, reason in proxy.allow.items():
+        path, _, function = place.partition("::")
+        pattern = function.replace("::", ".") or "*"
+        is_named = fnmatchcase(symbol, pattern) or fnmatchcase(symbol, f"*.{pattern}")
+        if is_named and globs.matches_any(site.path, [path]):
+            return reason
+    return None
+
+
+def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Who is selected by the name and by the capability, and so who would change sides."""
+    from lockstep.gates.program import Program
+    from lockstep.gates.sides import read_capability, selects, values_of
+    from lockstep.tables.rows import read_table
+
+    proxy, program = facts.rules.proxy[name], Program(Files(facts, ()))
+    capability = read_capability(proxy.prefer)
+    if capability is None:
+        where = facts.config.where(f"proxy.{name}.prefer")
+        raise LockstepError(f"{where}: `{proxy.prefer}` is not a condition, which `table` needs")
+    named, capable = dict[str, bool](), dict[str, bool | None]()
+    for row in read_table(facts, proxy.table or "").rows:
+        own = [value for value in values_of(row.fields, proxy.field) if isinstance(value, str)]
+        is_named, has = (
+            bool(set(own or [row.name]) & set(names)),
+            selects(program, capability, row.fields),
+        )
+        label = own[0] if own and "/" in row.name else row.name
+        named[label] = named.get(label, False) or is_named
+        capable[label] = capable.get(label) or has
+    if not named:
+        return ()
+    adds = [row for row, has in capable.items() if has and not named[row]]
+    drops = [row for row, has in capable.items() if has is False and named[row]]
+    unstated = [row for row, has in capable.items() if has is None]
+    changes = [
+        f"{verb} {_listed(rows)}" for verb, rows in (("adds", adds), ("drops", drops)) if rows
+    ]
+    lines = [
+        f"the name selects {_listed([row for row in named if named[row]])}",
+        f"`{proxy.prefer}` selects {_listed([row for row in capable if capable[row]])}",
+        f"the change {' and '.join(changes) or 'moves no row that states it'}",
+    ]
+    if unstated:
+        unstated.sort(key=lambda row: not named[row])
+        lines.append(f"{count(len(unstated), 'row')} cannot be told: {_listed(unstated)}")
+    return tuple(lines)
+
+
+def _listed(rows: list[str]) -> str:
+    more = f" and {len(rows) - _MAX_LISTED} more" if len(rows) > _MAX_LISTED else ""
+    return ", ".join(rows[:_MAX_LISTED]) + more or "no row"
+
+
+def _unread(name: str, site: Site) -> Finding:
+    return Finding(
+        rule="unknown-value",
+        severity="warning",
+        message=f"{site.symbol or site.path} is too complex to check for the proxy {name}",
+        sites=(site,),
+        subject=f"{name} {site.path} {site.symbol}",
+        next_step="split the function, or waive this",
+    )

@@ -1,0 +1,138 @@
+"""Host code must not reach a kernel that a target denies, or allows only on request."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lockstep.errors import LockstepError, did_you_mean
+from lockstep.facts import Facts
+from lockstep.findings import Finding, Outcome, merge
+from lockstep.gates.files import EVERYWHERE, Files, host_files
+from lockstep.gates.results import Reach, Reached
+from lockstep.syntax.lexer import names_in
+
+RULE = "ungated-kernel"
+
+
+class _Ban(NamedTuple):
+    target: str
+    kernel: str
+    reason: str = ""
+    variable: str | None = None
+    """The one that opts in."""
+
+    @property
+    def key(self) -> str:
+        return f"target.{self.target}.{'opt-in' if self.variable else 'deny'}"
+
+
+def check(facts: Facts) -> Outcome:
+    bans = list(_bans(facts))
+    counted = Outcome(checked={"restricted kernel": len(bans)})
+    return merge([counted, *(_judge(facts, ban) for ban in bans)])
+
+
+def _bans(facts: Facts) -> Iterator[_Ban]:
+    for name, target in facts.rules.target.items():
+        yield from (_Ban(name, kernel, reason) for kernel, reason in target.deny.items())
+        for kernel, variable in target.opt_in.items():
+            if kernel not in target.deny:
+                yield _Ban(name, kernel, variable=variable)
+
+
+def _judge(facts: Facts, ban: _Ban) -> Outcome:
+    if not host_files(facts).search([ban.kernel]):
+        return _never_named(facts, ban)
+    try:
+        reach = facts.ask(_reach, ban.target, ban.kernel, ban.variable)
+    except LockstepError as error:
+        return Outcome(problems=(str(error),))
+    by_function: dict[tuple[str, str | None, bool], list[Reached]] = {}
+    for reached in reach.reached:
+        key = (reached.site.path, reached.site.symbol, bool(reached.opaque))
+        by_function.setdefault(key, []).append(reached)
+    return Outcome(tuple(_finding(ban, calls) for calls in by_function.values()))
+
+
+def _reach(facts: Facts, target: str, kernel: str, variable: str | None) -> Reach:
+    from lockstep.gates.build import build_of
+    from lockstep.gates.program import Program
+    from lockstep.gates.reach import reach
+
+    build = replace(build_of(facts, target), unset=(variable,) if variable else ())
+    return reach(Program(host_files(facts), build), kernel)
+
+
+def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
+    first = calls[0]
+    where = f"on {ban.target}" + (f" with ${ban.variable} unset" if ban.variable else "")
+    gate = f"make the call depend on ${ban.variable}" if ban.variable else f"keep {ban.target} out"
+    details = [f"let through by `{test.label}`" for test in first.tests] or [
+        "nothing guards the call"
+    ]
+    details += [f"reached when {' and '.join(first.example[-6:])}"] if first.example else []
+    details += [f"here {', '.join(first.settings[:6])}"] if first.settings else []
+    launch = replace(first.launch, label=f"launches {ban.kernel}")
+    finding = Finding(
+        rule=RULE,
+        severity="error",
+        message=f"{ban.kernel} can be launched {where}" + (f": {ban.reason}" if ban.reason else ""),
+        sites=tuple(
+            replace(
+                call.site,
+                label=f"reachable {where}",
+                anchor=f"{ban.target} {ban.kernel} {call.site.anchor}",
+            )
+            for call in calls
+        ),
+        related=(launch,) if first.launch != first.site else (),
+        subject=f"{ban.kernel} {first.site.path} {first.site.symbol}",
+        target=ban.target,
+        details=tuple(details),
+        next_step=f"{gate} in that condition, or change `{ban.key}`",
+    )
+    if not first.opaque:
+        return finding
+    hangs = ", ".join(f"`{text}`" for text in first.opaque[:3])
+    return replace(
+        finding,
+        rule="unknown-value",
+        severity="warning",
+        message=f"whether {ban.kernel} can be launched {where} hangs on {hangs}",
+        sites=tuple(replace(site, label=f"may be {site.label}") for site in finding.sites),
+        details=(*finding.details, *([f"denied: {ban.reason}"] if ban.reason else [])),
+        next_step=f"{gate} by a test that lockstep can read, add the helper's file to `[host]`, or waive this",
+    )
+
+
+def _never_named(facts: Facts, ban: _Ban) -> Outcome:
+    """No host code names it. Unless some kernel source does, the name is wrong."""
+    config, everywhere = facts.config, Files(facts, EVERYWHERE)
+    patterns = [p for target in facts.rules.target.values() for p in target.sources]
+    if Files(facts, tuple(patterns)).search([ban.kernel]):
+        return Outcome()
+    cause = f"`{ban.kernel}` appears in no source file"
+    if not config.pack_of(ban.key):
+        if everywhere.search([ban.kernel]):
+            return Outcome()
+        hint = facts.ask(_hint, ban.kernel)
+        return Outcome(problems=(f"{config.where(ban.key)}: {cause}{hint}",))
+    note = Finding(
+        rule=RULE,
+        severity="note",
+        message=f"{cause}, so `{ban.key}` of the pack {config.pack_of(ban.key)} guards nothing",
+        sites=(),
+        subject=ban.kernel,
+        target=ban.target,
+        next_step="nothing, unless it was renamed: a pack spans several releases",
+    )
+    return Outcome((note,))
+
+
+def _hint(facts: Facts, kernel: str) -> str:
+    patterns = [p for target in facts.rules.target.values() for p in target.sources]
+    paths = Files(facts, (*patterns, *(facts.rules.host.sources or EVERYWHERE))).paths
+    texts = (facts.read(path).decode(errors="replace") for path in paths if facts.exists(path))
+    names = {n for text in texts for n in set(names_in(text)) if abs(len(n) - len(kernel)) < 4}
+    return did_you_mean(kernel, sorted(names))

@@ -1,0 +1,1 @@
+"""What host code can reach, given what is known: yes, no or unknown."""

@@ -1,0 +1,64 @@
+"""The conditions, as written, that stand between the start of a function and a place in it."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lockstep.gates import model as m
+from lockstep.gates.vocabulary import checked_relation, is_abort
+
+
+class Decider(NamedTuple):
+    test: m.Span
+    kind: Literal["fork", "branch", "exit", "refusal"]
+    """The place is in one arm of several, or in the only one; or follows a return, or a failure."""
+
+
+def deciders(node: m.Node, place: m.Span) -> list[Decider]:
+    """Outermost first."""
+    found: list[Decider] = []
+    while inner := next((child for child in node.children() if _contains(child, place)), None):
+        found += _between(node, inner)
+        node = inner
+    return found
+
+
+def _contains(node: m.Node, place: m.Span) -> bool:
+    """Parts that lowering made up share their parent's span, so a span alone does not tell."""
+    return node.at.holds(place) and not isinstance(node, m.Bind | m.Parameter | m.Flag)
+
+
+def _between(outer: m.Node, inner: m.Node) -> Iterator[Decider]:
+    match outer:
+        case m.If() if inner is not outer.test:
+            yield Decider(outer.test.at, "fork" if outer.otherwise else "branch")
+        case m.Match() if isinstance(inner, m.Arm):
+            yield Decider(outer.subject.at, "fork")
+            yield from [Decider(inner.guard.at, "fork")] if inner.guard else []
+        case m.Op(operator="and" | "or") if inner is not outer.operands[0]:
+            yield Decider(outer.operands[0].at, "branch")
+        case m.Try() if inner in outer.handlers:
+            yield Decider(outer.body.at, "fork")
+        case m.Block():
+            for earlier in outer.body[: outer.body.index(inner)]:
+                yield from _ways_out(earlier)
+
+
+def _ways_out(statement: m.Node) -> Iterator[Decider]:
+    if isinstance(statement, m.Call) and checked_relation(m.dotted(statement.callee)):
+        yield Decider(statement.at, "refusal")
+    for node in statement.walk():
+        if isinstance(node, m.If | m.Match):
+            test = node.test if isinstance(node, m.If) else node.subject
+            parts = list(node.walk())
+            exits = [part for part in parts if isinstance(part, m.Exit)]
+            if any(part.kind != "raise" and not _is_error(part) for part in exits):
+                yield Decider(test.at, "exit")
+            elif exits or any(
+                isinstance(p, m.Call) and is_abort(m.dotted(p.callee)) for p in parts
+            ):
+                yield Decider(test.at, "refusal")
+            return
+
+
+def _is_error(departure: m.Exit) -> bool:
+    return isinstance(departure.value, m.Call) and m.dotted(departure.value.callee) == "Err"

@@ -1,0 +1,179 @@
+"""One run that watches for the launches of one kernel."""
+
+from typing import NamedTuple
+
+from lockstep.gates import model as m
+from lockstep.gates import vocabulary
+from lockstep.gates.functions import candidates, run_passed_closures
+from lockstep.gates.logic import Condition, Symbol
+from lockstep.gates.machine import Machine
+from lockstep.gates.patterns import assign
+from lockstep.gates.places import mentions, word_pattern
+from lockstep.gates.program import Program
+from lockstep.gates.state import Invocation
+from lockstep.gates.values import Group, Leaf, Tag, Value, name_of
+
+_FETCHED = "(fetched)"
+
+
+class Kernel:
+    """A kernel's name, and the other ways by which host code gets hold of it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.word = word_pattern([name])
+        self.fields: dict[str, None] = {}
+        """Those in which its handle is kept."""
+        self.providers: dict[m.Function, None] = {}
+        """The functions that return its name or its handle."""
+
+
+class Launch(NamedTuple):
+    calls: tuple[m.Span, ...]
+    """One in each function of the chain. Fewer, if the last was not followed."""
+    condition: Condition
+    is_chosen: bool
+    """Whether the call launches other kernels at other times."""
+
+
+class LaunchWatch(Machine):
+    """Runs the first function of a chain, in which each calls the next and the last launches."""
+
+    def __init__(self, program: Program, kernel: Kernel, chain: tuple[m.Function, ...]) -> None:
+        super().__init__(program)
+        self.kernel, self.chain = kernel, chain
+        self.launches: list[Launch] = []
+        self.lost: list[m.Span] = []
+
+    def watch(self) -> None:
+        for end in self.run(self.chain[0]):
+            gives = self.logic.both(end.condition, self._is_kernel(end.value))
+            if len(self.chain) == 1 and self.logic.verdict(gives) != "no":
+                self.kernel.providers[self.chain[0]] = None
+
+    def must_follow(self, function: m.Function) -> bool | None:
+        return (function is self._next() or function in self.kernel.providers) or None
+
+    def on_store(self, field: str, value: Value) -> None:
+        holds = self.logic.both(self.path, self._is_kernel(value))
+        if field.isidentifier() and self.logic.verdict(holds) != "no":
+            self.kernel.fields[field] = None
+
+    def on_lost(self, node: m.Unread) -> None:
+        is_dropped = not node.parts and mentions(node.at, self.kernel.word)
+        self.lost += [node.at] if is_dropped else []
+
+    def intercept(self, call: Invocation) -> Value | None:
+        if vocabulary.only_logs(call.node):
+            return None
+        passed = self.logic.any(map(self._is_kernel, (*call.arguments, *call.keywords.values())))
+        if passed and vocabulary.looks_up(call.name) and self._is_fetch(call):
+            return self._fetch(call, passed)
+        if following := self._next():
+            self._watch_wrapper(call, following)
+            return None
+        launches = 0 if vocabulary.only_asks(call.name) else passed
+        if not self._calls_wrapper(call):
+            launches = self.logic.either(launches, self._is_kernel(call.callee))
+        if m.last_part(call.name) in self.kernel.fields or (
+            call.receiver and vocabulary.starts_work(call.name)
+        ):
+            held = self._is_kernel(call.receiver or {})
+            launches = (
+                1
+                if m.last_part(call.name) in self.kernel.fields
+                else self.logic.either(launches, held)
+            )
+        if not self.logic.both(self.path, launches):
+            return None
+        self._record(call, launches)
+        run_passed_closures(self, call)
+        return self.unknown(call.node.at.brief(), "opaque")
+
+    def _next(self) -> m.Function | None:
+        depth = sum(frame.function is not None for frame in self.frames)
+        return self.chain[depth] if depth < len(self.chain) and self._is_on_chain() else None
+
+    def _is_on_chain(self) -> bool:
+        running = tuple(frame.function for frame in self.frames if frame.function)
+        return running == self.chain[: len(running)]
+
+    def _record(self, call: Invocation, when: Condition) -> None:
+        if self._is_on_chain():
+            outer = [frame.call.at for frame in self.frames if frame.function and frame.call]
+            condition = self.logic.both(self.path, when)
+            self.launches.append(Launch((*outer, call.node.at), condition, condition != self.path))
+
+    def _watch_wrapper(self, call: Invocation, wrapper: m.Function) -> None:
+        """A wrapper may be passed on, or be called from another language."""
+        passed = (
+            self.where(value, lambda leaf: int(isinstance(leaf, Tag) and leaf.name == wrapper.name))
+            for value in (*call.arguments, *call.keywords.values())
+        )
+        when = 0 if vocabulary.only_asks(call.name) else self.logic.any(passed)
+        is_distinctive = len(vocabulary.words(wrapper.name)) > 1
+        if m.last_part(call.name) == wrapper.name and is_distinctive and not candidates(self, call):
+            when = 1
+        if when:
+            self._record(call, when)
+
+    def _calls_wrapper(self, call: Invocation) -> bool:
+        """A host function that is named after the kernel is a wrapper if the launch is inside it."""
+        if m.last_part(call.name) != self.kernel.name or call.node.kind == "launch":
+            return False
+        running = [frame.function for frame in self.frames]
+        return any(
+            isinstance(node, m.Call)
+            and not vocabulary.only_logs(node)
+            and mentions(node.at, self.kernel.word)
+            for function in candidates(self, call)
+            if function not in running
+            for node in function.code.walk()
+        )
+
+    def _is_fetch(self, call: Invocation) -> bool:
+        """The name comes last, and the result is kept."""
+        if not call.arguments or not self._is_kernel(call.arguments[-1]):
+            return False
+        function = next(frame.function for frame in reversed(self.frames) if frame.function)
+        return bool(_outputs(call)) or not _is_discarded(call.node, function)
+
+    def _fetch(self, call: Invocation, when: Condition) -> Value:
+        text = call.node.at.brief()
+        value = self.select(
+            when, self.unknown(text, "free", name=_FETCHED), self.unknown(text, "free")
+        )
+        for output in _outputs(call):
+            assign(self, output, value)
+        return value
+
+    def _is_kernel(self, value: Value) -> Condition:
+        return self.where(value, self._is_kernel_leaf)
+
+    def _is_kernel_leaf(self, leaf: Leaf) -> Condition:
+        if isinstance(leaf, Group):
+            return self._is_kernel(leaf.values[0]) if leaf.type == "Some" else 0
+        name = name_of(leaf)
+        if name == _FETCHED or (name in self.kernel.fields and not isinstance(leaf, str)):
+            return 1
+        is_namesake = (
+            isinstance(leaf, Symbol) and leaf.kind != "opaque" and leaf.text.endswith(name)
+        )
+        return int(name == self.kernel.name and not is_namesake)
+
+
+def _outputs(call: Invocation) -> list[m.Node]:
+    return [
+        a.operands[0] for a in call.node.arguments if isinstance(a, m.Op) and a.operator == "&mut"
+    ]
+
+
+def _is_discarded(call: m.Call, function: m.Function) -> bool:
+    for block in function.code.walk():
+        if isinstance(block, m.Block):
+            for statement in block.body[: -1 if block.has_value else None]:
+                while isinstance(statement, m.Op) and statement.operator == "?":
+                    statement = statement.operands[0]
+                if statement is call:
+                    return True
+    return False

@@ -1,0 +1,186 @@
+"""Conditions over symbols, as decision diagrams, and whether they can hold.
+
+A condition is a number, and equivalent conditions get the same one. Each test compares one symbol
+with a constant, and the tests of a symbol are adjacent, so one pass over a diagram decides it.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Condition = int
+NEVER, ALWAYS = 0, 1
+Verdict = Literal["yes", "no", "unknown"]
+Kind = Literal["free", "item", "opaque"]
+Relation = Literal["true", "==", "<", "<="]
+
+_MAX_STEPS = 400_000
+_OTHER = object()
+
+
+class TooComplexError(Exception):
+    """A bound on time or memory was reached."""
+
+
+class Symbol(Struct, eq=False):
+    """A value that is not known. A loop's `item` is free too."""
+
+    text: str
+    kind: Kind
+    serial: int
+    name: str = ""
+    """The field, parameter or kernel that it still stands for, whatever was done to it since."""
+    is_variable: bool = False
+    """Of the environment."""
+
+
+class Test(NamedTuple):
+    symbol: Symbol
+    relation: Relation
+    constant: Hashable
+
+    def holds_for(self, value: object) -> bool:
+        if self.relation == "true":
+            return bool(value)
+        if self.relation == "==":
+            return value == self.constant
+        if not isinstance(value, int | float) or not isinstance(self.constant, int | float):
+            return False
+        return value < self.constant if self.relation == "<" else value <= self.constant
+
+
+class Logic:
+    def __init__(self) -> None:
+        self._nodes: list[tuple[tuple[int, int], int, int]] = [((-1, 0), 0, 0), ((-1, 0), 1, 1)]
+        self._numbers: dict[tuple[tuple[int, int], int, int], int] = {}
+        self._choices: dict[tuple[int, int, int], int] = {}
+        self._ranks: dict[Symbol, int] = {}
+        self._tests: list[list[Test]] = []
+        self._conditions: dict[Test, Condition] = {}
+
+    def test(self, symbol: Symbol, relation: Relation, constant: Hashable = None) -> Condition:
+        test = Test(symbol, relation, constant)
+        if test not in self._conditions:
+            rank = self._ranks.setdefault(symbol, len(self._ranks))
+            if rank == len(self._tests):
+                self._tests.append([])
+            self._conditions[test] = self._node((rank, len(self._tests[rank])), NEVER, ALWAYS)
+            self._tests[rank].append(test)
+        return self._conditions[test]
+
+    def choose(self, test: Condition, then: Condition, otherwise: Condition) -> Condition:
+        if test <= ALWAYS or then == otherwise:
+            return then if test else otherwise
+        if then == ALWAYS and otherwise == NEVER:
+            return test
+        key = (test, then, otherwise)
+        if key not in self._choices:
+            if len(self._choices) > _MAX_STEPS:
+                raise TooComplexError
+            nodes = [self._nodes[part] for part in key]
+            top = max(node[0] for node in nodes)
+            low = [node[1] if node[0] == top else p for p, node in zip(key, nodes, strict=True)]
+            high = [node[2] if node[0] == top else p for p, node in zip(key, nodes, strict=True)]
+            self._choices[key] = self._node(top, self.choose(*low), self.choose(*high))
+        return self._choices[key]
+
+    def both(self, first: Condition, second: Condition) -> Condition:
+        return self.choose(first, second, NEVER)
+
+    def either(self, first: Condition, second: Condition) -> Condition:
+        return self.choose(first, ALWAYS, second)
+
+    def negate(self, condition: Condition) -> Condition:
+        return self.choose(condition, NEVER, ALWAYS)
+
+    def without(self, condition: Condition, excluded: Condition) -> Condition:
+        return self.choose(excluded, NEVER, condition)
+
+    def any(self, conditions: Iterable[Condition]) -> Condition:
+        result = NEVER
+        for condition in conditions:
+            result = self.either(result, condition)
+        return result
+
+    def forget(self, condition: Condition, is_forgotten: Callable[[Symbol], bool]) -> Condition:
+        """What is left of a condition if those symbols take whatever value suits it."""
+        done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
+
+        def visit(number: int) -> int:
+            if number not in done:
+                place, low, high = self._nodes[number]
+                if is_forgotten(self._test_at(place).symbol):
+                    done[number] = self.either(visit(low), visit(high))
+                else:
+                    done[number] = self._node(place, visit(low), visit(high))
+            return done[number]
+
+        return visit(condition)
+
+    def verdict(self, condition: Condition) -> Verdict:
+        """Yes if free values can make it hold whatever the opaque ones are."""
+        if self.example(condition, against="opaque") is not None:
+            return "yes"
+        return "no" if self.example(condition) is None else "unknown"
+
+    def example(
+        self, condition: Condition, against: Kind | None = None
+    ) -> list[tuple[Test, bool]] | None:
+        """Tests under which it holds, for every value of the symbols of kind `against`."""
+        done: dict[int, list[tuple[Test, bool]] | None] = {NEVER: None, ALWAYS: []}
+
+        def visit(number: int) -> list[tuple[Test, bool]] | None:
+            if number not in done:
+                rank = self._nodes[number][0][0]
+                ways = [self._follow(number, value) for value in self._values(rank)]
+                rests = [(visit(end), taken) for end, taken in ways]
+                found = [rest + taken for rest, taken in rests if rest is not None]
+                is_blocked = self._tests[rank][0].symbol.kind == against and len(found) < len(ways)
+                done[number] = None if is_blocked else min(found, key=len, default=None)
+            return done[number]
+
+        return visit(condition)
+
+    def symbols(self, condition: Condition) -> list[Symbol]:
+        """Those that it depends on, oldest first."""
+        seen, pending = {NEVER, ALWAYS}, [condition]
+        while pending:
+            if (number := pending.pop()) not in seen:
+                seen.add(number)
+                pending += self._nodes[number][1:]
+        ranks = {self._nodes[number][0][0] for number in seen if number > ALWAYS}
+        return [self._tests[rank][0].symbol for rank in sorted(ranks)]
+
+    def _values(self, rank: int) -> list[object]:
+        """One value from each class that the tests of a symbol tell apart."""
+        tests = self._tests[rank]
+        values: list[object] = [test.constant for test in tests if test.relation != "true"]
+        if all(test.relation in ("true", "==") for test in tests):
+            return [_OTHER, *values, "", 0, None]
+        numbers = sorted({0, *(value for value in values if isinstance(value, int | float))})
+        if any(isinstance(number, float) for number in numbers):
+            values += [(low + high) / 2 for low, high in zip(numbers, numbers[1:], strict=False)]
+        return [*values, *(number + step for number in numbers for step in (1, 0, -1))]
+
+    def _follow(self, number: int, value: object) -> tuple[int, list[tuple[Test, bool]]]:
+        rank, taken = self._nodes[number][0][0], []
+        while (node := self._nodes[number])[0][0] == rank:
+            test = self._test_at(node[0])
+            holds = test.holds_for(value)
+            taken.append((test, holds))
+            number = node[2] if holds else node[1]
+        exact = [(test, holds) for test, holds in taken if holds and test.relation == "=="]
+        return number, exact or taken
+
+    def _test_at(self, place: tuple[int, int]) -> Test:
+        return self._tests[place[0]][place[1]]
+
+    def _node(self, place: tuple[int, int], low: int, high: int) -> int:
+        if low == high:
+            return low
+        node = (place, low, high)
+        if node not in self._numbers:
+            self._numbers[node] = len(self._nodes)
+            self._nodes.append(node)
+        return self._numbers[node]

@@ -1,0 +1,77 @@
+"""What the analyses of host code hand to their rules. Importing this loads no parser."""
+
+from typing import NamedTuple
+
+from lockstep.findings import Site
+
+
+class Reached(NamedTuple):
+    """A call that leads to a launch."""
+
+    site: Site
+    launch: Site
+    tests: tuple[Site, ...] = ()
+    """The conditions that let it through; a label is the text."""
+    example: tuple[str, ...] = ()
+    """Free values that reach it."""
+    settings: tuple[str, ...] = ()
+    """The flags and environment variables that were read on the way."""
+    opaque: tuple[str, ...] = ()
+    """What the answer hangs on. If there is nothing, the launch is certainly reachable."""
+
+
+class Reach(NamedTuple):
+    reached: tuple[Reached, ...]
+    unused: tuple[Site, ...]
+    """Wrappers that nothing calls."""
+    functions: int
+
+
+class NameTest(NamedTuple):
+    """A test of a proxy's name that steers behaviour."""
+
+    site: Site
+    code: str
+    names: tuple[str, ...]
+    """All that it compares the field with, in the proxy or not."""
+
+
+class NameTests(NamedTuple):
+    steering: tuple[NameTest, ...]
+    count: int
+    unread: tuple[Site, ...]
+
+
+class Gap(NamedTuple):
+    """A variant that a gate admits and its dispatch may not handle."""
+
+    variant: str
+    gate: Site
+    arms: Site
+    is_refused: bool
+    """Whether the dispatch fails, rather than doing nothing."""
+    opaque: tuple[str, ...] = ()
+
+
+class Coverage(NamedTuple):
+    gaps: tuple[Gap, ...]
+    variants: int
+
+
+class Skip(NamedTuple):
+    """A test that can pass without asserting."""
+
+    site: Site
+    exits: tuple[Site, ...] = ()
+    """The `return`s, where they are not in the test itself."""
+    depends: tuple[str, ...] = ()
+    has_assertion: bool = True
+    is_ignored: bool = False
+    is_undecided: bool = False
+
+
+class ParityTests(NamedTuple):
+    skips: tuple[Skip, ...]
+    tests: tuple[Site, ...]
+    uncalled: tuple[str, ...]
+    """The siblings that no test calls."""
