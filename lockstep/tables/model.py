@@ -35,6 +35,27 @@ class Row(Struct, frozen=True):
         return Site(path, line, anchor=f"{self.name} {field}")
 
 
+class Offer(Struct, frozen=True, kw_only=True):
+    row: str
+    """Empty for rows that may exist, and could not be worked out."""
+    path: str | None
+    """One kernel file of the row; None if its kernels could not be worked out, and `why` says."""
+    shape: str = ""
+    offered: bool | None
+    """After per-shape overrides and second gates. None is unknown."""
+    why: str = ""
+    site: Site
+    """The line of the table that decides it."""
+
+
+class Launch(Struct, frozen=True, array_like=True):
+    """One kernel of a row, or why it is not known."""
+
+    path: str | None
+    shape: str = ""
+    why: str = ""
+
+
 class Rows(Struct, frozen=True):
     """One table. It has no `files` if it is a pack's, and this tree does not have it."""
 
@@ -42,6 +63,16 @@ class Rows(Struct, frozen=True):
     rows: tuple[Row, ...] = ()
     gaps: tuple[Site, ...] = ()
     """Where there may be rows that could not be worked out. The label says why."""
+
+
+class Reading(Struct, frozen=True):
+    """A table, and all that the rules file asks of it."""
+
+    table: Rows
+    kernels: dict[str, tuple[Launch, ...]] = {}
+    """By row."""
+    offers: dict[str, tuple[Offer, ...]] = {}
+    """By feature."""
 
 
 def why_unknown(value: Any) -> str | None:

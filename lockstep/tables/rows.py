@@ -1,32 +1,32 @@
 """The rows of a `[table.*]`, as plain values."""
 
 from lockstep.config.section import as_tuple
+from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Facts
-from lockstep.findings import Site
-from lockstep.tables.model import Row, Rows
+from lockstep.tables.model import Reading, Rows
 
 
 def read_table(facts: Facts, name: str) -> Rows:
-    return facts.ask(_rows, name)
+    return reading(facts, name).table
 
 
-def _rows(facts: Facts, name: str) -> Rows:
-    from lockstep.tables.data import read_data
+def reading(facts: Facts, name: str) -> Reading:
+    if name not in facts.rules.table:
+        raise LockstepError(f"there is no table `{name}`{did_you_mean(name, facts.rules.table)}")
+    return facts.ask(_reading, name)
 
-    table, rows, files = facts.rules.table[name], [], []
-    for source in as_tuple(table.source):
-        pattern, _, inner = source.partition("::")
-        for path in facts.glob(pattern):
-            if path.endswith(".py"):
-                continue
-            files.append(path)
-            value, lines = read_data(facts, path)
-            if not inner:
-                row = Row(path, value, Site(path, 1))
-                rows.append(Row(str(row.get(table.key or "name", path)), value, row.site))
-                continue
-            held = value[inner]
-            for at, fields in held.items() if isinstance(held, dict) else enumerate(held):
-                site = Site(path, lines[inner, at])
-                rows.append(Row(str(fields.get(table.key or "name", at)), fields, site))
-    return Rows(tuple(files), tuple(rows))
+
+def _reading(facts: Facts, name: str) -> Reading:
+    from lockstep.tables.gathering import Gathering, data_rows
+
+    table, gathering = facts.rules.table[name], Gathering(facts, name)
+    sources = [found for source in as_tuple(table.source) for found in gathering.locate(source)]
+    for source in sources:
+        if not source.path.endswith(".py"):
+            data_rows(gathering, source)
+    is_python = any(source.path.endswith(".py") for source in sources)
+    if not is_python and not (sources and gathering.needs_kernels):
+        return Reading(gathering.finish())
+    from lockstep.tables.evaluated import evaluated_reading  # LibCST is slow to import.
+
+    return evaluated_reading(gathering, sources)

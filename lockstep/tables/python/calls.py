@@ -1,0 +1,202 @@
+"""Defining functions and calling them."""
+
+from typing import TYPE_CHECKING, Any
+
+import libcst as cst
+
+from lockstep.tables.python import classes, library, methods, targets
+from lockstep.tables.python import values as v
+from lockstep.tables.python.attributes import Super
+from lockstep.tables.python.flow import Flow
+from lockstep.tables.python.iteration import Stream, iterate
+from lockstep.tables.python.source import UnparsedError
+from lockstep.tables.python.values import Arguments, Function, Names, Scope, Symbol, Unknown
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+MAX_DEPTH = 40
+_VIEWERS = ("builtins.globals", "builtins.locals", "builtins.vars")
+
+
+def define(m: "Machine", node: Any, scope: Scope) -> Function:
+    listed = (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params)
+    defaults = {p.name.value: m.evaluate(p.default, scope) for p in listed if p.default}
+    return Function(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
+
+
+def call_expression(m: "Machine", node: cst.Call, scope: Scope) -> Any:
+    function, given, doubt = m.evaluate(node.func, scope), Arguments(), None
+    for argument in node.args:
+        value = m.evaluate(argument.value, scope)
+        if argument.star:
+            spread = _spread(m, argument.star, value, given)
+            doubt = doubt if spread is None else spread.derive(doubt, value)
+            continue
+        key = argument.keyword.value if argument.keyword else len(given.values)
+        given.places[key] = targets.deciding_place(argument, scope)
+        if isinstance(key, str):
+            given.keywords[key] = value
+        else:
+            given.values.append(value)
+    m.here = scope.source.place(node)
+    if doubt is not None:
+        return _not_followed(m, doubt, function, given)
+    if isinstance(function, Symbol):
+        if function.name == "builtins.super":
+            return _super(m, scope, given)
+        if function.name in _VIEWERS and not node.args:
+            return m.unknown(f"{v.describe(function)} is not followed", scope)
+        if function.name in ("builtins.exec", "builtins.eval"):
+            cause = m.unknown(f"{v.describe(function)} may change any variable")
+            m.escape(cause, scope)
+            return cause
+    return m.apply(function, given)
+
+
+def _spread(m: "Machine", star: str, value: Any, given: Arguments) -> Unknown | None:
+    """Add `*value` or `**value`, or say why that cannot be done."""
+    if star == "*":
+        entries = list(iterate(m, value))
+        given.values += entries
+        return next((entry.cause for entry in entries if type(entry) is v.Maybe), None)
+    if type(value) is not dict:
+        return value if isinstance(value, Unknown) else m.unknown("`**` is not given a dict")
+    given.keywords.update(value)
+    given.places.update({key: at for key, at in m.heap.places(value).items() if key in value})
+    return None
+
+
+def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
+    function = scope.function
+    if function and function.owner and not given.values and function.node.params.params:
+        first = scope.names.get(function.node.params.params[0].name.value)
+        if isinstance(first, v.Object | v.Class):
+            return Super(function.owner, first)
+    return m.unknown("this use of `super` is not followed", *scope.names.values())
+
+
+def apply(m: "Machine", function: Any, given: Arguments) -> Any:
+    m.spend(4)
+    if isinstance(function, Function):
+        return _bounded_call(m, function, given)
+    if isinstance(function, v.Bound):
+        return m.apply(function.function, given.after(function.arguments))
+    if isinstance(function, v.Native):
+        return function.run(given)
+    if isinstance(function, v.Class):
+        return classes.instantiate(m, function, given)
+    if isinstance(function, v.Wrapped) and function.kind == "cache":
+        return _remembered(m, function, given)
+    if isinstance(function, Symbol):
+        return library.call(m, function, given)
+    if isinstance(function, v.Object) and function.cls.find("__call__"):
+        return m.apply(m.attribute(function, "__call__"), given)
+    if not isinstance(function, Unknown):
+        function = m.unknown(f"{v.describe(function)} cannot be called", function)
+    return _not_followed(m, function, function, given)
+
+
+def _not_followed(m: "Machine", cause: Unknown, function: Any, given: Arguments) -> Unknown:
+    reached = cause, function, *given.everything()
+    m.escape(cause, *reached)
+    return cause.derive(*reached)
+
+
+def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
+    """`functools.cache` shows where the result is changed later."""
+    key = tuple(given.values), tuple(given.keywords.items())
+    earlier = m.call(m.attribute(cached.memory, "get"), key, cached)
+    if earlier is not cached and not isinstance(earlier, Unknown):
+        return earlier
+    result = m.apply(cached.function, given)
+    if earlier is cached:
+        targets.store_item(m, m.heap.current(cached.memory), key, result, None)
+        return result
+    return result if type(result) in v.SCALARS else earlier.derive(earlier, result)
+
+
+def _bounded_call(m: "Machine", function: Function, given: Arguments) -> Any:
+    place = m.here
+
+    def give_up(why: str) -> Unknown:
+        m.here = place
+        return _not_followed(m, m.unknown(f"`{function.name}` {why}"), function, given)
+
+    def run() -> Any:
+        m.depth += 1
+        try:
+            return _call(m, function, given)
+        except UnparsedError as error:
+            return give_up(error.why)
+        finally:
+            m.depth -= 1
+
+    if m.depth >= MAX_DEPTH:
+        return give_up(f"is more than {MAX_DEPTH} calls deep")
+    result = m.bounded(run, give_up)
+    m.here = place
+    return result
+
+
+def _call(m: "Machine", function: Function, given: Arguments) -> Any:
+    node, home = function.node, function.scope
+    names = m.heap.new(_bind(m, function, given))
+    scope = Scope(home.source, home.module, names, home, function=function)
+    m.called.add((home.source.path, function.name))
+    if isinstance(node, cst.Lambda):
+        return m.evaluate(node.body, scope)
+    if node.asynchronous:
+        raise UnparsedError("is a coroutine")
+    body = home.source.body(node)
+    if home.source.yields(node):
+        return _generate(m, body, scope)
+    return _result(m, m.run(body, scope))
+
+
+def _result(m: "Machine", flow: Flow) -> Any:
+    if flow.falls and flow.returns and flow.cause is not None:
+        return m.heap.join(flow.returns[0], None, flow.cause)
+    return flow.returns[0] if flow.returns else None
+
+
+def _generate(m: "Machine", body: list[Any], scope: Scope) -> Any:
+    """A generator runs to its end at once, which only shows if it changes things as it goes."""
+    scope.yielded = m.heap.new([])
+    m.run(body, scope)
+    if scope.first_yield not in (None, m.mutations):
+        raise UnparsedError("changes values between its yields")
+    return Stream(m, iterate(m, scope.yielded), scope.yielded)
+
+
+def give(m: "Machine", scope: Scope, entries: list[Any]) -> None:
+    scope.first_yield = m.mutations if scope.first_yield is None else scope.first_yield
+    methods.extend(m, scope.yielded, entries)
+
+
+def _bind(m: "Machine", function: Function, given: Arguments) -> Names:
+    parameters, names, left = function.node.params, Names(), dict(given.keywords)
+    by_position = (*parameters.posonly_params, *parameters.params)
+    for position, parameter in enumerate((*by_position, *parameters.kwonly_params)):
+        name = parameter.name.value
+        place = None
+        if position < min(len(by_position), len(given.values)):
+            names[name], place = given.values[position], given.places.get(position)
+        elif name in left and position >= len(parameters.posonly_params):
+            names[name], place = left.pop(name), given.places.get(name)
+        elif name in function.defaults:
+            names[name], place = function.defaults[name], function.scope.source.place(parameter)
+        else:
+            raise m.fail("TypeError")
+        if place:
+            names.places[name] = place
+    extra = tuple(given.values[len(by_position) :])
+    takes_more = isinstance(parameters.star_arg, cst.Param)
+    if (extra and not takes_more) or (left and not parameters.star_kwarg):
+        raise m.fail("TypeError")
+    if takes_more:
+        names[parameters.star_arg.name.value] = extra
+    if parameters.star_kwarg:
+        names[parameters.star_kwarg.name.value] = m.heap.new(left)
+        m.heap.places(left).update({k: at for k, at in given.places.items() if k in left})
+    return names

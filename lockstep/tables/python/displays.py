@@ -1,0 +1,137 @@
+"""Tuples, lists, sets and dicts, written out or as comprehensions."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import libcst as cst
+
+from lockstep.tables.python import mappings, targets
+from lockstep.tables.python.heap import weaken
+from lockstep.tables.python.iteration import MAX_ITEMS, Stream, iterate, leaves
+from lockstep.tables.python.values import Maybe, Names, Scope, UndecidedError, Unknown
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+
+def collect(m: "Machine", kind: type, entries: Iterator[Any]) -> Any:
+    found = []
+    for entry in entries:
+        found.append(entry)
+        if len(found) > MAX_ITEMS:
+            return m.unknown(f"there are more than {MAX_ITEMS:,} items", found)
+    if kind in (list, tuple):
+        return m.heap.collect(kind, found)
+
+    def build() -> Any:
+        for entry in found:
+            if type(entry) is Maybe:
+                raise UndecidedError(entry.cause)
+        leaves(m, found)
+        return m.heap.new(kind(found))
+
+    return m.attempt(build, tuple(found))
+
+
+def _elements(m: "Machine", node: Any, scope: Scope) -> Iterator[Any]:
+    for element in node.elements:
+        value = m.evaluate(element.value, scope)
+        yield from iterate(m, value) if isinstance(element, cst.StarredElement) else (value,)
+
+
+def _set(m: "Machine", node: cst.Set, scope: Scope) -> Any:
+    members = collect(m, set, _elements(m, node, scope))
+    if type(members) is set and len(node.elements) > 2 and all(map(_is_constant, node.elements)):
+        # CPython builds such a set from a frozen one, and that decides its order.
+        return m.heap.new(set(frozenset(_elements(m, node, scope))))
+    return members
+
+
+def _is_constant(element: Any) -> bool:
+    if isinstance(element.value, cst.Tuple):
+        return all(map(_is_constant, element.value.elements))
+    return isinstance(element, cst.Element) and isinstance(element.value, cst.Integer)
+
+
+def _dict(m: "Machine", node: cst.Dict, scope: Scope) -> Any:
+    result = m.heap.new({})
+    m.heap.places(result)[...] = scope.source.place(node)
+    for element in node.elements:
+        if isinstance(element, cst.DictElement):
+            pair = m.evaluate(element.key, scope), m.evaluate(element.value, scope)
+            mappings.store(m, result, pair, targets.deciding_place(element, scope))
+        else:
+            mappings.update(m, result, m.evaluate(element.value, scope))
+    return result
+
+
+def _produce(m: "Machine", node: Any, scope: Scope, make: Callable[[Scope], Any]) -> Iterator[Any]:
+    """The entries of a comprehension. As in Python, the first iterable is evaluated at once."""
+    inner = Scope(scope.source, scope.module, m.heap.new(Names()), scope, "comprehension")
+    return _loop(m, node.for_in, m.evaluate(node.for_in.iter, scope), inner, make)
+
+
+def _loop(
+    m: "Machine", clause: Any, iterable: Any, scope: Scope, make: Callable[[Scope], Any]
+) -> Iterator[Any]:
+    def rest(position: int) -> Iterator[Any]:
+        for passed, condition in enumerate(clause.ifs[position:], position + 1):
+            truth = m.truth(m.evaluate(condition.test, scope))
+            if isinstance(truth, Unknown):
+                yield from _perhaps(m, truth, lambda passed=passed: rest(passed))  # type: ignore[misc]
+            if truth is not True:
+                return
+        if following := clause.inner_for_in:
+            yield from _loop(m, following, m.evaluate(following.iter, scope), scope, make)
+        else:
+            yield make(scope)
+
+    for entry in iterate(m, iterable):
+        if type(entry) is not Maybe:
+            targets.assign(m, clause.target, entry, scope)
+            yield from rest(0)
+        elif entry.items:
+            targets.assign(m, clause.target, entry.items[0], scope)
+            yield from _perhaps(m, entry.cause, lambda: rest(0))
+        else:
+            targets.assign(m, clause.target, entry.cause.derive(entry.cause), scope)
+            # A second round shows what grows with each one.
+            made = [_perhaps(m, entry.cause, lambda: rest(0), widen=True) for _ in range(2)]
+            yield Maybe(entry.cause.derive(tuple(made[1])))
+
+
+def _perhaps(
+    m: "Machine", cause: Unknown, entries: Callable[[], Iterator[Any]], widen: bool = False
+) -> list[Any]:
+    either = m.either(cause, list, lambda: list(entries()), widen=widen)
+    return [weaken(entry, cause) for outcome in either for entry in outcome]
+
+
+def _element_stream(m: "Machine", node: Any, scope: Scope) -> Iterator[Any]:
+    return _produce(m, node, scope, lambda inner: m.evaluate(node.elt, inner))
+
+
+def _dict_comprehension(m: "Machine", node: cst.DictComp, scope: Scope) -> Any:
+    def pair(inner: Scope) -> tuple[Any, Any]:
+        return m.evaluate(node.key, inner), m.evaluate(node.value, inner)
+
+    result = m.heap.new({})
+    for entry in _produce(m, node, scope, pair):
+        mappings.store(m, result, entry, scope.source.place(node.value))
+    return result
+
+
+def _generator(m: "Machine", node: cst.GeneratorExp, scope: Scope) -> Any:
+    return Stream(m, _element_stream(m, node, scope), targets.as_function(node, scope))
+
+
+HANDLERS: dict[type, Callable[["Machine", Any, Scope], Any]] = {
+    cst.Tuple: lambda m, node, scope: collect(m, tuple, _elements(m, node, scope)),
+    cst.List: lambda m, node, scope: collect(m, list, _elements(m, node, scope)),
+    cst.Set: _set,
+    cst.Dict: _dict,
+    cst.ListComp: lambda m, node, scope: collect(m, list, _element_stream(m, node, scope)),
+    cst.SetComp: lambda m, node, scope: collect(m, set, _element_stream(m, node, scope)),
+    cst.DictComp: _dict_comprehension,
+    cst.GeneratorExp: _generator,
+}

@@ -1,0 +1,71 @@
+"""Import statements. A module of the tree is not read until something in it is used."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import libcst as cst
+
+from lockstep.tables.python.attributes import outside
+from lockstep.tables.python.values import Lazy, Module, Scope
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+
+def _dotted(node: Any) -> str:
+    if isinstance(node, cst.Attribute):
+        return f"{_dotted(node.value)}.{node.attr.value}"
+    return str(node.value) if node else ""
+
+
+def _find(m: "Machine", name: str, scope: Scope, level: int = 0) -> Module | None:
+    # Even a module of the tree may import one that is not installed.
+    m.risks += level > 0 or name.partition(".")[0] not in sys.stdlib_module_names
+    return m.modules.find(name, scope.module, level)
+
+
+def _bind(m: "Machine", scope: Scope, name: str, value: Any) -> None:
+    m.heap.bind(scope.outer.get(name, scope).names, name, value)
+
+
+def whole_modules(m: "Machine", node: cst.Import, scope: Scope) -> None:
+    for alias in node.names:
+        name = _dotted(alias.name)
+        m.modules.note_import(scope, _find(m, name, scope))
+        name = name if alias.asname else name.partition(".")[0]
+        value = _find(m, name, scope) or outside(name)
+        _bind(m, scope, _dotted(alias.asname.name) if alias.asname else name, value)
+
+
+def names_from(m: "Machine", node: cst.ImportFrom, scope: Scope) -> None:
+    name, level = _dotted(node.module), len(node.relative)
+    module = _find(m, name, scope, level)
+    m.modules.note_import(scope, module)
+    if level:
+        name = ".".join(filter(None, (*scope.module.package.split(".")[: 1 - level or None], name)))
+    if isinstance(node.names, cst.ImportStar):
+        _everything(m, module, scope)
+        return
+    for alias in node.names:
+        inner = _dotted(alias.name)
+        if module:
+            m.modules.note_import(scope, m.modules.child(module, inner))
+        value = Lazy(module, inner) if module else outside(f"{name}.{inner}")
+        if module and module.started and inner in module.names:
+            value = module.names[inner]
+            m.modules.share(module, inner)
+        _bind(m, scope, _dotted(alias.asname.name) if alias.asname else inner, value)
+
+
+def _everything(m: "Machine", module: Module | None, scope: Scope) -> None:
+    if module is None:
+        scope.module.is_open = True
+        return
+    m.modules.load(module)
+    scope.module.is_open |= module.is_open
+    listed = m.heap.current(module.names.get("__all__"))
+    if not isinstance(listed, list | tuple):
+        listed = [public for public in module.names if not public.startswith("_")]
+    for public in listed:
+        if isinstance(public, str):
+            _bind(m, scope, public, m.modules.attribute(module, public))

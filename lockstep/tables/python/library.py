@@ -1,0 +1,224 @@
+"""Calls of symbols: the part of the standard library that tables are built with."""
+
+import builtins
+import copy
+import itertools
+import math
+import posixpath
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from lockstep.tables.python import attributes, builtin_functions, classes, mappings
+from lockstep.tables.python import values as v
+from lockstep.tables.python.iteration import MAX_ITEMS, Stream, items, iterate, leaves
+from lockstep.tables.python.operators import TOO_LARGE, checked
+from lockstep.tables.python.values import Arguments, Symbol, UndecidedError, Unknown
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+Model = Callable[["Machine", Arguments], Any]
+BUILTIN_NAMES = frozenset(name for name in vars(builtins) if not name.startswith("_"))
+_HARMLESS = ("logging.", "warnings.", "typing.", "os.", "re.", "math.", "json.", "pprint.")
+_READERS = frozenset(f"builtins.{name}" for name in ("print", "id", "hash", "callable", "open"))
+
+
+def call(m: "Machine", function: Symbol, given: Arguments) -> Any:
+    given.values = [m.heap.current(value) for value in given.values]
+    if model := _MODELS.get(function.name):
+        outcome = m.attempt(lambda: (model(m, given),), *given.everything())
+        return outcome if isinstance(outcome, Unknown) else outcome[0]
+    result = m.unknown(f"{v.describe(function)} is outside the tree", *given.everything())
+    if function.name not in _READERS and not function.name.startswith(_HARMLESS):
+        m.escape(result, result)
+    return result
+
+
+def _on_numbers(function: Callable[..., Any]) -> Model:
+    def run(m: "Machine", given: Arguments) -> Any:
+        for leaf in leaves(m, given.everything()):
+            if not isinstance(leaf, int | float | str):
+                raise UndecidedError(leaf if isinstance(leaf, Unknown) else "it is not a number")
+        return checked(m, function(*given.values, **given.keywords))
+
+    return run
+
+
+def _first(_: "Machine", given: Arguments) -> Any:
+    return given.values[0]
+
+
+def _dataclass(m: "Machine", given: Arguments) -> Any:
+    def decorate(inner: Arguments) -> Any:
+        return classes.dataclass(m, inner.values[0], given.keywords)
+
+    return decorate(given) if given.values else v.Native("dataclass", decorate)
+
+
+def _field(m: "Machine", given: Arguments) -> v.Field:
+    options = given.keywords
+    flags = {key: bool(options[key]) for key in ("init", "compare", "kw_only") if key in options}
+    default = (options["default"],) if "default" in options else ()
+    return v.Field(m.here, default, options.get("default_factory"), **flags)
+
+
+def _as_dict(m: "Machine", value: Any) -> Any:
+    if isinstance(value, v.Instance) and value.cls.fields:
+        result = m.heap.new({k: _as_dict(m, m.attribute(value, k)) for k in value.cls.fields})
+        m.heap.places(result).update(value.names.places)
+        return result
+    if type(value) in (list, tuple):
+        return type(value)(_as_dict(m, item) for item in items(m, value))
+    return _deep_copy(m, value)
+
+
+def _deep_copy(m: "Machine", value: Any, shallow: bool = False) -> Any:
+    m.spend(1)
+    value = m.heap.current(value)
+    inner = (lambda item: item) if shallow else partial(_deep_copy, m)
+    if type(value) is dict:
+        result = mappings.merged(m, value)
+        result.update({key: inner(item) for key, item in value.items()})
+        return result
+    if type(value) in (list, tuple, set):
+        return m.heap.new(type(value)(map(inner, value)))
+    if type(value) is v.Instance and value.cls.members is None:
+        value.require_default("__copy__", "__deepcopy__", "__reduce__")
+        twin = copy.copy(value).start(value.cls, value.place)
+        twin.names.update({key: inner(item) for key, item in value.names.items()})
+        twin.names.places.update(value.names.places)
+        return twin
+    return value.derive(value) if isinstance(value, Unknown) else value
+
+
+def _wrapped(kind: str) -> Model:
+    return lambda _, given: v.Wrapped(kind, given.values[0])
+
+
+def _cache(m: "Machine", given: Arguments) -> Any:
+    if given.values and not isinstance(given.values[0], int | None):
+        return v.Wrapped("cache", given.values[0])
+    return v.Native("lru_cache", partial(_cache, m))
+
+
+def _partial(_: "Machine", given: Arguments) -> v.Bound:
+    named = {key: at for key, at in given.places.items() if isinstance(key, str)}
+    return v.Bound(given.values[0], Arguments(given.values[1:], given.keywords, {**named}))
+
+
+def _reduce(m: "Machine", given: Arguments) -> Any:
+    function, iterable, *start = given.values
+    result, *rest = *start, *items(m, iterable)
+    for item in rest:
+        result = m.call(function, result, item)
+    return result
+
+
+def _chain(m: "Machine", iterables: list[Any]) -> Stream:
+    return Stream(m, (entry for part in iterables for entry in iterate(m, part)), *iterables)
+
+
+def _combinatoric(function: Callable[..., Any]) -> Model:
+    def run(m: "Machine", given: Arguments) -> Stream:
+        values = [x if type(x) is int else items(m, x) for x in given.values]
+        counts = [x for x in (*values, *given.keywords.values()) if type(x) is int]
+        if max(counts, default=0) > 64:
+            raise UndecidedError(TOO_LARGE)
+        made = function(*values, **given.keywords)
+        return Stream(m, itertools.islice(made, MAX_ITEMS + 1), *values)
+
+    return run
+
+
+def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
+    name, listed = given.values
+    fields = listed.replace(",", " ").split() if isinstance(listed, str) else items(m, listed)
+    names = [str(field[0] if type(field) is tuple else field) for field in fields]
+    defaults = dict(
+        zip(names[::-1], items(m, given.keywords.get("defaults") or ())[::-1], strict=False)
+    )
+    cls = v.Class(str(name), v.Names(), outside=frozenset({"typing.NamedTuple"}))
+    cls.fields = {n: v.Field(m.here, (defaults[n],) if n in defaults else ()) for n in names}
+    return cls
+
+
+def namespace(m: "Machine", given: Arguments) -> Any:
+    instance = v.Instance().start(_NAMESPACE, m.here)
+    for name, value in given.keywords.items():
+        m.heap.bind(m.heap.new(instance.names), name, value, given.places.get(name))
+    return instance
+
+
+def _force_attribute(m: "Machine", given: Arguments) -> None:
+    target, name, value = given.values
+    if isinstance(name, str):
+        attributes.store(m, target, name, value, m.here, force=True)
+    else:
+        m.escape(cause := m.unknown("an attribute that is not known is set"), target, value)
+        for known in list(getattr(target, "names", ())):
+            attributes.store(m, target, known, cause, None, force=True)
+
+
+def _getter(get: Callable[["Machine", Any, Any], Any]) -> Model:
+    def make(m: "Machine", keys: Arguments) -> v.Native:
+        def run(given: Arguments) -> Any:
+            found = tuple(get(m, given.values[0], key) for key in keys.values)
+            return found[0] if len(found) == 1 else found
+
+        return v.Native("getter", run)
+
+    return make
+
+
+def _import_module(m: "Machine", given: Arguments) -> Any:
+    (name,) = given.values[:1]
+    if not isinstance(name, str) or name.startswith("."):
+        raise UndecidedError("this import is not followed")
+    m.risks += 1
+    module = m.modules.find(name, m.modules.at(m.here[0]), 0)
+    if module:
+        m.modules.load(module)
+    return module or Symbol(name)
+
+
+# Namespaces are compared by their attributes, which is not followed.
+_NAMESPACE = v.Class("SimpleNamespace", v.Names())
+_NAMESPACE.names["__eq__"] = None
+_MATH = ("ceil", "floor", "sqrt", "log", "log2", "gcd", "isqrt")
+_MODELS: dict[str, Model] = {
+    **{f"builtins.{name}": model for name, model in builtin_functions.MODELS.items()},
+    **{f"builtins.{f.__name__}": _on_numbers(f) for f in (abs, divmod, float, int, range)},
+    **{f"builtins.{f.__name__}": _on_numbers(f) for f in (bin, chr, hex, oct, ord)},
+    **{f"builtins.{kind}": _wrapped(kind) for kind in ("property", "classmethod", "staticmethod")},
+    **{f"math.{name}": _on_numbers(getattr(math, name)) for name in _MATH},
+    **{f"os.path.{n}": _on_numbers(getattr(posixpath, n)) for n in ("join", "dirname", "basename")},
+    **dict.fromkeys(("typing.final", "enum.unique", "abc.abstractmethod"), _first),
+    **dict.fromkeys(("types.MappingProxyType", "typing.runtime_checkable"), _first),
+    **dict.fromkeys(("functools.cache", "functools.lru_cache"), _cache),
+    **dict.fromkeys(("builtins.object.__setattr__", "builtins.setattr"), _force_attribute),
+    **dict.fromkeys(("collections.namedtuple", "typing.NamedTuple"), _named_tuple),
+    "builtins.dict.fromkeys": builtin_functions.from_keys,
+    "collections.OrderedDict": builtin_functions.MODELS["dict"],
+    "copy.copy": lambda m, given: _deep_copy(m, given.values[0], shallow=True),
+    "copy.deepcopy": lambda m, given: _deep_copy(m, given.values[0]),
+    "dataclasses.asdict": lambda m, given: _as_dict(m, given.values[0]),
+    "dataclasses.dataclass": _dataclass,
+    "dataclasses.field": _field,
+    "dataclasses.replace": lambda m, given: classes.replaced(m, given),
+    "enum.auto": lambda *_: classes.AUTO,
+    "functools.cached_property": _wrapped("property"),
+    "functools.partial": _partial,
+    "functools.reduce": _reduce,
+    "functools.wraps": lambda m, _: v.Native("wraps", partial(_first, m)),
+    "importlib.import_module": _import_module,
+    "itertools.chain": lambda m, given: _chain(m, given.values),
+    "itertools.chain.from_iterable": lambda m, given: _chain(m, items(m, given.values[0])),
+    "itertools.combinations": _combinatoric(itertools.combinations),
+    "itertools.permutations": _combinatoric(itertools.permutations),
+    "itertools.product": _combinatoric(itertools.product),
+    "operator.attrgetter": _getter(builtin_functions.dotted_attribute),
+    "operator.itemgetter": _getter(builtin_functions.item),
+    "types.SimpleNamespace": namespace,
+    "typing.cast": lambda _, given: given.values[1],
+}

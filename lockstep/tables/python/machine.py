@@ -1,0 +1,155 @@
+"""The state of one evaluation, and the ways in which it copes with what it cannot know."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from lockstep.facts import Facts
+from lockstep.tables.python import attributes, calls, expressions, statements, taint
+from lockstep.tables.python.flow import Flow
+from lockstep.tables.python.heap import Changes, Heap
+from lockstep.tables.python.modules import Modules
+from lockstep.tables.python.values import (
+    Arguments,
+    ExhaustedError,
+    Place,
+    RaisedError,
+    Scope,
+    Symbol,
+    UndecidedError,
+    Unknown,
+)
+
+MAX_STEPS = 2_000_000
+_LEAST_ALLOWANCE = 100_000
+# A TypeError is left out: it is as likely to show a value that is only modelled here.
+_REAL_ERRORS = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration)
+
+Result = TypeVar("Result")
+
+
+class Machine:
+    def __init__(self, facts: Facts) -> None:
+        self.heap = Heap(self.spend)
+        self.modules = Modules(self, facts)
+        self.here: Place = ("", 1)
+        self.steps, self.deadline = 0, MAX_STEPS
+        self.depth = 0
+        self.forks = 0
+        self.last_merge_lost = False
+        """Whether the last fork left anything less known than it found it."""
+        self.trying = 0
+        """How many `try` blocks are open."""
+        self.risks = 0
+        """How many steps so far may have raised an exception, for all that is known."""
+        self.mutations = 0
+        self.called: set[tuple[str, str]] = set()
+        """The path and name of each function that has run."""
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.deadline:
+            raise ExhaustedError
+
+    def unknown(self, why: str, *holds: Any) -> Unknown:
+        self.risks += 1
+        return Unknown(why, self.here, holds)
+
+    def evaluate(self, node: Any, scope: Scope) -> Any:
+        self.spend(1)
+        value = expressions.HANDLERS.get(type(node), expressions.unsupported)(self, node, scope)
+        if self.heap.doubts:
+            value = self.heap.current(value)
+        self.risks += isinstance(value, Unknown)
+        return value
+
+    def run(self, block: Any, scope: Scope) -> Flow:
+        return statements.run_block(self, block, scope)
+
+    def call(self, function: Any, *values: Any) -> Any:
+        return self.apply(function, Arguments(list(values)))
+
+    def apply(self, function: Any, arguments: Arguments) -> Any:
+        return self.heap.current(calls.apply(self, function, arguments))
+
+    def attribute(self, value: Any, name: str) -> Any:
+        return self.heap.current(attributes.load(self, value, name))
+
+    def escape(self, cause: Unknown, *values: Any) -> None:
+        """Code that is not followed has these values, and may do anything to them."""
+        taint.escape(self, cause, values)
+
+    def fail(self, kind: str) -> RaisedError:
+        return RaisedError(Symbol(f"builtins.{kind}"), self.here)
+
+    def attempt(self, operation: Callable[[], Any], *operands: Any) -> Any:
+        """An operation of Python's own. If it cannot be done, the result may hold the operands."""
+        try:
+            return operation()
+        except UndecidedError as error:
+            cause = error.cause
+        except _REAL_ERRORS as error:
+            raise self.fail(type(error).__name__) from None
+        except (TypeError, AttributeError, ArithmeticError, LookupError):
+            unknowns = (value for value in operands if isinstance(value, Unknown))
+            cause = next(unknowns, "this operation is not understood")
+        self.risks += 1
+        if isinstance(cause, str):
+            return self.unknown(cause, *operands)
+        return cause.derive(*operands)
+
+    def truth(self, value: Any) -> bool | Unknown:
+        value = self.heap.current(value)
+        if isinstance(value, Unknown):
+            return value if value.truth is None else value.truth
+        if value is True or value is False:
+            return value
+        truth: bool | Unknown = self.attempt(lambda: bool(value))
+        return truth
+
+    def either(
+        self, cause: Unknown, *branches: Callable[[], Result], widen: bool = False
+    ) -> list[Result]:
+        """Try each branch from the same state, and keep what they agree on.
+
+        A branch that raises has no result: outside `try`, the program would have stopped.
+        """
+        results, changes, raised = list[Result](), list[Changes](), None
+        self.risks += 1
+        for branch in branches:
+            self.heap.open()
+            self.forks += 1
+            try:
+                results.append(branch())
+            except RaisedError as error:
+                raised, reached = error, self.heap.undo()
+                changes += [reached] if self.trying else []
+            except BaseException:
+                self.heap.keep()
+                raise
+            else:
+                changes.append(self.heap.undo())
+            finally:
+                self.forks -= 1
+        losses = self.heap.losses
+        self.heap.merge(changes, cause, widen)
+        self.last_merge_lost = self.heap.losses > losses
+        if raised and not results:
+            raise raised
+        return results
+
+    def bounded(self, work: Callable[[], Result], give_up: Callable[[str], Result]) -> Result:
+        """Give the work most of the steps that are left, so that a runaway spares the rest."""
+        outer = self.deadline
+        allowance = max((outer - self.steps) * 3 // 4, _LEAST_ALLOWANCE)
+        self.deadline = min(outer, self.steps + allowance)
+        try:
+            return work()
+        except ExhaustedError:
+            if self.steps > outer and self.depth:
+                raise
+            why = "takes too many steps"
+        except RecursionError:
+            why = "is nested too deeply"
+        finally:
+            self.deadline = outer
+        return give_up(why)

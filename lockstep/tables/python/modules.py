@@ -1,0 +1,244 @@
+"""Finding the modules of the tree, and evaluating them."""
+
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from lockstep.errors import UnreadableError
+from lockstep.facts import Facts
+from lockstep.tables.python import taint
+from lockstep.tables.python.source import Source, Span, UnparsedError
+from lockstep.tables.python.values import (
+    MUTABLE,
+    Function,
+    Lazy,
+    Module,
+    RaisedError,
+    Scope,
+    Symbol,
+    Unknown,
+    describe,
+)
+from lockstep.text import refuse_merge_markers
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+_SOURCE_FOLDERS = ("src", "python", "lib")
+_MOST_LOADING = 40
+_DOCSTRING = re.compile(r"""[rRuU]?["']s*["']\s*\Z""")
+
+
+class Modules:
+    def __init__(self, machine: "Machine", facts: Facts) -> None:
+        self._m, self.facts = machine, facts
+        self._by_stem: dict[str, Module | None] = {}
+        self._tops: dict[tuple[str, str], Module | None] = {}
+        self._loading = 0
+        self._following: list[Lazy] = []
+        self._mains: list[Module] = []
+        self._watched: list[Module] = []
+        self._skipped: dict[Module, Unknown | None] = {}
+        """What the watched modules import, and why they may not."""
+
+    def main(self, path: str) -> Module:
+        """The table's own module. Unlike the others, it has to be readable."""
+        module = self.at(path)
+        if module not in self._mains:
+            self._mains.append(module)
+            self._watched.append(module)
+        self.load(module)
+        return module
+
+    def at(self, path: str) -> Module:
+        stem = path.removesuffix(".py").removesuffix("/__init__")
+        folder = posixpath.dirname(stem)
+        while folder and self.facts.exists(f"{folder}/__init__.py"):
+            folder = posixpath.dirname(folder)
+        name = stem.removeprefix(folder).strip("/").replace("/", ".")
+        known = self._module(stem, name)
+        return known if known and known.path == path else Module(name, stem, path)
+
+    def find(self, name: str, importer: Module, level: int) -> Module | None:
+        parts = name.split(".") if name else []
+        if level:
+            folder = importer.stem if importer.is_package else posixpath.dirname(importer.stem)
+            for _ in range(level - 1):
+                folder = posixpath.dirname(folder)
+            package = ".".join(importer.package.split(".")[: 1 - level or None])
+            found = self._module(folder, package) or Module(package, folder, None)
+        else:
+            found = self._top(parts.pop(0), posixpath.dirname(importer.stem))  # type: ignore[assignment]
+        for part in parts:
+            found = found and self.child(found, part)  # type: ignore[assignment]
+        return found
+
+    def child(self, package: Module, name: str) -> Module | None:
+        if not package.is_package:
+            return None
+        return self._module(posixpath.join(package.stem, name), f"{package.name}.{name}".strip("."))
+
+    def _top(self, name: str, folder: str) -> Module | None:
+        if name in sys.stdlib_module_names:
+            return None
+        if (name, folder) not in self._tops:
+            found = [self._module(posixpath.join(root, name), name) for root in self._roots(folder)]
+            present = [module for module in found if module]
+            self._tops[name, folder] = min(present, key=lambda m: m.path is None, default=None)
+        return self._tops[name, folder]
+
+    def _roots(self, folder: str) -> Iterator[str]:
+        """The folders that could be on the path: those around the importer that are no package."""
+        while folder:
+            if not self.facts.exists(f"{folder}/__init__.py"):
+                yield folder
+            folder = posixpath.dirname(folder)
+        yield from ("", *_SOURCE_FOLDERS)
+
+    def _module(self, stem: str, name: str) -> Module | None:
+        if stem not in self._by_stem:
+            files = posixpath.join(stem, "__init__.py"), f"{stem}.py"
+            path = next(filter(self.facts.exists, files), None)
+            is_there = path or (stem and self.facts.glob(f"{stem}/**/*.py"))
+            self._by_stem[stem] = Module(name, stem, path) if is_there else None
+        return self._by_stem[stem]
+
+    def load(self, module: Module) -> None:
+        if module.started or module.path is None:
+            return
+        m, module.started = self._m, True
+        try:
+            text = self.facts.text(module.path)
+            refuse_merge_markers(text, module.path)
+            if self._loading > _MOST_LOADING:
+                raise UnreadableError(f"imports are more than {_MOST_LOADING} deep")
+        except UnreadableError as error:
+            if module in self._mains:
+                raise
+            module.failure = m.unknown(str(error))
+            return
+        module.scope = Scope(Source(module.path, text), module, module.names, kind="module")
+        outer = m.here, m.trying, m.depth, m.mutations
+        m.trying = m.depth = 0
+        self._loading += 1
+        m.heap.open()
+        m.heap.new(module.names)
+        try:
+            self.execute(module.scope, strict=module in self._mains)
+        finally:
+            m.heap.keep(for_good=True)
+            self._loading -= 1
+            m.here, m.trying, m.depth, m.mutations = outer
+
+    def execute(self, scope: Scope, strict: bool) -> None:
+        for span in scope.source.statements():
+            if not _DOCSTRING.match(scope.source.skeleton, span.start, span.end):
+                self._statement(span, scope, strict)
+
+    def _statement(self, span: Span, scope: Scope, strict: bool) -> None:
+        m, source = self._m, scope.source
+
+        def give_up(why: str) -> None:
+            m.here = source.place_at(span.start)
+            text = source.code[span.start : span.end]
+            taint.forget_statement(m, text, scope, m.unknown(f"this statement {why}"))
+
+        def run() -> None:
+            m.spend((span.end - span.start) // 256)
+            m.run(source.parse(span), scope)
+
+        try:
+            m.bounded(run, give_up)
+        except RaisedError as error:
+            where = f"{posixpath.basename(error.place[0])}:{error.place[1]}"
+            give_up(f"raises {describe(error.kind) if error.kind is not None else ''} at {where}")
+        except UnparsedError as error:
+            if strict and error.invalid:
+                path, line = source.place_at(span.start)
+                raise UnreadableError(f"{path}:{line}: this statement {error.why}") from None
+            give_up(error.why)
+
+    def follow(self, lazy: Lazy) -> Any:
+        module, name = lazy.module, lazy.attribute
+        if lazy in self._following:  # As `from . import name` in a package's `__init__.py`.
+            return self.child(module, name) or self._m.unknown(f"`{name}` is imported in a cycle")
+        self._following.append(lazy)
+        try:
+            return self.attribute(module, name)
+        except RaisedError:
+            return self._m.unknown(f"`{module.name}` does not define `{name}`")
+        finally:
+            self._following.pop()
+
+    def attribute(self, module: Module, name: str) -> Any:
+        self.load(module)
+        if name in module.names:
+            value = module.names[name]
+            self.share(module, name)
+            return self.follow(value) if isinstance(value, Lazy) else value
+        if child := self.child(module, name):
+            return child
+        if module.failure is not None:
+            return module.failure.derive()
+        if name == "__name__":
+            return module.name
+        if module.is_open or module.path is None or "__getattr__" in module.names:
+            self._m.risks += 1
+            return Symbol(f"{module.name}.{name}")
+        raise self._m.fail("AttributeError")
+
+    def note_import(self, scope: Scope, module: Module | None) -> None:
+        if module and scope.module in self._watched:
+            in_doubt = self._m.forks or self._m.trying
+            why = self._m.unknown(f"`{module.name}` may not be imported") if in_doubt else None
+            self._skipped.setdefault(module, why)
+
+    def share(self, owner: Module, name: str) -> None:
+        """Other modules can change a container, so follow the skipped imports that might."""
+        value = owner.names.get(name)
+        value = value.owner if isinstance(value, Unknown) else value
+        if type(value) not in MUTABLE:
+            return
+        words = [name, *(function.name for function in self.changers(owner, name))]
+        mention = re.compile(rf"\b(?:{'|'.join(words)})\b")
+        while module := next((m for m in self._skipped if self._may_change(m, mention)), None):
+            self._watched.append(module)
+            if (doubt := self._skipped[module]) is None:
+                self.load(module)
+            else:
+                self._m.either(doubt, lambda: None, lambda: self.load(module))  # type: ignore[arg-type]
+
+    def _may_change(self, module: Module, mention: re.Pattern[str]) -> bool:
+        if module.started or module.path is None:
+            return False
+        try:
+            return module.is_package or bool(mention.search(self.facts.text(module.path)))
+        except UnreadableError:
+            return False
+
+    def idle_changers(self, value: Any) -> Iterator[Function]:
+        """The functions that change a container, and that nothing has been seen to call."""
+        cell = value.owner if isinstance(value, Unknown) else value
+        if type(cell) not in MUTABLE:
+            return
+        for module in filter(None, list(self._by_stem.values())):
+            for name in [name for name, held in module.names.items() if held is cell]:
+                for function in self.changers(module, name):
+                    if (module.path, function.name) not in self._m.called:
+                        yield function
+
+    def changers(self, module: Module, name: str) -> list[Function]:
+        """The module's functions that change one of its variables."""
+        if module.scope is None or not re.search(
+            rf"(?m)^[ \t].*\b{name}\b", module.scope.source.code
+        ):
+            return []
+        source, found = module.scope.source, []
+        for value in module.names.values():
+            if isinstance(value, Function) and value.scope.source is source:
+                text = source.text_of(value.node)
+                if name in text and name in taint.mentions(text).changed:
+                    found.append(value)
+        return found

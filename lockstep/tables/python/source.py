@@ -1,0 +1,247 @@
+"""Python text, handed to LibCST in small pieces that it can take."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import libcst as cst
+
+from lockstep.syntax import lexer
+from lockstep.tables.python.values import Place
+
+MAX_PIECE = 500_000
+MAX_DEPTH = 30
+MAX_CHAIN = 400
+
+_LINE = re.compile(r"\n(?<!\\\n)([ \t]*+)(?=\S)")
+_DEF = re.compile(r"^([ \t]*+)(?:async[ \t]+)?def[ \t]", re.M)
+_CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
+_BLANK = re.compile(r"(?<=[^\\]\n)(?:[ \t]*+\n)++")
+_COLON = re.compile(r"[()\[\]{}:]")
+_LINK = re.compile(r"""[-+*/%&|^~<>.@!,;\n()\[\]{}"']|\b(?:if|not|and|or|lambda|for|await)\b""")
+_FORMATTED = re.compile(r"""(?i)\b(?:r?[ft]|[ft]r)["']s*""")
+_WORD = re.compile(r"\w")
+_LEAVES = (cst.Name, cst.Integer, cst.Float, cst.Imaginary, cst.SimpleString)
+_SILENT = re.compile(r"whitespace|[lr](?:par|brac)|lines|comma|semicolon|header|footer|operator$")
+# Elsewhere the fields of a node are declared in the order of the source.
+_ORDERS: dict[type, tuple[str, ...]] = {
+    cst.IfExp: ("body", "test", "orelse"),
+    cst.Arg: ("keyword", "value"),
+    cst.FunctionDef: ("decorators", "name", "params", "returns", "body"),
+    cst.ClassDef: ("decorators", "name", "bases", "keywords", "body"),
+    cst.Parameters: ("posonly_params", "params", "star_arg", "kwonly_params", "star_kwarg"),
+    cst.ExceptHandler: ("type", "name", "body"),
+    cst.MatchCase: ("pattern", "guard", "body"),
+}
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class UnparsedError(Exception):
+    def __init__(self, why: str, invalid: bool = False) -> None:
+        self.why, self.invalid = why, invalid
+
+
+class Source:
+    """One file. A function's body is parsed only when it is called."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.code, self.skeleton, _ = lexer.layers(f"\n{text}\n", "python")
+        self._starts = [match.end() for match in re.finditer("\n", self.code)]
+        self.lines: dict[cst.CSTNode, int] = {}
+        self._bodies = list(self._outer_bodies())
+        self.cut: dict[cst.CSTNode, Span] = {}
+        """For each function that was parsed without its body, where that is."""
+        self.generators: set[cst.CSTNode | None] = set()
+        self._parsed: dict[Span, list[Any]] = {}
+
+    def place(self, node: cst.CSTNode) -> Place:
+        return self.path, self.lines.get(node, 1)
+
+    def place_at(self, offset: int) -> Place:
+        return self.path, bisect_right(self._starts, offset)
+
+    def statements(self) -> Iterator[Span]:
+        """The top-level statements, each with its clauses and decorators."""
+        start = previous = 0
+        for at in self._line_starts(0, 0):
+            if self.skeleton[previous] != "@" and not _CLAUSE.match(self.skeleton, at):
+                if start:
+                    yield Span(start, at)
+                start = at
+            previous = at
+        if start:
+            yield Span(start, len(self.code))
+
+    def parse(self, span: Span) -> list[Any]:
+        """A top-level statement, with `pass` for the bodies of its functions."""
+        first = bisect_left(self._bodies, (span.start, 0))
+        bodies = self._bodies[first : bisect_left(self._bodies, (span.end, 0))]
+        edges = [span.start, *(edge for body in bodies for edge in body), span.end]
+        kept = [self._text(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        nodes = list(_parse(" pass\n".join(kept)).body)
+        _Walk(self, span, bodies).visit_all(nodes)
+        return nodes
+
+    def body(self, function: cst.FunctionDef) -> list[Any]:
+        if (span := self.cut.get(function)) is None:
+            return list(function.body.body)
+        if span not in self._parsed:
+            holder: Any = _parse(f"def f():{self._text(*span)}").body[0]
+            self._parsed[span] = list(holder.body.body)
+            _Walk(self, span, [], function).visit_all(self._parsed[span])
+        return self._parsed[span]
+
+    def yields(self, function: cst.FunctionDef) -> bool:
+        """Whether it is a generator. Ask once its body has been parsed."""
+        return function in self.generators
+
+    def text_of(self, node: cst.CSTNode) -> str:
+        """The code of a node, or of the body of a function that was cut."""
+        if span := self.cut.get(node):
+            return self.code[span.start : span.end]
+        return cst.Module([]).code_for_node(node)
+
+    def _text(self, start: int, end: int) -> str:
+        """Without blank lines, of which comments leave many."""
+        parts = []
+        for blank in _BLANK.finditer(self.skeleton, start, end):
+            parts.append(self.code[start : blank.start()])
+            start = blank.end()
+        return "".join(parts) + self.code[start:end]
+
+    def _line_starts(self, start: int, margin: int) -> Iterator[int]:
+        """Where logical lines start that are indented by at most `margin`."""
+        depth = 0
+        for line in _margin(margin).finditer(self.skeleton, start):
+            passed = self.skeleton[start : line.start()]
+            depth += sum(map(passed.count, "([{")) - sum(map(passed.count, ")]}"))
+            start = line.start()
+            if depth <= 0:
+                yield start + 1
+
+    def _outer_bodies(self) -> Iterator[Span]:
+        position = 0
+        while header := _DEF.search(self.skeleton, position):
+            position = next(self._line_starts(header.end(), len(header[1])), len(self.code))
+            depth = 0
+            for mark in _COLON.finditer(self.skeleton, header.end(), position):
+                depth += (mark[0] in "([{") - (mark[0] in ")]}")
+                if mark[0] == ":" and depth == 0:
+                    yield Span(mark.end(), position)
+                    break
+
+
+class _Walk:
+    """Gives nodes their lines by finding their leaves in the text; metadata is far slower."""
+
+    def __init__(
+        self, source: Source, span: Span, bodies: list[Span], function: Any = None
+    ) -> None:
+        self._source, self._bodies, self._function = source, iter(bodies), function
+        self._at, self._end = span
+
+    def visit_all(self, nodes: Any) -> int:
+        lines = [self._visit(node) for node in nodes if isinstance(node, cst.CSTNode)]
+        return next(filter(None, lines), 0)
+
+    def _visit(self, node: Any) -> int:
+        source, kind, line = self._source, type(node), 0
+        outer = self._function
+        if kind is cst.FunctionDef:
+            self._function = node
+        elif kind is cst.Yield:
+            source.generators.add(outer)
+        if kind in _LEAVES:
+            line = self._find(node.value)
+        else:
+            for field in _fields(kind):
+                if field == "body" and kind is cst.FunctionDef and self._skip_body(node):
+                    continue
+                inner = getattr(node, field)
+                found = self.visit_all(inner if isinstance(inner, list | tuple) else (inner,))
+                line = line or found
+        self._function = outer
+        source.lines[node] = line or source.place_at(self._at)[1]
+        return line
+
+    def _skip_body(self, node: cst.FunctionDef) -> bool:
+        if body := next(self._bodies, None):
+            self._source.cut[node], self._at = body, body.end
+        return body is not None
+
+    def _find(self, word: str) -> int:
+        code, at = self._source.code, self._at
+        while (at := code.find(word, at, self._end)) >= 0:
+            end = at + len(word)
+            if not word.isidentifier() or not (_WORD.match(code, at - 1) or _WORD.match(code, end)):
+                self._at = end
+                return self._source.place_at(at)[1]
+            at = end
+        return 0
+
+
+@cache
+def _fields(kind: Any) -> tuple[str, ...]:
+    return _ORDERS.get(kind) or tuple(f for f in kind.__dataclass_fields__ if not _SILENT.search(f))
+
+
+@cache
+def _margin(width: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?<!\\\n)[ \t]{{0,{width}}}+(?=\S)")
+
+
+def _parse(text: str) -> cst.Module:
+    _refuse_if_deep(text)
+    try:
+        return cst.parse_module(text)
+    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError):
+        raise UnparsedError("is not valid Python", invalid=True) from None
+
+
+def _refuse_if_deep(text: str) -> None:
+    """LibCST recurses in native code, and dies, on deep nesting and on long chains."""
+    if len(text) > MAX_PIECE:
+        raise UnparsedError(f"has more than {MAX_PIECE:,} characters")
+    if len(text) <= MAX_DEPTH:
+        return
+    skeleton = lexer.layers(text, "python").skeleton
+    margins = {len(line[1]) for line in _LINE.finditer(skeleton)}
+    if len(margins) > 2 * MAX_DEPTH or skeleton.count("elif") > MAX_CHAIN:
+        raise UnparsedError("is nested too deeply")
+    _refuse_long_chains(skeleton)
+    for string in _FORMATTED.finditer(skeleton):
+        inside = text[string.start() : string.end()]
+        # Quotes could hide closing brackets from a count of depth, so none of them counts.
+        links = _LINK.findall(inside[inside.find("{") :]) if "{" in inside else []
+        if len(links) > MAX_CHAIN or sum(map(inside.count, "([{")) > 2 * MAX_DEPTH:
+            raise UnparsedError("has too long a formatted string")
+
+
+def _refuse_long_chains(skeleton: str) -> None:
+    """Count operators since the last comma, at each open bracket and all around it."""
+    bases, chain = [0], 0
+    for link in _LINK.findall(skeleton.replace("\\\n", "")):
+        if link in "([{":
+            chain += 1
+            bases.append(chain)
+        elif link in ")]}":
+            chain = bases.pop() if len(bases) > 1 else chain
+        elif link == "lambda":  # The commas of its parameters end nothing.
+            bases[-1] = chain = chain + 1
+        elif link in ";\n" and len(bases) == 1:
+            bases[0] = chain = 0
+        elif link == ",":
+            chain = bases[-1]
+        elif link != "\n":
+            chain += 1
+        if len(bases) > MAX_DEPTH:
+            raise UnparsedError(f"is nested more than {MAX_DEPTH} deep")
+        if chain > MAX_CHAIN:
+            raise UnparsedError(f"has an expression of more than {MAX_CHAIN} operators")

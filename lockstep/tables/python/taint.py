@@ -1,0 +1,147 @@
+"""Forget whatever code that is not followed could have changed."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lockstep.syntax import lexer
+from lockstep.tables.python import values as v
+from lockstep.tables.python.heap import by_key, entries_of, weaken
+from lockstep.tables.python.iteration import Stream, View
+from lockstep.tables.python.values import Maybe, Partial, Scope, Unknown
+
+if TYPE_CHECKING:
+    from lockstep.tables.python.machine import Machine
+
+MUTATORS = frozenset(
+    "append extend insert remove pop clear sort reverse update setdefault popitem add discard"
+    " difference_update intersection_update symmetric_difference_update".split()
+)
+_STORE = r"[ \t]*(?:[-+*/%&|^]|//|\*\*|<<|>>)?=(?!=)"
+_PATH = r"(?:\[[^\n]{0,200}?\]|\.\w+){1,8}"
+_CHANGED = re.compile(
+    rf"\b(\w++)(?=(?:{_PATH})?\.(?:{'|'.join(sorted(MUTATORS))})\(|{_PATH}{_STORE}|[ \t]*[+|]=)"
+    r"|\bdel (\w+)"
+)
+_READ = re.compile(r"\bin \w+\b(?![.\[(])(?! *:)|\b(?:len|sorted|set|frozenset)\(\w+\)")
+_TARGETS = re.compile(
+    rf"^[^\n=]*?(?={_STORE})(?:{_STORE}[^\n=]*(?={_STORE}))*|\bfor\b[^\n]*?\bin\b|\b\w+ *:="
+    r"|\b(?:as|def|class) +\w+|\b(?:del|case)\b[^\n]*|\bimport\b(?: *\([^)]*|[^\n]*)",
+    re.M,
+)
+_VARIABLE = re.compile(r"(?<![.\w])[^\W\d]\w*+(?![.\[])")
+_DECLARED = re.compile(r"\b(?:global|nonlocal)\b([^\n;]*)")
+
+
+class Mentions(NamedTuple):
+    used: tuple[str, ...]
+    """Every name, but for those that are plainly only read."""
+    changed: frozenset[str]
+    declared: tuple[str, ...]
+
+
+@lru_cache(maxsize=256)
+def mentions(text: str) -> Mentions:
+    code = lexer.layers(text, "python").skeleton
+    return Mentions(
+        tuple(dict.fromkeys(lexer.names_in(_READ.sub(" ", code)))),
+        frozenset(first or second for first, second in _CHANGED.findall(code)),
+        tuple(lexer.names_in(" ".join(_DECLARED.findall(code)))),
+    )
+
+
+def forget_statement(m: "Machine", text: str, scope: Scope, cause: Unknown) -> None:
+    """A statement was not followed, or not to its end."""
+    found = mentions(text)
+    reached = list(_mentioned(m, found, scope, cause, follow=True))
+    escape(m, cause, reached)
+    code = re.sub(r"[;]|:(?= )", "\n", lexer.layers(text, "python").skeleton)
+    assigned = _VARIABLE.findall(" ".join(_TARGETS.findall(code)))
+    # Annotations and slices hide targets from the search above.
+    assigned += re.findall(r"^[ \t]*(\w+) *:[^\n]*=", text, re.M)
+    if re.search(r"\bimport +\*|\b(?:globals|locals|vars|exec)\(", code):
+        escape(m, cause, [scope])
+    for name in assigned:
+        m.heap.bind(scope.outer.get(name, scope).names, name, cause.derive(*reached))
+
+
+def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:
+    pending, seen = list(values), dict[int, Any]()
+    deadline, m.deadline = m.deadline, 2**62  # Half of it would leave wrong values.
+    try:
+        while pending:
+            value = pending.pop()
+            if type(value) not in v.SCALARS and id(value) not in seen:
+                seen[id(value)] = value
+                pending += _inside(m, value, cause)
+                _spoil(m, value, cause)
+    finally:
+        m.deadline = deadline
+    m.steps += len(seen)
+
+
+def _spoil(m: "Machine", value: Any, cause: Unknown) -> None:
+    now = m.heap.current(value)
+    if type(value) is set:
+        m.heap.doubt(value, cause.derive(now))
+    elif type(value) in (list, dict):
+        entries = entries_of(now)
+        if type(value) is dict:
+            entries = [(key, cause.derive(held)) for key, (held, _) in by_key(entries)[0].items()]
+        entries = [weaken(entry, cause) for entry in entries]
+        kept = [entry for entry in entries if entry.items]
+        m.heap.doubt(value, Partial(type(value), [*kept, Maybe(cause)], getattr(now, "holds", ())))
+    elif isinstance(value, Stream):
+        value.spoilt = cause
+    elif isinstance(value, Scope):
+        value.module.is_open = True
+        for name, held in list(value.module.names.items()):
+            m.heap.bind(value.module.names, name, cause.derive(held))
+    elif type(value) is v.Instance and value.cls.members is None:
+        if not value.cls.options.get("frozen"):
+            for name, held in list(value.names.items()):
+                m.heap.bind(value.names, name, cause.derive(held), value.names.places.get(name))
+            value.rest = cause.derive()
+
+
+def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
+    if isinstance(value, Unknown):
+        return [*value.holds, value.owner, *getattr(value, "entries", ())]
+    if isinstance(value, v.Object):
+        return [*value.names.values(), value.cls]
+    if isinstance(value, Scope):
+        return [held for scope in value.chain() for held in scope.names.values()]
+    if isinstance(value, v.Class):
+        return [*value.names.values(), *value.ancestors]
+    if isinstance(value, (*v.MUTABLE, tuple, frozenset)):
+        return [m.heap.current(value), *(value.values() if isinstance(value, dict) else value)]
+    if isinstance(value, v.Function):
+        found = mentions(value.scope.source.text_of(value.node))
+        return [*value.defaults.values(), *_mentioned(m, found, value.scope, cause)]
+    if isinstance(value, v.Bound):
+        return [value.function, *value.arguments.everything()]
+    if isinstance(value, v.Wrapped):
+        return [value.function]
+    if isinstance(value, v.Lazy):
+        return [value.module.names.get(value.attribute)]
+    return value.holds if isinstance(value, v.Native | Stream | View) else ()
+
+
+def _mentioned(
+    m: "Machine", found: Mentions, scope: Scope, cause: Unknown, follow: bool = False
+) -> Iterator[Any]:
+    """The values that code names. Imports are followed only if that is likely to matter."""
+    for name in found.declared:
+        holder = next((s.names for s in scope.chain() if name in s.names), scope.module.names)
+        yield holder.get(name)
+        m.heap.bind(holder, name, cause.derive(holder.get(name)))
+    for name in found.used:
+        value = next((s.names[name] for s in scope.chain() if name in s.names), None)
+        if isinstance(value, v.Lazy) and (follow or name in found.changed):
+            value = m.modules.follow(value)
+        if isinstance(value, v.Module):
+            if name in found.changed:
+                m.modules.load(value)
+            yield from (value.names.get(inner) for inner in found.used)
+        yield value
