@@ -78,6 +78,8 @@ def _typing_hint(text: str, error: str) -> str:
     line = text.split("\n")[int(at[1]) - 1] if at else ""
     if odd := re.search("[\u2018\u2019\u201c\u201d\u00a0\u200b\ufeff]", line):
         return f"; the line has U+{ord(odd[0]):04X} where a plain quote or space may be meant"
+    if line.startswith("```"):
+        return "; remove the markdown fence"
     return "; write paths with `/`" if "\\" in line else ""
 
 

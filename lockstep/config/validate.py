@@ -27,7 +27,7 @@ def refuse_other_version(raw: dict[str, Any], name: str, known: int = FORMAT_VER
     """Comes first: the keys of a newer format would only look like mistakes."""
     version = raw.get("version", known)
     if type(version) is not int or version < 1:
-        raise LockstepError(f"{name}: version: expected {known}")
+        raise LockstepError(f"{name}: version: expected the number {known}")
     if version > known:
         raise LockstepError(f"{name}: version: format {version} needs a newer lockstep")
 

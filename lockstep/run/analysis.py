@@ -55,7 +55,8 @@ def judge(project: Project, entries: Sequence[Entry]) -> tuple[Outcome, Waivers]
     changes = [_change_from(facts, base) for base in project.bases]
     changed = in_all([_check_change(*change) if change else Outcome() for change in changes])
     outcome = merge([state.outcome, changed])
-    waivers = Waivers(facts, state.comments, entries)
+    comments = state.comments | find_comments(facts, paths_of(changed.findings))
+    waivers = Waivers(facts, comments, entries)
     standing = waivers.apply(state.outcome.findings)
     made = waivers.apply(changed.findings)
     # After a problem, a waiver's finding may be among what was not checked.

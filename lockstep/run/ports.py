@@ -1,9 +1,11 @@
 """The ports that a project's findings call for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+from lockstep.changes.edits import Revision
 from lockstep.changes.pairs import unported
+from lockstep.changes.verdict import Part
 from lockstep.checks.unported_change import edited_sets
 from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Change, Facts
@@ -13,23 +15,29 @@ from lockstep.findings import Finding, Site
 from lockstep.port.change import ports_of
 from lockstep.port.plan import Port
 from lockstep.run.analysis import analyse, base_with_moves
+from lockstep.run.audit import conclude, walk_of_commit
 from lockstep.run.project import Project
 
 _Place = tuple[str, int, str]
 
 
-def wanted_ports(project: Project, features: Iterable[str], to: Iterable[str]) -> list[Port]:
-    """Those of the features, or else those of the change. What is waived is left out."""
+def wanted_ports(
+    project: Project, features: Sequence[str], commit: str | None, to: Iterable[str]
+) -> list[Port]:
+    """Those of the features, of a past commit, or else of the change. What is waived is left out."""
     facts, outcome = project.facts, analyse(project).outcome
     if outcome.problems:
         raise LockstepError("\n".join(outcome.problems))
     paths = {path for name in to for path in _members_named(facts, name)}
-    if features:
+    findings = outcome.findings
+    if commit:
+        ports, findings = _of_commit(project, commit)
+    elif features:
         ports = [port for name in dict.fromkeys(features) for port in _of_feature(facts, name)]
     else:
         reported = _places(f for f in outcome.findings if f.rule == "unported-change")
         ports = [p for p in _of_change(project) if not reported.isdisjoint(map(_place, p.sites))]
-    waived = _places(finding for finding in outcome.findings if finding.excuse == "waived")
+    waived = _places(finding for finding in findings if finding.excuse == "waived")
     chosen = (port for port in ports if not paths or {port.path, port.target} & paths)
     return [port for port in (_unless_waived(port, waived) for port in chosen) if port]
 
@@ -44,6 +52,23 @@ def _of_change(project: Project) -> list[Port]:
 
 def _ports_in(change: Change, siblings: SiblingSet) -> list[Port]:
     return [port for compared in unported(change, siblings) for port in ports_of(*compared)]
+
+
+def _of_commit(project: Project, revision: str) -> tuple[list[Port], tuple[Finding, ...]]:
+    walk = walk_of_commit(project, revision)
+    ports = [
+        port._replace(obstacle=port.obstacle or _rewritten_since(part, missed.since))
+        for job in walk.jobs
+        for missed in walk.replay.missed(*job)
+        for part, port in zip(missed.parts, ports_of(missed.comparison, missed.parts), strict=True)
+    ]
+    return ports, conclude(project, walk, [f for batch in walk.batches() for f in batch]).findings
+
+
+def _rewritten_since(part: Part, since: Revision) -> str | None:
+    edited = {edit.old for edit in since.edits if edit.old}
+    is_stale = any(edit.new in edited for edit in part.roles)
+    return f"{since.after.member.target} has changed it again since" if is_stale else None
 
 
 def _of_feature(facts: Facts, name: str) -> list[Port]:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -85,8 +85,9 @@ class Repository:
     def untracked(self) -> list[str]:
         return self.records("ls-files", "-z", "--others", "--exclude-standard")
 
-    def tree(self, commit: str) -> dict[str, Entry]:
-        records = (record.partition("\t") for record in self.records("ls-tree", "-rz", commit))
+    def tree(self, commit: str, paths: Iterable[str] = ()) -> dict[str, Entry]:
+        listed = self.records("ls-tree", "-rz", commit, "--", *paths)
+        records = (record.partition("\t") for record in listed)
         return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
     def commit_id(self, revision: str) -> str | None:

@@ -11,7 +11,7 @@ from lockstep.waivers.comments import Comments, find_comments
 from lockstep.waivers.file import Entry, read_entries
 from lockstep.waivers.inline import Inline
 from lockstep.waivers.members import Members
-from lockstep.waivers.recorded import CHANGE, Recorded, place_of, slots_of
+from lockstep.waivers.recorded import CHANGE, PASSING, Recorded, place_of, slots_of
 
 
 def apply_waivers(facts: Facts, findings: Iterable[Finding]) -> list[Finding]:
@@ -56,7 +56,7 @@ class Waivers:
             for slot, place in slots_of(position, entry)
             if slot not in self._recorded.used and unused.has_run(entry.rule, rules)
         }
-        changes = {s: p for s, p in idle.items() if p and entries[s[0]].rule == CHANGE}
+        changes = {s: p for s, p in idle.items() if p and entries[s[0]].rule in PASSING}
         dead = idle.keys() - lasting.still_differing(self._facts, self._members, changes)
         found = []
         for position, entry in enumerate(entries):

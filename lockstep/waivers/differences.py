@@ -22,15 +22,16 @@ class Differences:
         self._ours = self._alignment.a.statements
         self._paths = (member.path, sibling.path)
 
-    def within(self, reach: Reach, *, also_after: bool) -> tuple[Site, Site] | None:
+    def within(self, reach: Reach, *, widely: bool) -> tuple[Site, Site] | None:
         """The covered code and its place in the sibling, if the two differ.
 
         Code that the sibling has just before it counts: a comment on a deletion stands there.
+        `widely` adds what it has just after, and the rest of a statement that is covered in part.
         """
         first = bisect_left(self._ours, reach.start + 1, key=lambda statement: statement.end)
         last = bisect_left(self._ours, reach.end, key=lambda statement: statement.start)
         covered = self._ours[first:last]
-        if reach.statement_line:
+        if reach.statement_line and not widely:
             differing = next((s for s in covered if self._part_differs(s, reach)), None)
         else:
             differing = next(filter(self._differs, covered), None)
@@ -38,7 +39,7 @@ class Differences:
             earlier = reversed(self._ours[: first + covered.index(differing) + 1])
             theirs = next(filter(None, map(self._alignment.partner, earlier)), None)
         else:
-            gaps = range(first, max(last + also_after, first + 1))
+            gaps = range(first, max(last + widely, first + 1))
             theirs = None if reach.statement_line else next(self._extra(gaps), None)
             if theirs is None:
                 return None
@@ -74,10 +75,12 @@ class Differences:
             return theirs is None
         stretch = self._alignment.stretch(ours.function)
         part = [word.text for word in ours.spelled if reach.start <= word.start < reach.end]
-        whole = stretch.neutral([word.text for word in theirs.spelled])
-        is_there = _joined(stretch.renamed(part)) in _joined(whole)
+        here = stretch.renamed([word.text for word in ours.spelled])
+        there = stretch.neutral([word.text for word in theirs.spelled])
+        wanted = _joined(stretch.renamed(part))
+        is_lacking = _joined(there).count(wanted) < _joined(here).count(wanted)
         # An argument that both have may mark the place of one that was removed.
-        return not is_there or len(whole) > len(ours.spelled)
+        return is_lacking or len(there) > len(here)
 
     def _extra(self, gaps: range) -> Iterator[Statement]:
         """What only the sibling has, in the gaps before the statements at these positions."""

@@ -21,12 +21,15 @@ class Reach(Struct, frozen=True):
     symbol: str | None = None
     statement_line: int | None = None
     """For part of a statement, such as one argument, where the statement starts."""
+    heads_file: bool = False
+    """It comes before all code, so it covers line 1, where findings about a whole file are."""
 
     def covers(self, place: Site) -> bool:
         """A hunk counts if one of its outermost statements is covered, not one deep inside it."""
         starts_here = self.line <= place.line <= self.end_line
         if place.end_line is None:
-            return starts_here or place.line == self.statement_line
+            is_of_file = self.heads_file and place.line == 1
+            return starts_here or is_of_file or place.line == self.statement_line
         runs_into = self.outer_line < place.line < self.line <= place.end_line
         return self.start < self.end and (starts_here or runs_into)
 

@@ -12,7 +12,7 @@ def places_that_differ(
     from lockstep.waivers.differences import Differences
 
     differences = Differences(facts, member, sibling)
-    return [differences.within(reach, also_after=also_after) for reach, also_after in reaches]
+    return [differences.within(reach, widely=widely) for reach, widely in reaches]
 
 
 def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> list[str]:

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from itertools import accumulate
 
+from msgspec.structs import replace
+
 from lockstep.syntax.lexer import Token, tokens
 from lockstep.syntax.model import Document, Statement
 from lockstep.waivers.model import Reach
@@ -20,8 +22,10 @@ def reach_of(document: Document, comment: Token) -> Reach:
     if before and trails and before.end_line == document.line_at(comment.start):
         return _of_line(document, before.end_line)
     if after and not _ends_block(before, after, column=len(margin)):
-        return _whole([after])
-    return _gap(document, before, comment)
+        reach = _whole([after])
+    else:
+        reach = _gap(document, before, comment)
+    return replace(reach, heads_file=before is None)
 
 
 def reach_of_run(document: Document, begin: Token, end: Token) -> Reach:

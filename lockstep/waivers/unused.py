@@ -16,7 +16,7 @@ from lockstep.waivers.file import WAIVER_FILE, Entry, lines_by_fingerprint
 from lockstep.waivers.inline import Inline
 from lockstep.waivers.members import Members, is_named
 from lockstep.waivers.model import Comment
-from lockstep.waivers.recorded import CHANGE
+from lockstep.waivers.recorded import CHANGE, PASSING
 
 UNUSED = "unused-waiver"
 
@@ -67,7 +67,9 @@ def of_entries(facts: Facts, unused: Sequence[Entry]) -> Iterator[Finding]:
 def _is_judged(comment: Comment, rules: Rules) -> bool:
     if comment.verb != "ignore":
         return has_run(CHANGE, rules) or has_run("unported-feature", rules)
-    return all(has_run(rule, rules) for rule in comment.names)
+    leaves_no_trace = any(rule in PASSING and rule != CHANGE for rule in comment.names)
+    is_exempt = leaves_no_trace or UNUSED in comment.names
+    return not is_exempt and all(has_run(rule, rules) for rule in comment.names)
 
 
 def _is_about_changes(comment: Comment) -> bool:
@@ -85,7 +87,7 @@ def _differences(
             if comment.verb == "ignore" or is_named(member, names) != is_named(sibling, names):
                 by_pair[member, sibling].append(comment)
     asked = {
-        pair: (*pair, tuple((c.reach, _may_mark_a_site(c, pair[0])) for c in listed))
+        pair: (*pair, tuple((c.reach, _is_judged_widely(c, pair[0])) for c in listed))
         for pair, listed in by_pair.items()
     }
     facts.prepare((questions.places_that_differ, arguments) for arguments in asked.values())
@@ -105,10 +107,10 @@ def _differences(
     return found
 
 
-def _may_mark_a_site(comment: Comment, member: Member) -> bool:
-    """A site is the statement that missing code would follow.
+def _is_judged_widely(comment: Comment, member: Member) -> bool:
+    """A comment may stand where a finding pointed, which can be beside the difference.
 
-    A `todo` for another member marks none, and has to end with its port, whatever differs nearby.
+    But a `todo` for another member has to end with its port, whatever differs nearby.
     """
     return comment.verb != "todo" or is_named(member, comment.names)
 

@@ -182,6 +182,34 @@ def test_a_rule_that_did_not_run_says_nothing_of_its_comments(tree):
     assert verdicts(tree.findings()) == [("unused-waiver", "warning")]
 
 
+def test_a_comment_before_all_code_covers_a_finding_about_the_file(tree):
+    heading = "# Licence.\n\n# lockstep: ignore[unported-change] -- sm107 is retired\nimport os\n"
+    library(tree).write({A: heading + KERNEL, C: heading + KERNEL}).commit().write({B: None})
+    assert [f["excuse"] for f in tree.findings() if f["rule"] != "unused-waiver"] == ["waived"]
+
+
+def test_a_comment_on_one_argument_does_not_cover_the_next_change_to_another(tree):
+    call = "fetch(\n src,\n offset,\n wide=True,  # lockstep: only sm100 -- it is so\n)"
+    assert library(tree).commit().edit(A, "fetch(src, offset)", call).loud() == []
+    assert places(tree.commit().edit(A, "\n offset,", "\n int(offset),").loud()) == [(B, "load")]
+
+
+@pytest.mark.parametrize("in_comment", [True, False])
+def test_the_waiver_of_a_new_sibling_outlives_the_commit(tree, in_comment):
+    code = "".join(KERNEL.replace("def ", f"def step{number}_") for number in range(12))
+    library(tree).write({"extra/sum_sm100.py": code}).commit()
+    assert verdicts(tree.write({"extra/sum_sm107.py": code}).loud()) == [
+        ("uncovered-sibling", "warning")
+    ]
+    if in_comment:
+        tree.write(
+            {"extra/sum_sm107.py": f"# lockstep: ignore[uncovered-sibling] -- a fork\n{code}"}
+        )
+    else:
+        tree.run("waive", "--all", "--reason", "a fork")
+    assert tree.loud() == tree.commit().loud() == tree.loud("--base", "HEAD~1") == []
+
+
 def test_a_file_that_no_check_reads_is_not_scanned(tree):
     assert library(tree).write({"tools/x.py": "x = 1  # lockstep: only -- \n"}).findings() == []
 
