@@ -7,9 +7,8 @@ from collections import defaultdict
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, Site
-from lockstep.targets.builds import builds_of
 from lockstep.targets.includes import is_link
-from lockstep.targets.units import built_files
+from lockstep.targets.units import watched_files
 
 _PROBLEMS = {
     "missing": "leads to {real}, which does not exist",
@@ -20,11 +19,7 @@ _BARE_PATH = re.compile(rb"[\w./+-]{1,255}\.\w+\s*")
 
 
 def check(facts: Facts) -> Outcome:
-    files = built_files(facts)
-    for build in builds_of(facts):
-        if manifest := facts.rules.target[build.target].manifest:
-            files |= dict.fromkeys(posixpath.join(f, manifest.file) for f in build.folders)
-        files |= dict.fromkeys(source.overrides for source in build.sources if source.overrides)
+    files = watched_files(facts)
     causes: dict[str, list[str]] = defaultdict(list)
     findings = []
     for path in files:

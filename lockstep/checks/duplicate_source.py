@@ -14,16 +14,20 @@ _IMPACT = "The next fix to one of them will miss the other."
 
 
 def check(facts: Facts) -> Outcome:
-    files = built_files(facts)
+    shadows = {s.path: s.overrides for b in builds_of(facts) for s in b.sources if s.overrides}
+    files = built_files(facts) | dict.fromkeys(shadows.values())
     alike: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for path in filter(facts.exists, files):
         real = facts.route(path).real
         alike[posixpath.basename(real), facts.digest(real)][real] = None
     linked_to = {facts.route(path).real for path in files if facts.route(path).links}
-    shadows = {s.path: s.overrides for b in builds_of(facts) for s in b.sources if s.overrides}
+    lenders = set(map(posixpath.dirname, linked_to))
     findings = []
     for reals in (reals for reals in alike.values() if len(reals) > 1):
-        original, *copies = sorted(reals, key=lambda p: (p in shadows, p not in linked_to))
+        original, *copies = sorted(
+            reals,
+            key=lambda p: (p in shadows, p not in linked_to, posixpath.dirname(p) not in lenders),
+        )
         is_idle = all(facts.route(shadows.get(copy, copy)).real == original for copy in copies)
         if facts.read(original).strip():
             findings.append(_duplicate(original, copies, is_idle, uses_links=bool(linked_to)))

@@ -21,7 +21,7 @@ def check(facts: Facts) -> Outcome:
     for job, unit in built_units(facts).items():
         knows_folders = facts.rules.target[job.target].include_dirs is not None
         for inclusion in unit.inclusions:
-            if inclusion.found is not None:
+            if inclusion.found is not None or "__has_include" in inclusion.place.doubt:
                 continue
             name, doubt = inclusion.name, inclusion.place.doubt
             site = unit.site(inclusion.place, None, "not found", name)

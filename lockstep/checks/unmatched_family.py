@@ -22,7 +22,21 @@ def check(facts: Facts) -> Outcome:
     members = list(dict.fromkeys(m for siblings in families.sets for m in siblings.members))
     checked = {"sibling set": len(families.sets), "member": len(members)}
     own = Outcome(tuple(findings), checked, tuple(problems))
-    return merge([own, *facts.ask_each(_examine, members)])
+    return merge([own, *facts.ask_each(_examine, _distinct(facts, members))])
+
+
+def _distinct(facts: Facts, members: list[Member]) -> list[Member]:
+    """One member for each real file. A link that `broken-link` reports is left to it."""
+    by_real: dict[tuple[str, str | None], Member] = {}
+    for member in sorted(members, key=lambda member: bool(facts.route(member.path).links)):
+        route = facts.route(member.path)
+        if route.problem and route.links and facts.rules.target:
+            from lockstep.targets.units import watched_files
+
+            if member.path in watched_files(facts):
+                continue
+        by_real.setdefault((member.path if route.problem else route.real, member.function), member)
+    return list(by_real.values())
 
 
 def _unmatched(family: str, pack: str, cause: str) -> Finding:

@@ -22,6 +22,8 @@ class Macro:
     def __init__(self, name: str, parameters: str | None, body: str) -> None:
         self.name = name
         self.text = body
+        self.pastes = "##" in body
+        self.has_optional_parts = "__VA_OPT__" in body
         self.parameters: list[str] | None = None
         self.is_variadic = parameters is not None and parameters.rstrip().endswith("...")
         if parameters is not None:
@@ -90,7 +92,7 @@ class Expander:
     ) -> list[str] | None:
         if macro.parameters is None:
             self.spend(len(macro.body) + 1)
-            return self._substitute(macro, {}, depth) if "##" in macro.text else macro.body
+            return self._substitute(macro, {}, depth) if macro.pastes else macro.body
         while pending and isinstance(ended := pending[-1], Macro):
             self._active.discard(ended.name)
             pending.pop()
@@ -123,7 +125,7 @@ class Expander:
 
     def _substitute(self, macro: Macro, given: dict[str, list[str]], depth: int) -> list[str]:
         body = macro.body
-        if "__VA_OPT__" in macro.text:
+        if macro.has_optional_parts:
             body = _with_optional_parts(body, bool(given.get("__VA_ARGS__")))
         self.spend(len(body) + 1)
         result: list[str] = []
@@ -144,7 +146,7 @@ class Expander:
             if before == "##" and result:
                 value = _pasted(result.pop(), value)
             result += value
-        return [token for token in result if token] if "##" in macro.text else result
+        return [token for token in result if token] if macro.pastes else result
 
 
 def _pasted(left: str, right: list[str]) -> list[str]:

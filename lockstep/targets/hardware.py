@@ -29,7 +29,7 @@ class Platform(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.arch_name}, {self.compiler_name}"
+        return f"{self.arch_name} with {self.compiler_name}"
 
     def lacks(self, mnemonic: str) -> str | None:
         """The `[instruction.*]` table that rules `mnemonic` out here, if any."""

@@ -193,7 +193,7 @@ class Preprocessor:
         if path or (quoted and not matches_any(name, self._search.external)):
             self.inclusions.append(Inclusion(place, name, self._number(path) if path else None))
         if not path or not self._facts.exists(path):
-            self._after_unread_header = True
+            self._after_unread_header |= not place.doubt
         elif len(trail) >= MAX_INCLUDE_DEPTH:
             raise UnreadableError(
                 f"{trail[-1]}:{place.line} nests includes more than {MAX_INCLUDE_DEPTH} deep;"

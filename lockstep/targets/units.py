@@ -1,5 +1,6 @@
 """Each source as each target compiles it. Builds that read the same content share the work."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from msgspec import Struct
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.findings import Site
+from lockstep.syntax.lexer import is_source, language_of
 from lockstep.targets.builds import Build, builds_of
 from lockstep.targets.contents import Contents, contents_of
 from lockstep.targets.copies import copies_of
@@ -60,6 +62,18 @@ def built_units(facts: Facts) -> dict[Compilation, Unit]:
 def built_files(facts: Facts) -> dict[str, None]:
     """Every source and header, by the path that a target reaches it by, in the targets' order."""
     return dict.fromkeys(path for unit in built_units(facts).values() for path in unit.files)
+
+
+def watched_files(facts: Facts) -> dict[str, None]:
+    """As `built_files`, with the manifests and the unused sources in the same folders."""
+    files, builds = built_files(facts), builds_of(facts)
+    for target, folder in dict.fromkeys((b.target, f) for b in builds for f in b.folders):
+        manifest = facts.rules.target[target].manifest
+        for path in facts.glob(posixpath.join(folder, "*")):
+            is_manifest = manifest and posixpath.basename(path) == manifest.file
+            if is_manifest or (is_source(path) and language_of(path) == "c"):
+                files[path] = None
+    return files
 
 
 def all_units(facts: Facts) -> dict[Compilation, Unit]:
