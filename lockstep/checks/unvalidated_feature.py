@@ -41,7 +41,9 @@ def _finding(exposed: list[Standing], found: Validation) -> Finding:
     feature, target, offer = kernels[0].feature, kernels[0].target, kernels[0].offer
     verb = ("is advertised" if offer else "is implemented") if certain else "may be advertised"
     rows = {kernel.offer.row for kernel in kernels if kernel.offer}
-    attest = shlex.join(["lockstep", "attest", feature, "--target", target, "--junit", "FILE"])
+    scored = found.recorded and "max-move" in found.recorded.entry.figures
+    source = "--logprobs REF CANDIDATE" if scored else "--junit FILE"
+    attest = f"lockstep attest {shlex.quote(feature)} --target {shlex.quote(target)} {source}"
     run = {"failed": "fix it, run it", "stale": "run it again"}.get(found.state, "run it")
     gate = f", or gate it in {offer.site.path}:{offer.site.line}" if offer else ""
     return Finding(
@@ -77,10 +79,10 @@ def _site(kernel: Standing, state: str) -> Site:
     if not kernel.offer:
         return Site(kernel.path, 1, kernel.function, "no table gates it", anchor=state)
     offer = kernel.offer
-    label = f"{offer.row} offers it" if offer.offered else offer.why
-    return Site(
-        offer.site.path, offer.site.line, offer.site.symbol, label, anchor=f"{state} {offer.row}"
-    )
+    shape = f" for {offer.shape}" if offer.shape else ""
+    label = f"{offer.row} offers it{shape}" if offer.offered else offer.why
+    anchor = f"{state} {offer.row} {offer.shape}"
+    return Site(offer.site.path, offer.site.line, offer.site.symbol, label, anchor=anchor)
 
 
 def _evidence(found: Validation) -> tuple[Site, ...]:

@@ -147,11 +147,12 @@ def test_a_gate_in_the_kernels_own_file_can_open(tree):
     assert state(tree.edit(KERNEL, "^ 1", "^ 2")) == "stale"
 
 
-def test_a_gate_that_the_kernel_declares_can_open(tree):
-    project(tree).write({KERNEL: SOURCE + "READY = False\n"})
-    tree.edit("lib/rows.py", OPEN, OPEN.replace("True", "READY"))
-    attested(tree.edit("lib/rows.py", "ROWS =", "from .kernels.gemm_sm100 import READY\nROWS ="))
-    assert state(tree.edit(KERNEL, "READY = False", "READY = True")) == "passed"
+def test_a_row_that_the_kernel_builds_can_open(tree):
+    row = 'def row():\n    return {"name": "new", "kernels": "*_sm100", "swizzled": False}\n'
+    rows = "from .kernels.gemm_sm100 import row\nROWS = [row()]\n"
+    attested(project(tree).write({KERNEL: SOURCE + row, "lib/rows.py": rows}))
+    assert state(tree.edit(KERNEL, SHUT, OPEN)) == "passed"
+    assert state(tree.edit(KERNEL, "^ 1", "^ 2")) == "stale"
 
 
 def test_only_kernels_with_the_feature_are_covered(tree):
