@@ -24,7 +24,7 @@ NEEDED: dict[Kind, float] = {
 
 ACROSS_TARGETS: tuple[Kind, ...] = ("target", "shadow", "renamed", "fork")
 
-_MAX_OTHER_WORDS = 3
+_MAX_OTHER_WORDS, _MAX_OTHER_FOLDERS = 3, 2
 _SHORT, _NEEDED_IF_SHORT = 100, 0.7
 _KERNEL_SUFFIXES = (".cu", ".hip", ".metal", ".cl")
 
@@ -88,8 +88,10 @@ def kinship(first: Name, second: Name, targets: Targets) -> Kind | None:
         return "dtype" if same_target else None
     our_last, their_last = targets.without(first.last), targets.without(second.last)
     if our_last == their_last:
-        is_kernel = first.suffix in _KERNEL_SUFFIXES or not same_target
-        return "shadow" if is_kernel and our_last - vocabulary.ROLES else "copy"
+        # A header with one name in two distant folders is more often an older generation.
+        is_nearby = not same_target and len(other) <= _MAX_OTHER_FOLDERS
+        overrides = first.suffix in _KERNEL_SUFFIXES or is_nearby
+        return "shadow" if overrides and our_last - vocabulary.ROLES else "copy"
     margin = 2 * len(our_last & their_last) - max(len(our_last), len(their_last))
     if len(other) > _MAX_OTHER_WORDS or margin < 0:
         return None

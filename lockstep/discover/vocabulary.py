@@ -12,7 +12,8 @@ _GPUS = (
     r"|cpu|gpu|pascal|maxwell|kepler|navi\d*|vega\d*|mi\d{2,3}[ax]?|[ahb][12]00|gb\d{2,3}"
 )
 _CPUS = (
-    r"x86|x64|i[36]86|amd64|s?sse\d*|avx\w*|amx|fma\d?|xop|f16c|sandy(?:bridge)?|ivybridge|haswell"
+    r"generic|portable"
+    r"|x86|x64|i[36]86|amd64|s?sse\d*|avx\w*|amx|fma\d?|xop|f16c|sandy(?:bridge)?|ivybridge|haswell"
     r"|broadwell|skylakex?|(?:cooper|ice|cascade)lake|sapphirerapids|nehalem|zen\d?|bulldozer"
     r"|piledriver|steamroller|arm(?:\d\d|v\d\w*)?|aarch(?:32|64)|neon|s[vm]e\d?|asimd\w*|i8mm"
     r"|vfpv\d|neoverse\w*|cortex\w*|thunderx\w*|mips(?:32|64)?|msa|mmi|loongarch(?:64)?|la?sx"

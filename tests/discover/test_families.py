@@ -15,6 +15,8 @@ SIBLINGS = {
     "upper case": (40, ["GEMM_SM80.CU", "GEMM_SM90.CU"], "target"),
     "file suffix": (40, ["gemm.cu", "gemm.hip"], "target"),
     "instruction set": (40, ["arm/gemm_neon.c", "x86_64/gemm_avx2.c"], "target"),
+    "portable": (40, ["arm/gemm.c", "generic/gemm.c"], "target"),
+    "shadowed header": (35, ["common/tile.h", "sm90/tile.h"], "shadow"),
     "word size": (40, ["x86/gemm.c", "x86_64/gemm.c"], "target"),
     "one side": (40, ["gemm.py", "gemm_rubin.py"], "target"),
     "one side, renamed": (20, ["moe_gemm_glu_bias.py", "moe_gemm_glu_rubin.py"], "renamed"),
@@ -42,6 +44,7 @@ STRANGERS = {
     "opposites": (0, ["attend_bwd.py", "attend_fwd.py"]),
     "opposite folders": (0, ["bwd/engine.py", "fwd/engine.py"]),
     "boilerplate of a role": (25, ["conv/api.py", "norm/api.py"]),
+    "an older generation": (35, ["hopper/softmax.h", "csrc/attend/old/softmax.h"]),
     "unrelated names": (0, ["alpha.py", "omega.py"]),
     "target and dtype at once": (0, ["sm100/gemm_fp8.py", "sm90/gemm_bf16.py"]),
 }
