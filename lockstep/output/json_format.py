@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from msgspec.structs import asdict
+
 from lockstep.findings import Finding, Outcome, Site
 from lockstep.output.terminal import INNER_COMMAND
 
@@ -40,6 +42,7 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
         "details": finding.details,
         "next": finding.next_step,
         "excuse": finding.excuse,
+        "commit": finding.commit and asdict(finding.commit),
     }
 
 

@@ -27,7 +27,7 @@ class _Limits(NamedTuple):
     source: int
 
 
-_BRIEF = _Limits(annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=120)
+_BRIEF = _Limits(annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=140)
 _FULL = _Limits(None, 0, None, None, None, None, source=1000)
 
 
@@ -135,8 +135,8 @@ class _Page:
     def _remarks(
         self, finding: Finding, sites: Sequence[Site], evidence: Sequence[Site]
     ) -> Iterator[str]:
-        if sites:
-            yield _folded(finding.sites[0], sites, self.limits.names)
+        if sites and (folded := _folded(finding.sites[0], sites, self.limits.names)):
+            yield folded
         if evidence:
             yield f"see also {words.some_of(_places(evidence), 2)}"
         details = finding.details[: self.limits.details]
@@ -170,7 +170,7 @@ def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
         return f"also in {words.some_of(names, most)} {total}"
     lines = list(dict.fromkeys(str(site.line) for site in others if site.line != first.line))
     if not lines:
-        return f"{len(others) + 1:,} hunks belong here"
+        return f"{len(others) + 1:,} hunks belong here" if first.origin else ""
     return f"also at {'lines' if lines[1:] else 'line'} {words.some_of(lines, most)}"
 
 

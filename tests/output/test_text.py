@@ -72,7 +72,7 @@ def test_an_argument_is_shown_with_its_call(tree, source, shown):
         ([("a.py", 5, "g"), ("b.py", 2, "g"), ("c.py", 2, "f")], "= also in g, b.py::g, c.py:2\n"),
         ([("a.py", 5, "f"), ("a.py", 7, "f")], "= also at lines 5, 7\n"),
         ([("a.py", 5, "f"), ("a.py", 9)], "= also in the top level (3 places in all)\n"),
-        ([("a.py", 1, "f")], "= 2 hunks belong here\n"),
+        ([("a.py", 1, "f")], "in f\n  = next"),
     ],
 )
 def test_other_sites_are_folded(tree, others, folded):
@@ -100,7 +100,7 @@ def test_output_is_bounded_unless_all_is_asked_for(tree):
     many = [finding(message=f"finding {n}.", sites=sites, details=("d",) * 50) for n in range(100)]
     brief, full = (render(results(tree, *many), full=f) for f in (False, True))
     assert len(brief.splitlines()) < 220
-    assert max(map(len, brief.splitlines())) < 130
+    assert max(map(len, brief.splitlines())) < 150
     assert "82 more: 82 unported-feature" in brief and "--full" in brief
     assert "Found 100 errors." in brief
     assert "finding 99." in full and "function_19" in full and "more" not in full
