@@ -61,6 +61,7 @@ def main() -> NoReturn:
     code = run(sys.argv[1:])
     if code == EXIT_CLOSED_PIPE:
         os._exit(code)  # A normal exit would flush the pipe again, and complain.
+    gc.freeze()  # The last collection would only delay the exit.
     sys.exit(code)
 
 

@@ -85,13 +85,18 @@ class Cache:
 def user_cache() -> Cache | None:
     if folder := os.environ.get("LOCKSTEP_CACHE_DIR"):
         return Cache(Path(folder))
+    with suppress(RuntimeError):
+        if (folder_of_user := _user_folder()).is_absolute():
+            return Cache(folder_of_user)
+    return None  # A user without a home, as in some containers.
+
+
+def _user_folder() -> Path:
+    if sys.platform == "linux":  # Importing platformdirs is a twentieth of a hook's time.
+        return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "lockstep"
     import platformdirs
 
-    with suppress(RuntimeError):
-        home = platformdirs.user_cache_path("lockstep", appauthor=False)
-        if home.is_absolute():
-            return Cache(home)
-    return None  # A user without a home, as in some containers.
+    return platformdirs.user_cache_path("lockstep", appauthor=False)
 
 
 def _checksum(key: bytes, data: bytes) -> bytes:

@@ -58,7 +58,7 @@ def judge(project: Project, entries: Sequence[Entry]) -> tuple[Outcome, Waivers]
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
     standing = waivers.apply(state.outcome.findings)
-    made = waivers.apply(changed.findings)
+    made = waivers.apply_to_change(changed.findings)
     # After a problem, a waiver's finding may be among what was not checked.
     left_over = [] if outcome.problems else waivers.left_over()
     standing += left_over

@@ -111,7 +111,7 @@ def _bases(
 
 def _parents(repository: Repository) -> list[str]:
     """Those that the next commit will have."""
-    head = repository.commit_id("HEAD")
+    head = repository.head()
     return [head, *repository.merging()] if head else []
 
 

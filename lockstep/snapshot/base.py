@@ -12,6 +12,7 @@ from lockstep import globs
 from lockstep.errors import UnreadableError
 
 _MAX_LINK_HOPS = 40
+_LAST_CHARACTER = chr(0x10FFFF)
 _PROBLEMS = {
     "missing": "does not exist",
     "loop": "is a loop of symlinks",
@@ -88,15 +89,17 @@ class Snapshot(ABC):
         if route.problem in ("loop", "outside"):
             return []
         written, real_folder = folder + slash, route.real and route.real + "/"
-        real_prefix, matches, found = real_folder + start, globs.compiled(pattern).fullmatch, []
-        for position in range(bisect_left(self._sorted, real_prefix), len(self._sorted)):
-            real = self._sorted[position]
-            if not real.startswith(real_prefix):
-                break
-            path = written + real[len(real_folder) :]
-            if matches(path) and (self.is_file(real) or self.link(real) is not None):
-                found.append(path)
-        return found
+        real_prefix, cut = real_folder + start, len(real_folder)
+        first = bisect_left(self._sorted, real_prefix)
+        paths = self._sorted[first : bisect_left(self._sorted, real_prefix + _LAST_CHARACTER)]
+        if written != real_folder:
+            paths = [written + real[cut:] for real in paths]
+        # A hook spends much of its time here: a pattern is compiled only if it may match.
+        found = filter(globs.compiled(pattern).fullmatch, paths) if paths else ()
+        return [path for path in found if self._is_entry(real_folder + path[len(written) :])]
+
+    def _is_entry(self, real: str) -> bool:
+        return self.is_file(real) or self.link(real) is not None
 
     @cached_property
     def _sorted(self) -> list[str]:

@@ -96,9 +96,16 @@ class Repository:
             revision = self._object_id(revision) or ""
         return self._object_id(f"{revision}^{{commit}}") if revision else None
 
+    def head(self) -> str | None:
+        """`None` before the first commit."""
+        found = self.commit_id("HEAD")
+        if found is None and self._object_id("HEAD"):
+            raise LockstepError("git cannot read the commit at HEAD; see `git fsck`")
+        return found
+
     def merge_base(self, first: str, *others: str) -> str | None:
-        """With several others, the merge base of `first` and a merge of them."""
-        return self._answer("merge-base", "--end-of-options", first, *others)
+        """Of commit ids. With several others, the merge base of `first` and a merge of them."""
+        return self._answer("merge-base", first, *others)
 
     def merging(self) -> list[str]:
         """The commits that are being merged into `HEAD`."""
@@ -156,7 +163,9 @@ class Repository:
         return os.fsdecode(done.stdout).split("\0")[:-1]
 
     def _object_id(self, revision: str) -> str | None:
-        found = self._answer("rev-parse", "-q", "--verify", "--end-of-options", revision)
+        if revision.startswith("-"):  # No revision does, and older git has no --end-of-options.
+            return None
+        found = self._answer("rev-parse", "-q", "--verify", revision)
         return found if found and _OBJECT_ID.fullmatch(found) else None
 
     def _answer(self, *arguments: str) -> str | None:
@@ -192,5 +201,10 @@ def run_git(
 
 
 def _environment(variables: Mapping[str, str]) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if k not in LOCATING_VARIABLES}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        # Some editors change what a path means to git.
+        if name not in LOCATING_VARIABLES and not name.endswith("_PATHSPECS")
+    }
     return {**inherited, **variables, **_SETTINGS}

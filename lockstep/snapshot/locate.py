@@ -80,6 +80,7 @@ def _locate(folder: Path, variables: dict[str, str]) -> _Location | None:
             return None
         raise LockstepError(f"git cannot open {folder}: {os.fsdecode(done.stderr).strip()}")
     algorithm, inside, rest = os.fsdecode(done.stdout).removesuffix("\n").split("\n", 2)
+    algorithm = "sha256" if algorithm == "sha256" else "sha1"  # Older git repeats the question.
     if inside != "true":
         return _Location((folder / rest.rpartition("\n")[2]).resolve(), None, algorithm, variables)
     up, _, git_dir = rest.partition("\n")

@@ -11,7 +11,7 @@ from lockstep.waivers.comments import Comments, find_comments
 from lockstep.waivers.file import Entry, read_entries
 from lockstep.waivers.inline import Inline
 from lockstep.waivers.members import Members
-from lockstep.waivers.recorded import CHANGE, PASSING, Recorded, place_of, slots_of
+from lockstep.waivers.recorded import CHANGE, Recorded, place_of, slots_of
 
 
 def apply_waivers(facts: Facts, findings: Iterable[Finding]) -> list[Finding]:
@@ -34,10 +34,16 @@ class Waivers:
         self._members = Members(facts)
         self._inline = Inline(comments, self._members)
         self._recorded = Recorded(entries)
+        self._of_change: set[str] = set()
 
     def apply(self, findings: Iterable[Finding]) -> list[Finding]:
         parts = (part for finding in findings for part in self._inline.apply(finding))
         return [smaller for part in parts for smaller in self._recorded.apply(part)]
+
+    def apply_to_change(self, findings: Sequence[Finding]) -> list[Finding]:
+        """For those that only the comparison with a base gives."""
+        self._of_change.update(finding.fingerprint for finding in findings)
+        return self.apply(findings)
 
     def left_over(self) -> list[Finding]:
         """An `unused-waiver` for each that waives nothing, and a note for each port still owed."""
@@ -56,7 +62,7 @@ class Waivers:
             for slot, place in slots_of(position, entry)
             if slot not in self._recorded.used and unused.has_run(entry.rule, rules)
         }
-        changes = {s: p for s, p in idle.items() if p and entries[s[0]].rule in PASSING}
+        changes = {s: p for s, p in idle.items() if p and entries[s[0]].change}
         dead = idle.keys() - lasting.still_differing(self._facts, self._members, changes)
         found = []
         for position, entry in enumerate(entries):
@@ -74,5 +80,6 @@ class Waivers:
             fingerprint=finding.fingerprint,
             finding=finding.message,
             reason=reason,
+            change=finding.fingerprint in self._of_change,
             sites=tuple(places),
         )

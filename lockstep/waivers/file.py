@@ -43,6 +43,8 @@ class Entry(_Table, frozen=True, kw_only=True):
     finding: str = ""
     """Its message, for readers."""
     reason: str
+    change: bool = False
+    """The finding shows only against a base, so its absence does not make the entry unused."""
     sites: tuple[Place, ...] = ()
 
     def __post_init__(self) -> None:

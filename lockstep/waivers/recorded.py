@@ -8,8 +8,6 @@ from lockstep.waivers.file import WAIVER_FILE, Entry, Place
 from lockstep.waivers.split import Excuse, excuse_sites, excuse_whole
 
 CHANGE = "unported-change"
-PASSING = (CHANGE, "uncovered-sibling")
-"""The rules that fire only while a change is being made."""
 
 Slot = tuple[int, int]
 """The positions of an entry, and of one of its sites."""

@@ -16,9 +16,12 @@ from lockstep.waivers.file import WAIVER_FILE, Entry, lines_by_fingerprint
 from lockstep.waivers.inline import Inline
 from lockstep.waivers.members import Members, is_named
 from lockstep.waivers.model import Comment
-from lockstep.waivers.recorded import CHANGE, PASSING
+from lockstep.waivers.recorded import CHANGE
 
 UNUSED = "unused-waiver"
+
+# These can fire for a change alone, and a branch still needs their comments after the commit.
+_LEAVE_NO_TRACE = ("uncovered-sibling", "duplicate-source")
 
 _Difference = tuple[Member, Site]
 """A member that lags, and its site, with the other's code as the origin."""
@@ -67,9 +70,7 @@ def of_entries(facts: Facts, unused: Sequence[Entry]) -> Iterator[Finding]:
 def _is_judged(comment: Comment, rules: Rules) -> bool:
     if comment.verb != "ignore":
         return has_run(CHANGE, rules) or has_run("unported-feature", rules)
-    leaves_no_trace = any(rule in PASSING and rule != CHANGE for rule in comment.names)
-    is_exempt = leaves_no_trace or UNUSED in comment.names
-    return not is_exempt and all(has_run(rule, rules) for rule in comment.names)
+    return all(has_run(rule, rules) and rule not in _LEAVE_NO_TRACE for rule in comment.names)
 
 
 def _is_about_changes(comment: Comment) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,16 @@ def test_it_is_never_stale(busy, work):
     earlier = busy.run(*CHECK)
     work(busy)
     assert earlier != busy.run(*CHECK) == busy.run(*CHECK, "--no-cache")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the folder differs elsewhere")
+def test_it_lives_in_the_users_cache_folder(busy, tmp_path, monkeypatch):
+    monkeypatch.delenv("LOCKSTEP_CACHE_DIR")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for folder, variable in ((".cache", ""), ("other", str(tmp_path / "other"))):
+        monkeypatch.setenv("XDG_CACHE_HOME", variable)
+        busy.run("check")
+        assert any((tmp_path / folder / "lockstep").iterdir())
 
 
 def test_a_warm_run_loads_no_parser(busy):

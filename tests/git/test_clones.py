@@ -177,6 +177,13 @@ def test_a_broken_repository_is_not_taken_for_a_folder(tree):
     assert "git cannot open" in result.err
 
 
+def test_a_lost_head_is_not_taken_for_a_first_commit(tree):
+    head = library(tree).commit().git("rev-parse", "HEAD")
+    result = tree.write({f".git/objects/{head[:2]}/{head[2:]}": None}).run("check")
+    assert result.code == 2
+    assert "git fsck" in result.err
+
+
 def test_a_base_folder_at_the_wrong_level_is_refused(tree):
     Tree(tree.root.parent / "old").write({"other.txt": "x"})
     result = library(tree).run("check", "--base", "../old")
