@@ -25,7 +25,7 @@ _EPOCH = ("1970-01-01", "1969-12-31")
 class Case(NamedTuple):
     suite: str
     name: str
-    """Empty for a failure outside every test, which no selection leaves out."""
+    """Empty for a result outside every test. No selection leaves out such a failure."""
     status: Status
 
     @property

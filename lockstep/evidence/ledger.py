@@ -77,8 +77,10 @@ def parse_ledger(data: bytes) -> tuple[Recorded, ...]:
 
 def _without_repeats(lines: list[str]) -> list[str]:
     """A union merge can bring a line in from both sides. It counts once."""
-    seen, kept = set(), []
-    for line in lines:
+    seen, kept = set[str](), list[str]()
+    for position, line in enumerate(lines):
+        if line.lstrip().startswith("["):
+            return kept + lines[position:]  # Under tables, equal lines belong to different entries.
         kept.append("" if line in seen and _REPEATABLE.fullmatch(line) else line)
         seen.add(line)
     return kept

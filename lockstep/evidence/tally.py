@@ -31,7 +31,8 @@ def select(cases: list[Case], only: Sequence[str], without: Sequence[str]) -> li
     """A pattern that matches nothing is a slip of the user's, not a result to record."""
     chosen = {case for pattern in only for case in _matching(cases, pattern, "--tests")}
     dropped = {case for pattern in without for case in _matching(cases, pattern, "--exclude")}
-    kept = [c for c in cases if not c.name or ((c in chosen or not only) and c not in dropped)]
+    chosen |= {case for case in cases if not only or (not case.name and case.status == "failed")}
+    kept = [case for case in cases if case in chosen and case not in dropped]
     if dropped and not any(case.name for case in kept):
         raise LockstepError("--exclude leaves no test to count")
     return kept

@@ -133,6 +133,11 @@ def test_other_spellings_of_a_pass(tree, data):
     assert attest(project(tree), report=data).code == 0
 
 
+def test_naming_tests_leaves_out_skips_that_the_report_only_counts(tree):
+    xml = PASSING.replace("<testsuite>", '<testsuite skipped="2">')
+    assert attest(project(tree), "--tests", "equal", report=xml).code == 0
+
+
 def test_every_report_counts(tree):
     assert attest(project(tree), "--junit", REPORTS / "pytest-empty.xml").code == 1
     assert (

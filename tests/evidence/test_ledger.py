@@ -110,7 +110,8 @@ def test_a_file_that_another_tool_rewrote(tree):
     attest(project(tree), "--note", "one")
     tree.write({EVIDENCE: tomli_w.dumps(tomllib.loads(tree.read(EVIDENCE)))})
     attest(tree, "--note", "two")
-    assert notes(tree) == ["one", "two"]
+    attest(tree, "--note", "three")
+    assert notes(tree) == ["one", "three", "two"]
 
 
 @pytest.mark.parametrize(
