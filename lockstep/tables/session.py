@@ -11,12 +11,10 @@ from lockstep.tables.python import library, operators
 from lockstep.tables.python import values as v
 from lockstep.tables.python.expressions import variable
 from lockstep.tables.python.heap import kind_of
-from lockstep.tables.python.machine import MAX_STEPS, Machine
+from lockstep.tables.python.machine import Machine
 from lockstep.tables.python.plain import Flattener
 from lockstep.tables.python.source import Source
 from lockstep.tables.python.values import Arguments, Scope, Unknown
-
-_SPARE_STEPS = 2_000
 
 
 class Session:
@@ -29,8 +27,6 @@ class Session:
     def safely(self, work: Callable[[], Any]) -> Any:
         """Whatever goes wrong in it, the result is an unknown value."""
         m = self.machine
-        # A little is always allowed, so that a runaway elsewhere leaves plain fields readable.
-        m.deadline = max(MAX_STEPS, m.steps + _SPARE_STEPS)
         try:
             return m.bounded(work, lambda why: m.unknown(f"working it out {why}"))
         except v.RaisedError as error:
@@ -83,7 +79,6 @@ class Session:
             for function in (_anything, _possibly, partial(_modules, home)):
                 name = getattr(function, "func", function).__name__.lstrip("_")
                 scope.names[name] = v.Native(name, partial(function, m))
-            m.deadline = max(MAX_STEPS, m.steps + _SPARE_STEPS)
             try:
                 m.modules.execute(scope, strict=True)
             except UnreadableError as error:

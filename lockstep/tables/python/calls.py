@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
 MAX_DEPTH = 40
+_SIMPLE = frozenset({int, str, bool, type(None)})
 _VIEWERS = ("builtins.globals", "builtins.locals", "builtins.vars")
 
 
@@ -79,7 +80,7 @@ def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
 def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     m.spend(4)
     if isinstance(function, Function):
-        return _bounded_call(m, function, given)
+        return _call_once(m, function, given)
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
     if isinstance(function, v.Native):
@@ -114,6 +115,26 @@ def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
         targets.store_item(m, m.heap.current(cached.memory), key, result, None)
         return result
     return result if type(result) in v.SCALARS else earlier.derive(earlier, result)
+
+
+def _call_once(m: "Machine", function: Function, given: Arguments) -> Any:
+    """Tables over a grid of shapes ask the same small questions many times."""
+    kinds = tuple(map(type, given.values))
+    if given.keywords or function.scope.kind != "module" or not _SIMPLE.issuperset(kinds):
+        return _bounded_call(m, function, given)
+    key, version = (function, kinds, *given.values), m.heap.version
+    if (known := m.results.get(key)) and known[0] == version:
+        return known[1]
+    risks, outer, start = m.risks, m.oldest_stream, m.steps
+    m.oldest_stream = start
+    try:
+        result = _bounded_call(m, function, given)
+        is_pure = (m.risks, m.heap.version, m.oldest_stream) == (risks, version, start)
+    finally:
+        m.oldest_stream = min(outer, m.oldest_stream)
+    if is_pure and type(result) in _SIMPLE:
+        m.results[key] = version, result
+    return result
 
 
 def _bounded_call(m: "Machine", function: Function, given: Arguments) -> Any:

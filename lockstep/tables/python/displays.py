@@ -116,7 +116,7 @@ def _dict_comprehension(m: "Machine", node: cst.DictComp, scope: Scope) -> Any:
         return m.evaluate(node.key, inner), m.evaluate(node.value, inner)
 
     result = m.heap.new({})
-    for entry in _produce(m, node, scope, pair):
+    for entry in list(_produce(m, node, scope, pair)):
         mappings.store(m, result, entry, scope.source.place(node.value))
     return result
 

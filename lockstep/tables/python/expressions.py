@@ -3,7 +3,7 @@
 import operator
 import warnings
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
@@ -28,10 +28,12 @@ def unsupported(m: "Machine", node: Any, scope: Scope) -> Any:
 
 
 def variable(m: "Machine", name: str, scope: Scope) -> Any:
-    for holder in scope.outer.get(name, scope).chain():
-        if name in holder.names:
+    holder: Scope | None = scope.outer.get(name, scope)
+    while holder:  # `Scope.chain`, without the cost of a generator.
+        if name in holder.names and (holder is scope or holder.kind != "class"):
             value = holder.names[name]
             return m.modules.follow(value) if type(value) is Lazy else value
+        holder = holder.parent
     if name in BUILTIN_NAMES:
         return Symbol(f"builtins.{name}")
     if name == "__name__":
@@ -54,7 +56,8 @@ def _literal_value(text: str) -> Any:
 
 def _literal(m: "Machine", node: Any, _: Scope) -> Any:
     try:
-        return operators.checked(m, _literal_value(node.value))
+        value = _literal_value(node.value)
+        return value if len(node.value) < 100 else operators.checked(m, value)
     except (SyntaxError, ValueError):
         return m.unknown("this literal is not understood")
 
@@ -138,18 +141,18 @@ def _boolean(m: "Machine", node: cst.BooleanOperation, scope: Scope) -> Any:
 
 
 def _comparison(m: "Machine", node: cst.Comparison, scope: Scope) -> Any:
-    def chain(left: Any, position: int) -> Any:
-        link = node.comparisons[position]
-        right = m.evaluate(link.comparator, scope)
-        result = operators.compare(m, type(link.operator).__name__, m.heap.current(left), right)
-        if result is False or position + 1 == len(node.comparisons):
-            return result
-        if result is True:
-            return chain(right, position + 1)
-        either = m.either(result, lambda: False, lambda: chain(right, position + 1))
-        return False if all(outcome is False for outcome in either) else result
+    return _chain(m, m.evaluate(node.left, scope), node.comparisons, scope)
 
-    return chain(m.evaluate(node.left, scope), 0)
+
+def _chain(m: "Machine", left: Any, links: Any, scope: Scope) -> Any:
+    right = m.evaluate(links[0].comparator, scope)
+    result = operators.compare(m, type(links[0].operator).__name__, left, right)
+    if result is False or len(links) == 1:
+        return result
+    if result is True:
+        return _chain(m, right, links[1:], scope)
+    either = m.either(result, lambda: False, partial(_chain, m, right, links[1:], scope))
+    return False if all(outcome is False for outcome in either) else result
 
 
 def _conditional(m: "Machine", node: cst.IfExp, scope: Scope) -> Any:

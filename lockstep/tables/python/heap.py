@@ -41,11 +41,15 @@ class Heap:
         self.journals: list[_Journal] = []
         self.doubts: dict[int, Unknown] = {}
         self._places: dict[int, tuple[Any, dict[Any, Place]]] = {}
+        self.version = 0
+        """Goes up with each change to anything but a local variable."""
         self.losses = 0
         """How often a merge has made something less known."""
 
     def current(self, value: Any) -> Any:
         """The value, or what stands for it if its content is in doubt."""
+        if not self.doubts and type(value) not in (Unknown, Partial):
+            return value
         if isinstance(value, Unknown) and value.owner is not None:
             value = value.owner
         return self.doubts.get(id(value), value)
@@ -61,7 +65,8 @@ class Heap:
             self.journals[-1].born[id(cell)] = cell
         return cell
 
-    def touch(self, cell: Any) -> None:
+    def touch(self, cell: Any, is_local: bool = False) -> None:
+        self.version += not is_local
         if self.journals:
             before, born = self.journals[-1]
             if id(cell) not in before and id(cell) not in born:
@@ -158,6 +163,7 @@ class Heap:
 
     def _restore(self, state: State) -> None:
         cell, content, doubt = state
+        self.version += 1
         cell.clear()
         (cell.extend if isinstance(cell, list) else cell.update)(content)
         self.doubts.pop(id(cell), None)

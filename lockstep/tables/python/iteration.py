@@ -20,6 +20,7 @@ class Stream(v.Opaque):
     def __init__(self, m: "Machine", entries: Iterator[Any], *holds: Any) -> None:
         self.entries, self.holds = entries, holds
         self.journal = m.heap.journals[-1] if m.heap.journals else None
+        self.made_at = m.steps
         self.spoilt: Unknown | None = None
 
 
@@ -38,7 +39,7 @@ def iterate(m: "Machine", value: Any) -> Iterator[Any]:
         if count == MAX_ITEMS:
             yield Maybe(m.unknown(f"there are more than {MAX_ITEMS:,} items", value))
             return
-        yield m.heap.current(entry)
+        yield m.heap.current(entry) if m.heap.doubts else entry
 
 
 def items(m: "Machine", value: Any) -> list[Any]:
@@ -51,7 +52,9 @@ def items(m: "Machine", value: Any) -> list[Any]:
 
 
 def _entries(m: "Machine", value: Any) -> Iterator[Any]:
-    if isinstance(value, View):
+    if type(value) is tuple:
+        yield from value
+    elif isinstance(value, View):
         yield from _viewed(m.heap.current(value.holds[0]), value.kind)
     elif isinstance(value, dict) or (isinstance(value, Partial) and value.kind is dict):
         yield from _viewed(value, "keys")
@@ -85,22 +88,20 @@ def _viewed(mapping: Any, kind: str) -> Iterator[Any]:
 
 
 def _streamed(m: "Machine", stream: Stream) -> Iterator[Any]:
+    m.oldest_stream = min(m.oldest_stream, stream.made_at)
     if stream.spoilt is not None:
         yield Maybe(stream.spoilt.derive(stream))
         return
     if stream.journal is not (m.heap.journals[-1] if m.heap.journals else None):
         stream.spoilt = m.unknown("an iterator may have been used up")
-    for entry in iter(lambda: [*_one(stream.entries)], []):
-        if type(entry[0]) is Maybe:
-            stream.spoilt = entry[0].cause
-        yield entry[0]
-
-
-def _one(entries: Iterator[Any]) -> Iterator[Any]:
-    """Unlike `yield from`, this does not close an iterator that is left half used."""
-    for entry in entries:
-        yield entry
-        return
+    try:
+        for entry in stream.entries:
+            if type(entry) is Maybe:
+                stream.spoilt = entry.cause
+            yield entry
+    except (v.ExhaustedError, RecursionError):
+        stream.spoilt = m.unknown("an iterator takes too many steps")
+        raise
 
 
 def in_order(members: Any) -> list[Any]:

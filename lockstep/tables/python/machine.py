@@ -1,6 +1,7 @@
 """The state of one evaluation, and the ways in which it copes with what it cannot know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from lockstep.facts import Facts
@@ -9,6 +10,7 @@ from lockstep.tables.python.flow import Flow
 from lockstep.tables.python.heap import Changes, Heap
 from lockstep.tables.python.modules import Modules
 from lockstep.tables.python.values import (
+    SCALARS,
     Arguments,
     ExhaustedError,
     Place,
@@ -19,7 +21,9 @@ from lockstep.tables.python.values import (
     Unknown,
 )
 
-MAX_STEPS = 2_000_000
+MAX_STEPS = 3_000_000
+SPARE_STEPS = 2_000
+"""Always allowed, so that plain statements can still be read after a runaway."""
 _LEAST_ALLOWANCE = 100_000
 # A TypeError is left out: it is as likely to show a value that is only modelled here.
 _REAL_ERRORS = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration)
@@ -33,7 +37,9 @@ class Machine:
         self.modules = Modules(self, facts)
         self.here: Place = ("", 1)
         self.steps, self.deadline = 0, MAX_STEPS
-        self.depth = 0
+        self.limit = MAX_STEPS
+        """What is left for `steps` once those of imported modules are taken off."""
+        self.depth = self.bounds = 0
         self.forks = 0
         self.last_merge_lost = False
         """Whether the last fork left anything less known than it found it."""
@@ -42,6 +48,10 @@ class Machine:
         self.risks = 0
         """How many steps so far may have raised an exception, for all that is known."""
         self.mutations = 0
+        self.oldest_stream = 0
+        """The step at which the oldest iterator that the current call has used was made."""
+        self.results: dict[tuple[Any, ...], tuple[int, Any]] = {}
+        """Of calls that changed nothing, with the version of the heap that they hold for."""
         self.called: set[tuple[str, str]] = set()
         """The path and name of each function that has run."""
 
@@ -55,10 +65,11 @@ class Machine:
         return Unknown(why, self.here, holds)
 
     def evaluate(self, node: Any, scope: Scope) -> Any:
-        self.spend(1)
+        self.steps += 1  # Each statement and each item of a loop looks at the deadline.
         value = expressions.HANDLERS.get(type(node), expressions.unsupported)(self, node, scope)
-        if self.heap.doubts:
-            value = self.heap.current(value)
+        if type(value) in SCALARS:
+            return value
+        value = self.heap.current(value)
         self.risks += isinstance(value, Unknown)
         return value
 
@@ -98,11 +109,11 @@ class Machine:
         return cause.derive(*operands)
 
     def truth(self, value: Any) -> bool | Unknown:
+        if type(value) in SCALARS:
+            return bool(value)
         value = self.heap.current(value)
         if isinstance(value, Unknown):
             return value if value.truth is None else value.truth
-        if value is True or value is False:
-            return value
         truth: bool | Unknown = self.attempt(lambda: bool(value))
         return truth
 
@@ -137,19 +148,38 @@ class Machine:
             raise raised
         return results
 
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """For an import: it is never undone, and its steps are not those of its first user."""
+        outer = self.here, self.trying, self.bounds, self.mutations, self.deadline
+        start, self.deadline, self.trying, self.bounds = self.steps, self.limit, 0, 0
+        self.heap.open()
+        try:
+            yield
+        finally:
+            self.heap.keep(for_good=True)
+            self.limit -= self.steps - start
+            self.steps = start
+            self.here, self.trying, self.bounds, self.mutations, self.deadline = outer
+
     def bounded(self, work: Callable[[], Result], give_up: Callable[[str], Result]) -> Result:
         """Give the work most of the steps that are left, so that a runaway spares the rest."""
         outer = self.deadline
         allowance = max((outer - self.steps) * 3 // 4, _LEAST_ALLOWANCE)
-        self.deadline = min(outer, self.steps + allowance)
+        ceiling = min(outer, self.limit)
+        if not self.bounds:
+            ceiling = max(ceiling, self.steps + SPARE_STEPS)
+        self.deadline = min(ceiling, self.steps + allowance)
+        self.bounds += 1
         try:
             return work()
         except ExhaustedError:
-            if self.steps > outer and self.depth:
+            if self.steps > ceiling and self.bounds > 1:
                 raise
             why = "takes too many steps"
         except RecursionError:
             why = "is nested too deeply"
         finally:
             self.deadline = outer
+            self.bounds -= 1
         return give_up(why)

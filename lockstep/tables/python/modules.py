@@ -120,17 +120,13 @@ class Modules:
             module.failure = m.unknown(str(error))
             return
         module.scope = Scope(Source(module.path, text), module, module.names, kind="module")
-        outer = m.here, m.trying, m.depth, m.mutations
-        m.trying = m.depth = 0
         self._loading += 1
-        m.heap.open()
-        m.heap.new(module.names)
         try:
-            self.execute(module.scope, strict=module in self._mains)
+            with m.apart():
+                m.heap.new(module.names)
+                self.execute(module.scope, strict=module in self._mains)
         finally:
-            m.heap.keep(for_good=True)
             self._loading -= 1
-            m.here, m.trying, m.depth, m.mutations = outer
 
     def execute(self, scope: Scope, strict: bool) -> None:
         for span in scope.source.statements():
@@ -146,7 +142,6 @@ class Modules:
             taint.forget_statement(m, text, scope, m.unknown(f"this statement {why}"))
 
         def run() -> None:
-            m.spend((span.end - span.start) // 256)
             m.run(source.parse(span), scope)
 
         try:

@@ -39,11 +39,14 @@ _ORDER: dict[str, Callable[[Any, Any], Any]] = {
     "Equal": operator.eq,
 }
 _NEGATIONS = {"NotEqual": "Equal", "NotIn": "In", "IsNot": "Is"}
+_SHRINKING = frozenset({"Modulo", "FloorDivide", "BitAnd"})
 _SEQUENCES = (str, bytes, tuple, list)
 TOO_LARGE = "a value is too large"
 
 
 def binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
+    if type(left) is type(right) is int and right and name in _SHRINKING:
+        return BINARY[name](left, right)
     kinds = {kind_of(left), kind_of(right)}
     if name == "Add" and kinds - {Unknown} in ({list}, {tuple}):
         joined = checked(m, entries_of(left) + entries_of(right))
@@ -129,6 +132,9 @@ def formatted(m: "Machine", value: Any, spec: str = "") -> str:
 
 
 def compare(m: "Machine", name: str, left: Any, right: Any) -> Any:
+    if type(left) is type(right) and type(left) in (int, str) and name in _ORDER:
+        return _ORDER[name](left, right)
+    left = m.heap.current(left)
     if name in _NEGATIONS:
         result = compare(m, _NEGATIONS[name], left, right)
         return result if isinstance(result, Unknown) else not result
@@ -150,6 +156,8 @@ def _compare(m: "Machine", name: str, left: Any, right: Any) -> bool:
 
 
 def _is(left: Any, right: Any) -> bool:
+    if right is None and not isinstance(left, Unknown | Symbol):
+        return left is None
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
             if other is None and (one.truth or one.owner is not None):

@@ -13,8 +13,9 @@ from lockstep.tables.python.values import Partial, Place, Unknown
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
-_MOST_VALUES = 1_000_000
-_MOST_IN_A_FIELD = 20_000
+_MOST_VALUES = 2_000_000
+_MOST_IN_A_NAME = 2_000
+_MOST_IN_A_FIELD = 200_000
 
 
 def reason(value: Unknown) -> str:
@@ -56,13 +57,17 @@ class Flattener:
         return self._flatten(value, 0, "", places), places
 
     def plain(self, value: Any) -> Any:
+        self._left = max(self._left, _MOST_IN_A_NAME)
+        self._floor = self._left - _MOST_IN_A_NAME
         return self._flatten(value, 1, None, {})
 
     def _flatten(self, value: Any, depth: int, field: str | None, places: dict[str, Place]) -> Any:
-        if depth == 1:
-            self._floor = max(self._left - _MOST_IN_A_FIELD, 0)
         self._left -= 1 + (len(value) // 64 if isinstance(value, str) else 0)
-        if depth and (self._left < self._floor or depth > MAX_DEPTH):
+        if type(value) is int or value is None or type(value) is bool:
+            return value
+        if field is not None:
+            self._floor = max(self._left - _MOST_IN_A_FIELD, 0)
+        if self._left < self._floor or depth > MAX_DEPTH:
             return {"unknown": "the value is too large"}
         value = self._m.heap.current(value)
         if isinstance(value, v.Class) and depth:
@@ -75,7 +80,7 @@ class Flattener:
                 if inner and key in parts[1]:
                     places[inner] = parts[1][key]
                 result[name] = self._flatten(part, depth + 1, inner, places)
-                if depth and self._left < self._floor:
+                if self._left < (self._floor if field is None else -_MOST_IN_A_FIELD):
                     return {"unknown": "the value is too large"}
             return result
         if not isinstance(value, tuple | list | set | frozenset | range):

@@ -42,20 +42,23 @@ def index(m: "Machine", node: cst.Subscript, scope: Scope) -> Any:
 
 
 def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | None = None) -> None:
-    if isinstance(target, cst.Name):
-        holder = scope.outer.get(target.value, scope)
-        place = None if holder.kind == "function" else place
-        m.heap.bind(holder.names, target.value, value, place)
+    if type(target) is cst.Name:
+        name = target.value
+        if scope.kind in ("function", "comprehension") and name not in scope.outer:
+            m.heap.touch(scope.names, is_local=True)
+            scope.names[name] = value
+            scope.names.places.pop(name, None)
+        else:
+            m.heap.bind(scope.outer.get(name, scope).names, name, value, place)
+    elif type(target) in (cst.Tuple, cst.List):
+        _unpack(m, target.elements, value, scope)
     elif isinstance(target, cst.Attribute):
         attributes.store(m, m.evaluate(target.value, scope), target.attr.value, value, place)
-    elif isinstance(target, cst.Subscript):
-        if _is_globals(target.value):
-            _store_global(m, target, value, scope)
-        else:
-            container = m.evaluate(target.value, scope)
-            store_item(m, container, index(m, target, scope), value, place)
+    elif _is_globals(target.value):
+        _store_global(m, target, value, scope)
     else:
-        _unpack(m, list(target.elements), value, scope)
+        container = m.evaluate(target.value, scope)
+        store_item(m, container, index(m, target, scope), value, place)
 
 
 def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any, Place], None]]:
@@ -70,9 +73,9 @@ def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any,
     return operators.subscript(m, holder, key), partial(store_item, m, holder, key)
 
 
-def _unpack(m: "Machine", elements: list[Any], value: Any, scope: Scope) -> None:
-    parts = m.attempt(lambda: items(m, value), value)
-    stars = [at for at, element in enumerate(elements) if isinstance(element, cst.StarredElement)]
+def _unpack(m: "Machine", elements: Any, value: Any, scope: Scope) -> None:
+    parts = list(value) if type(value) is tuple else m.attempt(lambda: items(m, value), value)
+    stars = [at for at, element in enumerate(elements) if type(element) is cst.StarredElement]
     if isinstance(parts, Unknown):
         parts = [parts.derive(parts) for _ in elements]
     elif stars and len(parts) >= len(elements) - 1:
