@@ -1,11 +1,13 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from lockstep.findings import Cell, Site
 from lockstep.output.markdown_format import render, title
-from lockstep.output.markup import prose
+from lockstep.output.markup import prose, table_row
 from tests.output.samples import HOSTILE, finding, hostile_finding, results
 
 GATE = Site("table.py", 1, label="withheld here")
@@ -115,8 +117,8 @@ def test_it_fits_in_an_issue(tree, findings, sites):
         for n in range(findings)
     ]
     cells = tuple(cell(feature=f"f{n}", target=f"{long}{n % 30}") for n in range(500))
-    given = results(tree, *many, cells=cells, problems=(long,) * 100)
-    report = render(given)
+    crowded = results(tree, *many, cells=cells, problems=(long,) * 100)
+    report = render(crowded)
     assert len(report.encode()) < 65_536
     assert report.count("```") % 2 == 0
     assert "`function_1`" in report and "## Checklist" in report
@@ -148,6 +150,19 @@ def test_text_from_the_tree_stays_inert(tree, text):
 )
 def test_prose_puts_only_code_in_code(text, written):
     assert prose(text) == (written or text)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@given(
+    st.lists(st.sampled_from([*"`\\|@#<>[]()*_~!&:;.,'\"-$ \n1a", "``", "<b>", "GH-1", "www.a"]))
+)
+def test_no_mix_of_punctuation_escapes_from_prose(pieces):
+    written = prose("".join(pieces))
+    for text in (f"x {written} `y`", f"| a |\n| - |\n{table_row([written])}"):
+        inline = [token for token in tokens(text) if not token.block]
+        assert {token.type for token in inline} <= {"text", "code_inline"}
+        outside_code = " ".join(token.content for token in inline if token.type == "text")
+        assert not re.search(r"[@#<>$&|`\\\[*_]|\bGH-\d|\bwww\.a", outside_code)
 
 
 def test_titles(tree):

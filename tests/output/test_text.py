@@ -80,6 +80,14 @@ def test_other_sites_are_folded(tree, others, folded):
     assert folded in render(results(tree, finding(sites=sites)))
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_source_is_quoted_however_it_was_saved(tree, codec, line_end):
+    tree.write({"a.py": line_end.join(["if x:", "\f", "\tgröße = 1 "]).encode(codec)})
+    shown = render(results(tree, finding(sites=(Site("a.py", 1, end_line=3),))))
+    assert "1 | if x:\n2 |\n3 |     größe = 1\n" in shown
+
+
 def test_notes_are_counted_by_excuse_and_shown_on_request(tree):
     notes = [finding(severity="note", excuse=e) for e in ("old", "old", "waived", "owed", None)]
     quiet, verbose = (render(results(tree, *notes), verbose=v) for v in (False, True))
