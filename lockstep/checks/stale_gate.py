@@ -27,14 +27,14 @@ def _needlessly_withheld(facts: Facts, feature: str) -> list[_Withheld]:
     """By row and target. A shape needs its gate if any of its kernels may lack the feature."""
     everywhere = kernels(facts, feature)
     ready = {k.verdict.member.path for k in everywhere}
-    ready -= {k.verdict.member.path for k in everywhere if k.verdict.code != "implemented"}
+    ready -= {k.verdict.member.path for k in everywhere if not k.verdict.is_ready}
     offers = facts.ask(survey).offers.get(feature, ())
     needed = {(offer.row, offer.shape) for offer in offers if offer.path not in ready}
-    found: dict[tuple[str, str], _Withheld] = {}
+    found: dict[tuple[str, str, bool], _Withheld] = {}
     for kernel in everywhere:
         for offer in kernel.offers:
             if offer.offered is False and (offer.row, offer.shape) not in needed:
-                key = offer.row, kernel.verdict.member.target
+                key = offer.row, kernel.verdict.member.target, bool(kernel.rows(True))
                 found.setdefault(key, []).append((offer, kernel))
     return list(found.values())
 
@@ -57,7 +57,7 @@ def _finding(facts: Facts, feature: str, withheld: _Withheld) -> Finding:
         message=f"{row} withholds {feature}{wording.for_shapes(offers)}, which {who}{stage}",
         sites=tuple(dict.fromkeys(sites)),
         related=tuple(site for verdict in verdicts for site in verdict.sites),
-        subject=row,
+        subject="offered elsewhere" if withheld[0][1].rows(True) else "shut",
         next_step=next_step.replace("{gate}", wording.place(gate)),
         impact=f"Users of {row} go without {feature}, though the code is there.",
         feature=feature,
@@ -71,6 +71,9 @@ def _stage(
     facts: Facts, feature: str, target: str, withheld: _Withheld
 ) -> tuple[Severity, str, str]:
     """How loud to be, the end of the message, and the next step."""
+    if offering := list(withheld[0][1].rows(True)):
+        where = "for other shapes" if withheld[0][0].row in offering else f"in {offering[0]}"
+        return "note", f"; it is offered {where}", "nothing, unless it should be offered here too"
     if target in facts.rules.feature[feature].evidence:
         from lockstep.evidence.validation import validation
 
@@ -81,7 +84,5 @@ def _stage(
         attest = f"lockstep attest {shlex.quote(feature)} --target {shlex.quote(target)}"
         step = f"run it on {target}, and record the result with `{attest}`"
         return "note", f"; waiting for validation{last.get(result.state, '')}", step
-    if all(set(kernel.rows(True)) - {offer.row} for offer, kernel in withheld):
-        return "note", "; another row offers it", "nothing, unless this row should offer it too"
     step = f"validate it on {target} and open the gate in {{gate}}, or waive it with the reason"
     return "warning", "", step

@@ -13,11 +13,10 @@ from lockstep.tables.offers import Offer
 
 
 def check(facts: Facts) -> Outcome:
-    findings: list[Finding] = []
+    findings = list(_about_gates(facts))
     for feature in facts.rules.feature:
         everywhere = kernels(facts, feature)
         findings += _about_the_rules(facts, feature, everywhere)
-        findings += _about_gates(facts, feature, everywhere)
         findings += (_about_kernel(k) for k in everywhere if _matters(k))
     return Outcome(tuple(findings))
 
@@ -68,40 +67,44 @@ def _near_miss(facts: Facts, feature: str) -> str:
     return ""
 
 
-def _about_gates(facts: Facts, feature: str, everywhere: list[Kernel]) -> Iterator[Finding]:
-    """One finding for each row and reason."""
-    ready = {k.verdict.member.path for k in everywhere if k.verdict.code == "implemented"}
-    undecided: dict[tuple[str, str], list[Offer]] = {}
-    for offer in facts.ask(survey).offers.get(feature, ()):
-        if offer.offered is None or (offer.offered and offer.path is None):
-            undecided.setdefault((offer.row, offer.why), []).append(offer)
-    for (row, why), offers in undecided.items():
-        # Nobody can act on a pack's doubt about a gate that has nothing to keep out.
-        is_harmless = all(offer.path in ready for offer in offers)
-        is_packed = facts.config.pack_of(f"feature.{feature}")
-        yield _about_gate(
-            feature, row, why, offers, "note" if is_harmless and is_packed else "warning"
-        )
+def _about_gates(facts: Facts) -> Iterator[Finding]:
+    """One finding for each row and reason, however many features it leaves undecided."""
+    undecided: dict[tuple[str, str], dict[str, list[Offer]]] = {}
+    matters = set()
+    for feature, offers in facts.ask(survey).offers.items():
+        verdicts = (kernel.verdict for kernel in kernels(facts, feature))
+        ready = {verdict.member.path for verdict in verdicts if verdict.code == "implemented"}
+        for offer in offers:
+            if offer.offered is None or (offer.offered and offer.path is None):
+                cause = offer.row, offer.why
+                undecided.setdefault(cause, {}).setdefault(feature, []).append(offer)
+                # Nobody can act on a pack's doubt about a gate that has nothing to keep out.
+                if offer.path not in ready or not facts.config.pack_of(f"feature.{feature}"):
+                    matters.add(cause)
+    for cause, by_feature in undecided.items():
+        yield _about_gate(by_feature, "warning" if cause in matters else "note")
 
 
-def _about_gate(feature: str, row: str, why: str, offers: list[Offer], level: Severity) -> Finding:
-    site = offers[0].site
-    gate = Site(site.path, site.line, site.symbol, why, anchor=f"{feature} gate")
-    message = f"cannot tell whether {row or 'a row'} offers {feature}{wording.for_shapes(offers)}"
+def _about_gate(by_feature: dict[str, list[Offer]], severity: Severity) -> Finding:
+    feature, offers = next(iter(by_feature.items()))
+    first, names = offers[0], ", ".join(by_feature)
+    gate = Site(first.site.path, first.site.line, first.site.symbol, first.why, anchor="gate")
+    row = first.row or "a row"
+    message = f"cannot tell whether {row} offers {names}{wording.for_shapes(offers)}"
     step = "write the value so that it can be read without running code, or waive it"
-    if offers[0].offered:
-        message = f"{row} advertises {feature}, but its kernels cannot be worked out"
+    if first.offered:
+        message = f"{row} advertises {names}, but its kernels cannot be worked out"
         step = "say in its [table.*] which kernels a row names, or waive it"
     return Finding(
         rule="unknown-value",
-        severity=level,
+        severity=severity,
         message=message,
         sites=(gate,),
-        subject=f"gate {offers[0].shape}",
+        subject=f"gate {first.shape} {first.path}",
         next_step=step,
-        impact=f"The row was not checked against its kernels for {feature}.",
+        impact=f"The row was not checked against its kernels for {names}.",
         feature=feature,
-        row=row or None,
+        row=first.row or None,
         gate=gate,
     )
 

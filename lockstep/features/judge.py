@@ -83,12 +83,13 @@ class Siblings:
         code = "refused" if refusals else _code(own, gaps, blank.code, bool(shown_by))
         missing, related = sites.of_gaps(unit, gaps)
         marked = missing or sites.of_standing(unit, usage, own.requirement)
+        is_plain = code != "implemented" or not usage.may_refuse
         verdict = replace(
             blank,
             code=code,
             applies=any(kernel.is_marked for kernel in kernels),
             owed=is_due and bool(gaps),
-            sure=not gaps or bool(refusals) or any(gap.sure for gap in gaps),
+            sure=bool(refusals) or (any(gap.sure for gap in gaps) if gaps else is_plain),
             doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
             sites=sites.of_refusals(unit, refusals) or marked,
             related=related,

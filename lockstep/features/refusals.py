@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
+from lockstep.features.conditions import ACCESS, OFF, when_on
 from lockstep.syntax.lexer import Token, is_string
 from lockstep.syntax.model import Statement
 
@@ -21,8 +22,6 @@ _PRINTS = re.compile(
 _ASSERTS = re.compile(r"(?i)assert")
 _REQUIRES = re.compile(r"(?i)require|ensure|check|enforce|expect")
 _FAILS_IF = re.compile(r"(?i)(?:error|raise|fail|throw|abort)_if$")
-_ACCESS = (".", "::", "->")
-_OFF = frozenset({"0", "0.0", "0.f", "0.0f", "None", "False", "false", "nullptr", "NULL"})
 _ENDS_AN_OPERAND = frozenset({"", ")", ",", ":", "{", ";", "and", "or", "&&", "||", "=>", "|", "]"})
 
 
@@ -32,20 +31,18 @@ def remark(statement: Statement, use: Token) -> Remark | None:
     head = _head(tokens)
     has_text = any(map(is_string, tokens))
     if _only_stops(statement) or (has_text and _FAILS_IF.search(head)):
-        return "refusal" if _when_on(statement, use) is True else "check"
+        return "refusal" if when_on(statement, use).value is True else "check"
     if _stops(tokens) or (has_text and _PRINTS.search(head)):
         return "message"
     if _ASSERTS.search(head) or (has_text and _REQUIRES.search(head)):
-        return "refusal" if _when_on(statement, use) is False else "check"
+        return "refusal" if when_on(statement, use).value is False else "check"
     return None
 
 
-def is_outright(refusal: Statement) -> bool:
+def is_outright(refusal: Statement, use: Token) -> bool:
     """Whether it refuses the feature whatever else holds."""
-    asserts = refusal.kind == "simple" and not _FAILS_IF.search(_head(refusal.tokens))
-    narrowing = {"or", "||"} if asserts else {"and", "&&"}
     is_nested = refusal.branch or any(header.is_guard for header in refusal.ancestors())
-    return not is_nested and narrowing.isdisjoint(refusal.tokens)
+    return not is_nested and when_on(refusal, use).is_decisive
 
 
 def guarded(guard: Statement) -> list[Statement]:
@@ -97,7 +94,7 @@ def _only_stops(statement: Statement) -> bool:
 def _bails_out(message: Statement) -> bool:
     """A message, and then a return with no result."""
     after = message.document.statements[message.index + 1].tokens
-    return after[0] == "return" and all(t in _OFF or t in ("-", "1", ";") for t in after[1:])
+    return after[0] == "return" and all(t in OFF or t in ("-", "1", ";") for t in after[1:])
 
 
 def _stops(tokens: Sequence[str]) -> bool:
@@ -108,7 +105,7 @@ def _stops(tokens: Sequence[str]) -> bool:
     head = _head(tokens)
     operand = [token for token in tokens[1:4] if token not in ("(", "!")][:1]
     always_fails = _REQUIRES.search(head) or _ASSERTS.search(head)
-    if always_fails and operand and operand[0] in _OFF:
+    if always_fails and operand and operand[0] in OFF:
         return True
     return head == "Err" or bool(_STOPS.search(head) and not _FAILS_IF.search(head))
 
@@ -124,39 +121,6 @@ def _head(tokens: Sequence[str]) -> str:
 
 def _path(tokens: Sequence[str]) -> str:
     end = 1
-    while end + 1 < len(tokens) and tokens[end] in _ACCESS:
+    while end + 1 < len(tokens) and tokens[end] in ACCESS:
         end += 2
     return "".join(tokens[:end]) if tokens and tokens[0].isidentifier() else ""
-
-
-def _when_on(statement: Statement, use: Token) -> bool | None:
-    """The value of the test around a symbol when the feature is asked for, if that is plain."""
-    before = [token.text for token in statement.spelled if token.end <= use.start]
-    after = [token.text for token in statement.spelled if token.start >= use.end]
-    while len(before) > 1 and before[-1] in _ACCESS:
-        del before[-2:]
-    value = _comparison([*after[:3], "", "", ""])
-    if value is None or before[-1:] in (["<"], [">"], ["<="], [">="], ["%"]):
-        return None
-    if "in" in before and before[-1] in ("(", ",", "[", "{"):
-        before = before[: len(before) - before[::-1].index("in") - 1]
-    while before and before[-1] in ("(", "defined"):
-        before.pop()
-    is_macro_bang = before[-1:] == ["!"] and len(before) == 2 and before[0] not in ("if", "elif")
-    if _ASSERTS.search(before[0] if before else "") and before[1:2] == ["("]:
-        is_macro_bang = False
-    negated = before[-1:] in (["not"], ["!"], ["!="], ["ifndef"]) and not is_macro_bang
-    return value != negated
-
-
-def _comparison(after: list[str]) -> bool | None:
-    operator, operand = after[:2]
-    if operator in _ENDS_AN_OPERAND:
-        return True
-    if operator == "is" or (operator == "." and operand in ("is_some", "is_none", "has_value")):
-        return operand in ("not", "True", "is_some", "has_value")
-    if operand in _OFF or operand == "1":
-        return {">": True, "!=": True, "==": False, "<=": False if operand == "1" else None}.get(
-            operator
-        )
-    return None

@@ -34,7 +34,7 @@ class Use(NamedTuple):
 
     @property
     def is_outright(self) -> bool:
-        return refusals.is_outright(self.statement)
+        return refusals.is_outright(self.statement, self.symbols[0])
 
 
 class Usage:
@@ -69,6 +69,17 @@ class Usage:
         work = [use for use in self.work if not self._only_forwards(use)]
         scopes = [use.statement.function for use in self.refusals if use.is_outright]
         return None in scopes or all(use.statement.function in scopes for use in work)
+
+    @property
+    def may_refuse(self) -> bool:
+        """Whether the file stops on the word of a function to which it hands the symbol."""
+        checks = (u for u in self.uses.values() if u.role == "check" and not u.statement.function)
+        return any(
+            len(call.arguments) > 1 and any(use.symbols[0] in a.tokens for a in call.arguments)
+            for use in checks
+            if use.statement.is_guard
+            for call in calls(use.statement)
+        )
 
     def _only_forwards(self, use: Use) -> bool:
         own = {function.short_name for function in self.unit.functions}

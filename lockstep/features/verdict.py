@@ -24,7 +24,7 @@ class Verdict(Struct, frozen=True, kw_only=True):
     owed: bool = False
     """Whether a sibling's hunks or the feature's `calls` show what is missing."""
     sure: bool = True
-    """False if the member may do in another way all that it seems to lack."""
+    """False if it may do what it lacks in another way, or refuse what it implements."""
     doubted: bool = False
     """Whether it is unknown, and would owe a port if it were known to be missing."""
     sites: tuple[Site, ...] = ()
@@ -34,6 +34,10 @@ class Verdict(Struct, frozen=True, kw_only=True):
     """The targets that have the missing hunks."""
     why: str = ""
     """For an unknown feature, the reason."""
+
+    @property
+    def is_ready(self) -> bool:
+        return self.code == "implemented" and self.sure
 
     @property
     def lacks(self) -> bool:

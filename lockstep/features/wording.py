@@ -12,8 +12,10 @@ from lockstep.tables.offers import Offer
 
 
 def kernel_name(verdict: Verdict) -> str:
-    """The target, and which of its kernels where a family has many."""
+    """The target, and which of its kernels where a family has many. With no family, its file."""
     member, flavor = verdict.member, verdict.group.partition("/")[2]
+    if not verdict.group:
+        return "/".join(member.path.split("/")[-2:])
     return f"{member.target} {flavor}" if flavor else member.target
 
 

@@ -39,6 +39,7 @@ def verdicts(tree):
         (REFUSING, "False", [("unported-feature", "note")]),
         (PYTHON, "False", [("stale-gate", "warning")]),
         (PYTHON, "True", []),
+        (PYTHON + '\nif not fits(TILE, SOFTCAP):\n    raise ValueError("no")\n', "False", []),
         (PYTHON, "os.getenv('X')", [("unknown-value", "warning")]),
         (
             PYTHON_WITHOUT,
@@ -72,6 +73,7 @@ def test_a_kernel_that_only_a_row_names(tree):
     library(tree, PYTHON, "True", file="gemv_sm120.py").write({"gemv_sm120.py": "go(1)\n"})
     (finding,) = tree.findings()
     assert (finding["rule"], finding["target"]) == ("ungated-feature", "sm120")
+    assert finding["message"] == "new advertises cap, but gemv_sm120.py lacks it"
 
 
 def test_a_row_whose_kernel_is_missing_is_not_green(tree):

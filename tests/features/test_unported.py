@@ -70,6 +70,11 @@ def test_a_half_done_port(tree, old, new, symbol):
         ),
         PYTHON.replace(GUARD, GUARD + "    if PAGED:\n        prefetch(k, softcap)\n"),
         "from limits import SOFTCAP\n" + PYTHON,
+        PYTHON + '\nif is_too_large(CONFIG, SOFTCAP):\n    raise ValueError("no")\n',
+        PYTHON + '\nif is_too_large(SOFTCAP, CONFIG):\n    raise ValueError("no")\n',
+        PYTHON + '\nif MODE not in (PLAIN, SOFTCAP):\n    raise ValueError("no")\n',
+        PYTHON + '\nif SOFTCAP > 50:\n    raise ValueError("no")\n',
+        PYTHON + "\nassert MODE in (PLAIN, SOFTCAP)\n",
     ],
 )
 def test_the_same_feature_written_differently_is_silent(tree, sibling):
@@ -115,6 +120,27 @@ def test_a_refusal_is_reported_as_one(tree, suffix, refusal):
     (finding,) = pair(tree, shape % work, shape % refusal, suffix).findings()
     assert finding["message"] == "cap is refused by sm100, and implemented by sm90"
     assert finding["severity"] == "warning"
+
+
+@pytest.mark.parametrize(
+    ("condition", "refuses"),
+    [
+        ("PAGED or SOFTCAP", True),
+        ("const(CFG.SOFTCAP > 1)", True),
+        ("not (DENSE and (SOFTCAP == 1))", True),
+        ("MODE in (PAGED, SOFTCAP)", True),
+        ("PAGED and SOFTCAP", False),
+        ("WIDE and (PAGED or SOFTCAP)", False),
+        ("not (DENSE or not SOFTCAP)", False),
+        ("not SOFTCAP", False),
+    ],
+)
+def test_only_an_outright_refusal_outweighs_working_code(tree, condition, refuses):
+    rules = 'advertised = { table = "t", field = "cap" }\n[table.t]\nsource = "t.toml::row"\n'
+    sibling = f'{PYTHON}\nif {condition}:\n    raise ValueError("no")\n'
+    pair(tree, PYTHON, sibling, feature=f'{SYMBOLS}\n{rules}kernels = "file"')
+    tree.write({"t.toml": '[[row]]\nname = "new"\nfile = "attn_sm100.py"\ncap = true\n'})
+    assert [f["rule"] for f in tree.findings()] == ["ungated-feature"] * refuses
 
 
 def test_a_refusal_is_not_owed_to_a_sibling(tree):
