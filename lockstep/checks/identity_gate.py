@@ -9,7 +9,7 @@ from lockstep.config.host import Proxy
 from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, Site, count, merge
-from lockstep.gates.files import Files, host_files
+from lockstep.gates.files import Files, Searched, host_files
 from lockstep.gates.results import NameTest, NameTests
 
 _MAX_LISTED = 8
@@ -26,48 +26,20 @@ def _check_proxy(facts: Facts, name: str) -> Outcome:
         hint = did_you_mean(proxy.table, facts.rules.table)
         where = facts.config.where(f"proxy.{name}.table")
         raise LockstepError(f"{where}: there is no table `{proxy.table}`{hint}")
-    spellings = _spellings(proxy)
-    naming = files.search(spellings)
-    constants = {c for path in naming for c in facts.ask(_constants, path, spellings)}
-    spellings = tuple(sorted({*spellings, *constants}))
-    near, findings = tuple(files.search(spellings) if constants else naming), []
-    for path in sorted(set(near) & set(files.search(_field_spellings(proxy)))):
-        tests = facts.ask(_tests, name, path, near, spellings)
-        by_function: dict[str | None, list[NameTest]] = {}
-        for test in tests.steering:
-            by_function.setdefault(test.site.symbol, []).append(test)
-        findings += [_finding(facts, name, found) for found in by_function.values()]
-        findings += [_unread(name, site) for site in tests.unread]
-    return Outcome(tuple(findings))
+    tests = files.ask(_tests, name)
+    by_function: dict[tuple[str, str | None], list[NameTest]] = {}
+    for test in tests.steering:
+        by_function.setdefault((test.site.path, test.site.symbol), []).append(test)
+    findings = [_finding(facts, name, found) for found in by_function.values()]
+    return Outcome((*findings, *(_unread(name, site) for site in tests.unread)))
 
 
-def _spellings(proxy: Proxy) -> tuple[str, ...]:
-    """A value may be an enum's member too: `deep_sea`, `DeepSea`, `DEEP_SEA`."""
-    forms = ((v, v.upper(), v.title().replace("_", "")) for v in proxy.values)
-    return tuple(sorted({form for each in forms for form in each}))
-
-
-def _field_spellings(proxy: Proxy) -> list[str]:
-    return [proxy.field, f"{proxy.field}_"]
-
-
-def _constants(facts: Facts, path: str, spellings: tuple[str, ...]) -> list[str]:
-    from lockstep.gates.identity import constants_naming
-    from lockstep.gates.program import Program
-
-    return constants_naming(Program(Files(facts, ())), path, spellings)
-
-
-def _tests(
-    facts: Facts, name: str, path: str, near: tuple[str, ...], spellings: tuple[str, ...]
-) -> NameTests:
+def _tests(facts: Facts, key: str, name: str) -> Searched[NameTests]:
     from lockstep.gates.identity import name_tests
     from lockstep.gates.program import Program
 
-    nearby = Files(facts, ())
-    nearby.paths = list(near)
-    whole = Program(host_files(facts))
-    return name_tests(Program(nearby), whole, path, facts.rules.proxy[name], spellings)
+    files = host_files(facts)
+    return Searched(name_tests(Program(files), facts.rules.proxy[name]), files.lookups)
 
 
 def _finding(facts: Facts, name: str, tests: list[NameTest]) -> Finding:

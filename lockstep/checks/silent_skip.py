@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from lockstep.errors import LockstepError
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, Site, merge
-from lockstep.gates.files import EVERYWHERE, Files, MissingError, unmatched
+from lockstep.gates.files import EVERYWHERE, Files, MissingError, Searched, unmatched
 from lockstep.gates.results import ParityTests, Skip
 
 RULE = "silent-skip"
@@ -16,7 +16,7 @@ def check(facts: Facts) -> Outcome:
     outcomes, skips, tests = [], dict[Site, Skip](), set[Site]()
     for name in facts.rules.parity:
         try:
-            parity = facts.ask(_parity_tests, name)
+            parity = Files(facts, EVERYWHERE).ask(_parity_tests, name)
         except MissingError as error:
             outcomes.append(unmatched(facts, RULE, f"parity.{name}", error))
         except LockstepError as error:
@@ -29,12 +29,12 @@ def check(facts: Facts) -> Outcome:
     return merge([own, *outcomes])
 
 
-def _parity_tests(facts: Facts, name: str) -> ParityTests:
+def _parity_tests(facts: Facts, key: str, name: str) -> Searched[ParityTests]:
     from lockstep.gates.program import Program
     from lockstep.gates.skips import parity_tests
 
-    parity = facts.rules.parity[name]
-    return parity_tests(Program(Files(facts, EVERYWHERE)), parity.tests, parity.siblings)
+    parity, files = facts.rules.parity[name], Files(facts, EVERYWHERE)
+    return Searched(parity_tests(Program(files), parity.tests, parity.siblings), files.lookups)
 
 
 def _finding(skip: Skip) -> Finding:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from lockstep.errors import LockstepError
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, merge
-from lockstep.gates.files import MissingError, host_files, unmatched
+from lockstep.gates.files import MissingError, Searched, host_files, unmatched
 from lockstep.gates.results import Coverage, Gap
 
 RULE = "uncovered-variant"
@@ -19,7 +19,7 @@ def check(facts: Facts) -> Outcome:
 
 def _check_dispatch(facts: Facts, name: str) -> Outcome:
     try:
-        coverage = facts.ask(_coverage, name)
+        coverage = host_files(facts).ask(_coverage, name)
     except MissingError as error:
         return unmatched(facts, RULE, f"dispatch.{name}", error)
     except LockstepError as error:
@@ -27,10 +27,11 @@ def _check_dispatch(facts: Facts, name: str) -> Outcome:
     kinds: dict[tuple[bool, bool], list[Gap]] = {}
     for gap in coverage.gaps:
         kinds.setdefault((bool(gap.opaque), gap.is_refused), []).append(gap)
-    return Outcome(tuple(_finding(name, gaps) for gaps in kinds.values()))
+    findings = tuple(_finding(name, gaps) for gaps in kinds.values())
+    return Outcome(findings if findings or coverage.variants else (_nothing_compared(name),))
 
 
-def _coverage(facts: Facts, name: str) -> Coverage:
+def _coverage(facts: Facts, key: str, name: str) -> Searched[Coverage]:
     from lockstep.gates.places import functions_at
     from lockstep.gates.program import Program
     from lockstep.gates.variants import coverage
@@ -38,7 +39,8 @@ def _coverage(facts: Facts, name: str) -> Coverage:
     dispatch, program = facts.rules.dispatch[name], Program(host_files(facts))
     gates, arms = functions_at(program, dispatch.gate), functions_at(program, dispatch.arms)
     found = [c for gate in gates for arm in arms if (c := coverage(program, gate, arm))]
-    return Coverage(tuple(gap for c in found for gap in c.gaps), sum(c.variants for c in found))
+    gaps = tuple(gap for each in found for gap in each.gaps)
+    return Searched(Coverage(gaps, sum(each.variants for each in found)), program.files.lookups)
 
 
 def _finding(name: str, gaps: list[Gap]) -> Finding:
@@ -63,3 +65,14 @@ def _finding(name: str, gaps: list[Gap]) -> Finding:
     hangs = ", ".join(f"`{text}`" for text in first.opaque[:3])
     message = f"whether {gate} admits {listed}, which {arms} {verb}, hangs on {hangs}"
     return replace(finding, rule="unknown-value", severity="warning", message=message)
+
+
+def _nothing_compared(name: str) -> Finding:
+    return Finding(
+        rule=RULE,
+        severity="note",
+        message=f"the arms of dispatch.{name} test no variant, so nothing was compared",
+        sites=(),
+        subject=name,
+        next_step="if they should, point `arms` at the function that holds the `match` or `switch`",
+    )

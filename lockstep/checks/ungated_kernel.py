@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from lockstep.errors import LockstepError, did_you_mean
+from lockstep.errors import did_you_mean
 from lockstep.facts import Facts
 from lockstep.findings import Finding, Outcome, merge
-from lockstep.gates.files import EVERYWHERE, Files, host_files
+from lockstep.gates.files import EVERYWHERE, Files, Searched, host_files
 from lockstep.gates.results import Reach, Reached
 from lockstep.syntax.lexer import names_in
 
@@ -28,9 +28,13 @@ class _Ban(NamedTuple):
 
 
 def check(facts: Facts) -> Outcome:
-    bans = list(_bans(facts))
-    counted = Outcome(checked={"restricted kernel": len(bans)})
-    return merge([counted, *(_judge(facts, ban) for ban in bans)])
+    bans, files = list(_bans(facts)), host_files(facts)
+    mentions = files.search(ban.kernel for ban in bans)
+    named = tuple(ban for ban in bans if mentions[ban.kernel])
+    reaches = files.ask(_reaches, named) if named else []
+    findings = (f for ban, r in zip(named, reaches, strict=True) for f in _findings(ban, r))
+    own = Outcome(tuple(findings), {"restricted kernel": len({ban.kernel for ban in bans})})
+    return merge([own, *(_never_named(facts, ban) for ban in bans if ban not in named)])
 
 
 def _bans(facts: Facts) -> Iterator[_Ban]:
@@ -41,27 +45,24 @@ def _bans(facts: Facts) -> Iterator[_Ban]:
                 yield _Ban(name, kernel, variable=variable)
 
 
-def _judge(facts: Facts, ban: _Ban) -> Outcome:
-    if not host_files(facts).search([ban.kernel]):
-        return _never_named(facts, ban)
-    try:
-        reach = facts.ask(_reach, ban.target, ban.kernel, ban.variable)
-    except LockstepError as error:
-        return Outcome(problems=(str(error),))
-    by_function: dict[tuple[str, str | None, bool], list[Reached]] = {}
-    for reached in reach.reached:
-        key = (reached.site.path, reached.site.symbol, bool(reached.opaque))
-        by_function.setdefault(key, []).append(reached)
-    return Outcome(tuple(_finding(ban, calls) for calls in by_function.values()))
-
-
-def _reach(facts: Facts, target: str, kernel: str, variable: str | None) -> Reach:
+def _reaches(facts: Facts, key: str, bans: tuple[_Ban, ...]) -> Searched[list[Reach]]:
     from lockstep.gates.build import build_of
     from lockstep.gates.program import Program
     from lockstep.gates.reach import reach
 
-    build = replace(build_of(facts, target), unset=(variable,) if variable else ())
-    return reach(Program(host_files(facts), build), kernel)
+    program, found = Program(host_files(facts)), []
+    for ban in bans:
+        build = replace(build_of(facts, ban.target), unset=(ban.variable,) if ban.variable else ())
+        found.append(reach(program.built_for(build), ban.kernel))
+    return Searched(found, program.files.lookups)
+
+
+def _findings(ban: _Ban, reach: Reach) -> Iterator[Finding]:
+    by_function: dict[tuple[str, str | None, bool], list[Reached]] = {}
+    for reached in reach:
+        key = (reached.site.path, reached.site.symbol, bool(reached.opaque))
+        by_function.setdefault(key, []).append(reached)
+    yield from (_finding(ban, calls) for calls in by_function.values())
 
 
 def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
@@ -110,11 +111,11 @@ def _never_named(facts: Facts, ban: _Ban) -> Outcome:
     """No host code names it. Unless some kernel source does, the name is wrong."""
     config, everywhere = facts.config, Files(facts, EVERYWHERE)
     patterns = [p for target in facts.rules.target.values() for p in target.sources]
-    if Files(facts, tuple(patterns)).search([ban.kernel]):
+    if Files(facts, tuple(patterns)).search([ban.kernel])[ban.kernel]:
         return Outcome()
     cause = f"`{ban.kernel}` appears in no source file"
     if not config.pack_of(ban.key):
-        if everywhere.search([ban.kernel]):
+        if everywhere.search([ban.kernel])[ban.kernel]:
             return Outcome()
         hint = facts.ask(_hint, ban.kernel)
         return Outcome(problems=(f"{config.where(ban.key)}: {cause}{hint}",))

@@ -23,10 +23,19 @@ from lockstep.gates.values import (
 _MAX_ALTERNATIVES = 300
 _MAX_TEXT = 90
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
-    **{"+": operator.add, "-": operator.sub, "*": operator.mul, "-_": operator.neg},
-    **{"&": operator.and_, "|": operator.or_, "^": operator.xor, ">>": operator.rshift},
-    **{"//": operator.floordiv, "%": operator.mod, "/": operator.truediv, "+_": operator.pos},
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    ">>": operator.rshift,
     "<<": lambda number, bits: number << min(bits, 200),
+    "-_": operator.neg,
+    "+_": operator.pos,
 }
 
 

@@ -11,6 +11,16 @@ from lockstep.gates.state import Departure, Invocation, State
 from lockstep.gates.values import Group, Lambda, Leaf, Tag, Value, just
 
 
+_STANDARD_MACROS = {"format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"}
+_STANDARD_MACROS |= {
+    "option_env",
+    "stringify",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+}
+
+
 def run_call(state: State, node: m.Call) -> Value:
     name = m.dotted(node.callee)
     if (value := state.intercept_early(node, name)) is not None:
@@ -67,7 +77,7 @@ def _macro(state: State, node: m.Call, name: str) -> Value | None:
     if not (is_c or node.kind == "macro") or vocabulary.is_log(name):
         return None
     name = m.last_part(name)
-    if is_c and name in state.active:
+    if name in (state.active if is_c else _STANDARD_MACROS):
         return None
     macros = [d for d in state.program.macros(name, node.at) if d.parameters is not None]
     if not macros:

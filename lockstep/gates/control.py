@@ -2,6 +2,8 @@
 
 from lockstep.gates import model as m
 from lockstep.gates.logic import ALWAYS, NEVER, Condition
+from lockstep.gates.macros import expand_cases
+from lockstep.gates.names import all_hold
 from lockstep.gates.patterns import assign, matches
 from lockstep.gates.state import Departure, State, Target
 from lockstep.gates.values import Group, Interval, Leaf, Value, just
@@ -26,6 +28,8 @@ def run_block(state: State, node: m.Block) -> Value:
 
 
 def run_if(state: State, node: m.If) -> Value:
+    if node.is_compiled:
+        return _compiled(state, node)
     # What `let .. else` binds lives on after it.
     if isinstance(node.test, m.Op) and node.test.at == node.at:
         return _branch(state, node)
@@ -35,7 +39,7 @@ def run_if(state: State, node: m.If) -> Value:
 
 def run_match(state: State, node: m.Match) -> Value:
     if node.is_switch:
-        return _switch(state, node)
+        return _switch(state, expand_cases(state.program, node))
     logic, subject, ends = state.logic, state.value(node.subject), []
     rest, is_exhaustive = state.path, node.at.source.language == "rust"
     for arm in node.arms:
@@ -152,6 +156,17 @@ def join(state: State, ends: list[Departure]) -> Value:
     """Go on from wherever one of these was reached."""
     state.path = state.logic.any(end.condition for end in ends)
     return state.narrow(state.merge((end.condition, end.value) for end in ends))
+
+
+def _compiled(state: State, node: m.If) -> Value:
+    """A declaration takes the place of an earlier one only in the builds that have it."""
+    with state.scope():
+        value, declared = _branch(state, node), state.frame.scopes[-1]
+    for name, slot in declared.items():
+        earlier = state.slot(name)
+        holds = all_hold(state, [node.test])
+        state.declare(name, state.select(holds, slot.value, earlier.value if earlier else {}))
+    return value
 
 
 def _branch(state: State, node: m.If) -> Value:

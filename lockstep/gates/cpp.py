@@ -242,7 +242,7 @@ class Cpp(Lowering):
                 body = [m.Block(at, body, scoped=False, label=self.text(node, "label"))]
             lowered = self.lower(node)
             for condition in self.conditions(node, within):
-                lowered = m.If(lowered.at, condition, lowered)
+                lowered = m.If(lowered.at, condition, lowered, is_compiled=True)
             body.append(lowered)
         return body
 

@@ -1,5 +1,7 @@
 """Run functions and closures with their arguments bound."""
 
+from functools import lru_cache
+
 from lockstep.gates import model as m
 from lockstep.gates.control import any_item, join
 from lockstep.gates.logic import ALWAYS, NEVER, TooComplexError
@@ -44,6 +46,8 @@ def candidates(state: State, call: Invocation) -> list[m.Function]:
 
 def follow(state: State, call: Invocation) -> Value | None:
     """Run the function that is called. None if it is not known, or not worth running."""
+    if not state.may_follow(m.last_part(call.name)):
+        return None
     found = candidates(state, call)
     needed = [function for function in found if state.must_follow(function)]
     if len(state.frames) > _MAX_DEPTH or any(f.function in found for f in state.frames):
@@ -103,6 +107,7 @@ def run_passed_closures(state: State, call: Invocation) -> None:
                 state.path = state.logic.choose(runs, state.path, start)
 
 
+@lru_cache(maxsize=1024)
 def is_pure(function: m.Function) -> bool:
     """Whether it does nothing but compute, log and refuse."""
     for node in function.code.walk():

@@ -39,24 +39,41 @@ class Launch(NamedTuple):
 class LaunchWatch(Machine):
     """Runs the first function of a chain, in which each calls the next and the last launches."""
 
-    def __init__(self, program: Program, kernel: Kernel, chain: tuple[m.Function, ...]) -> None:
+    def __init__(
+        self, program: Program, kernel: Kernel, chain: tuple[m.Function, ...], *, skims: bool
+    ) -> None:
+        """To skim is to leave helpers opaque: far less is read, and a no still stands."""
         super().__init__(program)
-        self.kernel, self.chain = kernel, chain
+        self.kernel, self.chain, self.skims = kernel, chain, skims
         self.launches: list[Launch] = []
         self.lost: list[m.Span] = []
+        self.is_conclusive = True
 
     def watch(self) -> None:
         for end in self.run(self.chain[0]):
             gives = self.logic.both(end.condition, self._is_kernel(end.value))
-            if len(self.chain) == 1 and self.logic.verdict(gives) != "no":
+            if len(self.chain) == 1 and self._can_hold(gives):
                 self.kernel.providers[self.chain[0]] = None
+        if any(self.logic.verdict(launch.condition) != "no" for launch in self.launches):
+            self.is_conclusive = False
+
+    def may_follow(self, name: str) -> bool:
+        needed = (*self.chain, *self.kernel.providers)
+        return not self.skims or any(function.name == name for function in needed)
+
+    def _can_hold(self, condition: Condition) -> bool:
+        verdict = self.logic.verdict(condition)
+        if verdict == "unknown" and self.skims:
+            self.is_conclusive = False
+            return False
+        return verdict != "no"
 
     def must_follow(self, function: m.Function) -> bool | None:
         return (function is self._next() or function in self.kernel.providers) or None
 
     def on_store(self, field: str, value: Value) -> None:
         holds = self.logic.both(self.path, self._is_kernel(value))
-        if field.isidentifier() and self.logic.verdict(holds) != "no":
+        if field.isidentifier() and self._can_hold(holds):
             self.kernel.fields[field] = None
 
     def on_lost(self, node: m.Unread) -> None:

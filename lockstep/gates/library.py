@@ -36,29 +36,37 @@ _SAME = {
     *("tuple", "list", "sorted", "likely", "unlikely", "__builtin_expect", "HashSet.from"),
 }
 _DEFERRED = {"get_or_init", "LazyLock.new", "Lazy.new"}
-_TEXT: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("lower", "casefold", "to_lowercase", "to_ascii_lowercase"), str.lower),
-    **dict.fromkeys(("upper", "to_uppercase", "to_ascii_uppercase"), str.upper),
-    **dict.fromkeys(("strip", "trim"), str.strip),
-    "replace": str.replace,
-}
-_TEXT_TESTS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(("startswith", "starts_with"), str.startswith),
-    **dict.fromkeys(("endswith", "ends_with"), str.endswith),
-    "strstr": lambda text, part: part in text or None,
-    "strncmp": lambda a, b, length: int(a[:length] != b[:length]),
-    "rfind": str.rfind,
-}
-_NUMERIC: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(
-        ("int", "atoi", "atol", "stoi", "stol", "strtol", "strtoul"), lambda n, *_: int(n or 0)
-    ),
-    **dict.fromkeys(("len", "size", "length", "strlen"), len),
-    **dict.fromkeys(("is_empty", "empty"), lambda sized: not len(sized)),
-    **dict.fromkeys(("abs", "fabs"), abs),
-    **{"min": min, "max": max, "float": float, "div_ceil": lambda a, b: -(-a // b)},
-    "is_multiple_of": lambda a, b: a % b == 0,
-}
+
+
+def _spellings(*entries: tuple[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
+    return {name: function for names, function in entries for name in names.split()}
+
+
+_TEXT = _spellings(
+    ("lower casefold to_lowercase to_ascii_lowercase", str.lower),
+    ("upper to_uppercase to_ascii_uppercase", str.upper),
+    ("strip trim", str.strip),
+    ("replace", str.replace),
+)
+_TEXT_TESTS = _spellings(
+    ("startswith starts_with", str.startswith),
+    ("endswith ends_with", str.endswith),
+    ("strstr", lambda text, part: part in text or None),
+    ("strncmp", lambda a, b, length: int(a[:length] != b[:length])),
+    ("find", str.find),
+    ("rfind", str.rfind),
+)
+_NUMERIC = _spellings(
+    ("int atoi atol stoi stol strtol strtoul", lambda number, *_: int(number or 0)),
+    ("len size length strlen", len),
+    ("is_empty empty", lambda sized: not len(sized)),
+    ("abs fabs", abs),
+    ("min", min),
+    ("max", max),
+    ("float", float),
+    ("div_ceil", lambda a, b: -(-a // b)),
+    ("is_multiple_of", lambda a, b: a % b == 0),
+)
 _ACCESSORS = {
     *(
         "count",
@@ -130,10 +138,11 @@ def accessor(state: State, call: Invocation) -> Value | None:
 
 def _is_own(state: State, call: Invocation, name: str) -> bool:
     """A function of the same file wins over the built-in one of its name."""
-    if call.receiver is not None and not call.name.startswith("self."):
-        return False
     functions = state.program.module(call.node.at.source.path).functions
-    return call.name in (name, f"self.{name}") and any(f.name == name for f in functions)
+    if call.receiver is None:
+        return call.name == name and any(f.name == name and not f.owner for f in functions)
+    is_object = all(isinstance(leaf, Symbol) and not leaf.is_variable for leaf in call.receiver)
+    return is_object and any(f.name == name and f.owner for f in functions)
 
 
 def _constructed(state: State, call: Invocation, name: str) -> Value | None:

@@ -5,6 +5,7 @@ with a constant, and the tests of a symbol are adjacent, so one pass over a diag
 """
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -160,7 +161,7 @@ class Logic:
             return [_OTHER, *values, "", 0, None]
         numbers = sorted({0, *(value for value in values if isinstance(value, int | float))})
         if any(isinstance(number, float) for number in numbers):
-            values += [(low + high) / 2 for low, high in zip(numbers, numbers[1:], strict=False)]
+            values += [(low + high) / 2 for low, high in pairwise(numbers)]
         return [*values, *(number + step for number in numbers for step in (1, 0, -1))]
 
     def _follow(self, number: int, value: object) -> tuple[int, list[tuple[Test, bool]]]:
@@ -170,7 +171,7 @@ class Logic:
             holds = test.holds_for(value)
             taken.append((test, holds))
             number = node[2] if holds else node[1]
-        exact = [(test, holds) for test, holds in taken if holds and test.relation == "=="]
+        exact = [step for step in taken if step[1] and step[0].relation == "=="]
         return number, exact or taken
 
     def _test_at(self, place: tuple[int, int]) -> Test:

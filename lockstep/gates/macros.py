@@ -6,13 +6,15 @@ from lockstep.gates import model as m
 from lockstep.gates.cpp import Cpp
 from lockstep.gates.directives import read_condition
 from lockstep.gates.lowering import descend, split_commas
-from lockstep.gates.program import is_too_deep
+from lockstep.gates.program import Program, is_too_deep
 from lockstep.gates.rust import Rust
 from lockstep.syntax import lexer
+from lockstep.syntax.braced import DIRECTIVE
 
 _MAX_CHARACTERS = 40_000
 _FRAGMENT = re.compile(r"\$(\w+)\s*:\s*\w+")
 _REPETITION = re.compile(r"\$\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\s*[^\s*+?]?\s*[*+?]")
+_MACRO_CALL = re.compile(r"\b([A-Z][A-Z0-9_]*)\s*\(((?:[^()]|\([^()]*\))*+)\)")
 _C_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<!#)#\s*(\w+)|(\w+)')
 
 
@@ -42,6 +44,25 @@ def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
     if isinstance(block, m.Block):
         return m.Block(whole, block.body, scoped=False, has_value=block.has_value)
     return m.Unread(use.at, [], is_lost=True)
+
+
+def expand_cases(program: Program, switch: m.Match) -> m.Match:
+    """Write out the macros that make `case`s, which no grammar can parse where they stand."""
+    source, position, end = switch.at
+    parts = []
+    for use in _MACRO_CALL.finditer(source.skeleton, position, end):
+        at = m.Span(source, *use.span())
+        macro = next(iter(program.macros(use[1], at)), None)
+        if macro and macro.body.startswith("case"):
+            text = _c_text(macro, at._replace(start=use.start(2), end=use.end(2)))
+            parts += [source.code[position : at.start], f"{text};"]
+            position = at.end
+    if not parts:
+        return switch
+    body = DIRECTIVE.sub("", "".join(parts) + source.code[position:end])
+    block = expand(m.Macro("switch", switch.at, None, body), switch, in_directive=False)
+    written = next((n for n in block.walk() if isinstance(n, m.Match)), None) if block else None
+    return written or switch
 
 
 def _inside(use: m.Node) -> m.Span | None:

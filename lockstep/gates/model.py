@@ -154,6 +154,8 @@ class If(Node):
     test: Node
     then: Node
     otherwise: Node | None = None
+    is_compiled: bool = False
+    """An `#if` or a `#[cfg]`: what it declares lives on after it."""
 
 
 class Arm(Node):

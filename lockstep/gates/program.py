@@ -37,6 +37,15 @@ class Program:
         self.constants = cache(self._constants)
         self._defining = cache(files.defining)
 
+    def built_for(self, build: Build) -> "Program":
+        """The same files under another target. Only the C family has to be read again."""
+        other = Program(self.files, build)
+        other.module = cache(
+            lambda p: other._module(p) if language_of(p) == "c" else self.module(p)
+        )
+        other.directives, other.included = self.directives, self.included
+        return other
+
     def decide(self, test: m.Node) -> bool | None:
         """Whether a condition of compilation holds, if that is the same in every build."""
         from lockstep.gates.machine import Machine
@@ -108,7 +117,7 @@ class Program:
         if source.language == "python":
             modules = self._python_modules(name, qualifier)
         elif source.language == "c" or name.isupper():
-            modules = self._candidates(name, source, qualifier)
+            modules = list(self._candidates(name, source, qualifier))
         else:
             return []
         found = [c for module in modules for c in module.constants if c.name == name]

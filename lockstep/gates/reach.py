@@ -39,10 +39,10 @@ def reach(program: Program, name: str) -> Reach:
 class _Search:
     def __init__(self, program: Program, kernel: Kernel) -> None:
         self.program, self.kernel = program, kernel
-        self.steps = cache(self._steps)
+        self.known: dict[Chain, list[_Step]] = {}
+        self.runs = 0
         self.users = cache(lambda word: users(program, word))
         self.found: dict[Site, Reached] = {}
-        self.unused: dict[Site, None] = {}
         self.words: list[str] = []
 
     def run(self) -> Reach:
@@ -53,7 +53,12 @@ class _Search:
         for module in self.users(self.kernel.name)[1]:
             for span in module.unread:
                 self._lost(span, module)
-        return Reach(tuple(self.found.values()), tuple(self.unused), len(starts))
+        return tuple(self.found.values())
+
+    def steps(self, chain: Chain) -> list[_Step]:
+        if chain not in self.known:
+            self.known[chain] = self._steps(chain)
+        return self.known[chain]
 
     def _starts(self) -> list[m.Function]:
         """The functions that may hold a launch. Running them shows where handles go."""
@@ -61,11 +66,10 @@ class _Search:
         for word in sought:
             words, _, functions = self.users(word)
             self.words += words
-            self.steps.cache_clear()
             for function in functions:
                 if not self.program.is_test_code(function) and "__global__" not in function.marks:
                     starts[function] = None
-                    self.steps((function,))
+                    self.known[function,] = self._steps((function,))
             learnt = (*kernel.fields, *(provider.name for provider in kernel.providers))
             sought += [name for name in dict.fromkeys(learnt) if name not in sought][
                 : 16 - len(sought)
@@ -73,7 +77,6 @@ class _Search:
         return list(starts)
 
     def _climb(self, step: _Step) -> None:
-        function = step.chain[0]
         if step.verdict == "no":
             return
         if step.decides or len(step.chain) > _MAX_WRAPPERS:
@@ -84,8 +87,6 @@ class _Search:
             self._climb(caller)
         if callers is None and self._is_entry(step):
             self._report(step)
-        elif callers is None:
-            self.unused[step.calls[0].site(function.symbol)] = None
 
     def _report(self, step: _Step) -> None:
         """The call is decided here, but its callers may still keep it from the target."""
@@ -162,11 +163,15 @@ class _Search:
         )
 
     def _steps(self, chain: Chain) -> list[_Step]:
-        watch, function = LaunchWatch(self.program, self.kernel, chain), chain[0]
+        function, self.runs = chain[0], self.runs + 1
         try:
-            if self.steps.cache_info().currsize > _MAX_RUNS:
+            if self.runs > _MAX_RUNS:
                 raise TooComplexError
-            watch.watch()
+            for skims in (True, False):
+                watch = LaunchWatch(self.program, self.kernel, chain, skims=skims)
+                watch.watch()
+                if watch.is_conclusive:
+                    break
             merged: dict[tuple[m.Span, ...], Launch] = {}
             for launch in watch.launches:
                 earlier = merged.get(launch.calls, launch).condition

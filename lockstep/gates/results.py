@@ -20,25 +20,19 @@ class Reached(NamedTuple):
     """What the answer hangs on. If there is nothing, the launch is certainly reachable."""
 
 
-class Reach(NamedTuple):
-    reached: tuple[Reached, ...]
-    unused: tuple[Site, ...]
-    """Wrappers that nothing calls."""
-    functions: int
+Reach = tuple[Reached, ...]
 
 
 class NameTest(NamedTuple):
     """A test of a proxy's name that steers behaviour."""
 
     site: Site
-    code: str
     names: tuple[str, ...]
     """All that it compares the field with, in the proxy or not."""
 
 
 class NameTests(NamedTuple):
     steering: tuple[NameTest, ...]
-    count: int
     unread: tuple[Site, ...]
 
 

@@ -279,7 +279,7 @@ class Rust(Lowering):
                 lowered = self.lower(child)
                 for condition in self.conditions(attributes):
                     at = m.Span(self.source, condition.at.start, lowered.at.end)
-                    lowered = m.If(at, condition, lowered)
+                    lowered = m.If(at, condition, lowered, is_compiled=True)
                 body.insert(0 if child.type == "function_item" else len(body), lowered)
             attributes = []
         return body
@@ -292,11 +292,11 @@ def _chain_alternatives(body: list[m.Node]) -> None:
     """Of several `#[cfg] { .. }` blocks that end a block, the one compiled gives its value."""
 
     def is_alternative(node: m.Node) -> bool:
-        return isinstance(node, m.If) and node.at.source.code[node.at.start] == "#"
+        return isinstance(node, m.If) and node.is_compiled
 
     while len(body) > 1 and is_alternative(body[-1]) and is_alternative(earlier := body[-2]):
         assert isinstance(earlier, m.If)
         if not (isinstance(earlier.then, m.Block) and earlier.then.has_value):
             break
         at = earlier.at._replace(end=body[-1].at.end)
-        body[-2:] = [m.If(at, earlier.test, earlier.then, body[-1])]
+        body[-2:] = [m.If(at, earlier.test, earlier.then, body[-1], is_compiled=True)]

@@ -24,6 +24,7 @@ _ASSERTION = re.compile(
     r"|DEATH\w*|EXIT|PRED\w+)"
 )
 _ASSERTING_NAME = re.compile(r"_?(?:assert|expect(?=[_A-Z])|verify|compare|check_|gradcheck)", re.I)
+_COMPARISON = re.compile(r"[=!]=|\s[<>]=?\s|close|equal|same|match|cmp|diff|agree|\bok\b")
 _SKIP = re.compile(r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|GTEST_SKIP")
 _FAILURE = re.compile(r"ADD_FAILURE(?:_AT)?")
 _IGNORED = re.compile(r"#\[\s*ignore\b|@(?:pytest\.mark|unittest)\.skip\b")
@@ -68,6 +69,7 @@ class _SkipWatch(Machine):
         return super().value(node)
 
     def intercept_early(self, call: m.Call, name: str) -> Value | None:
+        name = self.program.module(call.at.source.path).imports.get(name, name)
         last = m.last_part(name)
         is_local = "." not in name and self.slot(name)
         if (_SKIP.fullmatch(name) and not is_local) or _FAILURE.fullmatch(name):
@@ -81,13 +83,13 @@ class _SkipWatch(Machine):
             is_trivial &= last.lower() in ("assert", "asserttrue", "expect_true", "assert_true")
             return just(None) if is_trivial else self._asserted()
         is_macro = call.kind == "macro" or last.isupper()
-        if is_macro and _ASSERTING_NAME.match(last) and not self.program.macros(last, call.at):
+        if is_macro and _sounds_asserting(last) and not self.program.macros(last, call.at):
             return None if "NO_" in last else self._asserted()
         return None
 
     def intercept(self, call: Invocation) -> Value | None:
         name = m.last_part(call.name)
-        if _ASSERTING_NAME.match(name) and not candidates(self, call):
+        if _sounds_asserting(name) and not candidates(self, call):
             return self._asserted()
         return None
 
@@ -179,15 +181,18 @@ def _paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
     return list(dict.fromkeys(path for text in texts for path in _PATH.findall(text)))[:2]
 
 
+def _sounds_asserting(name: str) -> bool:
+    return bool(_ASSERTING_NAME.match(name)) and not vocabulary.checks_status(name)
+
+
 def _fails_or_goes_on(node: m.Node) -> bool:
     """`if got != want { fail }`, or a `try` whose body fails unless it raises."""
-    if (
-        isinstance(node, m.If)
-        and node.test.at != node.at
-        or isinstance(node, m.If)
-        and "ensure" in node.at.code[:16]
-    ):
-        return _fails(node.then) or bool(node.otherwise and _fails(node.otherwise))
+    macro = node.at.source.macro
+    if macro and not _sounds_asserting(macro.name):
+        return False
+    if isinstance(node, m.If):
+        compares = bool(macro or _COMPARISON.search(node.test.at.code))
+        return compares and (_fails(node.then) or bool(node.otherwise and _fails(node.otherwise)))
     if isinstance(node, m.Match) and not isinstance(node.subject, m.Call):
         return any(_fails(arm.body) for arm in node.arms)
     return isinstance(node, m.Try) and _fails(node.otherwise or node.body)
@@ -208,7 +213,7 @@ def _fails(node: m.Node) -> bool:
 
 
 def _is_support(function: m.Function, test: m.Function) -> bool:
-    if _ASSERTING_NAME.match(function.name):
+    if _sounds_asserting(function.name):
         return True
     if function.path == test.path:
         return (

@@ -89,6 +89,10 @@ class State(Algebra):
         """As `intercept`, for every call, before anything about it has been evaluated."""
         return None
 
+    def may_follow(self, name: str) -> bool:
+        """Whether to look for the definition of a called function at all."""
+        return True
+
     def must_follow(self, function: m.Function) -> bool | None:
         """Whether to run a called function. None leaves it to its size."""
         return None

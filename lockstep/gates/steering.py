@@ -29,7 +29,8 @@ class Steering:
                 bodies = (arm.body for arm in parent.arms)
                 return self._has_effect(*bodies) or self._is_kept(parent)
             case m.Assign():
-                return self._variable_steers(parent.target)
+                is_logged = vocabulary.only_logs(self.parents[parent])
+                return not is_logged and self._variable_steers(parent.target)
             case m.Block() if not (parent.has_value and node is parent.body[-1]):
                 return False
             case m.Call() | m.Op() if vocabulary.only_logs(parent):
@@ -37,7 +38,8 @@ class Steering:
             case m.Call() if self._is_statement(parent):
                 return not self._only_reports(parent)
             case m.Op(operator="and" | "or") if self._is_statement(parent):
-                return self._has_effect(*parent.operands[1:])
+                calls = (part for part in parent.operands[1:] if isinstance(part, m.Call))
+                return not all(map(self._only_reports, calls))
         return self.steers(parent)
 
     def _is_kept(self, choice: m.If | m.Match) -> bool:
@@ -111,15 +113,23 @@ class Steering:
 
     def _is_effect(self, node: m.Node, branch: m.Node, logs: bool) -> bool:
         if isinstance(node, m.Exit):
-            return not self._leaves_only_logs(node)
+            return not self._ends_case(node) and not self._leaves_only_logs(node)
         if isinstance(node, m.Assign):
             if isinstance(node.target, m.Bind):
                 return not logs and any(isinstance(part, m.Call) for part in node.value.walk())
-            return self._variable_steers(node.target)
+            return self.steers(node.value)
         is_done = isinstance(node, m.Call) and (
             self._is_statement(node) or node is branch is self.function.code.body
         )
         return is_done and not self._only_reports(node)
+
+    def _ends_case(self, departure: m.Exit) -> bool:
+        node: m.Node | None = departure
+        while node and not isinstance(node, m.Loop):
+            if isinstance(node, m.Match) and node.is_switch:
+                return departure.kind == "break" and not departure.label
+            node = self.parents.get(node)
+        return False
 
     def _leaves_only_logs(self, departure: m.Exit) -> bool:
         """A bare `return` from a function that does nothing but log skips nothing else."""

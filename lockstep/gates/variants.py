@@ -15,7 +15,7 @@ from lockstep.gates.machine import Machine
 from lockstep.gates.program import Program
 from lockstep.gates.results import Coverage, Gap
 from lockstep.gates.state import Departure, Invocation
-from lockstep.gates.values import ERROR, Leaf, Tag, Value, show
+from lockstep.gates.values import ERROR, Group, Leaf, Tag, Value, show
 
 _MAX_VARIANTS = 256
 _MAX_PAIRS = 400
@@ -53,7 +53,7 @@ class _Watch(Machine):
 
     def value(self, node: m.Node) -> Value:
         is_work = isinstance(node, m.Assign) and not isinstance(node.target, m.Bind)
-        if is_work or (isinstance(node, m.Exit) and node.value) or isinstance(node, m.Loop):
+        if is_work or isinstance(node, m.Loop):
             self.work.append((self.path, self._outermost(node).end))
         return super().value(node)
 
@@ -104,7 +104,7 @@ class _Comparison:
         tests = self.arms.tested[subject.in_arms]
         first = min(at.start for at in tests.values())
         returns = logic.any(logic.without(end.condition, _is_failure(run, end)) for end in run.ends)
-        gives = (end.condition for end in run.ends if set(end.value) - {None})
+        gives = (end.condition for end in run.ends if not all(map(_is_mere_success, end.value)))
         works = logic.any([*gives, *(when for when, offset in run.work if offset >= first)])
         is_refused = logic.verdict(returns) == "no"
         if not is_refused and (
@@ -153,17 +153,14 @@ class _Comparison:
                 )
         for in_arms, tested in self.arms.tested.items():
             # A gate that does not look at what the dispatch switches on admits all of it.
-            if (
-                not taken
-                and len(tested) > 1
-                and not any(isinstance(t, int | float) for t in tested)
-            ):
+            if not taken and not any(isinstance(t, int | float) for t in tested):
                 taken.add(in_arms)
                 yield _Subject(self._namesake(in_arms), in_arms, self._variants(list(tested)))
 
     def _namesake(self, in_arms: str) -> str:
         names = [parameter.name for parameter in self.gate.function.code.parameters]
-        return in_arms if in_arms.partition(".")[0] in names or len(names) != 1 else names[0]
+        root, dot, rest = in_arms.partition(".")
+        return in_arms if root in names or len(names) != 1 else names[0] + dot + rest
 
     def _affinity(self, in_gate: str, in_arms: str) -> tuple[bool, int, int]:
         ours, theirs = self.gate.tested[in_gate], self.arms.tested[in_arms]
@@ -189,17 +186,14 @@ class _Comparison:
         return [Tag(scope + name) for name in enum[1] if not _is_sentinel(name)]
 
     def _variants(self, tested: list[Leaf]) -> list[Leaf]:
-        if all(isinstance(leaf, int) for leaf in tested):
-            numbers = sorted({leaf for leaf in tested if isinstance(leaf, int)})
-            near = {n + step for n in numbers for step in (-1, 0, 1)}
-            return [n for n in sorted(near) if n >= min(max(numbers[0], 1), 1) or n in numbers][
-                :_MAX_VARIANTS
-            ]
-        members = self._members(tested)
+        """Those that are named, and those that are not: the rest of the enum, or one stranger."""
+        if numbers := {leaf for leaf in tested if isinstance(leaf, int)}:
+            beside = {n + step for n in numbers for step in (-1, 1) if n + step > 0}
+            return [*sorted(numbers | beside)[:_MAX_VARIANTS]]
         tag = next((leaf for leaf in tested if isinstance(leaf, Tag)), None)
         other = Tag(tag.path.removesuffix(tag.name) + _other_name(tag)) if tag else _OTHER
-        named = {show(leaf): leaf for leaf in (*tested, *(members or [other]))}
-        return list(named.values())[:_MAX_VARIANTS]
+        variants = [*tested, *self._members(tested)] if self._members(tested) else [*tested, other]
+        return list({show(leaf): leaf for leaf in variants}.values())[:_MAX_VARIANTS]
 
     def _spelled(self, subject: _Subject, variant: Leaf, *, alone: bool) -> str:
         text = _OTHER if _OTHER in show(variant) else show(variant)
@@ -228,6 +222,14 @@ def _is_yes(run: _Watch, leaf: Leaf) -> Condition:
     value: Value = {leaf: 1}
     inside = run.unwrap(value) if getattr(leaf, "type", "") == "Some" else value
     return run.truth(inside) if inside is value else run.logic.negate(inside.get(False, NEVER))
+
+
+def _is_mere_success(leaf: Leaf) -> bool:
+    if isinstance(leaf, Group):
+        return all(_is_mere_success(inner) for value in leaf.values for inner in value)
+    if isinstance(leaf, Tag):
+        return bool({"success", "ok"} & set(vocabulary.words(leaf.name)))
+    return leaf is None or leaf is True or leaf == 0
 
 
 def _is_failure(run: _Watch, end: Departure) -> Condition:

@@ -106,7 +106,12 @@ def checked_relation(name: str) -> str | None:
     if subject in (("assert",), ("static", "assert")):
         return relation
     is_check = last.isupper() and bool(subject) and subject[-1] in ("assert", "check", "enforce")
-    return relation if is_check and not _DRIVERS & set(found) else None
+    return relation if is_check and not checks_status(last) else None
+
+
+def checks_status(name: str) -> bool:
+    """`CUDA_CHECK` and its kind take an error code, not a condition."""
+    return bool(_DRIVERS & set(words(name))) and "check" in words(name)
 
 
 def is_bookkeeping(name: str) -> bool:
