@@ -76,7 +76,9 @@ class Siblings:
         unit, usage = own.unit, own.usage
         others = [k for k in kernels if k is not own and not k.usage.refuses]
         is_due = not feature.only or unit.member.target in as_tuple(feature.only)
-        gaps = self._gaps(feature, own, others)
+        # Where no port is owed, siblings only serve to tell a partial feature from a whole one.
+        needs_siblings = is_due or (usage.work and not usage.refuses)
+        gaps = self._gaps(own, others if needs_siblings else [])
         refusals = usage.refusals if usage.refuses else _own_refusals(usage, others, gaps)
         blank = unmarked(name, feature, unit.member, self._group)
         shown_by = [k.unit.member.target for k in others if k.usage.work or k.meets_calls]
@@ -93,12 +95,12 @@ class Siblings:
             doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
             sites=sites.of_refusals(unit, refusals) or marked,
             related=related,
-            sources=tuple(dict.fromkeys(g.hunk.alignment.a.member.target for g in gaps if g.hunk)),
+            sources=_sources(gaps) if is_due else (),
             why=_why_unknown(own, blank.why) if code == "unknown" else "",
         )
         return Judged(verdict, unit, gaps)
 
-    def _gaps(self, feature: Feature, own: _Kernel, others: list[_Kernel]) -> list[Gap]:
+    def _gaps(self, own: _Kernel, others: list[_Kernel]) -> list[Gap]:
         gaps: list[Gap] = []
         requirement = own.requirement
         if requirement and requirement.sites:
@@ -126,6 +128,10 @@ class Siblings:
         if pair not in self._alignments:
             self._alignments[pair] = Alignment(*pair)
         return self._alignments[pair]
+
+
+def _sources(gaps: list[Gap]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(gap.hunk.alignment.a.member.target for gap in gaps if gap.hunk))
 
 
 def _spelling(kernel: _Kernel) -> tuple[object, ...]:

@@ -53,7 +53,7 @@ def how_to_port(verdict: Verdict) -> str:
         return "port it and drop the refusal"
     if verdict.sources:
         return f"port it with `lockstep port --feature {shlex.quote(verdict.feature)}`"
-    return "pass the missing arguments" if verdict.sites else "implement it"
+    return "add what is missing" if verdict.sites else "implement it"
 
 
 def impact(facts: Facts, verdict: Verdict, default: str) -> str:

@@ -188,7 +188,8 @@ def _require_independence(
 ) -> None:
     """What the sibling has of its own at the place may do the same job, or have to come first."""
     statements, stretch = alignment.b.document.statements, alignment.stretch(run[0].function)
-    nearby = statements[after.last + 1 :] if after else statements[: before and before.index][::-1]
+    preceding = statements[: before.index] if before else []
+    nearby = statements[after.last + 1 :] if after else preceding[::-1]
     own = list(takewhile(lambda s: s in stretch.b and s not in stretch.origins, nearby))
     variables = local_names(stretch.b) | set(map(stretch.translate, local_names(run)))
     variables |= {s.tokens[0] for s in own if "=" in s.tokens[1:2]}

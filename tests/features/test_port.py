@@ -23,6 +23,14 @@ def test_the_sibling_catches_up_and_a_second_run_changes_nothing(tree, suffix, a
     assert ported(tree, suffix)[0] == text(ahead)
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_saved_on_windows(tree, codec):
+    suffix, *sources = LANGUAGES[0]
+    ahead, behind = (text(source).replace("\n", "\r\n").encode(codec) for source in sources)
+    pair(tree, ahead, behind, suffix).run("port", "--feature", "cap", "--write")
+    assert (tree.root / "attn_sm100.py").read_bytes() == ahead
+
+
 def test_calls_are_threaded_and_the_callee_is_kept(tree):
     pair(tree, THREADED, UNTHREADED, feature=CALLS)
     assert ported(tree)[0] == text(THREADED).replace("decode_split", "decode_plain")
