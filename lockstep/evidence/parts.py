@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lockstep.evidence.spelling import is_assignment, spelling
 from lockstep.facts import Facts
 from lockstep.findings import short_hash
+from lockstep.syntax.canonical import joined_strings
 from lockstep.syntax.model import Document, Function, Statement
+from lockstep.syntax.parentheses import is_assignment
 from lockstep.syntax.reader import read_document
 
 _INCLUDE = re.compile(r'#\s*include\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
@@ -92,7 +93,7 @@ def _python_parts(block: list[Statement], gates: set[Statement]) -> list[Part]:
     lines, imports, defines = [], [], list[str]()
     code = [statement for statement in block if statement not in gates]
     for statement in code:
-        tokens = spelling(statement)
+        tokens = statement.tokens
         if statement.kind == "import":
             # Where a name comes from is settled later, as a moved file spells it differently.
             imports += (taken := sorted(_python_imports(statement)))
@@ -174,5 +175,7 @@ def _included(statement: Statement) -> Import | None:
 def _braced_tokens(statement: Statement) -> tuple[str, ...]:
     included = _included(statement)
     return (
-        ("#", "include", posixpath.basename(included.module)) if included else spelling(statement)
+        ("#", "include", posixpath.basename(included.module))
+        if included
+        else joined_strings(statement.tokens)
     )

@@ -1,15 +1,33 @@
 """One spelling for each statement, so that what a formatter would change is invisible."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 
-from lockstep.syntax.lexer import Language, is_string, words
+from lockstep.syntax.lexer import CLOSERS, OPENERS, Language, is_string, words
+from lockstep.syntax.parentheses import without_idle_parentheses
 
-OPENERS = frozenset("([{")
-CLOSERS = frozenset(")]}")
+__all__ = [
+    "CLOSERS",
+    "OPENERS",
+    "canonical",
+    "canonical_string",
+    "closing",
+    "joined_strings",
+    "optional_commas",
+]
 
-_TAKE_AN_EXPRESSION = frozenset({"if", "elif", "while", "return", "assert", "with", "yield"})
-_NOT_CALLEES = _TAKE_AN_EXPRESSION | {"in", "not", "and", "or", "else", "is"}
+_NOT_CALLEES = frozenset(
+    {"if", "elif", "while", "return", "assert", "with", "yield"}
+    | {"in", "not", "and", "or", "else", "is"}
+)
+_GROUPING = re.compile(
+    r"(?:^|[^\w\s)\]]|\b(?:(?:el)?if|while|return|yield|assert|with|for|in|del|raise|except"
+    r"|case|match|import|class\s+\w+))[\s\\]*\("
+)
+_SPELLED_NUMBER = re.compile(r"(?<![\w.])(?:\d+[._a-zA-Z]|\.\d)")
+_NUMBER = re.compile(r"\.?\d")
+_FIELD = re.compile(r"\{[^{}:]*")
 _KEYWORD_ARGUMENTS = re.compile(r",\s*\w+\s*=(?!=)")
 _TRAILING_COMMA = re.compile(r",\s*(?:[)\]}]|\Z)")
 
@@ -24,7 +42,10 @@ def canonical(code: str, language: Language) -> tuple[str, ...]:
     if language == "python":
         if "'" in code or '"' in code:
             tokens = _join_strings([canonical_string(token) for token in tokens])
-        tokens = _unwrap(tokens)
+        if _SPELLED_NUMBER.search(code):
+            tokens = [_number(token) if _NUMBER.match(token) else token for token in tokens]
+        if _GROUPING.search(code):
+            tokens = without_idle_parentheses(tokens)
         if _KEYWORD_ARGUMENTS.search(code) and tokens[0] not in ("def", "async"):
             tokens = _sort_keywords(tokens)
     return tuple(tokens)
@@ -54,7 +75,20 @@ def canonical_string(token: str) -> str:
     if not is_string(token) or not (opening := re.match(r"(\w*)('''|\"\"\"|'|\")", token)):
         return token
     body = token[opening.end() : -len(opening[2])].replace("'", '"').replace('\\"', '"')
+    if "f" in opening[1].lower():
+        body = _FIELD.sub(lambda field: "".join(field[0].split()), body)
     return f'{opening[1].lower().replace("u", "")}"{body}"'
+
+
+def joined_strings(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Adjacent C strings as one. Not part of `canonical`: lines of assembly are aligned apart."""
+    joined: list[str] = []
+    for token in tokens:
+        if token[0] == '"' and joined and joined[-1][0] == '"':
+            joined[-1] = joined[-1][:-1] + token[1:]
+        else:
+            joined.append(token)
+    return tuple(joined)
 
 
 def closing(tokens: list[str] | tuple[str, ...], opener: int) -> int:
@@ -87,17 +121,11 @@ def _one_string(run: list[str]) -> str:
     return f'{prefix}"{"".join(part[2] for part in parts)}"'
 
 
-def _unwrap(tokens: list[str]) -> list[str]:
-    """Drop the parentheses that only let a whole expression span lines."""
-    last = len(tokens) - 1 - (tokens[-1:] == [":"])
-    if last < 2 or tokens[last] != ")":
-        return tokens
-    first = tokens.index("(")
-    before = tokens[first - 1] if first else "="
-    leads = before in _TAKE_AN_EXPRESSION or before in ("import", "in") or before.endswith("=")
-    if not leads or first + 1 == last or closing(tokens, first) != last:
-        return tokens
-    return tokens[:first] + tokens[first + 1 : last] + tokens[last + 1 :]
+def _number(token: str) -> str:
+    if not token.replace("_", "").isdigit():
+        with suppress(ValueError):
+            return repr(float(token))
+    return token.lower().replace("_", "")
 
 
 def _sort_keywords(tokens: list[str]) -> list[str]:

@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 
 Language = Literal["python", "c", "rust"]
 
+OPENERS = frozenset("([{")
+CLOSERS = frozenset(")]}")
+
 _C_SUFFIXES = ".c .cc .cpp .cxx .cu .cuh .h .hh .hpp .hxx .hip .inc .inl .ipp .cl .metal"
 SUFFIXES: dict[str, Language] = {".py": "python", ".pyi": "python", ".rs": "rust"}
 SUFFIXES |= dict.fromkeys(_C_SUFFIXES.split(), "c")

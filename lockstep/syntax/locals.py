@@ -2,6 +2,7 @@
 
 import keyword
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lockstep.syntax.calls import parameters
 from lockstep.syntax.model import Statement
@@ -11,11 +12,16 @@ _AFTER_DECLARED = frozenset({"=", ";", ",", ")", "[", "(", "{", ":"})
 
 
 def local_names(statements: Iterable[Statement]) -> set[str]:
-    return {name for statement in statements for name in bound_names(statement)}
+    return {name for statement in statements for name in _bound_names(statement)}
 
 
 def bound_names(statement: Statement) -> set[str]:
     """Parameters, declared variables and macros; in Python, whatever is assigned."""
+    return set(_bound_names(statement))
+
+
+@lru_cache(maxsize=1 << 14)
+def _bound_names(statement: Statement) -> set[str]:
     tokens, function = statement.tokens, statement.function
     if tokens[:2] == ("#", "define"):
         return set(tokens[2:3])

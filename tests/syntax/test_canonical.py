@@ -1,11 +1,11 @@
 import pytest
 
-from lockstep.evidence.spelling import spelling
+from lockstep.syntax.canonical import joined_strings
 from lockstep.syntax.reader import parse_document
 
 
 def spelt(code, path="a.py"):
-    return [spelling(statement) for statement in parse_document(code, path).statements]
+    return [joined_strings(s.tokens) for s in parse_document(code, path).statements]
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,10 @@ def spelt(code, path="a.py"):
         ("f(k=a if b else c, j={1: a + b})", "f(j={1: (a + b)}, k=(a if b else c))"),
         ("def f() -> A | B: pass", "def f() -> (A | B): pass"),
         ("with a as b, c as d: pass", "with (a as b, c as d,): pass"),
+        ("from a.b import c, d", "from a.b import (\n c,\n d,\n)"),
+        ("from a import b", "from a import (\n b,\n)"),
+        ("if a:\n b\nelif c:\n d", "if a:\n b\nelse:\n if c:\n  d"),
+        ("x = 'ab'", 'x = ("a"\n "b")'),
         ("class A: pass", "class A(): pass"),
         ("x = 1. + .5 + 1E+5 + 0XFF", "x = 1.0 + 0.5 + 1e5 + 0xff"),
         ("x = f'{a+b} c'", 'x = f"{a + b} c"'),
