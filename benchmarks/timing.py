@@ -48,6 +48,17 @@ def warm(*arguments: str | Path, cwd: Path | None = None) -> Cost:
         return median([cost([LOCKSTEP, *arguments], cwd, cache) for _ in range(REPEATS + 1)][1:])
 
 
+def commit_all(folder: Path) -> None:
+    settings = (
+        "user.name=benchmark",
+        "user.email=benchmark@example.invalid",
+        "core.autocrlf=false",
+    )
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    for arguments in (["init", "-q"], ["add", "-Af"], ["commit", "-qm", "base"]):
+        subprocess.run([*git, *arguments], cwd=folder, check=True)
+
+
 def conclude(figures: dict[str, tuple[float, float]]) -> NoReturn:
     """Print each `name: (measured, at most)`, and exit 1 if one is over."""
     for name, (measured, limit) in figures.items():

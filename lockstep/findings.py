@@ -25,6 +25,14 @@ class Site(Struct, frozen=True):
     """The sibling's hunk that is missing here. A waiver at either place covers this site."""
 
 
+class Provenance(Struct, frozen=True):
+    """The commit that a finding goes back to."""
+
+    id: str
+    date: str
+    subject: str
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     rule: str
     severity: Severity
@@ -48,6 +56,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Among findings of one severity, the higher comes first."""
     excuse: Literal["old", "waived", "owed"] | None = None
     """Why a finding that would be louder is a note."""
+    commit: Provenance | None = None
 
     @property
     def fingerprint(self) -> str:

@@ -34,14 +34,17 @@ class Stretch:
         self.renames: dict[str, str] = {}
         """The second member's name for each local that it names otherwise."""
         self._dialect = dialect
-        self._keys_b = [self.neutral(statement.tokens) for statement in b]
-        pairs = self._match()
-        if learn and (renames := self._learn_renames(pairs)):
-            self.renames = renames
-            pairs = self._match()
+        self.equal: set[Statement] = set(a)
+        # Most functions are untouched by a change, and need not even be split into tokens.
+        is_copy = len(a) == len(b) and all(x.code == y.code for x, y in zip(a, b, strict=True))
+        pairs = [(i, i) for i in range(len(a))] if is_copy else self._align(learn=learn)
         self.partners = {a[i]: b[j] for i, j in pairs}
         self.origins = {b[j]: a[i] for i, j in pairs}
-        self.equal = {a[i] for i, j in pairs if self._keys_a[i] == self._keys_b[j]}
+
+    @property
+    def differences(self) -> int:
+        """How many statements, on either side, the other lacks or writes otherwise."""
+        return len(self.a) + len(self.b) - 2 * len(self.equal)
 
     def neutral(self, tokens: Sequence[str]) -> Key:
         """Tokens of the second member, fit to compare."""
@@ -69,6 +72,15 @@ class Stretch:
                 rows += ((None, theirs) for theirs in iter(pending.__next__, partner))
             rows.append((ours, partner))
         return [*rows, *((None, theirs) for theirs in pending)]
+
+    def _align(self, *, learn: bool) -> Pairs:
+        self._keys_b = [self.neutral(statement.tokens) for statement in self.b]
+        pairs = self._match()
+        if learn and (renames := self._learn_renames(pairs)):
+            self.renames = renames
+            pairs = self._match()
+        self.equal = {self.a[i] for i, j in pairs if self._keys_a[i] == self._keys_b[j]}
+        return pairs
 
     def _match(self) -> Pairs:
         self._keys_a = [self.renamed(statement.tokens) for statement in self.a]
@@ -102,7 +114,7 @@ class Stretch:
             if _is_signature(ours) or _is_signature(theirs):
                 return 2 * (_is_signature(ours) and _is_signature(theirs))
             if self._keys_a[i] == self._keys_b[j]:
-                return 1 if content_a[i] else 0.3
+                return 1 if content_a[i] else 0.3 + 0.1 * ((i, j) == (in_a[-1], in_b[-1]))
             if names_a[i].isdisjoint(content_b[j]):
                 return 0
             alike = similarity(content_a[i], content_b[j])

@@ -6,6 +6,7 @@ from functools import cached_property
 from lockstep.align.alignment import Alignment
 from lockstep.changes.splices import Splice, splices
 from lockstep.families.units import Unit
+from lockstep.syntax.canonical import joined_strings
 from lockstep.syntax.model import Function, Statement
 
 
@@ -19,6 +20,11 @@ class Edit:
         statement = new or old
         assert statement
         self.statement: Statement = statement
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the statement came or went, rather than changed."""
+        return not (self.old and self.new)
 
     @cached_property
     def old_words(self) -> list[str]:
@@ -88,6 +94,14 @@ class Revision:
     def edits(self) -> list[Edit]:
         return [edit for hunk in self.hunks for edit in hunk]
 
+    @cached_property
+    def moves(self) -> list[Edit]:
+        """The removals and additions of statements that only changed places in their function."""
+        keys = {e: (self.function_of(e), e.statement.tokens) for e in self.edits if e.is_whole}
+        removed = {key for edit, key in keys.items() if edit.old}
+        added = {key for edit, key in keys.items() if edit.new}
+        return [edit for edit, key in keys.items() if key in removed and key in added]
+
     def are_adjacent(self, first: Edit, second: Edit) -> bool:
         return self._hunk_numbers[first] == self._hunk_numbers[second]
 
@@ -99,7 +113,7 @@ class Revision:
     def is_of_whole_function(self, edit: Edit) -> bool:
         """Whether its function was added or removed as a whole."""
         function = edit.statement.function
-        if function is None or (edit.old and edit.new):
+        if function is None or not edit.is_whole:
             return False
         return not (self.function_then(function) if edit.new else self.function_now(function))
 
@@ -133,7 +147,9 @@ class Revision:
     def _edit(self, old: Statement | None, new: Statement) -> Edit | None:
         if old is None or self.is_renested(old, new):
             return Edit(old, new, only_renames=False)
-        if old.tokens == new.tokens:
+        if (old.code == new.code and old.is_elif == new.is_elif) or old.tokens == new.tokens:
+            return None
+        if joined_strings(old.tokens) == joined_strings(new.tokens):
             return None
         assert self._alignment
         return Edit(old, new, only_renames=self._alignment.is_shared(old))

@@ -62,15 +62,15 @@ def _finding(gaps: list[Gap], siblings: SiblingSet) -> Finding:
     for site in (site for gap in gaps for site in gap.sites):
         unique.setdefault((site.path, site.line, site.anchor), site)
     origins = dict.fromkeys(site.origin for gap in gaps for site in gap.sites if site.origin)
-    functions = list(dict.fromkeys(origin.symbol for origin in origins if origin.symbol))
-    where = f" in {functions[0]}" if len(functions) == 1 else ""
-    where = f" in {count(len(functions), 'function')}" if functions[1:] else where
-    what = "an addition" if first.severity == "note" else first.risk.kind
+    functions = list(dict.fromkeys(_short(s.symbol) for s in unique.values() if s.symbol))
+    where = functions[0] if len(functions) == 1 else count(len(functions), "function")
+    what = "an addition to" if first.severity == "note" else first.risk.phrase
+    message = f"{what} {_listed(sources)} is missing from {_listed(lagging)}"
     port = "by hand" if any(gap.by_hand for gap in gaps) else "with `lockstep port`"
     return Finding(
         rule="unported-change",
         severity=first.severity,
-        message=f"{what}{where} is in {_listed(sources)} but not in {_listed(lagging)}",
+        message=f"{message} in {where}" if functions else message,
         sites=tuple(unique.values()),
         related=tuple(origins),
         subject=f"{siblings.name} {first.cause} {first.severity}",
@@ -80,6 +80,10 @@ def _finding(gaps: list[Gap], siblings: SiblingSet) -> Finding:
         risk=first.risk.rank,
         next_step=f"port it {port}, or comment it `lockstep: only {sources[0]} -- why`",
     )
+
+
+def _short(symbol: str) -> str:
+    return symbol.replace("::", ".").rpartition(".")[2]
 
 
 def _listed(targets: list[str]) -> str:

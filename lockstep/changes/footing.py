@@ -9,6 +9,7 @@ from lockstep.align.sequences import similarity
 from lockstep.changes.edits import Edit, Revision
 from lockstep.changes.ground import Ground
 from lockstep.changes.placing import Placer
+from lockstep.changes.risk import BARRIER, risk_of
 from lockstep.changes.splices import Projection, Splice
 from lockstep.syntax.model import Function, Statement
 
@@ -75,6 +76,7 @@ class Comparison:
             elif state := self._already_added(edit):
                 self.footings[edit] = Footing("shared", state, self._present[edit.statement])
         self._match_elsewhere()
+        self._match_moves()
         self._follow_openers()
         self._place_additions()
 
@@ -220,20 +222,40 @@ class Comparison:
                     continue
                 function = self.source.function_of(edit)
                 key = (function and self.now.functions.get(function), *self._keys(edit, function))
-                if same := unclaimed.get(key):
+                same = unclaimed.get(key)
+                if same and (risk_of(edit) is not BARRIER or _stand_alike(edit, same[0])):
                     theirs = same.pop(0)
                     self.footings[edit] = Footing(footing.ground, "ported", theirs.new)
                     if edit.new and theirs.new:
                         self._present[edit.new] = theirs.new
 
+    def _match_moves(self) -> None:
+        """Moving a block down is moving its neighbour up; each member may be read either way."""
+        reordered = {self.sibling.function_of(edit) for edit in self.sibling.moves}
+        for edit in self.source.moves if reordered else ():
+            function = self.source.function_of(edit)
+            if (function and self.now.functions.get(function)) not in reordered:
+                continue
+            if self.now.stretch(function).differences <= self.stretch(edit).differences:
+                self.footings[edit] = Footing("shared", "ported")
+
     def _keys(self, edit: Edit, function: Function | None) -> tuple[Key | None, Key | None]:
         known = function in self.source.after.by_function
         stretch = self.now.stretch(function if known else None)
-        old, new = edit.old, edit.new
-        return old and stretch.renamed(old.tokens), new and stretch.renamed(new.tokens)
+        old, new = (stretch.renamed(s.tokens) if s else None for s in (edit.old, edit.new))
+        return old, new
 
     def _is_firm(self, neighbour: Statement | None) -> bool:
         old = neighbour and self.source.then(neighbour)
         if old is None:
             return neighbour in self._present
         return self.then.is_shared(old)
+
+
+def _stand_alike(ours: Edit, theirs: Edit) -> bool:
+    """A barrier is only as good as its place."""
+    first, second = (
+        [s.tokens for s in at.document.statements[max(at.index - 1, 0) : at.index + 2]]
+        for at in (ours.statement, theirs.statement)
+    )
+    return first[0] == second[0] or first[-1] == second[-1]

@@ -9,7 +9,7 @@ from lockstep.families.units import Unit
 from lockstep.syntax.model import Function, Statement
 
 _MIN_MOVED_RUN = 3
-_MIN_TOKENS = 10
+_MIN_TOKENS = 6
 
 
 class Ground(Alignment):
@@ -64,7 +64,7 @@ def _moved_runs(stretch: Stretch) -> dict[Statement, Statement]:
     pairs = equal_pairs(
         [stretch.renamed(s.tokens) for s in ours], [stretch.neutral(s.tokens) for s in theirs]
     )
-    moved = {}
+    moved: dict[Statement, Statement] = {}
     numbered = enumerate((ours[i], theirs[j]) for i, j in pairs)
     for _, run in groupby(numbered, key=lambda n: (n[1][0].index - n[0], n[1][1].index - n[0])):
         found = dict(pair for _, pair in run)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from lockstep.align.alignment import Stretch
 from lockstep.changes.edits import Edit
@@ -34,10 +35,18 @@ _TYPES = ("class", "struct", "enum")
 _MIN_USES = 3
 
 
+class Exempt(NamedTuple):
+    """What the rules say the sibling never owes, as globs."""
+
+    differs: tuple[str, ...] = ()
+    own_symbols: tuple[str, ...] = ()
+    """Of features that are declared for other targets only."""
+
+
 class Ownership:
-    def __init__(self, comparison: Comparison, differs: tuple[str, ...]) -> None:
+    def __init__(self, comparison: Comparison, exempt: Exempt) -> None:
         self._comparison = comparison
-        self._differs = differs
+        self._differs, self._own_symbols = exempt
         self._source, self._sibling = comparison.source, comparison.sibling
         self._locals: dict[Stretch, set[str]] = {}
 
@@ -51,7 +60,36 @@ class Ownership:
             if edit.new_words[at].isidentifier() and not self._comes_with_its_owner(edit, at)
         }
         names -= self._newly_bound.get(edit.statement.function, set())
-        return {name for name in names if not _is_standard(name) and self._is_own(name, stretch)}
+        declared = {word for word in edit.gained if _matches(word, self._own_symbols)}
+        return declared | {n for n in names if not _is_standard(n) and self._is_own(n, stretch)}
+
+    def refuses(self, edit: Edit) -> bool:
+        """Whether it adds a guard that raises for an option that only the sibling supports."""
+        guard = edit.new if edit.new and edit.new.is_guard else edit.new and edit.new.parent
+        if not (guard and guard.is_guard) or self._source.then(guard):
+            return False
+        body = [statement for statement in guard.block if statement.kind != "close"]
+        if len(body) != 1 or body[0].tokens[0] not in ("raise", "throw"):
+            return False
+        theirs = {name.lower() for name in self._sibling.after.names}
+        fresh = guard.names - self._source.before.document.names
+        return any(name.lower() in theirs and not _is_standard(name) for name in fresh)
+
+    def is_new_option(self, edit: Edit) -> bool:
+        """Whether a guard or a constant reads a setting that neither member knew."""
+        if edit.statement.function and not edit.statement.is_guard:
+            return False
+        words = edit.new_words
+        fields = {
+            words[at]
+            for splice in edit.splices
+            for at in splice.new
+            if at > 1 and words[at - 1] == "." and words[at + 1 : at + 2] != ["("]
+            if words[at - 2] not in self._variables - {"self"}
+        }
+        return bool(
+            fields - self._source.before.document.names - self._sibling_names - self._defined
+        )
 
     def guards(self, edit: Edit) -> list[Statement]:
         """The tests of the architecture around it that the sibling does not share."""
@@ -79,18 +117,15 @@ class Ownership:
         )
 
     def _comes_with_its_owner(self, edit: Edit, at: int) -> bool:
-        """A name in the standard library, or a field of a type that is declared elsewhere."""
+        """A name in the standard library, or a member of a type that is declared elsewhere."""
         owner, link, name = ["", "", *edit.new_words][at : at + 3]
         if link == "::":
             return owner == "std"
-        is_field = link in (".", "->") and edit.new_words[at + 1 : at + 2] != ["("]
-        is_variable = owner in self._variables and owner not in ("self", "this")
-        return is_field and is_variable and name not in self._fields and not name.isupper()
+        is_value = owner in (")", "]") or owner in self._variables - {"self", "this"}
+        return link in (".", "->") and is_value and name not in self._members and not name.isupper()
 
     def _is_own(self, name: str, stretch: Stretch) -> bool:
-        if self._is_listed(name):
-            return True
-        if name in self._own_locals(stretch):
+        if self._is_listed(name) or name in self._own_locals(stretch):
             return True
         if {name, stretch.translate(name)} & self._sibling_names or name in self._defined:
             return False
@@ -117,7 +152,7 @@ class Ownership:
         return any(self._is_own(name, stretch) for name in guard.names if not _is_standard(name))
 
     def _is_listed(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in self._differs)
+        return _matches(name, self._differs)
 
     def _in_listed_argument(self, words: list[str], span: range) -> bool:
         inside = [position for position in span if words[position] != ","]
@@ -139,10 +174,7 @@ class Ownership:
         for edit in self._source.edits:
             if edit.new and edit.new.kind != "import":
                 was = bound_names(edit.old) if edit.old else set()
-                names = bound_names(edit.new) - was
-                if edit.new.document.language == "python" and edit.new.function:
-                    names -= local_names(self._comparison.stretch(edit).a)  # Only assigned again.
-                found.setdefault(edit.new.function, set()).update(names)
+                found.setdefault(edit.new.function, set()).update(bound_names(edit.new) - was)
         return found
 
     @cached_property
@@ -151,9 +183,10 @@ class Ownership:
         return local_names(s for function in edited if function for s in function.statements)
 
     @cached_property
-    def _fields(self) -> set[str]:
-        outside = self._source.before.by_function[None]
-        return local_names(statement for statement in outside if statement.parent)
+    def _members(self) -> set[str]:
+        before = self._source.before
+        fields = local_names(s for s in before.by_function[None] if s.parent)
+        return fields | {function.short_name for function in before.functions}
 
     @cached_property
     def _helpers_outside(self) -> set[str]:
@@ -171,6 +204,10 @@ class Ownership:
     @cached_property
     def _sibling_names(self) -> frozenset[str]:
         return self._sibling.before.document.names | self._sibling.after.document.names
+
+
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _is_standard(name: str) -> bool:

@@ -1,36 +1,55 @@
 """The pairs of members that a change has to be compared across."""
 
+import re
 from collections.abc import Iterator
 
 from lockstep.changes.edits import Revision
 from lockstep.changes.footing import Comparison
+from lockstep.changes.ownership import Exempt
+from lockstep.changes.verdict import Part, unported_parts
+from lockstep.config.model import Rules
+from lockstep.config.section import as_tuple
 from lockstep.errors import UnreadableError
-from lockstep.facts import Change
+from lockstep.facts import Change, Facts
 from lockstep.families.sets import Member, SiblingSet
 from lockstep.families.units import read_unit
 
 
-def comparisons(change: Change, siblings: SiblingSet) -> Iterator[Comparison]:
-    """Each edited member against each of the others."""
-    revisions = _distinct_revisions(change, siblings)
+def unported(change: Change, siblings: SiblingSet) -> Iterator[tuple[Comparison, list[Part]]]:
+    """What each member lacks of the edits to each of the others."""
+    members = distinct_members(change.after, siblings)
+    revisions = [revision for member in members if (revision := _revision(change, member))]
     for source in revisions:
-        if source.edits:
-            yield from (Comparison(source, other) for other in revisions if other is not source)
+        for other in revisions if source.edits else ():
+            if other is not source:
+                comparison = Comparison(source, other)
+                exempt = exempt_for(other.after.member, siblings, change.after.rules)
+                yield comparison, unported_parts(comparison, exempt)
 
 
-def _distinct_revisions(change: Change, siblings: SiblingSet) -> list[Revision]:
+def distinct_members(facts: Facts, siblings: SiblingSet) -> list[Member]:
     """Links to one file are one member, named by that file if it is a member itself."""
     by_file: dict[tuple[str, str | None], Member] = {}
     for member in siblings.members:
-        real = change.after.route(member.path).real
+        real = facts.route(member.path).real
         if real == member.path or (real, member.function) not in by_file:
             by_file[real, member.function] = member
-    revisions = []
-    for member in by_file.values():
-        try:
-            before, after = read_unit(change.before, member), read_unit(change.after, member)
-        except UnreadableError:
-            # A new member has no past to compare, and one that is unreadable now is reported.
-            continue
-        revisions.append(Revision(before, after if change.touches(member.path) else before))
-    return revisions
+    return list(by_file.values())
+
+
+def exempt_for(member: Member, siblings: SiblingSet, rules: Rules) -> Exempt:
+    own_symbols = (
+        re.split(r"\.|::|->", symbol)[-1]
+        for feature in rules.feature.values()
+        if feature.only and member.target not in as_tuple(feature.only)
+        for symbol in feature.symbols
+    )
+    return Exempt(siblings.differs, tuple(own_symbols))
+
+
+def _revision(change: Change, member: Member) -> Revision | None:
+    try:
+        before, after = read_unit(change.before, member), read_unit(change.after, member)
+    except UnreadableError:
+        return None  # A new member has no past, and one that is unreadable now is reported.
+    return Revision(before, after if change.touches(member.path) else before)

@@ -30,13 +30,11 @@ class Placer:
         self._additions = {edit.statement: edit for edit in additions}
 
     def runs(self) -> Iterator[list[Edit]]:
-        """Consecutive additions to one block that was there before."""
+        """Additions that go in together, at one place."""
         run: list[Edit] = []
         for statement, edit in self._additions.items():
             last = run[-1].statement if run else None
-            if last and (
-                last.index + 1 != statement.index or self._host(last) is not self._host(statement)
-            ):
+            if last and not self._continues(last, statement):
                 yield run
                 run = []
             run.append(edit)
@@ -60,6 +58,12 @@ class Placer:
         around = [s for s in (host, first.branch) if s and self._source.after.holds(s)]
         inside = all(self._in_sibling(s) or s in self._additions for s in around)
         return Place(after, before, any(firm)) if inside or all(firm) else Place()
+
+    def _continues(self, last: Statement, added: Statement) -> bool:
+        """Braces carry a run out of a block with them; indentation does not."""
+        has_braces = added.document.language != "python"
+        same_block = has_braces or self._host(last) is self._host(added)
+        return last.index + 1 == added.index and same_block
 
     def _host(self, added: Statement) -> Statement | None:
         return next((s for s in added.ancestors() if s not in self._additions), None)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
-from lockstep.changes.ownership import Ownership
+from lockstep.changes.ownership import Exempt, Ownership
 from lockstep.syntax.locals import bound_names
 from lockstep.syntax.model import Statement
 
@@ -16,18 +16,35 @@ _SAYS_NOTHING = frozenset({"const", "{", "}", ";"})
 
 
 class Roles:
-    def __init__(self, comparison: Comparison, differs: tuple[str, ...]) -> None:
+    def __init__(self, comparison: Comparison, exempt: Exempt) -> None:
         self._comparison = comparison
-        self.ownership = Ownership(comparison, differs)
+        self.ownership = Ownership(comparison, exempt)
+        self._own_headers: set[Statement] = set()
 
-    def of(self, edit: Edit) -> Role:
+    def of_all(self) -> dict[Edit, Role]:
+        roles: dict[Edit, Role] = {}
+        for edit in self._comparison.source.edits:
+            roles[edit] = self._of(edit)
+            if roles[edit] == "own" and not edit.old and edit.statement.is_guard:
+                self._own_headers.add(edit.statement)
+        return roles
+
+    def _of(self, edit: Edit) -> Role:
         footing = self._comparison.footings[edit]
-        if footing.state == "ported" or self.ownership.always_differs(edit):
+        if (
+            footing.state == "ported"
+            or self.ownership.always_differs(edit)
+            or self.ownership.refuses(edit)
+        ):
             return "settled"
         if footing.state == "adapted":
             return "doubtful" if self._contradicts(edit, footing) else "settled"
         if edit.statement.is_closer or edit.only_renames or _is_cosmetic(edit):
             return "supporting"
+        if self._only_makes_room(edit):
+            return "supporting" if footing.ground != "own" or not edit.old else "settled"
+        if not self._own_headers.isdisjoint(edit.statement.ancestors()):
+            return "own"
         if edit.statement.kind != "import" and self.ownership.own_names(edit):
             return "own"
         if self._comparison.source.is_of_whole_function(edit):
@@ -37,6 +54,14 @@ class Roles:
         if edit.statement.kind == "import" or _only_declares(edit):
             return "own" if self.ownership.own_names(edit) else "supporting"
         return self._on_common_ground(edit, footing)
+
+    def _only_makes_room(self, edit: Edit) -> bool:
+        """Old code that goes under a new header, or the `else` that keeps it as it was."""
+        source = self._comparison.source
+        if edit.old and edit.new and not edit.splices:
+            return any(not source.then(header) for header in edit.new.ancestors())
+        is_else = edit.statement.tokens in (("else", ":"), ("else", "{"), ("else",))
+        return is_else and not edit.old and any(map(source.then, edit.statement.block))
 
     def _on_common_ground(self, edit: Edit, footing: Footing) -> Role:
         if edit.old and footing.ground == "shared":
@@ -104,7 +129,7 @@ def _is_cosmetic(edit: Edit) -> bool:
 def _only_declares(edit: Edit) -> bool:
     """A prototype or a field that comes or goes."""
     statement: Statement = edit.statement
-    if (edit.old and edit.new) or statement.kind != "simple" or statement.function:
+    if not edit.is_whole or statement.kind != "simple" or statement.function:
         return False
     is_c = statement.document.language == "c"
     return is_c and "=" not in statement.tokens and bool(bound_names(statement))

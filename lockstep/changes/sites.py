@@ -1,24 +1,47 @@
 """An edit as the sites of a finding: where it was made, and where it belongs."""
 
 from msgspec.structs import replace
+from rapidfuzz.distance import Prefix
 
 from lockstep.changes.edits import Edit, Revision
 from lockstep.changes.footing import Comparison
 from lockstep.findings import Site, short_hash
+from lockstep.syntax.canonical import CLOSERS, OPENERS
 from lockstep.syntax.model import Statement
 
 _MAX_QUOTED = 60
+_MAX_TOKENS = 16
 
 
-def sites_of(edits: list[Edit], comparison: Comparison) -> list[Site]:
-    """One for each changed statement, and one for each run of added or removed ones."""
+def sites_of(
+    edits: list[Edit], comparison: Comparison, since: Revision | None = None
+) -> list[Site]:
+    """One for each changed statement, and one for each run of added or removed ones.
+
+    `since` is what has become of the source, if the change is an old one.
+    """
     runs: list[list[Edit]] = []
     for edit in edits:
         if runs and _continues(runs[-1][-1], edit, comparison):
             runs[-1].append(edit)
         else:
             runs.append([edit])
-    return [site for run in runs if (site := _site(run, comparison))]
+    sites = [site for run in runs if (site := _site(run, comparison))]
+    return [replace(site, origin=_today(site.origin, since)) for site in sites] if since else sites
+
+
+def _today(origin: Site | None, since: Revision) -> Site | None:
+    document = since.before.document
+    if origin is None or origin.line > len(document.line_starts):
+        return origin
+    end = document.line_starts[origin.line : origin.line + 1] or [len(document.text)]
+    then = document.statement_at(end[0] - 1)
+    now = then and _kept_near(then, since)
+    if not (then and now):
+        return replace(origin, line=1, end_line=None)
+    line = min(now.line + max(origin.line - then.line, 0), now.end_line)
+    last = min(line + (origin.end_line or origin.line) - origin.line, len(now.document.line_starts))
+    return replace(origin, line=line, end_line=last, symbol=now.symbol, anchor=now.site("").anchor)
 
 
 def _continues(last: Edit, edit: Edit, comparison: Comparison) -> bool:
@@ -62,6 +85,14 @@ def _offset_of_splice(edit: Edit, comparison: Comparison) -> int | None:
 
 def _origin(run: list[Edit], source: Revision) -> Site:
     path, first = source.after.member.path, run[0]
+    if first.new and first.old and first.splices:
+        tokens, span = first.new.spelled, first.splices[0].new
+        start = tokens[span.start if span else max(span.start - 1, 0)].start
+        end = tokens[max(first.splices[-1].new.stop - 1, 0)].end - 1
+        if first.new_words[span.start : span.start + 1] == [","] and len(span) > 1:
+            start = tokens[span.start + 1].start
+        site = first.new.site(path, "changed here", offset=start)
+        return replace(site, end_line=first.new.document.line_at(max(start, end)))
     if first.new:
         site = first.new.site(path, "changed here" if first.old else "added here")
         return replace(site, end_line=run[-1].statement.end_line)
@@ -89,18 +120,38 @@ def _what_it_did(run: list[Edit]) -> str:
     if not edit.splices:
         return f"moves this {'into a' if edit.new.depth > edit.old.depth else 'out of its'} block"
     first, last = edit.splices[0], edit.splices[-1]
-    old = _text(edit.old, range(first.old.start, last.old.stop))
-    new = _text(edit.new, range(first.new.start, last.new.stop))
+    if last.new.stop - first.new.start > _MAX_TOKENS:
+        last = first
+    spans = range(first.old.start, last.old.stop), range(first.new.start, last.new.stop)
+    if all(spans):
+        spans = _balanced(edit.old_words, spans[0]), _balanced(edit.new_words, spans[1])
+    old, new = _text(edit.old, spans[0]), _text(edit.new, spans[1])
+    # Of a long string, show the part that differs.
+    same = Prefix.similarity(old, new) - _MAX_QUOTED // 3
+    old, new = (_quoted(f"...{text[same:]}" if same > 0 else text) for text in (old, new))
+    more = "" if last is edit.splices[-1] else ", and more"
     if old and new:
-        return f"changes {old} to {new}"
-    return f"adds {new}" if new else f"drops {old}"
+        return f"changes {old} to {new}{more}"
+    return f"adds {new}{more}" if new else f"drops {old}{more}"
+
+
+def _balanced(words: list[str], span: range) -> range:
+    """With the brackets that close those in it, where they follow at once."""
+    stop = span.stop
+    unclosed = sum((words[at] in OPENERS) - (words[at] in CLOSERS) for at in span)
+    while unclosed > 0 and stop < len(words) and words[stop] in CLOSERS:
+        stop, unclosed = stop + 1, unclosed - 1
+    return range(span.start, stop)
 
 
 def _quote(run: list[Edit]) -> str:
     first = run[0].statement
-    return _text(first, range(len(first.spelled))) + (
-        f" and {len(run) - 1} more" if run[1:] else ""
-    )
+    more = f" and {len(run) - 1} more" if run[1:] else ""
+    return _quoted(_text(first, range(len(first.spelled)))) + more
+
+
+def _quoted(text: str) -> str:
+    return text and f"`{text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + '...'}`"
 
 
 def _text(statement: Statement, span: range) -> str:
@@ -109,5 +160,4 @@ def _text(statement: Statement, span: range) -> str:
     tokens = statement.spelled
     code = statement.document.code[tokens[span.start].start : tokens[span[-1]].end]
     text = " ".join(code.replace("\\\n", " ").split())
-    text = text.strip(", ") or text
-    return f"`{text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + '...'}`"
+    return text.strip(", ") or text

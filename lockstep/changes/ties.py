@@ -1,22 +1,24 @@
 """Group the edits of a change into those that depend on each other."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 
 from lockstep.changes.edits import Edit, Revision
 from lockstep.syntax.locals import bound_names, local_names
-from lockstep.syntax.model import Function
+from lockstep.syntax.model import Function, Statement
 
 
 def connected(revision: Revision) -> list[list[Edit]]:
     """In source order."""
     holders: dict[Hashable, list[Edit]] = defaultdict(list)
     names = _Names(revision)
+    whole = {edit.statement for edit in revision.edits if edit.is_whole}
     for number, hunk in enumerate(revision.hunks):
         # Includes are neighbours by accident.
-        rewrites = not all((e.old and e.new) or e.statement.kind == "import" for e in hunk)
+        rewrites = not all(not e.is_whole or e.statement.kind == "import" for e in hunk)
         for edit in hunk:
-            for tie in (*_structural(edit), *names.ties(edit), *[number] * rewrites):
+            for tie in (*_structural(edit, whole), *names.ties(edit), *[number] * rewrites):
                 holders[tie].append(edit)
     return components(revision.edits, holders.values())
 
@@ -38,10 +40,12 @@ def components(items: list[Edit], links: Iterable[list[Edit]]) -> list[list[Edit
     return list(groups.values())
 
 
-def _structural(edit: Edit) -> Iterator[Hashable]:
-    """A block's two ends go together, as does a statement with the header that it moves under."""
+def _structural(edit: Edit, whole: set[Statement]) -> Iterator[Hashable]:
+    """A header that comes or goes takes its block along, and a closer goes with its opener."""
     for statement in filter(None, (edit.old, edit.new)):
         yield statement
+        if statement.parent in whole:
+            yield statement.parent
         if statement.opener:
             yield statement.opener
         if edit.old and edit.new and edit.old.depth != edit.new.depth and statement.parent:
@@ -55,22 +59,22 @@ class _Names:
         self._revision = revision
         self._changed: dict[Function | None, set[str]] = defaultdict(set)
         self._signatures: set[str] = set()
-        added, removed = set(), set()
         for edit in revision.edits:
             function = revision.function_of(edit)
             self._changed[function] |= _defined(edit)
             if function and _touches_signature(edit):
                 self._signatures.add(function.short_name)
-            if len(edit.statement.tokens) > 2 and not (edit.old and edit.new):
-                (added if edit.new else removed).add((function, edit.statement.tokens))
-        self._moved = added & removed
+        self._moved = {edit for edit in revision.moves if len(edit.statement.tokens) > 2}
         self._changed[None] |= revision.before.names ^ revision.after.names
         self._locals: dict[Function | None, set[str]] = {None: set()}
 
     def ties(self, edit: Edit) -> Iterator[Hashable]:
         function = self._revision.function_of(edit)
-        if (function, edit.statement.tokens) in self._moved:
+        if edit in self._moved:
             yield function, edit.statement.tokens
+        for words in (edit.old_words, edit.new_words):
+            fields = (b for a, b in itertools.pairwise(words) if a in (".", "->"))
+            yield from self._changed[None].intersection(fields)
         for name in {*edit.gained, *edit.lost, *_defined(edit)}:
             if name in self._locals_of(function):
                 if name in self._changed[function]:

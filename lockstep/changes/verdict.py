@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison
+from lockstep.changes.ownership import Exempt
 from lockstep.changes.risk import riskiest
 from lockstep.changes.roles import Role, Roles
 from lockstep.changes.ties import connected
@@ -12,6 +13,7 @@ from lockstep.findings import Severity
 from lockstep.syntax.locals import local_names
 
 _GROUNDED = ("portable", "doubtful")
+_BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
 _NEW_PER_SHARED = 20
 _MANY_NEW = 100
 _MANY_SHARED = 8
@@ -36,10 +38,13 @@ class Part(NamedTuple):
         return found or list(self.roles)
 
 
-def unported_parts(comparison: Comparison, differs: tuple[str, ...]) -> list[Part]:
-    roles = Roles(comparison, differs)
-    groups = [{edit: roles.of(edit) for edit in group} for group in connected(comparison.source)]
-    groups = [{e: role for e, role in group.items() if role != "settled"} for group in groups]
+def unported_parts(comparison: Comparison, exempt: Exempt) -> list[Part]:
+    roles = Roles(comparison, exempt)
+    role_of = roles.of_all()
+    groups = [
+        {edit: role_of[edit] for edit in group if role_of[edit] != "settled"}
+        for group in connected(comparison.source)
+    ]
     judged = [(group, _judge(group, comparison, roles)) for group in groups if group]
     own = sum(len(group) for group, part in judged if not part or part.obstacle)
     parts = [part for _, part in judged if part and not (own and part.severity == "note")]
@@ -61,6 +66,8 @@ def _judge(group: dict[Edit, Role], comparison: Comparison, roles: Roles) -> Par
         return None
     obstacle = _own_reason(group, comparison, roles) or _still_used(group, comparison)
     doubt = obstacle or _doubt(group, tally, likeness, comparison)
+    if not doubt and any(map(roles.ownership.is_new_option, grounded)) and _adds_guard(grounded):
+        doubt = "it adds an option, which the sibling may do without"
     return Part(group, "warning" if doubt else "error", doubt, obstacle)
 
 
@@ -71,6 +78,10 @@ def _is_mostly_own(tally: Counter[Role], likeness: float) -> bool:
     return bool(tally["own"]) and (
         likeness < _MIN_LIKENESS or tally["own"] >= shared < _MANY_SHARED
     )
+
+
+def _adds_guard(edits: list[Edit]) -> bool:
+    return any(edit.statement.is_guard and not edit.old for edit in edits)
 
 
 def _uses_own_names(group: dict[Edit, Role], roles: Roles) -> bool:
@@ -120,16 +131,12 @@ def _doubt(
     if tally["doubtful"] >= tally["portable"]:
         return f"{sibling} is not quite the same at this place"
     portable = [edit for edit, role in group.items() if role == "portable"]
-    if any(_adds_build_condition(edit) for edit in portable) and all(
+    if any(edit.old for edit in portable):
+        return None
+    known = comparison.sibling.after.document.names | {"defined", "ifdef", "ifndef", "if"}
+    tests = [e.statement for e in portable if e.statement.tokens[:2] in _BUILD_CONDITIONS]
+    if any(test.names - known for test in tests) and all(
         edit.statement.kind == "directive" for edit in portable
     ):
         return "it may be about a platform that only one of them is built for"
     return "the two have little in common around it" if likeness < _MIN_LIKENESS else None
-
-
-def _adds_build_condition(edit: Edit) -> bool:
-    return not edit.old and edit.statement.tokens[:2] in (
-        ("#", "if"),
-        ("#", "ifdef"),
-        ("#", "ifndef"),
-    )

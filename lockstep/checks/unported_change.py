@@ -27,12 +27,7 @@ def edited_sets(change: Change) -> list[SiblingSet]:
 def findings_in(change: Change, siblings: SiblingSet) -> list[Finding]:
     # Imported late: most commits edit no sibling.
     from lockstep.changes.findings import findings_of, gap_of
-    from lockstep.changes.pairs import comparisons
-    from lockstep.changes.verdict import unported_parts
+    from lockstep.changes.pairs import unported
 
-    gaps = (
-        gap_of(part, comparison)
-        for comparison in comparisons(change, siblings)
-        for part in unported_parts(comparison, siblings.differs)
-    )
-    return findings_of(gaps, siblings)
+    compared = unported(change, siblings)
+    return findings_of((gap_of(part, pair) for pair, parts in compared for part in parts), siblings)

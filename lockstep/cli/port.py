@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="Port this declared feature instead of the change.",
 )
+@click.option("--commit", metavar="REV", help="Port what is still missing of this past commit.")
 @click.option("--to", multiple=True, metavar="TARGET|PATH", help="Port to this member only.")
 @click.option("--write", is_flag=True, help="Edit the files instead of printing a patch.")
-def command(features: tuple[str, ...], to: tuple[str, ...], write: bool, **request: Any) -> int:
+def command(
+    features: tuple[str, ...], commit: str | None, to: tuple[str, ...], write: bool, **request: Any
+) -> int:
     """Print the missing hunks as a patch.
 
     Exits 1 if some of them have to be ported by hand.
@@ -35,10 +38,12 @@ def command(features: tuple[str, ...], to: tuple[str, ...], write: bool, **reque
     from lockstep.run.ports import wanted_ports
     from lockstep.store.rewrites import replace_files
 
+    if features and commit:
+        raise LockstepError("--feature and --commit each say what to port; give one")
     project = open_project(Request(**request))
     if write and project.repository and project.repository.bare:
         raise LockstepError("--write: a bare repository has no files to edit")
-    files = rewrites(project.facts, wanted_ports(project, features, to))
+    files = rewrites(project.facts, wanted_ports(project, features, commit, to))
     if write:
         replace_files(project.root, (file[:3] for file in files if file.old != file.new))
     else:

@@ -23,7 +23,7 @@ def replacements_of(ports: Iterable[Port]) -> list[Replacement]:
     """In order, and without overlaps: a new margin for a line that is rewritten anyway is moot."""
     written = [r for port in ports if not port.obstacle for r in port.replacements]
     ordered, position = [], 0
-    for replacement in sorted(written, key=lambda r: (r.start, _is_margin(r), r.end)):
+    for replacement in sorted(written, key=lambda r: (r.start, _is_margin(r), r.end, r.order)):
         if replacement.start >= position:
             ordered.append(replacement)
             position = replacement.end
@@ -37,7 +37,7 @@ def replacements_of(ports: Iterable[Port]) -> list[Replacement]:
 
 def _apply(text: str, ports: list[Port]) -> str:
     parts, position = list[str](), 0
-    for start, end, inserted in replacements_of(ports):
+    for start, end, inserted, _ in replacements_of(ports):
         parts += (text[position:start], inserted)
         position = end
     return "".join(parts) + text[position:]

@@ -1,8 +1,8 @@
 """From the parts of a change that a sibling lacks to the text that supplies them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
@@ -45,12 +45,12 @@ class _Porter:
         for run in self._runs(edits):
             footing = self._footings[run[0]]
             if not run[0].old:
-                yield self._add(run, footing)
+                yield self._add(run, footing)._replace(order=run[0].statement.index)
             elif footing.counterpart and footing.ground != "own":
                 yield from self._edit(run[0], footing.counterpart, footing)
             elif not (run[0].only_renames and run[0].new):
                 raise ObstacleError(f"{self._target} has no place for part of it")
-        yield from self._reindent({edit.statement for edit in edits if not (edit.old and edit.new)})
+        yield from self._reindent(edits)
 
     def _runs(self, edits: list[Edit]) -> Iterator[list[Edit]]:
         def run_of(numbered: tuple[int, Edit]) -> object:
@@ -64,6 +64,8 @@ class _Porter:
         if not edit.new:
             if footing.ground != "shared" and not theirs.is_closer:
                 raise ObstacleError(f"it removes a statement that {self._target} writes otherwise")
+            if any(map(self._is_siblings_own, theirs.block)) and self._is_all_shared(edit.old):
+                raise ObstacleError(f"it removes a header over code that only {self._target} has")
             yield lines.removal(
                 theirs, self._lost_comments, drops_blank=self._drops_blank(edit.old)
             )
@@ -99,25 +101,28 @@ class _Porter:
         fits = self._fits(run, after, after=True), self._fits(run, before, after=False)
         if not between or fits[0] != fits[1]:
             return not between or fits[0]
-        first = run[0].statement
-        if first.is_closer:
-            return False
-        translate = self._translator(run[0])
-        ours = [edit.statement for edit in run]
+        return self._stays_with_previous(run, between)
+
+    def _stays_with_previous(self, run: list[Edit], between: list[Statement]) -> bool:
+        ours, translate = [edit.statement for edit in run], self._translator(run[0])
+        first, last = ours[0], ours[-1]
+        is_code = first.function is not None and not self._source.is_of_whole_function(run[0])
+        if is_code and (
+            first.is_closer
+            or last.kind == "header"
+            or any(not _LEAVES.isdisjoint(s.names) for s in (*ours, *between))
+            or any(risk_of(edit) is BARRIER for edit in run)
+        ):
+            raise ObstacleError(f"{self._target} has code of its own there, and order matters")
         uses = {translate(name) for statement in ours for name in statement.names}
-        if first.function and not self._source.is_of_whole_function(run[0]):
-            leaves = any(not _LEAVES.isdisjoint(s.names) for s in (*ours, *between))
-            if leaves or any(risk_of(edit) is BARRIER for edit in run):
-                raise ObstacleError(f"{self._target} has code of its own there, and order matters")
-        if uses & local_names(s for s in between if s.depth == between[0].depth):
+        if uses & local_names(
+            s for s in between if s.depth == between[0].depth and (is_code or not s.function)
+        ):
             return False
-        if local_names(ours) & {
-            n for s in _with_block(first.document, ours[-1].index + 1) for n in s.names
-        }:
+        following = _with_block(first.document, last.index + 1)
+        if is_code and local_names(ours) & {name for s in following for name in s.names}:
             return False  # A declaration stays with its first use.
-        return "" not in lines.trivia(first, above=True) or "" in lines.trivia(
-            ours[-1], above=False
-        )
+        return "" not in lines.trivia(first, above=True) or "" in lines.trivia(last, above=False)
 
     def _fits(self, run: list[Edit], anchor: Statement, *, after: bool) -> bool:
         """Whether the place beside `anchor` is in the block and the branch that the run is in."""
@@ -138,21 +143,35 @@ class _Porter:
             return first.branch is not None
         return (branch is None) == (first.branch is None)
 
-    def _reindent(self, moved_by: set[Statement]) -> Iterator[Replacement]:
-        """Statements that stay as they are, under a header that came or went."""
-        shifted: list[tuple[Statement, Statement]] = []
-        for new in self._source.after.statements:
-            old = self._source.then(new)
-            if not old or old.depth == new.depth or margin_of(old) == margin_of(new):
-                continue
-            is_edit = new.document.language == "python" and new in moved_by
-            if is_edit or not moved_by.isdisjoint((*old.ancestors(), *new.ancestors())):
+    def _reindent(self, edits: list[Edit]) -> Iterator[Replacement]:
+        """Statements that stay as they are, but in another block."""
+        edited = {edit.statement for edit in edits}
+        headers = {edit.statement for edit in edits if edit.is_whole}
+        shifted: dict[Statement, Statement] = {}
+        for old, new in self._renested:
+            if new in edited or not headers.isdisjoint((*old.ancestors(), *new.ancestors())):
                 theirs = self._comparison.counterpart(old)
                 if theirs and starts_line(theirs) and starts_line(new):
-                    shifted.append((new, theirs))
-        for new, theirs in shifted:
+                    shifted[theirs] = new
+        for theirs, new in shifted.items():
             margin = self._writer(new, str).margin(margin_of(new))
-            yield from lines.reindentation(theirs, theirs, margin)
+            yield from lines.reindentation(theirs, self._last_along(theirs, shifted), margin)
+
+    def _last_along(self, theirs: Statement, shifted: Container[Statement]) -> Statement:
+        """The sibling's own statements move along if they are in its block, or amid what moves."""
+        statements = theirs.document.statements
+        own = list(takewhile(self._is_siblings_own, statements[theirs.index + 1 :]))
+        following = statements[theirs.index + len(own) + 1 : theirs.index + len(own) + 2]
+        if not (following and following[0] in shifted):
+            own = list(takewhile(lambda statement: statement.index <= theirs.last, own))
+        return own[-1] if own else theirs
+
+    def _is_all_shared(self, header: Statement) -> bool:
+        """Where each has a body of its own, the source has shown that such code needs no header."""
+        return all(map(self._comparison.counterpart, filter(self._source.now, header.block)))
+
+    def _is_siblings_own(self, theirs: Statement) -> bool:
+        return theirs not in self._counterparts
 
     def _writer(self, new: Statement, translate: Translate) -> Transplanter:
         documents = new.document, self._comparison.sibling.after.document
@@ -197,6 +216,24 @@ class _Porter:
             if not first.index or self._source.now(first := statements[first.index - 1]):
                 return False
         return True
+
+    @cached_property
+    def _renested(self) -> list[tuple[Statement, Statement]]:
+        pairs = ((self._source.then(new), new) for new in self._source.after.statements)
+        return [
+            (old, new)
+            for old, new in pairs
+            if old and old.depth != new.depth and margin_of(old) != margin_of(new)
+        ]
+
+    @cached_property
+    def _counterparts(self) -> set[Statement | None]:
+        edited = {self._source.function_of(edit) for edit in self._source.edits}
+        unit, comparison = self._source.before, self._comparison
+        functions = (
+            f for f in unit.by_function if (f and (self._source.function_now(f) or f)) in edited
+        )
+        return {comparison.counterpart(old) for f in functions for old in unit.by_function[f]}
 
     @cached_property
     def _removed(self) -> set[Statement | None]:

@@ -42,8 +42,8 @@ def patch(rewrite: Rewrite) -> bytes:
     if b"\0" in rewrite.old:
         return _binary_patch(rewrite, names)
     old, new = (_LINE.findall(data) for data in (rewrite.old, rewrite.new))
-    labels = (name + b"\t" * (b" " in name) for name in names)
-    lines = difflib.diff_bytes(difflib.unified_diff, old, new, *labels)
+    before, after = (name + b"\t" * (b" " in name) for name in names)
+    lines = difflib.diff_bytes(difflib.unified_diff, old, new, before, after)
     unfinished = b"\n\\ No newline at end of file\n"
     return b"".join(line if line.endswith(b"\n") else line + unfinished for line in lines)
 

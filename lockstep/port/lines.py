@@ -26,9 +26,9 @@ def insertion(
     """`kept` is the blank and comment lines that were above and below the place before."""
     source, first, last = run[0].document, run[0], run[-1]
     above, below = _neighbour(first, -1), _neighbour(last, 1)
-    if not (
-        starts_line(first) and ends_line(last) and (ends_line if after else starts_line)(anchor)
-    ):
+    is_in_macro = source.code[: line_start(source.text, first.start)].endswith("\\\n")
+    has_room = ends_line(anchor) if after else starts_line(anchor)
+    if is_in_macro or not (starts_line(first) and ends_line(last) and has_room):
         if after and above:
             return Replacement(anchor.end, anchor.end, writer.text(above.end, last.end))
         text = writer.text(first.start, below.start if below else last.end).lstrip(" \t")
@@ -53,9 +53,9 @@ def removal(theirs: Statement, gone: set[str], *, drops_blank: bool) -> Replacem
     document = theirs.document
     if not (starts_line(theirs) and ends_line(theirs)):
         above, below = _neighbour(theirs, -1), _neighbour(theirs, 1)
-        if above and (not starts_line(theirs) or not below or below.line != theirs.end_line):
-            if not document.text[above.end : theirs.start].strip(" \t\n\\"):
-                return Replacement(above.end, theirs.end, "")
+        is_last = not starts_line(theirs) or not below or below.line != theirs.end_line
+        if above and is_last and not document.text[above.end : theirs.start].strip(" \t\n\\"):
+            return Replacement(above.end, theirs.end, "")
         rest = document.text[theirs.end : line_end(document.text, theirs.end)]
         return Replacement(theirs.start, theirs.end + len(rest) - len(rest.lstrip(" \t")), "")
     start, end = line_start(document.text, theirs.start), line_end(document.text, theirs.end)
@@ -73,10 +73,11 @@ def reindentation(first: Statement, last: Statement, margin: str) -> list[Replac
     old = margin_at(document.text, first.start)
     for start, end in line_spans(document.text, comments_start(first), last.end):
         line = document.text[start:end]
-        is_directive = line[0] == "#" and document.language == "c"
-        if line.strip() and line.startswith(old) and not is_directive:
-            if not continues_string(document, start):
-                found.append(Replacement(start, start + len(old), margin))
+        is_fixed = (line[0] == "#" and document.language == "c") or continues_string(
+            document, start
+        )
+        if line.strip() and line.startswith(old) and not is_fixed:
+            found.append(Replacement(start, start + len(old), margin))
     return found
 
 

@@ -11,6 +11,8 @@ class Replacement(NamedTuple):
     start: int
     end: int
     text: str
+    order: int = 0
+    """Among insertions at one offset."""
 
 
 class Port(NamedTuple):

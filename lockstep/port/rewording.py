@@ -1,5 +1,7 @@
 """Carry the edit of one statement over to the sibling's version of that statement."""
 
+import itertools
+
 from lockstep.changes.edits import Edit
 from lockstep.changes.splices import Projection, Splice
 from lockstep.port.plan import ObstacleError, Replacement
@@ -69,7 +71,7 @@ def _is_twin(old: Statement, theirs: Statement, projection: Projection) -> bool:
 
 def _between_tokens(statement: Statement) -> list[list[str]]:
     text, tokens = statement.document.text, statement.spelled
-    between = (text[a.end : b.start] for a, b in zip(tokens, tokens[1:], strict=False))
+    between = (text[a.end : b.start] for a, b in itertools.pairwise(tokens))
     return [[line.strip() for line in gap.split("\n")] for gap in between]
 
 
@@ -110,9 +112,9 @@ def _insertion(
         )
     previous, text = tokens[at - 1], theirs.document.text
     source = edit.new.document
-    if new[first].text == "," and at < len(tokens) and first + 1 < stop:
-        if item := _on_its_own_line(edit, splice, theirs, at, writer):
-            return item
+    is_item = new[first].text == "," and at < len(tokens) and first + 1 < stop
+    if is_item and (item := _on_its_own_line(edit, splice, theirs, at, writer)):
+        return item
     gap = source.code[new[first - 1].end : new[first].start]
     lead = gap and " "
     if (

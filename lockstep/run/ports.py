@@ -24,7 +24,7 @@ _Place = tuple[str, int, str]
 def wanted_ports(
     project: Project, features: Sequence[str], commit: str | None, to: Iterable[str]
 ) -> list[Port]:
-    """Those of the features, of a past commit, or else of the change. What is waived is left out."""
+    """Those of the features, of a past commit, or else of the change; less what is waived."""
     facts, outcome = project.facts, analyse(project).outcome
     if outcome.problems:
         raise LockstepError("\n".join(outcome.problems))

@@ -1,0 +1,1 @@
+"""One-sided changes in history that are still unported."""

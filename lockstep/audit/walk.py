@@ -1,0 +1,77 @@
+"""Walk the commits that edited a member, and keep what is still missing."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from lockstep.audit.replay import Missed, Replay
+from lockstep.changes.findings import Gap, findings_of, gap_of
+from lockstep.changes.sites import sites_of
+from lockstep.facts import Facts
+from lockstep.facts.workers import parallel_map
+from lockstep.families.sets import SiblingSet, sibling_sets
+from lockstep.findings import SEVERITIES, Finding, Provenance
+from lockstep.snapshot.git import Repository
+from lockstep.snapshot.history import Commit, read_history
+
+_Job = tuple[Commit, SiblingSet]
+
+
+class Walk:
+    def __init__(
+        self,
+        facts: Facts,
+        repository: Repository,
+        revisions: list[str],
+        limit: int | None = None,
+        only: str | None = None,
+    ) -> None:
+        files = {
+            siblings: {facts.route(member.path).real for member in siblings.members}
+            for siblings in sibling_sets(facts)
+        }
+        history = read_history(repository, revisions, sorted(set().union(*files.values())))
+        self.commits = [commit for commit in history.commits if only in (None, commit.id)][:limit]
+        self.older = len(history.commits) - len(self.commits)
+        """How many more commits edited a member."""
+        self.replay = Replay(facts, repository, history.names)
+        # By set, so that a worker meets each version of a file twice in a row.
+        self.jobs: list[_Job] = [
+            (commit, siblings)
+            for siblings, paths in files.items()
+            for commit in self.commits
+            if len(paths) > 1 and not paths.isdisjoint(commit.paths)
+        ]
+
+    def batches(self) -> Iterator[list[Finding]]:
+        """One for each job."""
+        return parallel_map(self._findings, self.jobs)
+
+    def _findings(self, job: _Job) -> list[Finding]:
+        commit, siblings = job
+        gaps = [gap for missed in self.replay.missed(commit, siblings) for gap in _gaps(missed)]
+        made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
+        return [
+            replace(
+                finding,
+                commit=Provenance(commit.id, made, commit.subject),
+                next_step=finding.next_step.replace("port`", f"port --commit {commit.id[:10]}`"),
+            )
+            for finding in findings_of(gaps, siblings)
+        ]
+
+
+def riskiest_first(findings: list[Finding]) -> list[Finding]:
+    """Of commits that made the same edit, as after a revert, the newest stands for all."""
+    newest = sorted(findings, key=lambda f: f.commit.date if f.commit else "", reverse=True)
+    unique: dict[object, Finding] = {}
+    for finding in newest:
+        unique.setdefault(frozenset((s.path, s.line, s.anchor) for s in finding.sites), finding)
+    return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), -f.risk))
+
+
+def _gaps(missed: Missed) -> Iterator[Gap]:
+    for part in missed.parts:
+        sites = sites_of(part.grounded, missed.comparison, missed.since)
+        yield gap_of(part, missed.comparison)._replace(sites=sites)

@@ -1,0 +1,77 @@
+"""`lockstep audit`."""
+
+import sys
+from datetime import date
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from lockstep.cli import options
+from lockstep.cli.check import path_prefix
+from lockstep.cli.printing import show
+from lockstep.findings import Finding, count
+from lockstep.output.results import Results
+from lockstep.run.project import Request, open_project
+
+_DEFAULT_LIMIT = 200
+
+
+@click.command("audit")
+@options.tree
+@click.option("--since", metavar="REV", help="Walk every commit after this one.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help=f"Walk the last N commits that edit a member; 0 for all. Default: {_DEFAULT_LIMIT}.",
+)
+@options.output_format("text", "json", "markdown", "sarif", "github")
+@options.detail
+def command(
+    since: str | None,
+    limit: int | None,
+    output_format: str,
+    verbose: bool,
+    full: bool,
+    **request: Any,
+) -> int:
+    """List past one-sided changes that are still unported, riskiest first."""
+    from lockstep.run.audit import conclude, open_walk
+
+    project = open_project(Request(**request))
+    limit = _DEFAULT_LIMIT if limit is None and not since else limit
+    walk = open_walk(project, request["rev"], since, limit or None)
+    with click.progressbar(
+        walk.batches(),
+        len(walk.jobs),
+        "Reading history",
+        file=sys.stderr,
+        hidden=not sys.stderr.isatty(),
+    ) as batches:
+        outcome = conclude(project, walk, [finding for batch in batches for finding in batch])
+    results = Results(
+        replace(outcome, findings=tuple(map(_with_age, outcome.findings))),
+        project.facts,
+        against="its history",
+        prefix=path_prefix(project.root) if output_format in ("sarif", "github") else "",
+    )
+    code = show(results, output_format, verbose, full)
+    if walk.older:
+        click.echo(
+            f"Not walked: {count(walk.older, 'older commit')}; --limit 0 walks all.", err=True
+        )
+    elif not since and project.repository and project.repository.is_shallow():
+        click.echo("This clone is shallow; `git fetch --unshallow` gets older commits.", err=True)
+    return code
+
+
+def _with_age(finding: Finding) -> Finding:
+    if not finding.commit:
+        return finding
+    days = max((date.today() - date.fromisoformat(finding.commit.date)).days, 0)
+    size, unit = (365, "year") if days >= 730 else (30, "month") if days >= 60 else (1, "day")
+    age = f"{count(days // size, unit)} ago" if days else "today"
+    made = f"{finding.commit.id[:10]}, {age}"
+    details = (f"commit {finding.commit.id[:10]}: {finding.commit.subject}", *finding.details)
+    return replace(finding, message=f"{finding.message} ({made})", details=details)
