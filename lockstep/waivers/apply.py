@@ -32,7 +32,7 @@ class Waivers:
     def __init__(self, facts: Facts, comments: Comments, entries: Sequence[Entry]) -> None:
         self._facts = facts
         self._members = Members(facts)
-        self._inline = Inline(comments, self._members)
+        self._inline = Inline(facts, comments, self._members)
         self._recorded = Recorded(entries)
         self._of_change: set[str] = set()
 

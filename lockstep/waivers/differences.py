@@ -21,6 +21,7 @@ class Differences:
         self._alignment = Alignment(read_unit(facts, member), read_unit(facts, sibling))
         self._ours = self._alignment.a.statements
         self._paths = (member.path, sibling.path)
+        self._spellings: dict[Statement, tuple[str, str]] = {}
 
     def within(self, reach: Reach, *, widely: bool) -> tuple[Site, Site] | None:
         """The covered code and its place in the sibling, if the two differ.
@@ -46,6 +47,12 @@ class Differences:
         path, their_path = self._paths
         hunk = Site(path, reach.line, reach.symbol, end_line=reach.end_line)
         return hunk, theirs.site(their_path) if theirs else Site(their_path, 1)
+
+    def lands_in(self, hunk: Site, reach: Reach) -> bool:
+        """Whether the sibling's side of the hunk, or of a block around it, is what is covered."""
+        first = next((s for s in self._ours if s.end_line >= hunk.line), None)
+        partners = map(self._alignment.partner, (first, *first.ancestors()) if first else ())
+        return any(p and p.start < reach.end and reach.start < p.end for p in partners)
 
     def hashes_at(self, place: Site) -> list[str]:
         """Names for the member's statements there that the sibling does not share."""
@@ -74,13 +81,19 @@ class Differences:
         if theirs is None or self._alignment.is_shared(ours):
             return theirs is None
         stretch = self._alignment.stretch(ours.function)
-        part = [word.text for word in ours.spelled if reach.start <= word.start < reach.end]
-        here = stretch.renamed([word.text for word in ours.spelled])
-        there = stretch.neutral([word.text for word in theirs.spelled])
-        wanted = _joined(stretch.renamed(part))
-        is_lacking = _joined(there).count(wanted) < _joined(here).count(wanted)
+        if ours not in self._spellings:
+            self._spellings[ours] = (
+                _joined(stretch.renamed([word.text for word in ours.spelled])),
+                _joined(stretch.neutral([word.text for word in theirs.spelled])),
+            )
+        first, last = (
+            bisect_left(ours.spelled, offset, key=lambda word: word.start)
+            for offset in (reach.start, reach.end)
+        )
+        part = _joined(stretch.renamed([word.text for word in ours.spelled[first:last]]))
+        here, there = self._spellings[ours]
         # An argument that both have may mark the place of one that was removed.
-        return is_lacking or len(there) > len(here)
+        return there.count(part) < here.count(part) or len(theirs.spelled) > len(ours.spelled)
 
     def _extra(self, gaps: range) -> Iterator[Statement]:
         """What only the sibling has, in the gaps before the statements at these positions."""

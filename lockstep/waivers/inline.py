@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from lockstep.errors import did_you_mean
+from lockstep.facts import Facts
 from lockstep.findings import Finding, Site
+from lockstep.waivers import questions
 from lockstep.waivers.comments import Comments
 from lockstep.waivers.members import Members
 from lockstep.waivers.model import Comment
@@ -18,7 +20,8 @@ _PROMISE = "ungated-feature"
 class Inline:
     """Notes which comments were of use."""
 
-    def __init__(self, comments: Comments, members: Members) -> None:
+    def __init__(self, facts: Facts, comments: Comments, members: Members) -> None:
+        self._facts = facts
         self.comments = comments
         self.used: dict[Comment, set[tuple[str, str]]] = {}
         """With the rule and path of each site that the comment applied to."""
@@ -83,8 +86,19 @@ class Inline:
             return names_lagging
         leading = self._members.names_at(site.origin) if site.origin else None
         names_leading = not names.isdisjoint(leading) if leading else not names_lagging
-        # At the site, `only` may name either side: the code there may be the lagging member's own.
-        return names_leading != names_lagging and (names_leading or not at_origin)
+        if names_lagging and not names_leading:
+            return not at_origin and self._is_own_ground(comment, site)
+        return names_leading and not names_lagging
+
+    def _is_own_ground(self, comment: Comment, site: Site) -> bool:
+        """The lagging member calls this code its own. What a sibling adds beside it is not."""
+        origin, reach = site.origin, comment.reach
+        if origin is None or origin.end_line is None or reach.line < site.line < reach.end_line:
+            return True
+        return any(
+            self._facts.ask(questions.lands_in, source, lagging, origin, reach)
+            for lagging, source in self._members.pairs_between(site.path, site.symbol, origin.path)
+        )
 
     def _why_not(self, comment: Comment, finding: Finding) -> str:
         said = f"`{comment.order}` at {comment.place} does not waive this"
@@ -94,7 +108,7 @@ class Inline:
             return ""
         if finding.rule == _PROMISE:
             return f"{said}: the table still promises what the code lacks"
-        return f"{said}: it is about other targets" if finding.rule in _PORTS else ""
+        return f"{said}: it is about other targets or code" if finding.rule in _PORTS else ""
 
 
 def _excuse(comment: Comment) -> Excuse:

@@ -1,7 +1,7 @@
 """What keeps a recorded waiver of a change in use once the change is committed."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -21,7 +21,7 @@ def lasting_place(facts: Facts, members: Members, site: Site) -> Place:
     if site.origin is None:
         return place
     place, hashes = replace(place, origin=site.origin.path), set()
-    for lagging, source in _pairs(facts, members, place):
+    for lagging, source in _pairs(members, place):
         # A removal leaves its trace in the member that still has the code.
         asked = (source, lagging, site.origin) if site.origin.end_line else (lagging, source, site)
         hashes.update(facts.ask(questions.hashes_at, *asked))
@@ -33,7 +33,7 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]
     found = {slot for slot, p in places.items() if not p.differs and facts.exists(p.path)}
     by_pair: dict[tuple[Member, Member], list[Slot]] = defaultdict(list)
     for slot, place in places.items():
-        for lagging, source in _pairs(facts, members, place) if place.differs else ():
+        for lagging, source in _pairs(members, place) if place.differs else ():
             by_pair[source, lagging].append(slot)
             by_pair[lagging, source].append(slot)
     for pair, slots in by_pair.items():
@@ -48,8 +48,5 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]
     return found
 
 
-def _pairs(facts: Facts, members: Members, place: Place) -> Iterator[tuple[Member, Member]]:
-    real = facts.route(place.origin).real
-    for lagging, source in members.pairs_at(place.path, place.symbol or None):
-        if facts.route(source.path).real == real:
-            yield lagging, source
+def _pairs(members: Members, place: Place) -> list[tuple[Member, Member]]:
+    return members.pairs_between(place.path, place.symbol or None, place.origin)

@@ -38,6 +38,13 @@ class Members:
         for member, siblings in self._at(path, symbol):
             yield from ((member, other) for other in siblings.members if other != member)
 
+    def pairs_between(
+        self, path: str, symbol: str | None, other_path: str
+    ) -> list[tuple[Member, Member]]:
+        route = self._facts.route
+        pairs = self.pairs_at(path, symbol)
+        return [pair for pair in pairs if route(pair[1].path).real == route(other_path).real]
+
     @cached_property
     def known_names(self) -> set[str]:
         rules = self._facts.rules

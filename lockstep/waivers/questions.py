@@ -15,6 +15,12 @@ def places_that_differ(
     return [differences.within(reach, widely=widely) for reach, widely in reaches]
 
 
+def lands_in(facts: Facts, member: Member, sibling: Member, hunk: Site, reach: Reach) -> bool:
+    from lockstep.waivers.differences import Differences
+
+    return Differences(facts, member, sibling).lands_in(hunk, reach)
+
+
 def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> list[str]:
     from lockstep.waivers.differences import Differences
 

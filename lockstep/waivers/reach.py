@@ -1,6 +1,7 @@
 """Which code a comment covers."""
 
 from bisect import bisect_left
+from functools import lru_cache
 from itertools import accumulate
 
 from msgspec.structs import replace
@@ -130,13 +131,12 @@ def _outer_line(statement: Statement) -> int:
 def _inside(statement: Statement, comment: Token, *, trails: bool) -> Reach:
     """The arguments or items on the line that the comment trails or precedes."""
     document = statement.document
-    words = tokens(document.skeleton, document.language, statement.start, statement.end)
+    words, depths = _words_and_depths(statement)
     following = bisect_left(words, comment.start, key=lambda word: word.start)
     nearest = words[max(0, following - 1) if trails else min(following, len(words) - 1)]
     line = document.line_at(nearest.start)
     first = bisect_left(words, line, key=lambda word: document.line_at(word.start))
     last = bisect_left(words, line + 1, key=lambda word: document.line_at(word.start)) - 1
-    depths = _depths(words)
     depth = min(depths[first : last + 1])
     if depth <= 0:
         whole = _whole([statement])
@@ -158,7 +158,10 @@ def _item(statement: Statement, first: Token, last: Token) -> Reach:
     return Reach(*lines, first.start, last.end, outer, statement.symbol, statement.line)
 
 
-def _depths(words: list[Token]) -> list[int]:
+@lru_cache(maxsize=1)  # A table is one statement, and each of its rows may have a comment.
+def _words_and_depths(statement: Statement) -> tuple[list[Token], list[int]]:
     """A bracket is at the depth of what surrounds it."""
+    document = statement.document
+    words = tokens(document.skeleton, document.language, statement.start, statement.end)
     after = accumulate((word.text in _OPENING) - (word.text in _CLOSING) for word in words)
-    return [depth - (word.text in _OPENING) for word, depth in zip(words, after, strict=True)]
+    return words, [depth - (w.text in _OPENING) for w, depth in zip(words, after, strict=True)]

@@ -20,8 +20,6 @@ from lockstep.waivers.recorded import CHANGE
 
 UNUSED = "unused-waiver"
 
-# These can fire for a change alone, and a branch still needs their comments after the commit.
-_LEAVE_NO_TRACE = ("uncovered-sibling", "duplicate-source")
 
 _Difference = tuple[Member, Site]
 """A member that lags, and its site, with the other's code as the origin."""
@@ -70,7 +68,11 @@ def of_entries(facts: Facts, unused: Sequence[Entry]) -> Iterator[Finding]:
 def _is_judged(comment: Comment, rules: Rules) -> bool:
     if comment.verb != "ignore":
         return has_run(CHANGE, rules) or has_run("unported-feature", rules)
-    return all(has_run(rule, rules) and rule not in _LEAVE_NO_TRACE for rule in comment.names)
+    # These can fire for a change alone, and a branch still needs their comments after the commit.
+    passing = ["uncovered-sibling", "duplicate-source"]
+    if any(target.required_by for target in rules.target.values()):
+        passing.append("missing-entry-point")
+    return all(has_run(rule, rules) and rule not in passing for rule in comment.names)
 
 
 def _is_about_changes(comment: Comment) -> bool:

@@ -1,5 +1,7 @@
 """What a comment covers, in each language."""
 
+import random
+
 import pytest
 
 from tests.git.library import KERNEL, A, B, library, places
@@ -187,3 +189,17 @@ def test_a_mistake_waives_nothing_and_is_reported(tree, comment, cause):
 )
 def test_prose_is_no_waiver(tree, prose):
     assert library(tree).edit(A, *before(SCALED, f"    # {prose}\n")).findings() == []
+
+
+@pytest.mark.parametrize("suffix", SOURCES)
+def test_comments_anywhere_in_damaged_code_do_not_crash(tree, suffix):
+    changed(tree, suffix)
+    orders = ("only sm100", "todo sm107", "todo sm100", "begin only sm107", "end", "ignore[")
+    form = "# lockstep: {} -- why\n" if suffix == "py" else "/* lockstep: {} -- why */"
+    for seed in range(40):
+        chance, text = random.Random(seed), SOURCES[suffix]
+        for _ in range(chance.randint(1, 5)):
+            at = chance.randint(0, len(text))
+            rest = text[at + chance.choice((0, 0, 3, 30, 999)) :]
+            text = text[:at] + form.format(chance.choice(orders)) + rest
+        assert tree.write({f"scan_sm100.{suffix}": text.encode()}).run("check").code in (0, 1), text

@@ -1,5 +1,7 @@
 """Which findings a comment waives, and for how long it is in use."""
 
+import json
+
 import pytest
 
 from lockstep.findings import Finding, Site
@@ -78,6 +80,22 @@ def test_a_comment_at_the_site(tree, order, excuse):
     say(tree, B, "write(slot, values)", order)
     assert verdicts(tree.findings()) == [("unported-change", excuse)]
     assert tree.commit().loud() == []
+
+
+@pytest.mark.parametrize(
+    ("own", "edit", "verdict"),
+    [
+        ("fetch(src, offset)", ("fetch(src, offset)", "fetch(src, int(offset))"), "waived"),
+        ("tile, stride):", BARRIER, "waived"),
+        ("fetch(src, offset)", BARRIER, "error"),
+        ("rescale(values, stride)", BARRIER, "error"),
+    ],
+)
+def test_a_members_own_code_does_not_excuse_an_addition_beside_it(tree, own, edit, verdict):
+    found = say(library(tree).commit().edit(A, *edit), B, own, "only sm107").findings()
+    assert [pair for pair in verdicts(found) if pair[0] != "unused-waiver"] == [
+        ("unported-change", verdict)
+    ]
 
 
 def test_sibling_functions_in_one_file(tree):
@@ -212,6 +230,14 @@ def test_the_waiver_of_a_new_sibling_outlives_the_commit(tree, in_comment):
 
 def test_a_file_that_no_check_reads_is_not_scanned(tree):
     assert library(tree).write({"tools/x.py": "x = 1  # lockstep: only -- \n"}).findings() == []
+
+
+@pytest.mark.parametrize("order", ["only sm100", "todo sm107"])
+def test_port_and_audit_obey_comments(tree, order):
+    barrier(library(tree).commit(), order)
+    assert ("+    sync_threads()" in tree.run("port").out) == order.startswith("todo")
+    audited = json.loads(tree.commit().run("audit", "--format", "json").out)["findings"]
+    assert [finding["severity"] for finding in audited] == ["note"]
 
 
 def test_apply_waivers_takes_findings_from_elsewhere(tree):
