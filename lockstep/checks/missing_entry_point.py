@@ -107,7 +107,7 @@ def _was_required(before: Facts, lookup: Lookup, functions: tuple[str, ...]) -> 
 
 def _copies_without(lookup: Lookup, builds: list[Build], units: _Units) -> list[str]:
     """Nothing, unless another copy of the module has the kernel."""
-    having, lacking = set(), defaultdict(list)
+    having, lacking = set[str](), defaultdict[str, list[str]](list)
     for build in builds:
         modules = defaultdict(list)
         for source in build.sources:

@@ -1,8 +1,10 @@
 """Copies of an entry point take different parameters."""
 
 import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from lockstep.targets.signatures import Parameter
 from lockstep.targets.units import built_units, compilation
 
 _MAX_ALIGNED = 256
+_SCALAR = re.compile(r"u?int\d+_t|float|double|half|bfloat16|bool")
 
 
 class _Copy(NamedTuple):
@@ -47,7 +50,10 @@ class _Drift(NamedTuple):
     def is_certain(self) -> bool:
         """A host may well launch two modules differently, or pass a pointer to another type."""
         shapes = {(copy.module, tuple(map(_as_passed, copy.types))) for copy in self.copies}
-        return len(shapes) > len({module for module, _ in shapes})
+        return any(
+            module == other_module and _clash(own, other)
+            for (module, own), (other_module, other) in combinations(shapes, 2)
+        )
 
 
 def check(facts: Facts) -> Outcome:
@@ -129,8 +135,16 @@ def _finding(drifts: list[_Drift]) -> Finding:
 
 
 def _as_passed(kind: str) -> str:
-    """What a launch cannot tell apart: any two pointers, or integers of one width."""
-    return "*" if "*" in kind else kind.removeprefix("u")
+    """Pointers are all alike, as are integers of one width. Empty for a project's own type."""
+    if "*" in kind:
+        return "*"
+    return kind.removeprefix("u") if _SCALAR.fullmatch(kind) else ""
+
+
+def _clash(own: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    return len(own) != len(other) or any(
+        a and b and a != b for a, b in zip(own, other, strict=True)
+    )
 
 
 def _lacked(copy: _Copy, model: _Copy) -> list[Parameter]:

@@ -59,7 +59,9 @@ def _instructions(
         level = Level.LIVE if rejected.intersection(use.constraints) else use.level
         through = f", through {use.macro}" if use.macro else ""
         label = f"{platform.label} has no `{use.mnemonic}`{through}"
-        defined = use.macro_place and unit.site(use.macro_place, use.macro, "the macro", "")
+        defined = (
+            unit.site(use.macro_place, use.macro, "the macro", "") if use.macro_place else None
+        )
         yield _Objection(
             table,
             use.mnemonic,
@@ -103,12 +105,16 @@ def _errors(unit: Unit) -> Iterator[_Objection]:
         )
 
 
+def _named(target: str, platform: Platform) -> str:
+    return target if target == platform.arch_name else f"{target} ({platform.label})"
+
+
 def _finding(
     real: str, found: list[tuple[str, Unit, _Objection]], platforms: dict[str, Platform]
 ) -> Finding:
     first = found[0][2]
     targets = list(dict.fromkeys(target for target, _, _ in found))
-    where = " and ".join(f"{name} ({platforms[name].label})" for name in targets)
+    where = " and ".join(_named(name, platforms[name]) for name in targets)
     sites = {(o.site.path, o.site.symbol, o.site.anchor): o.site for _, _, o in reversed(found)}
     mnemonics = list(dict.fromkeys(objection.what for _, _, objection in found))
     if first.what:
@@ -125,6 +131,7 @@ def _finding(
     if sources:
         more = f" and {count(len(sources) - 1, 'other source')}" if sources[1:] else ""
         details.append(f"included by {sources[0]}{more}")
+    settle = "; if it is guarded already, give the target that macro in `defines` or `undefined`"
     return Finding(
         rule="unsupported-on-target",
         severity=first.severity,
@@ -132,8 +139,8 @@ def _finding(
         sites=tuple(sorted(sites.values(), key=lambda s: (s != first.site, s.path, s.line))),
         related=tuple(dict.fromkeys(o.related for _, _, o in found if o.related)),
         subject=f"{real} {first.cause} {first.severity}",
-        next_step=first.next_step,
-        impact=f"The file does not compile for {' or '.join(targets)}.",
+        next_step=first.next_step + settle * first.why.startswith("`#"),
+        impact=f"The file {'may' if first.why else 'does'} not compile for {' or '.join(targets)}.",
         details=(*details, *dict.fromkeys(f"not certain: {o.why}" for _, _, o in found if o.why)),
         target=targets[0] if len(targets) == 1 else None,
     )

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 from lockstep.syntax.lexer import words
 from lockstep.targets.arithmetic import evaluate
 from lockstep.targets.directives import NAME
 from lockstep.targets.functions import Functions
 from lockstep.targets.translation import Translation
+
+Bindings = dict[str, int]
+"""A template's parameters: the values of some, and the sizes of those that are types."""
 
 _MAX_DEPTH = 24
 _REACH = 400
@@ -47,12 +51,20 @@ class Constants:
             translation.skeleton,
             functions,
         )
+        self._declared: dict[str, list[tuple[int, str, int]]] = {}
+        self._given: Bindings = {}
+
+    def under(self, given: Bindings) -> "Constants":
+        """With a template's parameters bound."""
+        bound = copy(self)
+        bound._given = given
+        return bound
 
     def value(self, expression: str, at: int, depth: int = 0) -> int | None:
         if expression.strip().isdecimal() and len(expression) < 16 and expression.strip()[0] != "0":
             return int(expression) if expression.isascii() else None
         self._translation.spend(len(expression) + 50)
-        plain = _SIZEOF.sub(lambda m: str(self._exact_size(m[1]) or "sizeof()"), expression)
+        plain = _SIZEOF.sub(lambda m: str(self.exact_size(m[1], at) or "sizeof()"), expression)
         tokens = words(_CAST.sub(" ", plain), "c")
         return evaluate(tokens, lambda name: self._constant(name, at, depth + 1))
 
@@ -72,22 +84,37 @@ class Constants:
                 yield found["name"], min(size, 2**62)
 
     def _constant(self, name: str, at: int, depth: int) -> int | None:
+        if self._is_parameter(name, at):
+            return self._given.get(name)
         for start, end, head in self._mentions(name, at, depth):
             given = _VALUE.match(self._text, end)
             if given and re.search(r"\b(?:const|constexpr|enum)\b", head):
                 is_sure = not self._translation.doubt(start, given.end())
                 return self.value(given[1], start, depth) if is_sure else None
+            if NAME.fullmatch((head.split() or [""])[-1]) and "return" not in head:
+                return None  # A variable of that name hides any constant.
         return None
 
-    def _exact_size(self, written: str) -> int:
+    def exact_size(self, written: str, at: int) -> int | None:
+        """Of a built-in type, a pointer or a template's parameter."""
         names = NAME.findall(_NOISE.sub(" ", written))
-        return 0 if "[" in written else 8 if "*" in written else _built_in_size(names)
+        if "[" in written or "*" in written:
+            return None if "[" in written else 8
+        if len(names) == 1 and self._is_parameter(names[0], at):
+            return self._given.get(names[0])
+        return _built_in_size(names) or None
+
+    def _is_parameter(self, name: str, at: int) -> bool:
+        function = self._functions.around(at)
+        return function is not None and name in NAME.findall(function.templates)
 
     def _size(self, written: str, at: int, depth: int) -> int:
         """At least this many bytes: padding is left out. Zero is unknown."""
         names = NAME.findall(written)
         if (size := _built_in_size(names)) or len(names) != 1:
             return size
+        if self._is_parameter(names[0], at):
+            return self._given.get(names[0], 0)
         for start, end, head in self._mentions(names[0], at, depth):
             keyword = (head.split() or [""])[0]
             if self._translation.doubt(start, end):
@@ -119,33 +146,32 @@ class Constants:
 
     def _mentions(self, name: str, at: int, depth: int) -> Iterator[tuple[int, int, str]]:
         """Where `name` may be declared for use at `at`, nearest first, with the text before it."""
-        function = self._functions.around(at)
-        if depth > _MAX_DEPTH or (function and name in NAME.findall(function.templates)):
+        if depth > _MAX_DEPTH:
             return
-        text, start = self._text, at
-        self._translation.spend(at // 2000)
-        while (start := text.rfind(name, 0, start)) >= 0:
-            self._translation.spend(5)
-            end = start + len(name)
-            if _is_word(text[start - 1 : start]) or _is_word(text[end : end + 1]):
-                continue
-            head = self._head(start)
-            opener, closer = self._translation.block_around(start)
-            if opener >= 0 and "enum" in (outer := self._head(opener).split()):
-                head, (_, closer) = " ".join(outer), self._translation.block_around(opener)
-            elif opener >= 0 and self._head(opener).split() in (["namespace"], ["extern", '"s"']):
-                closer = self._translation.block_around(opener)[1]
-            if at <= closer and "(" not in _NOISE.sub(" ", head) and "template" not in head:
-                yield start, end, head
+        if name not in self._declared:
+            self._declared[name] = list(self._declarations(name))
+        self._translation.spend(len(self._declared[name]) // 8)
+        for start, head, visible_until in reversed(self._declared[name]):
+            if start < at <= visible_until:
+                yield start, start + len(name), head
+
+    def _declarations(self, name: str) -> Iterator[tuple[int, str, int]]:
+        self._translation.spend(len(self._text) // 2000 + 100)
+        block_around, written = self._translation.block_around, re.escape(name)
+        for found in re.finditer(rf"{written}(?<!\w{written})\s*+[={{[;]", self._text):
+            self._translation.spend(10)
+            head = self._head(found.start())
+            opener, closer = block_around(found.start())
+            outer = self._head(opener).split() if opener >= 0 else []
+            if "enum" in outer or outer in (["namespace"], ["extern", '"s"']):
+                head, closer = "enum" if "enum" in outer else head, block_around(opener)[1]
+            if "(" not in _NOISE.sub(" ", head) and "template" not in head:
+                yield found.start(), head, closer
 
     def _head(self, offset: int) -> str:
         """From the start of the statement."""
         before = self._text[max(0, offset - _REACH) : offset]
         return before[max(map(before.rfind, ";{}")) + 1 :]
-
-
-def _is_word(character: str) -> bool:
-    return character.isalnum() or character == "_"
 
 
 def _built_in_size(names: list[str]) -> int:

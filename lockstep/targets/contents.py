@@ -1,24 +1,21 @@
 """What a translation holds that a target may object to. No hardware is consulted here."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec import Struct
 
 from lockstep.targets.constants import Constants
-from lockstep.targets.directives import NAME
 from lockstep.targets.functions import Function, Functions
 from lockstep.targets.instructions import constraints, mnemonics, template_of
 from lockstep.targets.preprocessor import Place
 from lockstep.targets.reach import Level, Reach
+from lockstep.targets.shared_memory import SharedMemory, Variable
 from lockstep.targets.signatures import Parameter, parameters_of
 from lockstep.targets.translation import Translation
 
 _ASM = re.compile(r"asm(?:(?<!\wasm)|(?<=\b__asm)(?:__)?)(?:\s++\w++){0,3}\s*+\(")
 _BUILTIN = re.compile(r"__builtin_\w++")
-_SHARED = re.compile(r"__shared__\b([^;{}]{0,2000}+);")
-_HEAD_REACH = 80
 
 
 class Kernel(Struct, frozen=True, array_like=True):
@@ -29,8 +26,8 @@ class Kernel(Struct, frozen=True, array_like=True):
     """None if they hang on a condition that cannot be decided."""
     is_local: bool
     is_template: bool
-    shared: tuple[tuple[str, int], ...]
-    """The static shared variables that it surely has, and the least bytes of each."""
+    shared: tuple[Variable, ...]
+    """The static shared variables that it surely has."""
 
 
 class Use(Struct, frozen=True, array_like=True):
@@ -68,10 +65,9 @@ class _Reader:
         self._functions = Functions(translation)
         self._constants = Constants(translation, self._functions)
         self._reach = Reach(translation, self._functions, self._constants)
-        self._kernels = {f.name_at for f in self._functions.all if f.is_kernel}
+        self._shared = SharedMemory(translation, self._functions, self._constants, self._reach)
 
     def kernels(self) -> Iterator[Kernel]:
-        shared = self._shared_variables()
         for function in filter(lambda f: f.is_kernel, self._functions.all):
             start, end = function.parameters
             is_sure = not self._translation.doubt(start, end)
@@ -81,7 +77,7 @@ class _Reader:
                 parameters_of(self._translation.code[start:end]) if is_sure else None,
                 function.is_local,
                 "template" in function.specifiers,
-                tuple(self._shared_by(function, shared)),
+                tuple(self._shared.of(function)),
             )
 
     def uses(self) -> Iterator[Use]:
@@ -115,38 +111,3 @@ class _Reader:
         letters = letters if is_device and not doubt and not place.doubt else ()
         name = macro.name if macro else None
         yield Use(mnemonic, function.name, place, level, why, letters, name, defined_at)
-
-    def _shared_variables(self) -> dict[int | None, list[tuple[str, int]]]:
-        """By the function that declares them."""
-        owned = defaultdict(list)
-        for found in _SHARED.finditer(self._text):
-            at, function = found.start(), self._functions.around(found.start())
-            before = self._text[max(0, at - _HEAD_REACH) : at]
-            declaration = f"{before[max(map(before.rfind, ';{}')) + 1 :]} {found[1]}"
-            if "extern" in declaration.split() or self._translation.doubt(at, found.end()):
-                continue
-            if function and self._reach.within(function, at).level:
-                continue
-            for name, size in self._constants.variables(declaration, at):
-                # The compiler drops a variable that nothing uses.
-                if not function or self._mentions(name, found.end() - 1, function.body[1]):
-                    owned[function.name_at if function else None].append((name, size))
-        return dict(owned)
-
-    def _shared_by(
-        self, kernel: Function, shared: dict[int | None, list[tuple[str, int]]]
-    ) -> Iterator[tuple[str, int]]:
-        users = [kernel] if shared.keys() <= self._kernels else self._reach.surely_called(kernel)
-        own = [variable for user in users for variable in shared.get(user.name_at, ())]
-        yield from own
-        for name, size in shared.get(None, ()):
-            if name not in dict(own) and any(self._mentions(name, *user.body) for user in users):
-                yield name, size
-
-    def _mentions(self, name: str, start: int, end: int) -> bool:
-        self._translation.spend((end - start) // 1000 + 1)
-        while (start := self._text.find(name, start + 1, end)) >= 0:
-            word = NAME.match(self._text, start)
-            if word and word[0] == name:
-                return True
-        return False

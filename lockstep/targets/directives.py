@@ -80,7 +80,7 @@ def _split(text: str) -> list[Piece]:
 
 
 def _with_line_ends(code: str, comments: list[lexer.Token]) -> str:
-    parts, position = [], 0
+    parts, position = list[str](), 0
     for comment in comments:
         parts += (code[position : comment.start], _BLOCK_COMMENT_LINES.sub(" ", comment.text))
         position = comment.end

@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 
 from lockstep.syntax.lexer import words
 
-MAX_TOKENS = 4_000_000
-"""For one source with its headers."""
+MAX_STEPS = 16_000_000
+"""For one source with its headers. A step is about the work of moving one token."""
 MAX_NESTING = 100
 
 _HEAD = re.compile(r"([^\W\d]\w*)(?:\(([^)]*)\))?")
 _MAX_PASTED = 4096
+_STEPS_PER_MACRO = 16
 
 
 class TooLargeError(Exception):
@@ -54,12 +55,12 @@ class Expander:
         self.used: dict[str, None] = {}
         """The macros expanded since this was last cleared, in order."""
         self._active: set[str] = set()
-        self._budget = MAX_TOKENS
+        self._budget = MAX_STEPS
 
-    def spend(self, tokens: int) -> None:
-        self._budget -= tokens
+    def spend(self, steps: int) -> None:
+        self._budget -= steps
         if self._budget < 0:
-            raise TooLargeError(f"expands to more than {MAX_TOKENS:,} tokens")
+            raise TooLargeError(f"takes more than {MAX_STEPS:,} steps to expand and read")
 
     def expand(
         self, tokens: list[str], more: Callable[[], list[str]] = list, depth: int = 0
@@ -91,7 +92,7 @@ class Expander:
         self, macro: Macro, pending: list[str | Macro], more: Callable[[], list[str]], depth: int
     ) -> list[str] | None:
         if macro.parameters is None:
-            self.spend(len(macro.body) + 1)
+            self.spend(len(macro.body) + _STEPS_PER_MACRO)
             return self._substitute(macro, {}, depth) if macro.pastes else macro.body
         while pending and isinstance(ended := pending[-1], Macro):
             self._active.discard(ended.name)
@@ -127,7 +128,7 @@ class Expander:
         body = macro.body
         if macro.has_optional_parts:
             body = _with_optional_parts(body, bool(given.get("__VA_ARGS__")))
-        self.spend(len(body) + 1)
+        self.spend(2 * len(body) + _STEPS_PER_MACRO)
         result: list[str] = []
         expanded: dict[str, list[str]] = {}
         for before, token, after in zip(("", *body), body, (*body[1:], ""), strict=False):
@@ -142,7 +143,7 @@ class Expander:
                 value = given.get(token, [token]) or [""]
             elif (value := expanded.get(token)) is None:  # type: ignore[assignment]
                 value = expanded[token] = self.expand(given[token], depth=depth + 1)
-            self.spend(len(value) + sum(map(len, value)) // 8)
+            self.spend(len(value) // 2 + sum(map(len, value)) // 32)
             if before == "##" and result:
                 value = _pasted(result.pop(), value)
             result += value

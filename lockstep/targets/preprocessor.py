@@ -70,6 +70,8 @@ class Preprocessor:
         self._doubted: dict[str, str] = {}
         """Macros that were last defined or undefined under a condition that is undecided."""
         self._undefined: set[str] = set()
+        self._own: set[str] = set()
+        """Macros that the tree defines in dead arms, so that no unread header is their source."""
         self._once: set[str] = set()
         self._pieces: dict[str, list[Piece]] = {}
         self._after_unread_header = False
@@ -99,6 +101,8 @@ class Preprocessor:
                 self._enter(branches[-1], piece, pieces[position + 1], path)
             elif not branch.is_dead:
                 self._obey(piece, Place(file, piece.line, branch.doubt), (*trail, path))
+            elif piece.word == "define" and (macro := parse_macro(piece.rest)):
+                self._own.add(macro.name)
 
     def _enter(self, branch: _Branch, arm: Directive, following: Piece, path: str) -> None:
         # If two undecided arms each opened a block, the braces would no longer pair up.
@@ -151,7 +155,8 @@ class Preprocessor:
             return None
         if name in self._macros or name in self._undefined:
             return name in self._macros
-        return self._predefined.is_defined(name, after_unread_header=self._after_unread_header)
+        may_be_foreign = self._after_unread_header and name not in self._own
+        return self._predefined.is_defined(name, after_unread_header=may_be_foreign)
 
     def _is_own_to_define(self, name: str) -> bool:
         """An include guard or a default is the file's own, whatever its name looks like."""

@@ -38,10 +38,10 @@ class Parameter(Struct, frozen=True, array_like=True):
 def parameters_of(text: str) -> tuple[Parameter, ...]:
     if text.strip() in ("", "void"):
         return ()
-    return tuple(_parameter(" ".join(item.split())) for item in _items(text))
+    return tuple(_parameter(" ".join(item.split())) for item in list_items(text))
 
 
-def _items(text: str) -> Iterator[str]:
+def list_items(text: str) -> Iterator[str]:
     depth = start = 0
     for found in re.finditer(r"[][(){}<>,]", text):
         depth += (found[0] in "([{<") - (found[0] in ")]}>")

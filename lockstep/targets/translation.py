@@ -59,7 +59,7 @@ class Translation:
 
     def spend(self, work: int) -> None:
         """Readers of this text count whatever they do that is not linear in it."""
-        self._expander.spend(work)
+        self._expander.spend(4 * work)
 
     def place(self, offset: int) -> Place:
         position = bisect_right(self._starts, offset) - 1
@@ -84,7 +84,7 @@ class Translation:
         if self.skeleton[opener] == "{":
             return self._braces.get(opener, len(self.skeleton))
         closer = _closer(self.skeleton, opener)
-        self._expander.spend(((closer or len(self.skeleton)) - opener) // 16)
+        self.spend(((closer or len(self.skeleton)) - opener) // 8)
         return closer or len(self.skeleton)
 
     def block_around(self, offset: int) -> tuple[int, int]:
@@ -122,7 +122,7 @@ class Translation:
     def _add(self, stretch: Stretch, place: Place) -> None:
         self._starts.append(self._length)
         self._places.append(place)
-        self._expander.spend(len(stretch.code) // 16)
+        self._expander.spend(len(stretch.code) // 4)
         start, position = self._length, 0
         for name in stretch.occurrences(self._macros):
             if name.start() < position:
@@ -146,7 +146,7 @@ class Translation:
     def _replace(self, stretch: Stretch, name: re.Match[str]) -> tuple[_Replacement | None, int]:
         end, looked_ahead = name.end(), False
         if known := self._remembered.get(name[0]):
-            self._expander.spend(len(known.code) // 4)
+            self._expander.spend(len(known.code) // 2)
             return known, end
 
         def arguments() -> list[str]:
@@ -161,7 +161,7 @@ class Translation:
             return None, end
         used = tuple((self._macros[n], self._defined_at.get(n)) for n in self._expander.used)
         doubt = next((place.doubt for _, place in used if place and place.doubt), "")
-        self._expander.spend(sum(map(len, tokens)) // 16)
+        self._expander.spend(sum(map(len, tokens)) // 2)
         code = skeleton = f" {' '.join(tokens)} ".replace("\n", " ")
         if '"' in code or "'" in code:
             skeleton = f" {' '.join(map(_filled, tokens))} "

@@ -8,7 +8,7 @@ from lockstep.syntax.lexer import words
 from lockstep.targets.arithmetic import evaluate
 
 ATOMS = ("0", "1", "2", "7", "010", "0x1F", "3u", "900L", "'a'", "0xFFFFFFFFFFFFFFFF")
-SIGNS = "|| && | ^ & == != < > <= >= << >> + - * / %".split(" ")
+SIGNS = ("||", "&&", "==", "!=", "<=", ">=", "<<", ">>", *"|^&<>+-*/%")
 
 
 def expression(rng, atoms, depth=4):

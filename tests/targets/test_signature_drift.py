@@ -43,6 +43,7 @@ def test_spelling_is_no_drift(tree, new, old):
         ("", "int n", "error", ["new"]),
         ("long long n", "int n", "error", ["new", "old"]),
         ("int n, float* x", "float* x, int n", "error", ["new", "old"]),
+        ("index_t n", "int n", "warning", ["new", "old"]),
         ("half* x", "float* x", "warning", ["new", "old"]),
         ("const float* x", "float* x", "warning", ["new", "old"]),
     ],

@@ -5,6 +5,7 @@ from tests.targets.project import FILL, WGMMA, linked, single, summary
 RULE = "unsupported-on-target"
 KERNEL = f"__global__ void k() {{ {WGMMA} }}\n"
 HELPER = f"__device__ inline void h() {{ {WGMMA} }}\n"
+TILE = "template <class T, int N> __device__ void tile() { __shared__ T a[N]; a[0]; }\n"
 FP8_MMA = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32"
 BF16_MMA = "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 
@@ -65,6 +66,8 @@ def test_a_live_instruction_is_an_error(tree, source, symbol):
         in_kernel(f"#ifdef USE_WGMMA\n{WGMMA}\n#endif", "#include <cuda_fp16.h>\n#include <array>"),
         in_kernel(f"if (__CUDA_ARCH__ >= 900) {WGMMA}"),
         in_kernel(f"if constexpr (kNew) {{ {WGMMA} }}", "constexpr bool kNew = false;"),
+        f"#include <x.h>\n#if __CUDA_ARCH__ > 800\n#define NEW\n#endif\n#if NEW\n{KERNEL}#endif",
+        in_kernel(f"if (false) {WGMMA}"),
         in_kernel('my_asm("wgmma.fence;");'),
     ],
 )
@@ -152,6 +155,14 @@ def test_hip_rejects_ptx_constraints_in_unused_functions(tree, constraint, sever
             "__shared__ int a[7000]; h(a);", "void h(int*) { __shared__ int b[7000]; b[0]; }"
         ),
         in_kernel("use(a);", "__shared__ float a[20000];"),
+        in_kernel("tile<double, 7000>();", TILE),
+        TILE
+        + "template <int M>"
+        + in_kernel("tile<int, M * 2>();")
+        + "void f() { k<1>; k<7000>; }",
+        "template <int A, int B = 128>"
+        + in_kernel("constexpr int C = A * B; __shared__ int a[C]; a[0];")
+        + "template __global__ void k<128>(int);",
     ],
 )
 def test_shared_memory_over_the_limit(tree, source):
@@ -162,6 +173,8 @@ def test_shared_memory_over_the_limit(tree, source):
     "source",
     [
         in_kernel("__shared__ float a[12288]; use(a);"),
+        in_kernel("tile<float, 7000>();", TILE),
+        in_kernel("tile<Mystery, 99999>(); if constexpr (X) tile<int, 99999>();", TILE),
         in_kernel("extern __shared__ float a[]; use(a);"),
         in_kernel("__shared__ float a[20000]; use(data);"),
         in_kernel("", "__shared__ float a[20000];"),
@@ -193,7 +206,7 @@ def test_the_limit_is_the_targets(tree, arch, fits):
 
 
 def test_a_live_error_directive(tree):
-    linked(tree, "\n#if __CUDA_ARCH__ < 900\n#error needs Hopper\n#endif\n".encode())
+    linked(tree, b"\n#if __CUDA_ARCH__ < 900\n#error needs Hopper\n#endif\n")
     (finding,) = tree.findings()
     assert summary([finding]) == [("error", RULE, "old/k.cu")]
     assert finding["sites"][0]["line"] == 3 and "needs Hopper" in finding["message"]
@@ -207,7 +220,8 @@ def test_one_finding_lists_every_targets_path(tree):
 
 
 def test_lines_survive_comments_continuations_and_macro_calls(tree):
-    source = f"/* a\nb */ #define F(a, b) \\\n a /* c\nd */ b\n__global__ void k() {{ F(1,\n2);\n/*\n*/ F({WGMMA},\n); }}"
+    source = "/* a\nb */ #define F(a, b) \\\n a /* c\nd */ b\n"
+    source += f"__global__ void k() {{ F(1,\n2);\n/*\n*/ F({WGMMA},\n); }}"
     (finding,) = single(tree, source).findings()
     assert [place["line"] for place in (*finding["sites"], *finding["related"])] == [8, 2]
 
