@@ -45,13 +45,13 @@ class Roles:
             return "supporting" if footing.ground != "own" or not edit.old else "settled"
         if not self._own_headers.isdisjoint(edit.statement.ancestors()):
             return "own"
-        if edit.statement.kind != "import" and self.ownership.own_names(edit):
+        if not _only_imports(edit) and self.ownership.own_names(edit):
             return "own"
         if self._comparison.source.is_of_whole_function(edit):
             return "supporting"
         if footing.ground == "own":
             return "settled" if edit.old and edit.new and not edit.splices else "own"
-        if edit.statement.kind == "import" or _only_declares(edit):
+        if _only_imports(edit) or _only_declares(edit):
             return "own" if self.ownership.own_names(edit) else "supporting"
         return self._on_common_ground(edit, footing)
 
@@ -80,7 +80,7 @@ class Roles:
         theirs = footing.counterpart
         numbers = _numbers(edit.old_words) != _numbers([t.text for t in theirs.spelled])
         retunes = numbers and edit.lost and len(_numbers(edit.lost)) == len(edit.lost)
-        if edit.statement.kind == "directive" or retunes:
+        if edit.statement.kind in ("directive", "import") or retunes:
             return "own"
         projection = self._comparison.projection(edit, theirs)
         landed = all(
@@ -124,6 +124,12 @@ def _numbers(words: list[str] | tuple[str, ...]) -> list[str]:
 def _is_cosmetic(edit: Edit) -> bool:
     changed = (*edit.gained, *edit.lost)
     return bool(changed) and _SAYS_NOTHING.issuperset(changed)
+
+
+def _only_imports(edit: Edit) -> bool:
+    """Including another file in place of one changes what is built; adding one does not."""
+    is_c = edit.statement.document.language == "c"
+    return edit.statement.kind == "import" and (edit.is_whole or not is_c)
 
 
 def _only_declares(edit: Edit) -> bool:

@@ -6,17 +6,14 @@ from itertools import groupby, takewhile
 
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
-from lockstep.changes.risk import BARRIER, risk_of
 from lockstep.changes.sites import sites_of
 from lockstep.changes.verdict import Part
 from lockstep.port import lines
+from lockstep.port.anchoring import goes_after
 from lockstep.port.plan import ObstacleError, Port, Replacement
 from lockstep.port.rewording import carry_comments, reword
 from lockstep.port.transplant import Translate, Transplanter, margin_of, starts_line
-from lockstep.syntax.locals import local_names
-from lockstep.syntax.model import Document, Statement
-
-_LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
+from lockstep.syntax.model import Statement
 
 
 def ports_of(comparison: Comparison, parts: list[Part]) -> list[Port]:
@@ -71,6 +68,9 @@ class _Porter:
             )
             return
         projection = self._comparison.projection(edit, theirs)
+        is_untouched = self._comparison.then.partner(edit.old) is theirs
+        if is_untouched and any(projection.land(splice.old) is None for splice in edit.splices):
+            raise ObstacleError(f"part of it changes text that {self._target} writes otherwise")
         spelled = {edit.old_words[i]: theirs.spelled[j].text for i, j in projection.pairs.items()}
         translate = self._translator(edit)
         writer = self._writer(edit.new, lambda name: spelled.get(name) or translate(name))
@@ -80,7 +80,7 @@ class _Porter:
 
     def _add(self, run: list[Edit], footing: Footing) -> Replacement:
         statements = [edit.statement for edit in run]
-        after = self._goes_after(run, footing)
+        after = goes_after(run, self._comparison, self._removed, self._translator(run[0]))
         anchor = footing.after if after else footing.before
         if anchor is None:
             raise ObstacleError(f"{self._target} has no place for part of it")
@@ -88,60 +88,6 @@ class _Porter:
         return lines.insertion(
             statements, anchor, writer, self._old_trivia(statements), after=after
         )
-
-    def _goes_after(self, run: list[Edit], footing: Footing) -> bool:
-        """Which neighbour to stay with, where the sibling has code of its own between the two."""
-        after, before = footing.after, footing.before
-        if not (after and before):
-            return after is not None
-        if after.index >= before.index:
-            return self._fits(run, after, after=True) or not self._fits(run, before, after=False)
-        statements = after.document.statements
-        between = [s for s in statements[after.index + 1 : before.index] if s not in self._removed]
-        fits = self._fits(run, after, after=True), self._fits(run, before, after=False)
-        if not between or fits[0] != fits[1]:
-            return not between or fits[0]
-        return self._stays_with_previous(run, between)
-
-    def _stays_with_previous(self, run: list[Edit], between: list[Statement]) -> bool:
-        ours, translate = [edit.statement for edit in run], self._translator(run[0])
-        first, last = ours[0], ours[-1]
-        is_code = first.function is not None and not self._source.is_of_whole_function(run[0])
-        if is_code and (
-            first.is_closer
-            or last.kind == "header"
-            or any(not _LEAVES.isdisjoint(s.names) for s in (*ours, *between))
-            or any(risk_of(edit) is BARRIER for edit in run)
-        ):
-            raise ObstacleError(f"{self._target} has code of its own there, and order matters")
-        uses = {translate(name) for statement in ours for name in statement.names}
-        if uses & local_names(
-            s for s in between if s.depth == between[0].depth and (is_code or not s.function)
-        ):
-            return False
-        following = _with_block(first.document, last.index + 1)
-        if is_code and local_names(ours) & {name for s in following for name in s.names}:
-            return False  # A declaration stays with its first use.
-        return "" not in lines.trivia(first, above=True) or "" in lines.trivia(last, above=False)
-
-    def _fits(self, run: list[Edit], anchor: Statement, *, after: bool) -> bool:
-        """Whether the place beside `anchor` is in the block and the branch that the run is in."""
-        first = run[0].statement
-        opens = after and anchor.kind == "header"
-        closes = after and anchor.kind == "close" and anchor.parent
-        hosts = [anchor] if opens else anchor.ancestors()[1 if closes else 0 :]
-        host = first.parent and self._comparison.in_sibling(first.parent)
-        if host and (host not in hosts or (not after and host is not hosts[0])):
-            return False
-        opens_branch = (
-            anchor.kind == "directive"
-            and anchor.tokens[1:2] != ("endif",)
-            and (anchor.opener or anchor.tokens[1][:2] == "if")
-        )
-        branch = anchor if after and opens_branch else anchor.branch
-        if not after and anchor.opener and anchor.kind == "directive":
-            return first.branch is not None
-        return (branch is None) == (first.branch is None)
 
     def _reindent(self, edits: list[Edit]) -> Iterator[Replacement]:
         """Statements that stay as they are, but in another block."""
@@ -246,8 +192,3 @@ class _Porter:
             for unit in (self._source.before, self._source.after)
         )
         return before - after | {"/*", "*/", "*", "//", "#", ""}
-
-
-def _with_block(document: Document, index: int) -> list[Statement]:
-    statements = document.statements
-    return statements[index : statements[index].last + 1] if index < len(statements) else []
