@@ -75,7 +75,7 @@ def _of_super(m: "Machine", proxy: Super, name: str) -> Any:
     is_class = isinstance(proxy.value, Class)
     cls = proxy.value if is_class else proxy.value.cls
     line = [cls, *cls.ancestors]
-    for owner in line[line.index(proxy.owner) + 1 :]:
+    for owner in line[line.index(proxy.owner) + 1 :] if proxy.owner in line else ():
         if name in owner.names:
             return _described(m, owner.names[name], None if is_class else proxy.value, cls)
     if name == "__init__":

@@ -84,7 +84,8 @@ def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
     if isinstance(function, v.Native):
-        return function.run(given)
+        outcome = m.attempt(lambda: (function.run(given),), function, *given.everything())
+        return outcome if isinstance(outcome, Unknown) else outcome[0]
     if isinstance(function, v.Class):
         return classes.instantiate(m, function, given)
     if isinstance(function, v.Wrapped) and function.kind == "cache":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from lockstep.tables.python import operators, targets
+from lockstep.tables.python import operators, taint, targets
 from lockstep.tables.python.flow import NEXT, Flow, branch, combine, repeat, then
 from lockstep.tables.python.heap import Changes
 from lockstep.tables.python.iteration import iterate
@@ -130,6 +130,8 @@ def _handled(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
     risks, place, raised, flow = m.risks, m.here, None, Flow()
     m.heap.open()
     m.trying += 1
+    outer, written = m.heap.overwritten, dict[tuple[int, str], None]()
+    m.heap.overwritten = written
     try:
         flow = m.run(node.body, scope)
     except RaisedError as error:
@@ -137,6 +139,9 @@ def _handled(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
     finally:
         m.trying -= 1
         touched = m.heap.keep()
+        m.heap.overwritten = outer
+        if outer is not None:
+            outer.update(written)
 
     def succeed() -> Flow:
         if raised:
@@ -152,22 +157,31 @@ def _handled(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
             if catches is None:
                 break
             if catches:
-                return _handle(m, handler, cause, {}, scope)
+                return _handle(m, handler, cause, scope)
         else:
             raise raised
-    handlers = (partial(_handle, m, handler, cause, touched, scope) for handler in node.handlers)
-    return branch(m, cause, succeed, *handlers)
+
+    def recover(handler: Any) -> Flow:
+        _forget_progress(m, touched, written, cause)
+        return _handle(m, handler, cause, scope)
+
+    return branch(m, cause, succeed, *(partial(recover, handler) for handler in node.handlers))
 
 
-def _handle(m: "Machine", handler: Any, cause: Unknown, touched: Changes, scope: Scope) -> Flow:
+def _forget_progress(m: "Machine", touched: Changes, written: Any, cause: Unknown) -> None:
     """The body may have stopped anywhere, so whatever it changed is in doubt."""
-    for cell, earlier, _ in touched.values():
-        if isinstance(cell, Names):
-            for name in earlier.keys() | cell.keys():
-                old, new = earlier.get(name, cause), cell.get(name, cause)
-                if old is not new:
-                    m.heap.bind(cell, name, cause.derive(old, new), cell.places.get(name))
-    m.heap.merge([{k: s for k, s in touched.items() if not isinstance(s.cell, Names)}, {}], cause)
+    cells = {key: state for key, state in touched.items() if not isinstance(state.cell, Names)}
+    m.heap.merge([cells, {}], cause)
+    for key, name in written:
+        if key in cells:
+            taint.spoil(m, cells[key].cell, cause)
+        elif key in touched:
+            names, earlier, _ = touched[key]
+            value = cause.derive(earlier.get(name), names.get(name))
+            m.heap.bind(names, name, value, names.places.get(name))
+
+
+def _handle(m: "Machine", handler: Any, cause: Unknown, scope: Scope) -> Flow:
     if handler.name:
         targets.assign(m, handler.name.name, cause, scope)
     return m.run(handler.body, scope)

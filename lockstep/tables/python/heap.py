@@ -17,6 +17,7 @@ from lockstep.tables.python.values import (
 )
 
 _MOST_COMPARED = 2_000
+_MOST_IN_DOUBT = 64
 
 
 class State(NamedTuple):
@@ -41,6 +42,8 @@ class Heap:
         self.journals: list[_Journal] = []
         self.doubts: dict[int, Unknown] = {}
         self._places: dict[int, tuple[Any, dict[Any, Place]]] = {}
+        self.overwritten: dict[tuple[int, str], None] | None = None
+        """Within `try`: the variables that were set, and the cells that did more than grow."""
         self.version = 0
         """Goes up with each change to anything but a local variable."""
         self.losses = 0
@@ -65,23 +68,29 @@ class Heap:
             self.journals[-1].born[id(cell)] = cell
         return cell
 
-    def touch(self, cell: Any, is_local: bool = False) -> None:
+    def touch(self, cell: Any, is_local: bool = False, grows: bool = False) -> None:
         self.version += not is_local
+        if self.overwritten is not None and not grows and type(cell) is not Names:
+            self.overwritten[id(cell), ""] = None
         if self.journals:
             before, born = self.journals[-1]
             if id(cell) not in before and id(cell) not in born:
                 before[id(cell)] = self._state(cell)
 
-    def bind(self, names: Names, name: str, value: Any, place: Place | None = None) -> None:
-        self.touch(names)
+    def bind(
+        self, names: Names, name: str, value: Any, place: Place | None = None, local: bool = False
+    ) -> None:
+        self.touch(names, local)
+        if self.overwritten is not None:
+            self.overwritten[id(names), name] = None
         names[name] = value
         if place:
             names.places[name] = place
         else:
             names.places.pop(name, None)
 
-    def doubt(self, cell: Any, stand_in: Unknown) -> Unknown:
-        self.touch(cell)
+    def doubt(self, cell: Any, stand_in: Unknown, grows: bool = False) -> Unknown:
+        self.touch(cell, grows=grows)
         stand_in.owner = cell
         self.doubts[id(cell)] = stand_in
         return stand_in
@@ -126,7 +135,7 @@ class Heap:
             first, *others = [outcome.get(key, now) for outcome in outcomes]
             for other in others:
                 first = self._join_states(first, other, cause, widen)
-            self.touch(cell)
+            self.touch(cell, grows=True)
             self._restore(first)
 
     def join_all(self, values: Iterable[Any], cause: Unknown) -> Any:
@@ -174,7 +183,7 @@ class Heap:
     def _join_states(self, one: State, other: State, cause: Unknown, widen: bool) -> State:
         cell = one.cell
         if isinstance(cell, Names):
-            return State(cell, self._join_names(one.content, other.content, cause), None)
+            return State(cell, self._join_names(one.content, other.content, cause, widen), None)
         left, right = (s.content if s.doubt is None else s.doubt for s in (one, other))
         holds = tuple(held for s in (one, other) if s.doubt is not None for held in s.doubt.holds)
         if left is right:
@@ -190,17 +199,20 @@ class Heap:
             entries = self._join_pairs(left, right, cause)
         else:
             entries = _join_entries(left, right, cause, widen)
-            self.losses += len(entries) != len(left) or not all(map(same, entries, left))
+            self.losses += _shape(entries) != _shape(left)
         if any(type(entry) is Maybe for entry in entries):
             return State(cell, one.content, Partial(type(cell), entries, holds))
         return State(cell, type(cell)(entries), None)
 
-    def _join_names(self, one: dict[str, Any], other: dict[str, Any], cause: Unknown) -> Any:
+    def _join_names(self, one: Any, other: Any, cause: Unknown, widen: bool) -> Any:
         joined = one | other
         for name, value in joined.items():
             if name not in one or name not in other:
                 self.losses += name not in one
                 joined[name] = cause.derive(value)
+            elif widen and not same(old := one[name], value):
+                self.losses += type(old) is not Unknown or old.truth is not None
+                joined[name] = (old if type(old) is Unknown else cause).derive(old, value)
             elif one[name] is not value:
                 joined[name] = self.join(one[name], value, cause)
         return joined
@@ -278,10 +290,16 @@ def _join_entries(
     while shared < min(len(left), len(right)) and same(left[shared], right[shared]):
         shared += 1
     rest = left[shared:] + right[shared:]
-    if widen and rest:
-        is_open = shared and type(left[shared - 1]) is Maybe and not left[shared - 1].items
-        return left[:shared] + ([] if is_open else [Maybe(cause)])
-    return left[:shared] + [weaken(entry, cause) for entry in rest]
+    if not rest or (len(rest) <= _MOST_IN_DOUBT and not widen):
+        return left[:shared] + [weaken(entry, cause) for entry in rest]
+    # Each join could double the entries, so one gap takes their place.
+    if shared and type(left[shared - 1]) is Maybe and not left[shared - 1].items:
+        shared, cause, rest = shared - 1, left[shared - 1].cause, [left[shared - 1], *rest]
+    return [*left[:shared], Maybe(cause.derive(tuple(rest)))]
+
+
+def _shape(entries: list[Any]) -> list[int]:
+    return [len(entry.items) if type(entry) is Maybe else -1 for entry in entries]
 
 
 def _are_frozen_twins(one: Any, other: Any) -> bool:

@@ -125,7 +125,7 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     if isinstance(value, frozenset):
         return 3, sorted(map(sort_key, value))
     if isinstance(value, v.Object):
-        return 4, value.cls.name, [sort_key(item) for item in value.names.values()]
+        return 4, value.cls.name, [repr(x) for x in value.names.values() if type(x) in v.SCALARS]
     return 5, repr(value) if type(value) in v.SCALARS else getattr(value, "name", "")
 
 

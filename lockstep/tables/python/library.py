@@ -176,7 +176,7 @@ def _import_module(m: "Machine", given: Arguments) -> Any:
     if not isinstance(name, str) or name.startswith("."):
         raise UndecidedError("this import is not followed")
     m.risks += 1
-    module = m.modules.find(name, m.modules.at(m.here[0]), 0)
+    module = m.modules.find(name, m.modules.importer(m.here[0]), 0)
     if module:
         m.modules.load(module)
     return module or Symbol(name)

@@ -179,6 +179,8 @@ class Machine:
             why = "takes too many steps"
         except RecursionError:
             why = "is nested too deeply"
+        except UndecidedError:
+            why = "hangs on a value that is not known"
         finally:
             self.deadline = outer
             self.bounds -= 1

@@ -50,11 +50,12 @@ def store(m: "Machine", mapping: Any, entry: Any, place: Place | None = None) ->
     if not isinstance(hashed, Unknown):
         m.heap.places(cell)[key] = place or m.here
         if doubt is None and now is cell:
-            m.heap.touch(cell)
+            m.heap.touch(cell, grows=key not in cell)
             cell[key] = value
             return
     known, gaps = by_key(entries_of(now))
     m.spend(len(known))
+    grows = not isinstance(hashed, Unknown) and key not in known
     if isinstance(hashed, Unknown):  # It may be any key, or a new one.
         known = {k: (m.heap.join(held, value, hashed), d) for k, (held, d) in known.items()}
         gaps = [Maybe(hashed.derive(value))]
@@ -66,7 +67,7 @@ def store(m: "Machine", mapping: Any, entry: Any, place: Place | None = None) ->
         known[key] = doubt.derive(value) if gaps else value, doubt
     entries = [(k, held) if d is None else Maybe(d, ((k, held),)) for k, (held, d) in known.items()]
     if gaps or any(d is not None for _, d in known.values()):
-        m.heap.doubt(cell, Partial(dict, entries + gaps))
+        m.heap.doubt(cell, Partial(dict, entries + gaps), grows)
     else:
         m.heap.touch(cell)
         m.heap.doubts.pop(id(cell), None)

@@ -127,11 +127,11 @@ def extend(m: "Machine", target: Any, entries: list[Any]) -> None:
     now = m.heap.current(target)
     cell = now.owner if isinstance(now, Unknown) else now
     if now is cell and not any(type(entry) is Maybe for entry in entries):
-        m.heap.touch(cell)
+        m.heap.touch(cell, grows=True)
         cell += entries
     else:
         m.spend(len(whole := entries_of(now) + entries) // 16)
-        m.heap.doubt(cell, Partial(list, whole, getattr(now, "holds", ())))
+        m.heap.doubt(cell, Partial(list, whole, getattr(now, "holds", ())), grows=True)
 
 
 def sort(m: "Machine", values: list[Any], given: Arguments) -> list[Any]:

@@ -61,6 +61,10 @@ class Modules:
         known = self._module(stem, name)
         return known if known and known.path == path else Module(name, stem, path)
 
+    def importer(self, path: str) -> Module:
+        """The Python of the rules file has no path, and imports as the table's module does."""
+        return self.at(path) if path or not self._mains else self._mains[0]
+
     def find(self, name: str, importer: Module, level: int) -> Module | None:
         parts = name.split(".") if name else []
         if level:

@@ -72,20 +72,21 @@ def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:
     try:
         while pending:
             value = pending.pop()
+            m.steps += 1
             if type(value) not in v.SCALARS and id(value) not in seen:
                 seen[id(value)] = value
                 pending += _inside(m, value, cause)
-                _spoil(m, value, cause)
+                spoil(m, value, cause)
     finally:
         m.deadline = deadline
-    m.steps += len(seen)
 
 
-def _spoil(m: "Machine", value: Any, cause: Unknown) -> None:
+def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
     now = m.heap.current(value)
     if type(value) is set:
         m.heap.doubt(value, cause.derive(now))
     elif type(value) in (list, dict):
+        m.steps += len(value)
         entries = entries_of(now)
         if type(value) is dict:
             entries = [(key, cause.derive(held)) for key, (held, _) in by_key(entries)[0].items()]

@@ -45,9 +45,7 @@ def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | N
     if type(target) is cst.Name:
         name = target.value
         if scope.kind in ("function", "comprehension") and name not in scope.outer:
-            m.heap.touch(scope.names, is_local=True)
-            scope.names[name] = value
-            scope.names.places.pop(name, None)
+            m.heap.bind(scope.names, name, value, local=True)
         else:
             m.heap.bind(scope.outer.get(name, scope).names, name, value, place)
     elif type(target) in (cst.Tuple, cst.List):
@@ -106,8 +104,8 @@ def delete(m: "Machine", target: Any, scope: Scope) -> None:
     m.mutations += 1
     if isinstance(target, cst.Name):
         names = scope.outer.get(target.value, scope).names
-        m.heap.touch(names)
-        names.pop(target.value, None)
+        m.heap.bind(names, target.value, None)
+        del names[target.value]
     elif isinstance(target, cst.Subscript):
         container, key = m.evaluate(target.value, scope), index(m, target, scope)
         if type(container) is list and type(key) is slice:

@@ -46,7 +46,7 @@ class Unknown(Opaque):
         self, why: str, place: Place, holds: tuple[Any, ...] = (), truth: bool | None = None
     ) -> None:
         self.why, self.place, self.truth = why, place, truth
-        self.holds = tuple(value for value in holds if type(value) not in SCALARS)
+        self.holds: tuple[Any, ...] = _distinct(holds) if holds else ()
         """What it may be, or be part of. Changing it may change them."""
         self.owner: Any = None
         """The list, dict or set that it stands for, whose content is in doubt."""
@@ -59,6 +59,17 @@ class Unknown(Opaque):
 
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = refuse
     __bool__ = __iter__ = __len__ = __index__ = __float__ = __contains__ = refuse
+
+
+def _distinct(holds: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Each once, and without chains of unknown values, which would make every escape slow."""
+    found = {}
+    for value in holds:
+        is_link = type(value) is Unknown and value.owner is None and len(value.holds) < 32
+        for held in value.holds if is_link else (value,):
+            if type(held) not in SCALARS:
+                found[id(held)] = held
+    return tuple(found.values())
 
 
 class Maybe(NamedTuple):
