@@ -84,7 +84,8 @@ def macro_mistakes(arch, actual):
     facts = platform(arch)
     claimed = dict(d.partition("=")[::2] for d in (*facts.arch.defines, *facts.compiler.defines))
     for name, value in claimed.items():
-        if name not in actual or value not in ("", "?", actual[name]):
+        is_from_a_header = "(" in name
+        if not is_from_a_header and (name not in actual or value not in ("", "?", actual[name])):
             yield f"{name} is {actual.get(name, 'undefined')}"
     for name in actual.keys() - claimed.keys():
         if any(fnmatchcase(name, pattern) for pattern in facts.compiler.undefined):

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from posixpath import basename
 
 from lockstep.facts import Change, Facts
 from lockstep.findings import Finding, Outcome, Site, count
 from lockstep.targets.builds import Build, builds_of
 from lockstep.targets.copies import Copy, copies_of
 from lockstep.targets.lookups import Lookup, lookups_in
-from lockstep.targets.units import Compilation, Unit, all_units, compilation
+from lockstep.targets.units import Compilation, Unit, all_units, compilation, unit_of
 
 _Units = dict[Compilation, Unit]
 _NAMED = 3
@@ -18,11 +19,11 @@ def check(facts: Facts) -> Outcome:
     units = all_units(facts)
     dropped: dict[tuple[str, str], dict[tuple[str, str], tuple[Copy, Site]]] = defaultdict(dict)
     seen = set()
-    for copy in copies_of(facts):
-        for original in _dropped(copy, units):
-            if (place := (copy.path, original.symbol or "")) not in seen:
-                seen.add(place)
-                dropped[facts.route(copy.path).real, copy.kind][place] = copy, original
+    whole_files = ((copy, site) for copy in copies_of(facts) for site in _dropped_by(copy, units))
+    for copy, original in (*whole_files, *_dropped_by_headers(facts, units)):
+        if (place := (copy.path, original.symbol or "")) not in seen:
+            seen.add(place)
+            dropped[facts.route(copy.path).real, copy.kind][place] = copy, original
     if any(target.required_by for target in facts.rules.target.values()):
         for path in facts.glob(facts.rules.host.sources):
             facts.digest(path)  # So that an edit to the host alone runs `check_change`.
@@ -49,13 +50,28 @@ def _names(unit: Unit) -> set[str]:
     return {kernel.name for kernel in unit.contents.kernels}
 
 
-def _dropped(copy: Copy, units: _Units) -> Iterator[Site]:
+def _dropped_by(copy: Copy, units: _Units) -> Iterator[Site]:
     """The original is read under the copy's macros, so a kernel that it fences off is not owed."""
-    build = copy.build
-    own, original = units[compilation(build, copy.path)], units[compilation(build, copy.original)]
+    return _dropped(copy.build, copy.path, units[compilation(copy.build, copy.original)], units)
+
+
+def _dropped_by_headers(facts: Facts, units: _Units) -> Iterator[tuple[Copy, Site]]:
+    """A link takes its headers from beside itself, where one of them may be a fork."""
+    jobs = {compilation(b, source.path): b for b in builds_of(facts) for source in b.sources}
+    for job, build in jobs.items():
+        real = facts.route(job.path).real
+        forks = {basename(p): p for p in units[job].files[1:] if not facts.route(p).links}
+        if real == job.path or not forks:
+            continue
+        for site in _dropped(build, job.path, unit_of(facts, job._replace(path=real)), units):
+            yield Copy("fork", build, forks.get(basename(site.path), job.path), site.path), site
+
+
+def _dropped(build: Build, path: str, original: Unit, units: _Units) -> Iterator[Site]:
+    own = units[compilation(build, path)]
     if not own.is_whole:
         return
-    excused = _names(own).union(build.settings.exempt.get(build.module_of(copy.path), ()))
+    excused = _names(own).union(build.settings.exempt.get(build.module_of(path), ()))
     missing = [k for k in original.contents.kernels if k.name not in excused and not k.is_local]
     if missing and not build.has_modules:
         excused = excused.union(*(_names(units[compilation(build, s.path)]) for s in build.sources))

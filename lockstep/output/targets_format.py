@@ -34,6 +34,7 @@ def _target(target: TargetView) -> Iterator[str]:
     macros = (
         name if v == "1" else f"{name}={'?' if v is None else v}"
         for name, v in target.macros.items()
+        if "(" not in name
     )
     yield f"  macros: {' '.join(macros)}"
     width = max((len(build.name) for build in target.builds), default=0)

@@ -106,7 +106,8 @@ class Constants:
 
     def _is_parameter(self, name: str, at: int) -> bool:
         function = self._functions.around(at)
-        return function is not None and name in NAME.findall(function.templates)
+        is_named = function is not None and name in NAME.findall(function.templates)
+        return is_named and not _built_in_size([name])
 
     def _size(self, written: str, at: int, depth: int) -> int:
         """At least this many bytes: padding is left out. Zero is unknown."""

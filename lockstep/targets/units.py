@@ -87,6 +87,10 @@ def all_units(facts: Facts) -> dict[Compilation, Unit]:
     }
 
 
+def unit_of(facts: Facts, job: Compilation) -> Unit:
+    return facts.ask(_compile, (job,))[0]
+
+
 def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
     """One for each real file: an edit to it then costs one answer."""
     originals = (compilation(c.build, c.original) for c in copies_of(facts))

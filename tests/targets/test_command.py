@@ -1,5 +1,6 @@
 import json
 
+from lockstep.config.load import load_named
 from tests.targets.project import CLEAR, FILL, LAYERED, linked, summary
 
 
@@ -65,10 +66,13 @@ def test_a_manifest_of_the_wrong_shape_is_no_pass(tree):
 
 def test_the_atlas_pack_on_a_tree_of_its_shape(tree):
     wide = "__global__ void wide() { __shared__ char a[80000]; a[0]; }\n"
+    denied = {name for target in load_named("atlas").rules.target.values() for name in target.deny}
     tree.write(
         {
             "lockstep.toml": 'extends = ["atlas"]',
+            "kernels/gb10/common/rest.cu": "".join(FILL.replace("fill", n) for n in sorted(denied)),
             "crates/engine/src/lib.rs": "",
+            "kernels/gb10/tiny/MODEL.toml": "",
             "kernels/gb10/common/ops.cu": FILL + CLEAR + wide,
             "kernels/gb10/common/KERNEL.toml": 'modules.ops = "m"\nshadow_exempt.m = ["wide"]',
             "kernels/gb10/tiny/nvfp4/ops.cu": FILL,

@@ -68,6 +68,12 @@ def test_without_links_a_fork_needs_an_origin(tree):
     assert tree.write({"new/k.cu": fenced}).findings() == []
 
 
+def test_a_forked_header_beside_a_link_drops_a_kernel(tree):
+    linked(tree, '#include "body.cuh"').write({"new/body.cuh": FILL + CLEAR, "old/body.cuh": TUNED})
+    assert summary(tree.findings()) == [("warning", RULE, "old/body.cuh")]
+    assert tree.write({"old/body.cuh": TUNED + CLEAR}).findings() == []
+
+
 def with_host(tree, host):
     files = {"lockstep.toml": LAYERED + HOST, "src/main.rs": host, "src/other.rs": ""}
     files |= {"common/build.toml": 'modules.k = "ops"\nexempt.ops = ["clear"]'}

@@ -67,6 +67,7 @@ def test_a_live_instruction_is_an_error(tree, source, symbol):
         in_kernel(f"if (__CUDA_ARCH__ >= 900) {WGMMA}"),
         in_kernel(f"if constexpr (kNew) {{ {WGMMA} }}", "constexpr bool kNew = false;"),
         f"#include <x.h>\n#if __CUDA_ARCH__ > 800\n#define NEW\n#endif\n#if NEW\n{KERNEL}#endif",
+        in_kernel(f"#if __CUDA_ARCH_HAS_FEATURE__(SM90_ALL)\n{WGMMA}\n#endif"),
         in_kernel(f"if (false) {WGMMA}"),
         in_kernel('my_asm("wgmma.fence;");'),
     ],
