@@ -8,7 +8,7 @@ from typing import Any
 
 from lockstep.findings import Site, count
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.tables.model import Offer, Reading, Row, why_unknown
+from lockstep.tables.model import A_FUNCTION, Offer, Reading, Row, why_unknown
 
 _VALUE_WIDTH = 72
 _MOST_ROWS = 200
@@ -39,7 +39,8 @@ def _overview(name: str, found: Reading, colour: bool) -> Iterator[str]:
     where = table.files[0] if len(table.files) == 1 else count(len(table.files), "file")
     yield f"{title}: {count(len(table.rows), 'row')} in {printable(where)}"
     fields = [] if found.offers else _telling_fields(table.rows)
-    header = ["row", "line", *["kernels"] * bool(found.kernels), *found.offers, *fields]
+    header = ["row", "line", *["kernels"] * bool(found.kernels), *found.offers]
+    header += (field.rpartition(".")[2] for field in fields)
     lines = [header, *(_summary(found, row, fields) for row in table.rows[:_MOST_ROWS])]
     if table.rows:
         yield from _columns(lines, colour)
@@ -79,6 +80,7 @@ def _doubts(found: Reading) -> Iterator[str]:
         for row in rows
         for field, value in _flat(row.fields)
         for why in dict.fromkeys(_reasons(value))
+        if why != A_FUNCTION
     )
     lines += [
         f"{field} is unknown in {count(times, 'row')}: {why}"
@@ -140,6 +142,8 @@ def _reasons(value: Any) -> Iterator[str]:
 
 def _spell(value: Any) -> str:
     why = why_unknown(value)
+    if why == A_FUNCTION:
+        return "a function"
     return f"unknown: {why}" if why else clip(json.dumps(value, ensure_ascii=False), _VALUE_WIDTH)
 
 

@@ -12,8 +12,9 @@ from lockstep.tables.launches import Kernel
 from lockstep.tables.model import Offer, Row, why_unknown
 from lockstep.tables.python import mappings, operators
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import kind_of
+from lockstep.tables.python.entries import kind_of
 from lockstep.tables.python.iteration import items
+from lockstep.tables.python.objects import IntMember
 from lockstep.tables.python.plain import reason
 from lockstep.tables.python.values import Unknown
 from lockstep.tables.session import Session
@@ -165,7 +166,7 @@ class _Judge:
         if value is None:
             return False
         wanted = _wanted(self._session, has, self._home)
-        is_flags = isinstance(wanted, v.IntMember) and any("Flag" in b for b in wanted.cls.outside)
+        is_flags = isinstance(wanted, IntMember) and any("Flag" in b for b in wanted.cls.outside)
         test = "In" if kind_of(value) in _COLLECTIONS or is_flags else "Equal"
         if kind_of(value) is dict:
             return m.truth(mappings.lookup(m, value, wanted, (False,)))

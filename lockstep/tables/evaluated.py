@@ -1,6 +1,5 @@
 """Read a table with the evaluator: its rows, if they are Python's, their kernels and offers."""
 
-import posixpath
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +11,9 @@ from lockstep.tables.gathering import Gathering, TableSource, as_fields
 from lockstep.tables.launches import launches
 from lockstep.tables.model import Reading, Row
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import entries_of, kind_of
+from lockstep.tables.python.entries import entries_of, kind_of
 from lockstep.tables.python.iteration import iterate
+from lockstep.tables.python.objects import Object
 from lockstep.tables.python.plain import fields_of, reason
 from lockstep.tables.python.values import Maybe, Place, Unknown
 from lockstep.tables.session import Session
@@ -61,15 +61,18 @@ def _python_rows(session: Session, source: TableSource) -> None:
     gathering.files.append(source.path)
     m.here = place = module.names.places.get(name, (source.path, 1))
     entries = session.safely(lambda: _entries(session, module, name, inner))
-    for position, entry in enumerate([Maybe(entries)] if type(entries) is not list else entries):
-        cause, pairs = entry if type(entry) is Maybe else (None, (entry,))
+    if isinstance(entries, Unknown):
+        entries = [Maybe(entries)]
+    for position, entry in enumerate(entries):
         if position == MAX_ROWS:
             _add_gap(session, Unknown(f"there are more than {MAX_ROWS:,} rows", place), place)
             break
-        if pairs:
-            _add_row(session, source, *pairs[0], place, cause)
+        if type(entry) is not Maybe:
+            _add_row(session, source, entry, place, None)
+        elif entry.items:
+            _add_row(session, source, entry.items[0], place, entry.cause)
         else:
-            _add_gap(session, cause, place)
+            _add_gap(session, entry.cause, place)
 
 
 def _entries(session: Session, module: v.Module, name: str, inner: str) -> list[Any]:
@@ -97,13 +100,11 @@ def _entries(session: Session, module: v.Module, name: str, inner: str) -> list[
 def _add_row(
     session: Session,
     source: TableSource,
-    key: str,
-    key_place: Place | None,
-    value: Any,
+    entry: tuple[str, Place | None, Any],
     place: Place,
     doubt: Unknown | None,
 ) -> None:
-    m = session.machine
+    m, (key, key_place, value) = session.machine, entry
     value = m.heap.current(value)
     parts = fields_of(m, value)
     if isinstance(value, v.Symbol):
@@ -112,7 +113,7 @@ def _add_row(
         _add_gap(session, value, place)
         return
     plain, places = session.flattener.row(value)
-    own = value.place if isinstance(value, v.Object) else parts and parts[1].get(...)
+    own = value.place if isinstance(value, Object) else parts and parts[1].get(...)
     site = Site(*(key_place or own or place))
     why = "" if doubt is None else reason(doubt)
     session.gathering.add(Row(key, as_fields(plain), site, places, why), value, source.path)
@@ -120,7 +121,7 @@ def _add_row(
 
 def _add_gap(session: Session, cause: Unknown, table: Place) -> None:
     gaps = session.gathering.gaps
-    path, line = cause.place if posixpath.basename(cause.place[0]) else table
+    path, line = cause.place if cause.place[0] else table
     gap = Site(path, line, label=cause.why, anchor=cause.why)
     if gap not in gaps:
         gaps.append(gap)

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from lockstep.findings import Site
 
+A_FUNCTION = "it is a function"
+"""Why a field has no plain value, though nothing failed."""
+
 
 class Row(Struct, frozen=True):
     name: str

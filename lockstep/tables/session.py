@@ -9,9 +9,10 @@ from lockstep.errors import UnreadableError, did_you_mean
 from lockstep.tables.gathering import ABSENT, Gathering, spell
 from lockstep.tables.python import library, operators
 from lockstep.tables.python import values as v
+from lockstep.tables.python.entries import kind_of
 from lockstep.tables.python.expressions import variable
-from lockstep.tables.python.heap import kind_of
 from lockstep.tables.python.machine import Machine
+from lockstep.tables.python.objects import Object
 from lockstep.tables.python.plain import Flattener
 from lockstep.tables.python.source import Source
 from lockstep.tables.python.values import Arguments, Scope, Unknown
@@ -45,7 +46,7 @@ class Session:
                     value = operators.subscript(m, value, int(name))
                 elif isinstance(value, v.Class) and not value.find(name):
                     return default
-                elif isinstance(value, v.Object | v.Class | v.Module | v.Symbol | Unknown):
+                elif isinstance(value, Object | v.Class | v.Module | v.Symbol | Unknown):
                     value = m.attribute(value, name)
                 elif name != "value":
                     return default
@@ -76,9 +77,11 @@ class Session:
             module.stem = table.stem if table else module.stem
             source = Source("", self.gathering.table.python)
             scope = Scope(source, module, module.names, table and table.scope, "module")  # type: ignore[arg-type]
-            for function in (_anything, _possibly, partial(_modules, home)):
-                name = getattr(function, "func", function).__name__.lstrip("_")
-                scope.names[name] = v.Native(name, partial(function, m))
+            scope.names.update(
+                anything=v.Native("anything", partial(_anything, m)),
+                possibly=v.Native("possibly", partial(_possibly, m)),
+                modules=v.Native("modules", partial(_modules, home, m)),
+            )
             try:
                 m.modules.execute(scope, strict=True)
             except UnreadableError as error:

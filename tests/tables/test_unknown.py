@@ -28,7 +28,8 @@ TAINTED = [
     "L = []\ndef f():\n    if U: return\n    L.append(1)\nf()\nX = len(L)",
     "try:\n    X = 1\n    outside.risk()\n    X = 2\nexcept ZeroDivisionError: pass",
     "X = 1\ntry:\n    X = 2\n    outside.risk()\n    X = 1\nexcept ZeroDivisionError: pass",
-    "L = [1]\ntry:\n    L.append(2)\n    outside.risk()\n    L.pop()\nexcept Exception: pass\nX = len(L)",
+    "L = [1]\ntry: L.append(2); outside.risk(); L.pop()\nexcept Exception: pass\nX = len(L)",
+    "try: import msvcrt\nexcept ImportError: X = False\nelse: X = True",
     "try:\n    import missing\n    X = True\nexcept ImportError:\n    X = False",
     "import contextlib\nX = 1\nwith contextlib.suppress(Exception):\n    X = 2 // U",
     "import sys\nX = sys.platform == 'linux'",
@@ -91,6 +92,7 @@ def test_only_the_field_is_unknown_and_it_says_why(tree):
     [
         ("ROWS = [A]\nROWS.append(B)\nROWS += [C]", ["a", "b", "c"], False),
         ("ROWS = [A]\nif U: ROWS.append(B)\nROWS.append(C)", ["a", "b?", "c"], False),
+        ("ROWS = [A]\ntry: import b; ROWS.append(B)\nexcept ImportError: pass", ["a", "b?"], False),
         ("ROWS = (A,)\nif U: ROWS += (B,)", ["a", "b?"], False),
         ("ROWS = [r for r in (A, B) if r is A or U]", ["a", "b?"], False),
         ("ROWS = {'a': A}\nif U: ROWS['b'] = B", ["a", "b?"], False),

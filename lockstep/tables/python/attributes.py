@@ -1,16 +1,20 @@
 """Reading and writing attributes."""
 
-import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import methods
 from lockstep.tables.python import values as v
-from lockstep.tables.python.values import Arguments, Bound, Class, Object, Place, Symbol, Unknown
+from lockstep.tables.python.objects import Object
+from lockstep.tables.python.values import Arguments, Bound, Class, Place, Symbol, Unknown
 
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
+ALWAYS_THERE = frozenset(
+    ("builtins", "collections", "dataclasses", "enum", "functools", "itertools", "math", "typing")
+)
+"""Any other module, or name in one, may be missing on some system."""
 _KNOWN = {"typing.TYPE_CHECKING": False, "math.inf": float("inf")}
 
 
@@ -27,7 +31,7 @@ def outside(name: str) -> Any:
 def load(m: "Machine", value: Any, name: str) -> Any:
     value = m.heap.current(value)
     if isinstance(value, Symbol):
-        m.risks += value.name.partition(".")[0] not in sys.stdlib_module_names
+        m.risks += value.name.partition(".")[0] not in ALWAYS_THERE
         return outside(f"{value.name}.{name}") if len(value.name) < 500 else m.unknown("too long")
     if isinstance(value, v.Module):
         return m.modules.attribute(value, name)
@@ -111,10 +115,10 @@ def store(
         if target.cls.options.get("frozen") and not force:
             raise m.fail("AttributeError")
         owner = target.cls.find(name)
-        if owner and isinstance(owner.names[name], v.Wrapped | Unknown):
-            if name not in target.cls.fields:
-                m.escape(m.unknown(f"the setter of `{name}` is not followed"), target, value)
-                return
+        is_managed = owner and isinstance(owner.names[name], v.Wrapped | Unknown)
+        if is_managed and name not in target.cls.fields:
+            m.escape(m.unknown(f"the setter of `{name}` is not followed"), target, value)
+            return
     if isinstance(target, Object | Class | v.Module):
         m.heap.bind(target.names, name, value, place or m.here)
     elif isinstance(target, Unknown):

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import displays, mappings, methods, operators
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import kind_of
+from lockstep.tables.python.entries import kind_of
 from lockstep.tables.python.iteration import Stream, View, items, iterate, leaves
+from lockstep.tables.python.objects import Instance, IntMember, Object
 from lockstep.tables.python.values import Arguments, Maybe, Symbol, UndecidedError, Unknown
 
 if TYPE_CHECKING:
@@ -83,7 +84,8 @@ def _sum(m: "Machine", given: Arguments) -> Any:
 
 
 def _round(_: "Machine", given: Arguments) -> Any:
-    number, digits = (*given.values, given.keywords.get("ndigits"))[:2]
+    number = given.values[0]
+    digits = given.values[1] if len(given.values) > 1 else given.keywords.get("ndigits")
     if isinstance(number, Unknown) or (digits is not None and abs(digits) > 300):
         raise TypeError
     return round(number, digits)
@@ -133,8 +135,8 @@ def _is_instance(m: "Machine", value: Any, kind: Any) -> bool:
     if isinstance(value, Unknown | Symbol):
         value.refuse()
     if isinstance(kind, v.Class) and not kind.outside & {"typing.Protocol", "abc.ABC"}:
-        return isinstance(value, v.Object) and kind in (value.cls, *value.cls.ancestors)
-    is_flag = isinstance(value, v.IntMember) and "enum.Flag" in value.cls.outside
+        return isinstance(value, Object) and kind in (value.cls, *value.cls.ancestors)
+    is_flag = isinstance(value, IntMember) and "enum.Flag" in value.cls.outside
     if isinstance(kind, Symbol) and kind.name in _TYPE_NAMES and not is_flag:
         return isinstance(value, _TYPE_NAMES[kind.name])
     raise UndecidedError(f"whether something is {v.describe(kind)} is not known")
@@ -142,7 +144,7 @@ def _is_instance(m: "Machine", value: Any, kind: Any) -> bool:
 
 def _type(_: "Machine", given: Arguments) -> Any:
     (value,) = given.values
-    if isinstance(value, v.Object):
+    if isinstance(value, Object):
         return value.cls
     if kind_of(value) not in _TYPES[:-1]:
         raise TypeError
@@ -171,7 +173,7 @@ def _has_attribute(m: "Machine", given: Arguments) -> Any:
 
 def _vars(m: "Machine", given: Arguments) -> Any:
     (value,) = given.values
-    if type(value) is not v.Instance or not value.cls.options.get("frozen"):
+    if type(value) is not Instance or not value.cls.options.get("frozen"):
         m.escape(cause := m.unknown("`vars` may change any attribute"), value)
         return cause
     return m.heap.new(dict(value.names))
@@ -207,7 +209,7 @@ MODELS: dict[str, Callable[["Machine", Arguments], Any]] = {
     "max": partial(_extreme, builtins.max),
     "min": partial(_extreme, builtins.min),
     "next": _next,
-    "object": lambda m, _: v.Instance().start(v.Class("object", v.Names()), m.here),
+    "object": lambda m, _: Instance().start(v.Class("object", v.Names()), m.here),
     "repr": partial(_text, repr),
     "reversed": partial(_on_lists, reversed),
     "round": _round,

@@ -9,6 +9,7 @@ from lockstep.tables.python import values as v
 from lockstep.tables.python.attributes import Super
 from lockstep.tables.python.flow import Flow
 from lockstep.tables.python.iteration import Stream, iterate
+from lockstep.tables.python.objects import Object
 from lockstep.tables.python.source import UnparsedError
 from lockstep.tables.python.values import Arguments, Function, Names, Scope, Symbol, Unknown
 
@@ -72,7 +73,7 @@ def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
     function = scope.function
     if function and function.owner and not given.values and function.node.params.params:
         first = scope.names.get(function.node.params.params[0].name.value)
-        if isinstance(first, v.Object | v.Class):
+        if isinstance(first, Object | v.Class):
             return Super(function.owner, first)
     return m.unknown("this use of `super` is not followed", *scope.names.values())
 
@@ -92,7 +93,7 @@ def apply(m: "Machine", function: Any, given: Arguments) -> Any:
         return _remembered(m, function, given)
     if isinstance(function, Symbol):
         return library.call(m, function, given)
-    if isinstance(function, v.Object) and function.cls.find("__call__"):
+    if isinstance(function, Object) and function.cls.find("__call__"):
         return m.apply(m.attribute(function, "__call__"), given)
     if not isinstance(function, Unknown):
         function = m.unknown(f"{v.describe(function)} cannot be called", function)
@@ -112,10 +113,10 @@ def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
     if earlier is not cached and not isinstance(earlier, Unknown):
         return earlier
     result = m.apply(cached.function, given)
-    if earlier is cached:
-        targets.store_item(m, m.heap.current(cached.memory), key, result, None)
-        return result
-    return result if type(result) in v.SCALARS else earlier.derive(earlier, result)
+    if isinstance(earlier, Unknown):
+        return result if type(result) in v.SCALARS else earlier.derive(earlier, result)
+    targets.store_item(m, cached.memory, key, result, None)
+    return result
 
 
 def _call_once(m: "Machine", function: Function, given: Arguments) -> Any:

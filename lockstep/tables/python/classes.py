@@ -7,6 +7,7 @@ import libcst as cst
 
 from lockstep.tables.python import operators
 from lockstep.tables.python import values as v
+from lockstep.tables.python.objects import Instance, IntMember, Object, Record, StrMember
 from lockstep.tables.python.values import Arguments, Class, Field, Names, Scope, Symbol, Unknown
 
 if TYPE_CHECKING:
@@ -87,13 +88,13 @@ def _enumeration(m: "Machine", cls: Class) -> Any:
             value = name.lower() if "enum.StrEnum" in cls.outside else following
         last = value if type(value) is int else last
         if cls.outside & _INT_ENUMS and type(value) is int:
-            member = v.IntMember(value).start(cls, m.here)
+            member = IntMember(value).start(cls, m.here)
         elif cls.outside & _STR_ENUMS and type(value) is str:
-            member = v.StrMember(value).start(cls, m.here)
+            member = StrMember(value).start(cls, m.here)
         elif cls.outside & (_INT_ENUMS | _STR_ENUMS) or isinstance(value, Unknown):
             return m.unknown(f"the value of `{cls.name}.{name}` is not known")
         else:
-            member = v.Instance().start(cls, m.here)
+            member = Instance().start(cls, m.here)
         member.names.update(name=name, value=value)
         alias = _member(m, cls, value)
         cls.names[name] = cls.members[name] = member if alias is None else alias
@@ -146,10 +147,10 @@ def instantiate(m: "Machine", cls: Class, given: Arguments) -> Any:
         return m.apply(Symbol("builtins.dict"), given)
     if "typing.NamedTuple" in cls.outside:
         names = _fill(m, cls, given)
-        record = v.Record(names.values()).start(cls, m.here)
+        record = Record(names.values()).start(cls, m.here)
         record.names = names
         return record
-    instance = v.Instance().start(cls, m.here)
+    instance = Instance().start(cls, m.here)
     m.heap.new(instance.names)
     for owner in (cls, *cls.ancestors):
         if "__init__" in owner.names:
@@ -186,7 +187,7 @@ def _fill(m: "Machine", cls: Class, given: Arguments) -> Names:
 def replaced(m: "Machine", given: Arguments) -> Any:
     """`dataclasses.replace`."""
     old = given.values[0]
-    if not isinstance(old, v.Object) or not old.cls.fields:
+    if not isinstance(old, Object) or not old.cls.fields:
         cause = old if isinstance(old, Unknown) else m.unknown("`replace` is not given a dataclass")
         return cause.derive(*given.everything())
     kept = {name: m.attribute(old, name) for name, field in old.cls.fields.items() if field.init}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import libcst as cst
 
 from lockstep.tables.python import mappings, targets
-from lockstep.tables.python.heap import weaken
+from lockstep.tables.python.entries import weaken
 from lockstep.tables.python.iteration import MAX_ITEMS, Stream, iterate, leaves
 from lockstep.tables.python.values import Maybe, Names, Scope, UndecidedError, Unknown
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from lockstep.tables.python import calls, displays, operators, targets, taint
+from lockstep.tables.python import calls, displays, operators, taint, targets
 from lockstep.tables.python.iteration import iterate
 from lockstep.tables.python.library import BUILTIN_NAMES
 from lockstep.tables.python.values import Lazy, Maybe, Scope, Symbol, Unknown
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
 _CONSTANTS = {"True": True, "False": False, "None": None}
-_UNARY = {cst.Minus: operator.neg, cst.Plus: operator.pos, cst.BitInvert: operator.invert}
+_UNARY: dict[type, Callable[[Any], Any]] = {
+    cst.Minus: operator.neg,
+    cst.Plus: operator.pos,
+    cst.BitInvert: operator.invert,
+}
 _CONVERSIONS: dict[str, Callable[[Any], str]] = {"r": repr, "s": str, "a": ascii}
 
 

@@ -4,20 +4,17 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any, NamedTuple
 
+from lockstep.tables.python.entries import by_key, entries_of, join_entries, kind_of, outline, same
+from lockstep.tables.python.objects import Instance
 from lockstep.tables.python.values import (
     MUTABLE,
     SCALARS,
-    Instance,
     Maybe,
     Names,
     Partial,
     Place,
-    Symbol,
     Unknown,
 )
-
-_MOST_COMPARED = 2_000
-_MOST_IN_DOUBT = 64
 
 
 class State(NamedTuple):
@@ -161,7 +158,7 @@ class Heap:
             left, right = entries_of(one), entries_of(other)
             if kind is list:  # Either may yet change under its other name.
                 left, right = [Maybe(cause), *left], right
-            joined = _join_entries(left, right, cause)
+            joined = join_entries(left, right, cause)
             self._spend(len(joined))
             return self.collect(kind, joined, (one, other))
         return (one if vague else cause).derive(one, other, truth=truth)
@@ -198,8 +195,8 @@ class Heap:
         if isinstance(cell, dict):
             entries = self._join_pairs(left, right, cause)
         else:
-            entries = _join_entries(left, right, cause, widen)
-            self.losses += _shape(entries) != _shape(left)
+            entries = join_entries(left, right, cause, widen)
+            self.losses += outline(entries) != outline(left)
         if any(type(entry) is Maybe for entry in entries):
             return State(cell, one.content, Partial(type(cell), entries, holds))
         return State(cell, type(cell)(entries), None)
@@ -230,76 +227,6 @@ class Heap:
             self.losses += key not in ones or (bool(doubts) and ones[key][1] is None)
             entries.append(Maybe(doubts[0], (pair,)) if doubts else pair)
         return entries + (one_gap or other_gap)
-
-
-def by_key(entries: list[Any]) -> tuple[dict[Any, tuple[Any, Unknown | None]], list[Maybe]]:
-    """A dict's entries as each key's value and doubt, and the one for any other keys."""
-    known: dict[Any, tuple[Any, Unknown | None]] = {}
-    gaps = []
-    for entry in entries:
-        if type(entry) is not Maybe:
-            known[entry[0]] = entry[1], None
-        elif entry.items:
-            known[entry.items[0][0]] = entry.items[0][1], entry.cause
-        else:
-            gaps.append(entry)
-    return known, gaps[:1]
-
-
-def kind_of(value: Any) -> type:
-    return value.kind if isinstance(value, Partial) else type(value)
-
-
-def entries_of(value: Any) -> list[Any]:
-    if isinstance(value, Partial):
-        return list(value.entries)
-    if isinstance(value, Unknown):
-        return [Maybe(value)]
-    return list(value.items() if isinstance(value, dict) else value)
-
-
-def weaken(entry: Any, cause: Unknown) -> Maybe:
-    return entry if type(entry) is Maybe else Maybe(cause, (entry,))
-
-
-def same(one: Any, other: Any) -> bool:
-    """Whether nothing could tell them apart. False where that would take long to find."""
-    pending = [(one, other)]
-    for _ in range(_MOST_COMPARED):
-        if not pending:
-            return True
-        one, other = pending.pop()
-        kind = type(one)
-        if one is other:
-            continue
-        if kind is not type(other):
-            return False
-        if kind is tuple and len(one) == len(other):
-            pending += zip(one, other, strict=True)
-        elif kind is slice or (kind not in SCALARS and kind not in (frozenset, Symbol)):
-            return False
-        elif one != other:
-            return False
-    return False
-
-
-def _join_entries(
-    left: list[Any], right: list[Any], cause: Unknown, widen: bool = False
-) -> list[Any]:
-    shared = 0
-    while shared < min(len(left), len(right)) and same(left[shared], right[shared]):
-        shared += 1
-    rest = left[shared:] + right[shared:]
-    if not rest or (len(rest) <= _MOST_IN_DOUBT and not widen):
-        return left[:shared] + [weaken(entry, cause) for entry in rest]
-    # Each join could double the entries, so one gap takes their place.
-    if shared and type(left[shared - 1]) is Maybe and not left[shared - 1].items:
-        shared, cause, rest = shared - 1, left[shared - 1].cause, [left[shared - 1], *rest]
-    return [*left[:shared], Maybe(cause.derive(tuple(rest)))]
-
-
-def _shape(entries: list[Any]) -> list[int]:
-    return [len(entry.items) if type(entry) is Maybe else -1 for entry in entries]
 
 
 def _are_frozen_twins(one: Any, other: Any) -> bool:

@@ -1,11 +1,10 @@
 """Import statements. A module of the tree is not read until something in it is used."""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
-from lockstep.tables.python.attributes import outside
+from lockstep.tables.python.attributes import ALWAYS_THERE, outside
 from lockstep.tables.python.values import Lazy, Module, Scope
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ def _dotted(node: Any) -> str:
 
 def _find(m: "Machine", name: str, scope: Scope, level: int = 0) -> Module | None:
     # Even a module of the tree may import one that is not installed.
-    m.risks += level > 0 or name.partition(".")[0] not in sys.stdlib_module_names
+    m.risks += level > 0 or name.partition(".")[0] not in ALWAYS_THERE
     return m.modules.find(name, scope.module, level)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import entries_of
+from lockstep.tables.python.entries import entries_of
+from lockstep.tables.python.objects import Instance, Object
 from lockstep.tables.python.values import Maybe, Partial, UndecidedError, Unknown
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def sort_key(value: Any) -> tuple[Any, ...]:
         return 2, [sort_key(item) for item in value]
     if isinstance(value, frozenset):
         return 3, sorted(map(sort_key, value))
-    if isinstance(value, v.Object):
+    if isinstance(value, Object):
         return 4, value.cls.name, [repr(x) for x in value.names.values() if type(x) in v.SCALARS]
     return 5, repr(value) if type(value) in v.SCALARS else getattr(value, "name", "")
 
@@ -143,7 +144,7 @@ def leaves(m: "Machine", value: Any) -> list[Any]:
                 below += item
             elif isinstance(item, dict):
                 below += (*item, *item.values())
-            elif type(item) is v.Instance and item.cls.options.get("eq"):
+            elif type(item) is Instance and item.cls.options.get("eq"):
                 below += item.names.values()
             else:
                 found.append(item)

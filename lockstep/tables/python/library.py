@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from lockstep.tables.python import attributes, builtin_functions, classes, mappings
 from lockstep.tables.python import values as v
 from lockstep.tables.python.iteration import MAX_ITEMS, Stream, items, iterate, leaves
+from lockstep.tables.python.objects import Instance
 from lockstep.tables.python.operators import TOO_LARGE, checked
 from lockstep.tables.python.values import Arguments, Symbol, UndecidedError, Unknown
 
@@ -64,7 +65,7 @@ def _field(m: "Machine", given: Arguments) -> v.Field:
 
 
 def _as_dict(m: "Machine", value: Any) -> Any:
-    if isinstance(value, v.Instance) and value.cls.fields:
+    if isinstance(value, Instance) and value.cls.fields:
         result = m.heap.new({k: _as_dict(m, m.attribute(value, k)) for k in value.cls.fields})
         m.heap.places(result).update(value.names.places)
         return result
@@ -76,14 +77,17 @@ def _as_dict(m: "Machine", value: Any) -> Any:
 def _deep_copy(m: "Machine", value: Any, shallow: bool = False) -> Any:
     m.spend(1)
     value = m.heap.current(value)
-    inner = (lambda item: item) if shallow else partial(_deep_copy, m)
+
+    def inner(item: Any) -> Any:
+        return item if shallow else _deep_copy(m, item)
+
     if type(value) is dict:
         result = mappings.merged(m, value)
         result.update({key: inner(item) for key, item in value.items()})
         return result
     if type(value) in (list, tuple, set):
         return m.heap.new(type(value)(map(inner, value)))
-    if type(value) is v.Instance and value.cls.members is None:
+    if type(value) is Instance and value.cls.members is None:
         value.require_default("__copy__", "__deepcopy__", "__reduce__")
         twin = copy.copy(value).start(value.cls, value.place)
         twin.names.update({key: inner(item) for key, item in value.names.items()})
@@ -144,7 +148,7 @@ def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
 
 
 def namespace(m: "Machine", given: Arguments) -> Any:
-    instance = v.Instance().start(_NAMESPACE, m.here)
+    instance = Instance().start(_NAMESPACE, m.here)
     for name, value in given.keywords.items():
         m.heap.bind(m.heap.new(instance.names), name, value, given.places.get(name))
     return instance

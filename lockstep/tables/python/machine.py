@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 
 class Machine:
     def __init__(self, facts: Facts) -> None:
-        self.heap = Heap(self.spend)
+        self.heap: Heap = Heap(self.spend)
         self.modules = Modules(self, facts)
         self.here: Place = ("", 1)
         self.steps, self.deadline = 0, MAX_STEPS

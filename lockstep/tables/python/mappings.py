@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from lockstep.tables.python.heap import by_key, entries_of, kind_of
+from lockstep.tables.python.entries import by_key, entries_of, kind_of
 from lockstep.tables.python.iteration import items, iterate, leaves
 from lockstep.tables.python.symbols import require_distinct
 from lockstep.tables.python.values import Maybe, Partial, Place, Symbol, Unknown

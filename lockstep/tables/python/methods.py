@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import mappings
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import entries_of, kind_of
+from lockstep.tables.python.entries import entries_of, kind_of
 from lockstep.tables.python.iteration import MAX_ITEMS, Stream, View, items, iterate, leaves
+from lockstep.tables.python.objects import Record
 from lockstep.tables.python.operators import TOO_LARGE, checked, require_small_format
 from lockstep.tables.python.symbols import require_distinct
 from lockstep.tables.python.taint import MUTATORS
@@ -23,7 +24,7 @@ _PADDERS = frozenset({"ljust", "rjust", "center", "zfill"})
 
 
 def bound(m: "Machine", value: Any, name: str) -> Any:
-    if isinstance(value, v.Record) and name in ("_replace", "_asdict", "_fields"):
+    if isinstance(value, Record) and name in ("_replace", "_asdict", "_fields"):
         return _of_record(m, value, name)
     if isinstance(value, Unknown) and not (isinstance(value, Partial) and name in _OWN):
         if name not in _READERS:
@@ -38,7 +39,7 @@ def bound(m: "Machine", value: Any, name: str) -> Any:
     return m.unknown(f"`{name}` of {v.describe(value)} is not followed", value)
 
 
-def _of_record(m: "Machine", record: v.Record, name: str) -> Any:
+def _of_record(m: "Machine", record: Record, name: str) -> Any:
     def as_dict(_: Arguments) -> Any:
         result = m.heap.new(dict(record.names))
         m.heap.places(result).update(record.names.places)

@@ -4,6 +4,7 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lockstep.errors import UnreadableError
@@ -207,7 +208,7 @@ class Modules:
             if (doubt := self._skipped[module]) is None:
                 self.load(module)
             else:
-                self._m.either(doubt, lambda: None, lambda: self.load(module))  # type: ignore[arg-type]
+                self._m.either(doubt, lambda: None, partial(self.load, module))
 
     def _may_change(self, module: Module, mention: re.Pattern[str]) -> bool:
         if module.started or module.path is None:

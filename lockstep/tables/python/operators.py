@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import mappings
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import entries_of, kind_of
+from lockstep.tables.python.entries import entries_of, kind_of
 from lockstep.tables.python.iteration import MAX_ITEMS, Stream, View, items, iterate, leaves
+from lockstep.tables.python.objects import Instance, IntMember
 from lockstep.tables.python.symbols import require_distinct
 from lockstep.tables.python.values import Symbol, UndecidedError, Unknown
 
@@ -168,7 +169,7 @@ def _is(left: Any, right: Any) -> bool:
             return True
         require_distinct([left], [right])
         return False
-    copied = (int, float, str, bytes, tuple, frozenset, v.Instance)
+    copied = (int, float, str, bytes, tuple, frozenset, Instance)
     if left is not right and type(left) is type(right) and type(left) in copied and left == right:
         raise UndecidedError("whether equal values are one object is not known")
     return left is right
@@ -179,7 +180,7 @@ def _contains(m: "Machine", container: Any, item: Any) -> bool:
         if isinstance(item, Unknown):
             item.refuse()
         return item in container
-    if isinstance(item, v.IntMember) and isinstance(container, int):
+    if isinstance(item, IntMember) and isinstance(container, int):
         return item & container == item
     if isinstance(container, dict | set | frozenset):
         if not container:
@@ -207,7 +208,7 @@ def subscript(m: "Machine", value: Any, index: Any) -> Any:
         return mappings.lookup(m, value.members, index)
     if isinstance(value, Symbol) and value.name.startswith(("typing.", "builtins.")):
         return value
-    if isinstance(value, v.Instance | Stream | Symbol):
+    if isinstance(value, Instance | Stream | Symbol):
         return m.unknown(f"an item of {v.describe(value)} is not known", value)
     if isinstance(value, Unknown):
         return value.derive(value)

@@ -5,9 +5,11 @@ import posixpath
 from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.gathering import spell
+from lockstep.tables.model import A_FUNCTION
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import by_key
+from lockstep.tables.python.entries import by_key
 from lockstep.tables.python.iteration import MAX_DEPTH, Stream, View, sort_key
+from lockstep.tables.python.objects import Object
 from lockstep.tables.python.values import Partial, Place, Unknown
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ def reason(value: Unknown) -> str:
 def fields_of(m: "Machine", value: Any) -> tuple[dict[Any, Any], dict[Any, Place]] | None:
     """The parts of a dict or an object, and the line that decides each."""
     value = m.heap.current(value)
-    if isinstance(value, v.Object) and value.cls.members is None:
+    if isinstance(value, Object) and value.cls.members is None:
         return value.names, value.names.places
     if isinstance(value, v.Class) and value.members is None:
         line = (*reversed(value.ancestors), value)
@@ -97,13 +99,13 @@ class Flattener:
 def _leaf(value: Any) -> Any:
     if isinstance(value, Unknown):
         return {"unknown": reason(value)}
-    if isinstance(value, v.Object):
+    if isinstance(value, Object):
         is_constant = isinstance(value, int | str)
         return value.names["value"] if is_constant else f"{value.cls.name}.{value.names['name']}"
     if isinstance(value, v.Symbol | v.Module):
         return value.name.removeprefix("builtins.")
     if isinstance(value, v.Function | v.Bound | v.Native | v.Wrapped):
-        return {"unknown": "it is a function"}
+        return {"unknown": A_FUNCTION}
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()
     if isinstance(value, float) and not math.isfinite(value):

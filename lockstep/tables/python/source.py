@@ -152,7 +152,7 @@ class _Walk:
         return next(filter(None, lines), 0)
 
     def _visit(self, node: Any) -> int:
-        source, kind, line = self._source, type(node), 0
+        source, kind, line = self._source, node.__class__, 0
         outer = self._function
         if kind is cst.FunctionDef:
             self._function = node

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import libcst as cst
 
 from lockstep.tables.python import calls, classes, control, imports, operators, taint, targets
+from lockstep.tables.python.entries import kind_of
 from lockstep.tables.python.flow import NEXT, Flow, then
-from lockstep.tables.python.heap import kind_of
 from lockstep.tables.python.values import Maybe, Scope, Unknown
 
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
-_IN_PLACE = {
+_IN_PLACE: dict[tuple[type, str], str] = {
     (list, "Add"): "extend",
     (dict, "BitOr"): "update",
     (set, "BitOr"): "update",
@@ -127,8 +127,11 @@ def _return(m: "Machine", node: cst.Return, scope: Scope) -> Flow:
 
 def _define(m: "Machine", node: cst.FunctionDef | cst.ClassDef, scope: Scope) -> None:
     decorators = [m.evaluate(line.decorator, scope) for line in node.decorators]
-    make = calls.define if isinstance(node, cst.FunctionDef) else classes.define
-    value = make(m, node, scope)
+    value = (
+        classes.define(m, node, scope)
+        if isinstance(node, cst.ClassDef)
+        else calls.define(m, node, scope)
+    )
     for decorator in reversed(decorators):
         m.here = scope.source.place(node)
         value = m.call(decorator, value)

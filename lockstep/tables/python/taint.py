@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lockstep.syntax import lexer
 from lockstep.tables.python import values as v
-from lockstep.tables.python.heap import by_key, entries_of, weaken
+from lockstep.tables.python.entries import by_key, entries_of, weaken
 from lockstep.tables.python.iteration import Stream, View
+from lockstep.tables.python.objects import Instance, Object
 from lockstep.tables.python.values import Maybe, Partial, Scope, Unknown
 
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
 MUTATORS = frozenset(
-    "append extend insert remove pop clear sort reverse update setdefault popitem add discard"
-    " difference_update intersection_update symmetric_difference_update".split()
+    {"append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "add"}
+    | {"setdefault", "popitem", "discard", "intersection_update"}
+    | {"difference_update", "symmetric_difference_update"}
 )
 _STORE = r"[ \t]*(?:[-+*/%&|^]|//|\*\*|<<|>>)?=(?!=)"
 _PATH = r"(?:\[[^\n]{0,200}?\]|\.\w+){1,8}"
@@ -99,17 +101,16 @@ def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
         value.module.is_open = True
         for name, held in list(value.module.names.items()):
             m.heap.bind(value.module.names, name, cause.derive(held))
-    elif type(value) is v.Instance and value.cls.members is None:
-        if not value.cls.options.get("frozen"):
-            for name, held in list(value.names.items()):
-                m.heap.bind(value.names, name, cause.derive(held), value.names.places.get(name))
-            value.rest = cause.derive()
+    elif type(value) is Instance and not (value.cls.members or value.cls.options.get("frozen")):
+        for name, held in list(value.names.items()):
+            m.heap.bind(value.names, name, cause.derive(held), value.names.places.get(name))
+        value.rest = cause.derive()
 
 
 def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
     if isinstance(value, Unknown):
         return [*value.holds, value.owner, *getattr(value, "entries", ())]
-    if isinstance(value, v.Object):
+    if isinstance(value, Object):
         return [*value.names.values(), value.cls]
     if isinstance(value, Scope):
         return [held for scope in value.chain() for held in scope.names.values()]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import libcst as cst
 
 from lockstep.tables.python import attributes, mappings, operators
-from lockstep.tables.python.heap import kind_of
+from lockstep.tables.python.entries import kind_of
 from lockstep.tables.python.iteration import items
 from lockstep.tables.python.values import Function, Place, Scope, Symbol, Unknown
 
