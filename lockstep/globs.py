@@ -12,6 +12,15 @@ def literal_prefix(pattern: str) -> str:
     return pattern[: wildcard.start()] if wildcard else pattern
 
 
+def literal_suffix(pattern: str) -> str:
+    return _WILDCARD.split(pattern)[-1]
+
+
+def longest_literal(pattern: str) -> str:
+    """Of the plain stretches after the first wildcard."""
+    return max(_WILDCARD.split(pattern)[1:], key=len, default="")
+
+
 def placeholders(pattern: str) -> list[str]:
     return [part[1:-1] for part in _WILDCARD.findall(pattern) if part[0] == "{"]
 

@@ -160,7 +160,8 @@ class Facts:
                 route = self.snapshot.route(subject)
                 seen = "\0".join((route.problem or "", route.real, *route.links))
             else:
-                seen = hashlib.sha256(os.fsencode("\0".join(self._glob(subject)))).hexdigest()
+                paths = self.snapshot.may_match(subject)
+                seen = hashlib.sha256(os.fsencode("\0".join(paths))).hexdigest()
             self._observed[probe] = seen
         return self._observed[probe]
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import msgspec
 from msgspec.structs import asdict
 
 from lockstep.findings import Finding, Outcome, Site
@@ -23,7 +24,11 @@ def render(outcome: Outcome) -> str:
 
 def dumps(document: object) -> str:
     """Plain ASCII, in which no string can act as a command in a CI log."""
-    return INNER_COMMAND.sub(r"\1\\u005b", json.dumps(document, indent=2))
+    try:
+        text = msgspec.json.format(json.dumps(document), indent=2)  # Several times quicker.
+    except msgspec.DecodeError:
+        text = json.dumps(document, indent=2)  # A path that is not UTF-8.
+    return INNER_COMMAND.sub(r"\1\\u005b", text)
 
 
 def finding_fields(finding: Finding) -> dict[str, Any]:

@@ -83,7 +83,12 @@ class Snapshot(ABC):
 
     def glob(self, pattern: str) -> list[str]:
         """Files and symlinks, broken ones too. A linked folder counts before the first wildcard."""
-        prefix = globs.literal_prefix(pattern)
+        paths = self.may_match(pattern)
+        return list(filter(globs.compiled(pattern).fullmatch, paths)) if paths else []
+
+    def may_match(self, pattern: str) -> list[str]:
+        """All that `glob` gives and a few more, without the cost of compiling the pattern."""
+        prefix, needle = globs.literal_prefix(pattern), globs.longest_literal(pattern)
         folder, slash, start = prefix.rpartition("/")
         route = self.route(folder)
         if route.problem in ("loop", "outside"):
@@ -92,11 +97,12 @@ class Snapshot(ABC):
         real_prefix, cut = real_folder + start, len(real_folder)
         first = bisect_left(self._sorted, real_prefix)
         paths = self._sorted[first : bisect_left(self._sorted, real_prefix + _LAST_CHARACTER)]
-        if written != real_folder:
-            paths = [written + real[cut:] for real in paths]
-        # A hook spends much of its time here: a pattern is compiled only if it may match.
-        found = filter(globs.compiled(pattern).fullmatch, paths) if paths else ()
-        return [path for path in found if self._is_entry(real_folder + path[len(written) :])]
+        ending = globs.literal_suffix(pattern) if prefix != pattern else ""
+        return [
+            written + real[cut:]
+            for real in paths
+            if needle in real and real.endswith(ending) and self._is_entry(real)
+        ]
 
     def _is_entry(self, real: str) -> bool:
         return self.is_file(real) or self.link(real) is not None
