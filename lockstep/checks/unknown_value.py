@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from lockstep.config.section import as_tuple
 from lockstep.errors import did_you_mean
 from lockstep.facts import Facts
@@ -31,7 +33,9 @@ def _about_the_rules(facts: Facts, name: str, everywhere: list[Kernel]) -> Itera
         hint = "" if is_packed else facts.ask(_near_miss, name)
         marks = ", ".join(marks_of(feature))
         why = f"no kernel uses {marks}{hint}" if targets else "no family or row names a kernel"
-        yield _rules_finding(facts, name, is_packed, "symbols", why)
+        finding = _rules_finding(facts, name, is_packed, "symbols", why)
+        # A feature may be declared before its first kernel; a near miss looks like a typo.
+        yield finding if hint or not targets else replace(finding, severity="note")
     for target in as_tuple(feature.only):
         if targets and target not in targets:
             why = f"`only` names {target}, which is no member's target"

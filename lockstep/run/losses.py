@@ -44,7 +44,7 @@ def _lost(change: Change, siblings: SiblingSet, member: Member, kept: list[Membe
     label = f"its sibling {member.location} {fate}"
     return Finding(
         rule="unported-change",
-        severity="error",
+        severity="warning",
         message=f"{member.location} {fate}, while the rest of {siblings.name} stays",
         sites=(Site(kept[0].path, 1, kept[0].function, label, anchor=member.location),),
         subject=f"lost {member.location}",

@@ -118,10 +118,10 @@ def test_an_edit_is_followed_through_a_move(tree):
     ids=["deleted", "emptied", "moved out of the family", "moved out of the set"],
 )
 @pytest.mark.parametrize("options", [[], ["--staged"]])
-def test_losing_a_member_is_an_error(tree, loss, options):
+def test_losing_a_member_is_a_warning(tree, loss, options):
     loss(library(tree).write(OTHERS).commit()).git("add", "-A")
-    errors = [f["message"] for f in tree.findings(*options) if f["severity"] == "error"]
-    assert any(message.startswith(B) for message in errors)
+    warnings = [f["message"] for f in tree.findings(*options) if f["severity"] == "warning"]
+    assert any(message.startswith(B) for message in warnings)
 
 
 def test_a_deliberate_loss_can_be_waived(tree):
