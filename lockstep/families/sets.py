@@ -9,7 +9,7 @@ from msgspec import Struct
 from lockstep import globs
 from lockstep.config.families import Family
 from lockstep.config.section import as_tuple
-from lockstep.errors import did_you_mean
+from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Facts
 from lockstep.families import naming
 
@@ -81,11 +81,24 @@ def _listed(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSet], 
     else:
         listed = list(dict.fromkeys(family.members))
         locations = dict(zip(naming.target_names(listed), listed, strict=True))
+    locations = {target: _located(facts, name, place) for target, place in locations.items()}
     whole = make_set(name, name, locations, family.differs)
     present = tuple(member for member in whole.members if facts.exists(member.path))
     missing = next((member.path for member in whole.members if member not in present), None)
     found = [SiblingSet(name, name, present, family.differs)] if present else []
     return found, missing and _why_missing(facts, missing, facts.config.pack_of(f"family.{name}"))
+
+
+def _located(facts: Facts, family: str, location: str) -> str:
+    """A leading `**/` stands for whichever folder holds the file, so that a pack fits any layout."""
+    path, separator, function = location.partition("::")
+    found = facts.glob(path) if path.startswith("**/") else []
+    if found[1:]:
+        where = facts.config.where(f"family.{family}")
+        raise LockstepError(
+            f"{where}: `{path}` matches both {found[0]} and {found[1]}; `exclude` one"
+        )
+    return found[0] + separator + function if found else location
 
 
 def _why_missing(facts: Facts, path: str, pack: str | None) -> str:

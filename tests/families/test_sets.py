@@ -35,6 +35,13 @@ def test_each_value_of_the_other_placeholders_is_one_set(tree):
     }
 
 
+def test_a_member_may_lie_under_any_one_folder(tree):
+    rules = '[family.f]\nmembers = ["**/k/a.py", "**/k/b.py"]'
+    tree.write({"src/k/a.py": "", "src/k/b.py": "", "lockstep.toml": rules})
+    assert [m.path for m in sibling_sets(tree.facts())[0].members] == ["src/k/a.py", "src/k/b.py"]
+    assert "matches both" in tree.write({"build/k/a.py": ""}).run("check").err
+
+
 @pytest.mark.parametrize(
     ("family", "message"),
     [
