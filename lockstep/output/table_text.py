@@ -79,6 +79,7 @@ def _doubts(found: Reading) -> Iterator[str]:
         (field, why)
         for row in rows
         for field, value in _flat(row.fields)
+        if "'unknown'" in repr(value)  # Far quicker than a walk through thousands of shapes.
         for why in dict.fromkeys(_reasons(value))
         if why != A_FUNCTION
     )
@@ -144,6 +145,8 @@ def _spell(value: Any) -> str:
     why = why_unknown(value)
     if why == A_FUNCTION:
         return "a function"
+    if isinstance(value, list):
+        value = value[:_VALUE_WIDTH]
     return f"unknown: {why}" if why else clip(json.dumps(value, ensure_ascii=False), _VALUE_WIDTH)
 
 

@@ -1,8 +1,8 @@
 """Read a table with the evaluator: its rows, if they are Python's, their kernels and offers."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from lockstep.findings import Site
@@ -20,33 +20,45 @@ from lockstep.tables.session import Session
 
 MAX_ROWS = 10_000
 _PYTHON_FRAMES = 4_000
+_FRAME_SLOTS = 2**16
 
 
 def evaluated_reading(gathering: Gathering, sources: list[TableSource]) -> Reading:
-    with _deep_stack():
-        session = Session(gathering)
-        for source in sources:
-            if source.path.endswith(".py"):
-                _python_rows(session, source)
-        table = gathering.finish()
-        if not table.files or not gathering.needs_kernels:
-            return Reading(table)
-        kernels = launches(session)
-        offers = {
-            name: feature_offers(session, name, advertised, kernels)
-            for name, advertised in gathering.advertised.items()
-        }
+    return _on_a_deep_stack(partial(_reading, gathering, sources))
+
+
+def _reading(gathering: Gathering, sources: list[TableSource]) -> Reading:
+    session = Session(gathering)
+    for source in sources:
+        if source.path.endswith(".py"):
+            _python_rows(session, source)
+    table = gathering.finish()
+    if not table.files or not gathering.needs_kernels:
+        return Reading(table)
+    kernels = launches(session)
+    offers = {
+        name: feature_offers(session, name, advertised, kernels)
+        for name, advertised in gathering.advertised.items()
+    }
     by_row = zip(table.rows, kernels, strict=True)
     return Reading(table, {row.name: tuple(k.launch for k in own) for row, own in by_row}, offers)
 
 
-@contextmanager
-def _deep_stack() -> Iterator[None]:
-    """One evaluated call takes a dozen real ones."""
+def _on_a_deep_stack(work: Callable[[], Reading]) -> Reading:
+    """One evaluated call takes a dozen real ones.
+
+    CPython keeps frames in small chunks, and maps and unmaps one each time that a call crosses the
+    end of a chunk. One oversized frame makes it allocate a chunk with room for all that follow.
+    """
+
+    def run() -> Reading:
+        return work()
+
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _PYTHON_FRAMES))
     try:
-        yield
+        return run()
     finally:
         sys.setrecursionlimit(limit)
 

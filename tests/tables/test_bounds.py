@@ -92,3 +92,18 @@ def test_nothing_is_run(tree, monkeypatch, program):
 
 def test_a_format_cannot_look_into_the_evaluator(tree):
     assert set(evaluated(tree, "def f(): pass\nX = '{0.scope}'.format(f)")) == {"unknown"}
+
+
+@pytest.mark.parametrize(
+    ("expression", "value"),
+    [
+        (" + ".join(["1"] * 390), 390),
+        ("abs(" * 28 + "1" + ")" * 28, 1),
+        ("(" * 28 + "1" + ")" * 28, 1),
+        ("0 if 0 else " * 390 + "1", 1),
+        ("len([" + "(1, 2), " * 3_000 + "])", 3_000),
+    ],
+    ids=["sum", "calls", "brackets", "conditions", "items"],
+)
+def test_what_is_just_within_the_bounds_is_read(tree, expression, value):
+    assert evaluated(tree, f"X = {expression}") == value

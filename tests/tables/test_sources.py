@@ -145,3 +145,19 @@ def test_text(tree):
     assert "n is unknown in 1 row: `os.cpu_count` is outside the tree (table.py:2)" in overview
     assert ["n", "table.py:2", "1"] in [line.split() for line in detail.splitlines()]
     assert "\x1b" not in overview + detail
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("latin-1"),
+        lambda text: text.replace("    ", "\t").encode(),
+        lambda text: text.replace("\n\n", "\n\f\n").encode(),
+    ],
+)
+def test_however_the_file_was_saved(tree, save):
+    text = "def f():\n    if 1:\n\n        return {'name': '\xe9'}\n\nROWS = [f()]"
+    (row,) = table_of(tree, save(text)).rows
+    assert (row.name, row.site.line) == ("\xe9", 4)

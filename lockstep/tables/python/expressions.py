@@ -47,6 +47,8 @@ def variable(m: "Machine", name: str, scope: Scope) -> Any:
 
 def _name(m: "Machine", node: cst.Name, scope: Scope) -> Any:
     name = node.value
+    if name in scope.names and type(value := scope.names[name]) is not Lazy:
+        return value
     return _CONSTANTS[name] if name in _CONSTANTS else variable(m, name, scope)
 
 

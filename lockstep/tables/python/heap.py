@@ -16,6 +16,8 @@ from lockstep.tables.python.values import (
     Unknown,
 )
 
+_UNKNOWNS = frozenset({Unknown, Partial})
+
 
 class State(NamedTuple):
     cell: Any
@@ -48,9 +50,7 @@ class Heap:
 
     def current(self, value: Any) -> Any:
         """The value, or what stands for it if its content is in doubt."""
-        if not self.doubts and type(value) not in (Unknown, Partial):
-            return value
-        if isinstance(value, Unknown) and value.owner is not None:
+        if type(value) in _UNKNOWNS and value.owner is not None:
             value = value.owner
         return self.doubts.get(id(value), value)
 
@@ -74,10 +74,18 @@ class Heap:
             if id(cell) not in before and id(cell) not in born:
                 before[id(cell)] = self._state(cell)
 
-    def bind(
-        self, names: Names, name: str, value: Any, place: Place | None = None, local: bool = False
-    ) -> None:
-        self.touch(names, local)
+    def bind_local(self, names: Names, name: str, value: Any) -> None:
+        """As `bind`, but quick, and with the `version` unchanged."""
+        if self.overwritten is not None:
+            self.overwritten[id(names), name] = None
+        if self.journals and id(names) not in self.journals[-1].born:
+            self.touch(names, is_local=True)
+        names[name] = value
+        if names.places:
+            names.places.pop(name, None)
+
+    def bind(self, names: Names, name: str, value: Any, place: Place | None = None) -> None:
+        self.touch(names)
         if self.overwritten is not None:
             self.overwritten[id(names), name] = None
         names[name] = value

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 40
+_CONTAINERS = (tuple, list, set, frozenset)
 
 
 class Stream(v.Opaque):
@@ -40,7 +41,7 @@ def iterate(m: "Machine", value: Any) -> Iterator[Any]:
         if count == MAX_ITEMS:
             yield Maybe(m.unknown(f"there are more than {MAX_ITEMS:,} items", value))
             return
-        yield m.heap.current(entry) if m.heap.doubts else entry
+        yield m.heap.current(entry)
 
 
 def items(m: "Machine", value: Any) -> list[Any]:
@@ -138,9 +139,12 @@ def leaves(m: "Machine", value: Any) -> list[Any]:
     for _ in range(MAX_DEPTH):
         below: list[Any] = []
         for item in level:
+            if type(item) in v.SCALARS:
+                found.append(item)
+                continue
             if id(item) in m.heap.doubts:
                 raise UndecidedError(m.heap.doubts[id(item)])
-            if isinstance(item, tuple | list | set | frozenset):
+            if isinstance(item, _CONTAINERS):
                 below += item
             elif isinstance(item, dict):
                 below += (*item, *item.values())

@@ -69,8 +69,9 @@ class Machine:
         value = expressions.HANDLERS.get(type(node), expressions.unsupported)(self, node, scope)
         if type(value) in SCALARS:
             return value
-        value = self.heap.current(value)
-        self.risks += isinstance(value, Unknown)
+        if isinstance(value, Unknown) or id(value) in self.heap.doubts:
+            self.risks += 1
+            return self.heap.current(value)
         return value
 
     def run(self, block: Any, scope: Scope) -> Flow:

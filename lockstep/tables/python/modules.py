@@ -39,6 +39,7 @@ class Modules:
         self._tops: dict[tuple[str, str], Module | None] = {}
         self._loading = 0
         self._following: list[Lazy] = []
+        self._shared: dict[tuple[Module, str], int] = {}
         self._mains: list[Module] = []
         self._watched: list[Module] = []
         self._skipped: dict[Module, Unknown | None] = {}
@@ -199,8 +200,9 @@ class Modules:
         """Other modules can change a container, so follow the skipped imports that might."""
         value = owner.names.get(name)
         value = value.owner if isinstance(value, Unknown) else value
-        if type(value) not in MUTABLE:
+        if type(value) not in MUTABLE or self._shared.get((owner, name)) == len(self._skipped):
             return
+        self._shared[owner, name] = len(self._skipped)
         words = [name, *(function.name for function in self.changers(owner, name))]
         mention = re.compile(rf"\b(?:{'|'.join(words)})\b")
         while module := next((m for m in self._skipped if self._may_change(m, mention)), None):
@@ -231,13 +233,11 @@ class Modules:
 
     def changers(self, module: Module, name: str) -> list[Function]:
         """The module's functions that change one of its variables."""
-        if module.scope is None or not re.search(
-            rf"(?m)^[ \t].*\b{name}\b", module.scope.source.code
-        ):
+        if module.scope is None:
             return []
         source, found = module.scope.source, []
         for value in module.names.values():
-            if isinstance(value, Function) and value.scope.source is source:
+            if isinstance(value, Function) and value.node in source.cut:
                 text = source.text_of(value.node)
                 if name in text and name in taint.mentions(text).changed:
                     found.append(value)

@@ -45,7 +45,7 @@ def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | N
     if type(target) is cst.Name:
         name = target.value
         if scope.kind in ("function", "comprehension") and name not in scope.outer:
-            m.heap.bind(scope.names, name, value, local=True)
+            m.heap.bind_local(scope.names, name, value)
         else:
             m.heap.bind(scope.outer.get(name, scope).names, name, value, place)
     elif type(target) in (cst.Tuple, cst.List):
@@ -73,12 +73,13 @@ def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any,
 
 def _unpack(m: "Machine", elements: Any, value: Any, scope: Scope) -> None:
     parts = list(value) if type(value) is tuple else m.attempt(lambda: items(m, value), value)
-    stars = [at for at, element in enumerate(elements) if type(element) is cst.StarredElement]
+    kinds = list(map(type, elements))
     if isinstance(parts, Unknown):
         parts = [parts.derive(parts) for _ in elements]
-    elif stars and len(parts) >= len(elements) - 1:
-        end = len(parts) - (len(elements) - stars[0] - 1)
-        parts[stars[0] : end] = [m.heap.new(parts[stars[0] : end])]
+    elif cst.StarredElement in kinds and len(parts) >= len(elements) - 1:
+        star = kinds.index(cst.StarredElement)
+        end = len(parts) - (len(elements) - star - 1)
+        parts[star:end] = [m.heap.new(parts[star:end])]
     if len(parts) != len(elements):
         raise m.fail("ValueError")
     for element, part in zip(elements, parts, strict=True):
