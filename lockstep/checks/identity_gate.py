@@ -104,7 +104,7 @@ def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
     lines = [
         f"the name selects {_listed([row for row in named if named[row]])}",
         f"`{proxy.prefer}` selects {_listed([row for row in capable if capable[row]])}",
-        f"the change {' and '.join(changes) or 'moves no row that states it'}",
+        f"the change {' and '.join(changes) or 'moves no row' + (' that can be told' if unstated else '')}",
     ]
     if unstated:
         unstated.sort(key=lambda row: not named[row])

@@ -39,6 +39,9 @@ def check(facts: Facts) -> Outcome:
 
 def _bans(facts: Facts) -> Iterator[_Ban]:
     for name, target in facts.rules.target.items():
+        is_packs = facts.config.pack_of(f"target.{name}")
+        if is_packs and target.sources and not facts.glob(target.sources):
+            continue  # A release from before the target existed.
         yield from (_Ban(name, kernel, reason) for kernel, reason in target.deny.items())
         for kernel, variable in target.opt_in.items():
             if kernel not in target.deny:
@@ -69,9 +72,7 @@ def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
     first = calls[0]
     where = f"on {ban.target}" + (f" with ${ban.variable} unset" if ban.variable else "")
     gate = f"make the call depend on ${ban.variable}" if ban.variable else f"keep {ban.target} out"
-    details = [f"let through by `{test.label}`" for test in first.tests] or [
-        "nothing guards the call"
-    ]
+    details = [*first.tests] or ["no condition in this function guards the call"]
     details += [f"reached when {' and '.join(first.example[-6:])}"] if first.example else []
     details += [f"here {', '.join(first.settings[:6])}"] if first.settings else []
     launch = replace(first.launch, label=f"launches {ban.kernel}")

@@ -6,7 +6,16 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Kind, Logic, Relation, Symbol
+from lockstep.gates.logic import (
+    ALWAYS,
+    NEVER,
+    Condition,
+    Kind,
+    Logic,
+    Relation,
+    Symbol,
+    TooComplexError,
+)
 from lockstep.gates.values import (
     ERROR,
     Group,
@@ -22,6 +31,7 @@ from lockstep.gates.values import (
 
 _MAX_ALTERNATIVES = 300
 _MAX_TEXT = 90
+_MAX_STEPS = 100_000
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -42,7 +52,8 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 class Algebra:
     def __init__(self) -> None:
         self.logic = Logic()
-        self.serial = 0
+        self.serial = self.steps = 0
+        self.step_limit = _MAX_STEPS
         self.pinned: dict[str, Leaf] = {}
         """Values for symbols, by their text."""
         self._symbols: dict[Hashable, Symbol] = {}
@@ -51,6 +62,11 @@ class Algebra:
 
     def on_compare(self, symbol: Symbol, constant: Leaf) -> None:
         """A symbol is being tested against a constant."""
+
+    def spend(self) -> None:
+        self.steps += 1
+        if self.steps > self.step_limit:
+            raise TooComplexError
 
     def is_enumerator(self, tag: Tag) -> bool:
         raise NotImplementedError
@@ -181,6 +197,7 @@ class Algebra:
         return int(bool(leaf))
 
     def _equal(self, left: Leaf, right: Leaf) -> Condition:
+        self.spend()
         if isinstance(right, Symbol) and not isinstance(left, Symbol):
             left, right = right, left
         if left is right or (is_scalar(left) and is_scalar(right)):

@@ -11,6 +11,8 @@ class Decider(NamedTuple):
     test: m.Span
     kind: Literal["fork", "branch", "exit", "refusal"]
     """The place is in one arm of several, or in the only one; or follows a return, or a failure."""
+    holds: bool = False
+    """Whether the test is true on the way there."""
 
 
 def deciders(node: m.Node, place: m.Span) -> list[Decider]:
@@ -30,12 +32,16 @@ def _contains(node: m.Node, place: m.Span) -> bool:
 def _between(outer: m.Node, inner: m.Node) -> Iterator[Decider]:
     match outer:
         case m.If() if inner is not outer.test:
-            yield Decider(outer.test.at, "fork" if outer.otherwise else "branch")
+            yield Decider(
+                outer.test.at, "fork" if outer.otherwise else "branch", inner is outer.then
+            )
         case m.Match() if isinstance(inner, m.Arm):
-            yield Decider(outer.subject.at, "fork")
-            yield from [Decider(inner.guard.at, "fork")] if inner.guard else []
+            parts = filter(None, (outer.subject, inner.pattern, inner.guard))
+            yield from (Decider(part.at, "fork", True) for part in parts)
         case m.Op(operator="and" | "or") if inner is not outer.operands[0]:
-            yield Decider(outer.operands[0].at, "branch")
+            yield Decider(outer.operands[0].at, "branch", outer.operator == "and")
+        case m.Loop(test=m.Node() as test) if inner is outer.body and not outer.step:
+            yield Decider(test.at, "branch", True)
         case m.Try() if inner in outer.handlers:
             yield Decider(outer.body.at, "fork")
         case m.Block():

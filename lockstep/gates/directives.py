@@ -45,9 +45,10 @@ class Directives:
 
         for line in self._lines:
             blank(line.start, line.end)
-        regions, dropped = [], []
+        regions, dropped, dead = [], [], []
         for group in reversed(self.groups):
             live = [branch for branch in group if decide(branch.test) is not False]
+            dead += [m.Span(self.source, b.start, b.end) for b in group if b not in live]
             if not all(_stands_alone("".join(skeleton[b.start : b.end])) for b in live[:-1]):
                 dropped += [m.Span(self.source, b.start, b.end) for b in live[1:]]
                 live = live[:1]
@@ -56,7 +57,7 @@ class Directives:
                     blank(branch.start, branch.end)
                 elif not isinstance(branch.test, m.Const):
                     regions.append(Region(*branch))
-        return LiveCode("".join(code), regions, dropped)
+        return LiveCode("".join(code), regions, dropped, dead)
 
     def _read(self, line: m.Span, following: m.Span | None) -> None:
         found = re.match(r"#\s*(\w*)", line.code)
@@ -112,6 +113,7 @@ class LiveCode(NamedTuple):
     code: str
     regions: list[Region]
     dropped: list[m.Span]
+    dead: list[m.Span]
 
 
 class _Condition(Cpp):

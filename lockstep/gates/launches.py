@@ -1,17 +1,22 @@
 """One run that watches for the launches of one kernel."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
+from lockstep.gates.callers import is_distinctive
 from lockstep.gates.functions import candidates, run_passed_closures
-from lockstep.gates.logic import Condition, Symbol
+from lockstep.gates.logic import Condition, Symbol, TooComplexError
 from lockstep.gates.machine import Machine
 from lockstep.gates.patterns import assign
 from lockstep.gates.places import mentions, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.state import Invocation
 from lockstep.gates.values import Group, Leaf, Tag, Value, name_of
+
+from lockstep.syntax.lexer import names_in
 
 _FETCHED = "(fetched)"
 
@@ -40,11 +45,16 @@ class LaunchWatch(Machine):
     """Runs the first function of a chain, in which each calls the next and the last launches."""
 
     def __init__(
-        self, program: Program, kernel: Kernel, chain: tuple[m.Function, ...], *, skims: bool
+        self,
+        program: Program,
+        kernel: Kernel,
+        chain: tuple[m.Function, ...],
+        *,
+        helpers: Collection[str] | None,
     ) -> None:
-        """To skim is to leave helpers opaque: far less is read, and a no still stands."""
+        """Only the `helpers` named are followed, or all for None. The others stay opaque."""
         super().__init__(program)
-        self.kernel, self.chain, self.skims = kernel, chain, skims
+        self.kernel, self.chain, self.helpers = kernel, chain, helpers
         self.launches: list[Launch] = []
         self.lost: list[m.Span] = []
         self.is_conclusive = True
@@ -59,11 +69,15 @@ class LaunchWatch(Machine):
 
     def may_follow(self, name: str) -> bool:
         needed = (*self.chain, *self.kernel.providers)
-        return not self.skims or any(function.name == name for function in needed)
+        if self.helpers is None or name in self.helpers or any(f.name == name for f in needed):
+            return True
+        return bool(self.helpers) and (
+            not self._is_on_chain() or vocabulary.sounds_like_guard(name)
+        )
 
     def _can_hold(self, condition: Condition) -> bool:
         verdict = self.logic.verdict(condition)
-        if verdict == "unknown" and self.skims:
+        if verdict == "unknown" and self.helpers is not None:
             self.is_conclusive = False
             return False
         return verdict != "no"
@@ -128,8 +142,11 @@ class LaunchWatch(Machine):
             for value in (*call.arguments, *call.keywords.values())
         )
         when = 0 if vocabulary.only_asks(call.name) else self.logic.any(passed)
-        is_distinctive = len(vocabulary.words(wrapper.name)) > 1
-        if m.last_part(call.name) == wrapper.name and is_distinctive and not candidates(self, call):
+        if (
+            m.last_part(call.name) == wrapper.name
+            and is_distinctive(wrapper)
+            and not candidates(self, call)
+        ):
             when = 1
         if when:
             self._record(call, when)
@@ -177,6 +194,24 @@ class LaunchWatch(Machine):
             isinstance(leaf, Symbol) and leaf.kind != "opaque" and leaf.text.endswith(name)
         )
         return int(name == self.kernel.name and not is_namesake)
+
+
+def watch_chain(
+    program: Program, kernel: Kernel, chain: tuple[m.Function, ...], *, is_thorough: bool
+) -> LaunchWatch:
+    """A first run follows no helper: it reads far less, and a no still stands."""
+    first = LaunchWatch(program, kernel, chain, helpers=())
+    first.watch()
+    if first.is_conclusive:
+        return first
+    hanging = (s for launch in first.launches for s in first.logic.symbols(launch.condition))
+    helpers = {n for symbol in hanging if symbol.kind == "opaque" for n in names_in(symbol.text)}
+    for chosen in (None, {"", *helpers})[not is_thorough :]:
+        with suppress(TooComplexError):
+            watch = LaunchWatch(program, kernel, chain, helpers=chosen)
+            watch.watch()
+            return watch
+    return first
 
 
 def _outputs(call: Invocation) -> list[m.Node]:

@@ -16,7 +16,7 @@ Verdict = Literal["yes", "no", "unknown"]
 Kind = Literal["free", "item", "opaque"]
 Relation = Literal["true", "==", "<", "<="]
 
-_MAX_STEPS = 400_000
+_MAX_STEPS = 150_000
 _OTHER = object()
 
 

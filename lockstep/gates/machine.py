@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import prod
 from typing import Any
 
 from lockstep.gates import control, names
@@ -13,6 +14,10 @@ from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexErr
 from lockstep.gates.patterns import assign, matches, spoil
 from lockstep.gates.state import Departure, State
 from lockstep.gates.values import END, ERROR, Group, Interval, Lambda, Leaf, Value, just
+
+
+_MAX_FORMULAS = 4
+"""Beyond it, arithmetic on what is not known gives one symbol, not one for each alternative."""
 
 
 class Machine(State):
@@ -114,6 +119,10 @@ def _operation(state: State, node: m.Op) -> Value:
     if operator == "/" and node.at.source.language != "python":
         is_whole = not any(isinstance(leaf, float) for value in operands for leaf in value)
         operator = "//" if is_whole else operator
+    if prod(map(len, operands)) > _MAX_FORMULAS and operator not in "&|^":
+        leaves = [leaf for value in operands for leaf in value]
+        if any(all(isinstance(leaf, Symbol) for leaf in value) for value in operands):
+            return state.derive(node.at.brief(), f"{operator}{state.steps}", *leaves)
     return state.apply(lambda *leaves: state.arithmetic(operator, *leaves), *operands[:2])
 
 

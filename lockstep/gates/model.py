@@ -279,6 +279,8 @@ class Module:
         """Local names, to the dotted paths that they stand for."""
         self.submodules: dict[str, tuple[Node, ...]] = {}
         """For each Rust `mod name;`, its conditions."""
+        self.dead: list[Span] = []
+        """What an `#if` keeps from the target."""
         self.unread: list[Span] = []
         """Code that may be compiled but could not be parsed."""
 

@@ -55,7 +55,7 @@ def python_flag(state: State, name: str) -> Value | None:
     """Python has no flags of its own, so a global, a field or a function of that name is one."""
     for flag, is_set in state.build.flags.items():
         if flag.lower() == name.lower() and flag != "test":
-            state.settings[f"{name} is {is_set}"] = None
+            state.settings[name] = f"{name} is {is_set}"
             return just(is_set)
     return None
 
@@ -109,9 +109,9 @@ def variable(state: State, name: Leaf) -> Value:
     if not isinstance(name, str):
         return state.unknown(f"the environment variable named by {show(name)}", "opaque")
     if name in state.build.unset:
-        state.settings[f"${name} is unset"] = None
+        state.settings[name] = f"${name} is unset"
         return just(None)
-    state.settings[f"${name} may be anything"] = None
+    state.settings[name] = ""
     symbol = state.symbol(f"${name}", "free", ("$", name))
     symbol.is_variable = True
     return just(symbol)
@@ -124,7 +124,7 @@ def read_flag(state: State, node: m.Flag) -> Condition:
     if is_c and node.name in state.build.macros:
         known = state.build.macros[node.name] is not None
     if known is not None:
-        state.settings[f"{spelled} is {'set' if known else 'not set'}"] = None
+        state.settings[spelled] = f"{spelled} is {'set' if known else 'not set'}"
         return int(known)
     macros = state.program.c_macros(node.name, node.at) if is_c else []
     if not macros or node.name in state.active or len(state.active) > _MAX_ACTIVE:
@@ -195,7 +195,7 @@ def _expansion(state: State, macro: m.Macro, use: m.Node, in_directive: bool) ->
 
 def _predefined(state: State, name: str, node: m.Node) -> Value:
     body = state.build.macros[name]
-    state.settings[f"{name} is {body or 'not set'}"] = None
+    state.settings[name] = f"{name} is {body or 'not set'}"
     if body is None:
         return just(0)
     if body == UNKNOWN_VALUE or name in state.active:

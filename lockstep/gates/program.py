@@ -35,6 +35,7 @@ class Program:
         self.enum_of = cache(self._enum_of)
         self.functions = cache(self._functions)
         self.constants = cache(self._constants)
+        self._macros_of = cache(self._macros_by_name)
         self._defining = cache(files.defining)
 
     def built_for(self, build: Build) -> "Program":
@@ -64,12 +65,7 @@ class Program:
     def c_macros(self, name: str, use: m.Span) -> list[m.Macro]:
         """The definitions that reach a use, in order."""
         path, written = use.source.path, use.written
-        found = [
-            macro
-            for file in (*self.included(path), path)
-            for macro in self.directives(file).macros
-            if macro.name == name
-        ]
+        found = self._macros_of(path).get(name, [])
         return [d for d in found if d.at.source is not written.source or d.at.start < written.start]
 
     def macros(self, name: str, use: m.Span) -> list[m.Macro]:
@@ -116,6 +112,12 @@ class Program:
             return own
         if source.language == "python":
             modules = self._python_modules(name, qualifier)
+        elif source.language == "c" and name.islower() and not qualifier:
+            # Mostly members and macros' locals: not worth a search of every file.
+            headers = (
+                p for p in self.included(source.path) if name in self.directives(p).source.code
+            )
+            modules = [self.module(header) for header in headers]
         elif source.language == "c" or name.isupper():
             modules = list(self._candidates(name, source, qualifier))
         else:
@@ -172,6 +174,13 @@ class Program:
                 f"{path} is nested more than {MAX_NESTING} deep, which is over the limit"
             )
         return source
+
+    def _macros_by_name(self, path: str) -> dict[str, list[m.Macro]]:
+        found: dict[str, list[m.Macro]] = {}
+        for file in (*self.included(path), path):
+            for macro in self.directives(file).macros:
+                found.setdefault(macro.name, []).append(macro)
+        return found
 
     def _included(self, path: str) -> list[str]:
         found = [path]

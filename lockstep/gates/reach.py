@@ -1,15 +1,19 @@
 """Where host code can launch a kernel on a target: from each launch, out through its callers."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from lockstep.findings import Site
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
+from lockstep.gates.build import Build
+from lockstep.gates.callers import is_called_in, may_call
 from lockstep.gates.deciders import Decider, deciders
-from lockstep.gates.launches import Kernel, Launch, LaunchWatch
+from lockstep.gates.launches import Kernel, Launch, LaunchWatch, watch_chain
 from lockstep.gates.logic import TooComplexError, Verdict
-from lockstep.gates.places import mentions, users, uses, word_pattern
+from lockstep.gates.places import mentions, users, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.results import Reach, Reached
 from lockstep.gates.values import describe
@@ -17,7 +21,7 @@ from lockstep.gates.values import describe
 _MAX_WRAPPERS = 8
 _MAX_CALLERS_ABOVE = 3
 _MAX_RUNS = 300
-_MAX_SHOWN = 4
+_MAX_SHOWN = 3
 
 Chain = tuple[m.Function, ...]
 
@@ -30,6 +34,8 @@ class _Step(NamedTuple):
     verdict: Verdict
     reached: Reached
     decides: bool
+    is_followed: bool = True
+    """False if the function was beyond the limits, or could not be parsed."""
 
 
 def reach(program: Program, name: str) -> Reach:
@@ -39,7 +45,7 @@ def reach(program: Program, name: str) -> Reach:
 class _Search:
     def __init__(self, program: Program, kernel: Kernel) -> None:
         self.program, self.kernel = program, kernel
-        self.known: dict[Chain, list[_Step]] = {}
+        self.known: dict[tuple[Chain, bool], list[_Step]] = {}
         self.runs = 0
         self.users = cache(lambda word: users(program, word))
         self.found: dict[Site, Reached] = {}
@@ -55,10 +61,10 @@ class _Search:
                 self._lost(span, module)
         return tuple(self.found.values())
 
-    def steps(self, chain: Chain) -> list[_Step]:
-        if chain not in self.known:
-            self.known[chain] = self._steps(chain)
-        return self.known[chain]
+    def steps(self, chain: Chain, *, is_thorough: bool = True) -> list[_Step]:
+        if (chain, is_thorough) not in self.known:
+            self.known[chain, is_thorough] = self._steps(chain, is_thorough)
+        return self.known[chain, is_thorough]
 
     def _starts(self) -> list[m.Function]:
         """The functions that may hold a launch. Running them shows where handles go."""
@@ -69,7 +75,7 @@ class _Search:
             for function in functions:
                 if not self.program.is_test_code(function) and "__global__" not in function.marks:
                     starts[function] = None
-                    self.known[function,] = self._steps((function,))
+                    self.known[(function,), True] = self._steps((function,), is_thorough=True)
             learnt = (*kernel.fields, *(provider.name for provider in kernel.providers))
             sought += [name for name in dict.fromkeys(learnt) if name not in sought][
                 : 16 - len(sought)
@@ -82,73 +88,63 @@ class _Search:
         if step.decides or len(step.chain) > _MAX_WRAPPERS:
             self._report(step)
             return
-        callers = self._callers(step)
-        for caller in callers or ():
+        callers = list(self._callers(step, is_thorough=True))
+        for caller in filter(None, callers):
             self._climb(caller)
-        if callers is None and self._is_entry(step):
+        if not callers and self._is_entry(step):
             self._report(step)
 
     def _report(self, step: _Step) -> None:
         """The call is decided here, but its callers may still keep it from the target."""
-        callers = self._callers(step)
-        reached = step.reached
-        if callers is not None:
-            if not (live := [c for c in callers if self._is_live(c, _MAX_CALLERS_ABOVE)]):
+        reached, is_called, doubt = step.reached, False, None
+        for caller in self._callers(step):
+            is_called = True
+            if caller and self._is_live(caller, _MAX_CALLERS_ABOVE):
+                if caller.verdict == "yes" or not caller.is_followed or reached.opaque:
+                    break
+                doubt = doubt or caller.reached
+        else:
+            if is_called and not doubt:
                 return
-            best = min(live, key=lambda caller: caller.verdict != "yes").reached
-            if best.opaque or reached.opaque:
-                reached = best._replace(
-                    site=reached.site, launch=reached.launch, tests=best.tests + reached.tests
-                )
+            reached = reached._replace(opaque=doubt.opaque) if doubt else reached
         if reached.site not in self.found or self.found[reached.site].opaque:
             self.found[reached.site] = reached
 
     def _is_live(self, step: _Step, levels: int) -> bool:
-        if step.verdict == "no":
-            return False
-        callers = self._callers(step) if levels > 1 else None
-        return callers is None or any(self._is_live(caller, levels - 1) for caller in callers)
+        is_called = False
+        for caller in self._callers(step) if levels > 1 and step.is_followed else ():
+            if caller and self._is_live(caller, levels - 1):
+                return True
+            is_called = True
+        return not is_called
 
-    def _callers(self, step: _Step) -> list[_Step] | None:
-        """The calls of its function that lead to the same launch. None if nothing calls it."""
-        function, found, is_called = step.chain[0], [], False
-        if not function.name or function.name == "main":
-            return None
-        words, _, callers = self.users(function.name)
+    def _callers(self, step: _Step, *, is_thorough: bool = False) -> Iterator[_Step | None]:
+        """The calls of its function that lead to the same launch. None is one that is gated."""
+        function = step.chain[0]
+        if function.name in ("", "main"):
+            return
+        words, modules, callers = self.users(function.name)
+        if any(is_called_in(span, function) for module in modules for span in module.dead):
+            yield None
         for caller in callers:
-            if caller in step.chain or self.program.is_test_code(caller):
+            chain = (caller, *step.chain)
+            if caller in step.chain or not may_call(self.program, caller, function, words[1:]):
                 continue
-            if self._may_call(caller, function, words):
-                is_called = True
-                for outer in self.steps((caller, *step.chain)):
-                    if outer.calls[1:] == step.calls[: len(outer.calls) - 1]:
-                        calls = (outer.calls[0], *step.calls)
-                        found.append(outer._replace(calls=calls))
-        return found if is_called else None
+            steps = self.steps(chain, is_thorough=is_thorough)
+            same = [s for s in steps if s.calls[1:] == step.calls[: len(s.calls) - 1]]
+            for outer in same:
+                calls = (outer.calls[0], *step.calls)
+                yield outer._replace(calls=calls) if outer.verdict != "no" else None
+            if not same and self._reaches_in_any_build(chain):
+                yield None
 
-    def _may_call(self, caller: m.Function, function: m.Function, words: list[str]) -> bool:
-        """Whether any build calls it from there, which a run under one target cannot tell."""
-        if len(words) > 1 and uses(caller, word_pattern(words[1:])):
-            return True
-        source, callees = caller.at.source, set()
-        for node in caller.code.walk():
-            if isinstance(node, m.Call):
-                callees.add(node.callee)
-                if vocabulary.only_asks(m.dotted(node.callee)):
-                    callees.update(part for argument in node.arguments for part in argument.walk())
-                elif m.last_part(name := m.dotted(node.callee)) == function.name:
-                    is_method = isinstance(node.callee, m.Field) and bool(function.owner)
-                    found = self.program.functions(name, source, caller.owner, is_method)
-                    if function in found or (
-                        not found and len(vocabulary.words(function.name)) > 1
-                    ):
-                        return True
-            elif isinstance(node, m.Name | m.Field) and node not in callees and not function.owner:
-                name = m.dotted(node)
-                if m.last_part(name) == function.name and not _binds(caller, name):
-                    if function in self.program.functions(name, source, caller.owner, False):
-                        return True
-        return False
+    def _reaches_in_any_build(self, chain: Chain) -> bool:
+        """Tells a call that is gated on the target from one that lockstep failed to follow."""
+        watch = LaunchWatch(self.program, self.kernel, chain, helpers=())
+        watch.build = Build()
+        with suppress(TooComplexError):
+            watch.watch()
+        return bool(watch.launches)
 
     def _is_entry(self, step: _Step) -> bool:
         """Nothing calls it and nothing in it decides. Is it a program's way in, or a wrapper?"""
@@ -162,16 +158,12 @@ class _Search:
             function.name
         )
 
-    def _steps(self, chain: Chain) -> list[_Step]:
+    def _steps(self, chain: Chain, is_thorough: bool) -> list[_Step]:
         function, self.runs = chain[0], self.runs + 1
         try:
             if self.runs > _MAX_RUNS:
                 raise TooComplexError
-            for skims in (True, False):
-                watch = LaunchWatch(self.program, self.kernel, chain, skims=skims)
-                watch.watch()
-                if watch.is_conclusive:
-                    break
+            watch = watch_chain(self.program, self.kernel, chain, is_thorough=is_thorough)
             merged: dict[tuple[m.Span, ...], Launch] = {}
             for launch in watch.launches:
                 earlier = merged.get(launch.calls, launch).condition
@@ -191,13 +183,13 @@ class _Search:
         reached = Reached(
             site=call.site(function.symbol),
             launch=launch.calls[-1].site(chain[len(launch.calls) - 1].symbol),
-            tests=tuple(d.test.site(function.symbol, d.test.brief()) for d in found[-_MAX_SHOWN:]),
+            tests=_shown(found),
             example=tuple(describe(step for step in example if step[0].symbol.kind != "opaque")),
-            settings=tuple(watch.settings),
+            settings=tuple(filter(None, watch.settings.values())),
             opaque=tuple(dict.fromkeys(opaque)) if verdict == "unknown" else (),
         )
         is_hidden = bool(call.source.invocation) and launch.condition != 1
-        decides = launch.is_chosen or is_hidden or self._decides(watch, found, call)
+        decides = launch.is_chosen or is_hidden or self._decides(watch, found)
         return _Step(chain, launch.calls, verdict, reached, decides)
 
     def _deciders(self, chain: Chain, call: m.Span) -> list[Decider]:
@@ -209,10 +201,10 @@ class _Search:
             found += deciders(function.code, m.Span(within.source, *mention.span()))
         return list(dict.fromkeys(found))
 
-    def _decides(self, watch: LaunchWatch, found: list[Decider], call: m.Span) -> bool:
+    def _decides(self, watch: LaunchWatch, found: list[Decider]) -> bool:
         """A wrapper may check its arguments, or return when there is no work, and still be one."""
         kinds, name = {decider.kind for decider in found}, watch.chain[0].name
-        is_provided = any(p.name in call.written.source.code for p in self.kernel.providers)
+        is_provided = any(p.name in watch.chain[0].at.code for p in self.kernel.providers)
         if "fork" in kinds or (watch.settings and (kinds or is_provided)):
             return True
         last_word = vocabulary.words(self.kernel.name)[-1:]
@@ -236,14 +228,11 @@ class _Search:
 
 def _undecided(chain: Chain, at: m.Span, cause: str) -> _Step:
     site = at.site(chain[0].symbol)
-    return _Step(chain, (at,), "unknown", Reached(site, site, opaque=(cause,)), True)
+    return _Step(chain, (at,), "unknown", Reached(site, site, opaque=(cause,)), True, False)
 
 
-def _binds(function: m.Function, name: str) -> bool:
-    for node in function.code.walk():
-        target = node.target if isinstance(node, m.Assign) else None
-        if (isinstance(node, m.Bind) and node.name == name) or (
-            target and m.dotted(target) == name
-        ):
-            return True
-    return False
+def _shown(found: list[Decider]) -> tuple[str, ...]:
+    """The conditions that hold on the way; if there are none, those that fail to turn it away."""
+    holding = [f"let through by `{d.test.brief()}`" for d in found if d.holds]
+    passed = [f"not stopped by `{d.test.brief()}`" for d in found if not d.holds]
+    return (*passed[-1 if holding else -_MAX_SHOWN :], *holding[-_MAX_SHOWN:])

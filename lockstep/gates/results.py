@@ -10,8 +10,8 @@ class Reached(NamedTuple):
 
     site: Site
     launch: Site
-    tests: tuple[Site, ...] = ()
-    """The conditions that let it through; a label is the text."""
+    tests: tuple[str, ...] = ()
+    """The conditions on the way, in words."""
     example: tuple[str, ...] = ()
     """Free values that reach it."""
     settings: tuple[str, ...] = ()

@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates.algebra import Algebra
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
+from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol
 from lockstep.gates.program import Program
 from lockstep.gates.values import Lambda, Leaf, Scopes, Slot, Tag, Value
-
-MAX_STEPS = 150_000
 
 
 class Departure(NamedTuple):
@@ -69,13 +67,11 @@ class State(Algebra):
         self.globals: dict[m.Constant, Value] = {}
         self.active: list[object] = []
         """The macros and constants being worked out, none of which may refer to itself."""
-        self.settings: dict[str, None] = {}
-        """The flags and environment variables read, in words."""
+        self.settings: dict[str, str] = {}
+        """The flags and environment variables read, with what is known of each, in words."""
         self.node: m.Node | None = None
         """The operator, call or pattern being applied."""
         self.source: m.Source | None = None
-        self.steps = 0
-        self.step_limit = MAX_STEPS
         self.impure_calls = 0
 
     def value(self, node: m.Node) -> Value:
@@ -121,11 +117,6 @@ class State(Algebra):
             return self.source is not None and self.source.language != "python"
         return bool(self.source and self.program.enum_of(tag.path, self.source))
 
-    def spend(self) -> None:
-        self.steps += 1
-        if self.steps > self.step_limit:
-            raise TooComplexError
-
     def test(self, node: m.Node) -> Condition:
         return self.truth(self.value(node))
 
@@ -139,10 +130,11 @@ class State(Algebra):
         return next((scope[name] for scope in reversed(self.frame.scopes) if name in scope), None)
 
     def declare(self, name: str, value: Value) -> None:
-        self.frame.scopes[-1][name] = Slot(value)
+        self.frame.scopes[-1][name] = Slot(value, self.path)
 
     def overwrite(self, slot: Slot, value: Value) -> None:
-        slot.value = self.select(self.path, value, slot.value)
+        is_certain = self.path == slot.made_under
+        slot.value = value if is_certain else self.select(self.path, value, slot.value)
 
     def stop(self, node: m.Node) -> Value:
         """Raise, panic or abort."""
@@ -159,7 +151,11 @@ class State(Algebra):
         """A call that does real work returns if it can: what it hid from lockstep decides nothing."""
 
         def is_hidden(symbol: Symbol) -> bool:
-            return symbol.serial > since and symbol.kind == "opaque"
+            return (
+                symbol.serial > since
+                and not symbol.is_variable
+                and (symbol.kind != "free" or not symbol.text)
+            )
 
         if self.serial > since:
             self.path = self.logic.forget(self.path, is_hidden)

@@ -5,6 +5,7 @@ from lockstep.gates import vocabulary
 from lockstep.gates.program import Program
 
 _MAX_HELPER_DEPTH = 2
+_LATCHES = {"warned", "logged", "printed", "reported", "dumped", "diag", "once"}
 _REPORTS = {"diag", "dump", "diagnose", "diagnostic", "diagnostics"}
 
 
@@ -114,6 +115,8 @@ class Steering:
     def _is_effect(self, node: m.Node, branch: m.Node, logs: bool) -> bool:
         if isinstance(node, m.Exit):
             return not self._ends_case(node) and not self._leaves_only_logs(node)
+        if logs and _is_latch(node):
+            return False
         if isinstance(node, m.Assign):
             if isinstance(node.target, m.Bind):
                 return not logs and any(isinstance(part, m.Call) for part in node.value.walk())
@@ -176,3 +179,12 @@ class Steering:
             Steering(self.program, helper, self.depth + 1)._does_nothing_but_log()
             for helper in helpers
         )
+
+
+def _is_latch(node: m.Node) -> bool:
+    """`warned = true`, which keeps a message from being repeated."""
+    if isinstance(node, m.Call) and isinstance(node.callee, m.Field):
+        written = node.callee.owner if node.callee.name in ("store", "set", "add") else None
+    else:
+        written = node.target if isinstance(node, m.Assign) else None
+    return bool(written and _LATCHES & set(vocabulary.words(m.dotted(written))))

@@ -29,6 +29,7 @@ class Group(Struct, eq=False):
 
 class Slot(Struct, eq=False):
     value: "Value"
+    made_under: Condition
     is_literal: bool = False
 
 

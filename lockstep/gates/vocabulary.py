@@ -146,3 +146,18 @@ def is_error_code(name: str) -> bool:
 
 def starts_work(name: str) -> bool:
     return bool(set(words(m.last_part(name))) & _LAUNCHES)
+
+
+def sounds_like_guard(name: str) -> bool:
+    verbs = {
+        "require",
+        "ensure",
+        "need",
+        "validate",
+        "check",
+        "guard",
+        "refuse",
+        "reject",
+        "assert",
+    }
+    return bool(verbs & set(words(name)))

@@ -199,7 +199,7 @@ BY_DEFAULT = [
     ("py", "if os.environ.get('NARROW', '0'): narrow(gpu)"),
     ("py", "if 'NARROW' not in os.environ: narrow(gpu)"),
     ("py", "if int(os.environ['OTHER']) > 1: narrow(gpu)"),
-    ("cu", 'const char* e = getenv("NARROW"); if (!e || *e != \'0\') narrow(gpu);'),
+    ("cu", "const char* e = getenv(\"NARROW\"); if (!e || *e != '0') narrow(gpu);"),
     ("cu", 'const char* e = getenv("OTHER"); if (e && !std::strcmp(e, "1")) narrow(gpu);'),
 ]
 

@@ -1,0 +1,38 @@
+"""Whether one function may call another, going by its text alone."""
+
+import re
+
+from lockstep.gates import model as m
+from lockstep.gates import vocabulary
+from lockstep.gates.places import uses, word_pattern
+from lockstep.gates.program import Program
+
+
+def may_call(
+    program: Program, caller: m.Function, function: m.Function, aliases: list[str]
+) -> bool:
+    if program.is_test_code(caller):
+        return False
+    if aliases and uses(caller, word_pattern(aliases)):
+        return True
+    for node in caller.code.walk():
+        if (
+            isinstance(node, m.Name | m.Field)
+            and m.last_part(name := m.dotted(node)) == function.name
+        ):
+            is_method = isinstance(node, m.Field) and bool(function.owner)
+            found = program.functions(name, caller.at.source, caller.owner, is_method)
+            if function in found or (not found and is_distinctive(function)):
+                return True
+    return False
+
+
+def is_distinctive(function: m.Function) -> bool:
+    """Whether a call of this name that cannot be resolved is likely to mean it."""
+    return len(vocabulary.words(function.name)) > 1
+
+
+def is_called_in(text: m.Span, function: m.Function) -> bool:
+    """In C that the target does not compile, and that therefore was not parsed."""
+    before = r"(?:[;{})=&|?:,(]|\A|\belse|\breturn|->|\.)"
+    return bool(re.search(rf"{before}\s*{re.escape(function.name)}\s*[(<]", text.code))
