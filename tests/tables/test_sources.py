@@ -49,6 +49,12 @@ def test_a_module_that_is_not_used_is_not_read(tree):
     assert facts.paths_read() == ["table.py"]
 
 
+def test_an_imported_name_keeps_the_value_that_it_had(tree):
+    counter = "N = 1\ndef bump():\n    global N\n    N += 1"
+    program = "from counter import N, bump\nimport counter\nbump()\nX = N, counter.N"
+    assert evaluated(tree, program, counter=counter) == [1, 2]
+
+
 def test_an_edit_to_an_imported_constant_is_seen(tree):
     assert evaluated(tree, "from limits import X", limits="X = 1") == 1
     assert evaluated(tree, "from limits import X", limits="X = 2") == 2

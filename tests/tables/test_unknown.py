@@ -45,6 +45,9 @@ TAINTED = [
     "class C:\n    def __eq__(self, other): return True\nX = C() == 1",
     "def g():\n    row = [1]\n    yield row\n    row.append(2)\nX = [len(r) for r in g()]",
     "X = str({'a', 'b'})",
+    "class C:\n    a = 1\nwith outside.lock: C.a = 2\nX = C.a",
+    "rows = [[1]]\noutside.call(lambda: [r.clear() for r in rows])\nX = len(rows[0])",
+    "class C: pass\nc = C()\nc.a = 1\nc.__dict__['a'] = 2\nX = c.a",
     "match [U]:\n    case [1]: X = 1\n    case _: X = 2",
 ]
 

@@ -1,9 +1,8 @@
 """Reading and writing attributes."""
 
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lockstep.tables.python import methods
+from lockstep.tables.python import methods, taint
 from lockstep.tables.python import values as v
 from lockstep.tables.python.objects import Object
 from lockstep.tables.python.values import Arguments, Bound, Class, Place, Symbol, Unknown
@@ -58,7 +57,11 @@ def _of_object(m: "Machine", value: Object, name: str) -> Any:
         return value.rest.derive()
     if isinstance(value, tuple | str | int):
         return methods.bound(m, value, name)
-    if name == "__dict__" or name.startswith("_") or value.cls.find("__getattr__"):
+    if name == "__dict__":
+        cause = m.unknown("`__dict__` may change any attribute", value)
+        taint.forget_attributes(m, value, value.names, cause)
+        return cause
+    if name.startswith("__") or value.cls.find("__getattr__"):
         return m.unknown(f"`{name}` of {v.describe(value)} is not followed", value)
     raise m.fail("AttributeError")
 
@@ -129,7 +132,6 @@ def store(
 
 def _store_on_any(m: "Machine", target: Unknown, name: str, value: Any) -> None:
     m.escape(target, target, value)
-    forget = partial(m.heap.bind, name=name, value=target.derive(value))
     for held in target.holds:
         if isinstance(held, Object | Class | v.Module):
-            forget(held.names)
+            m.heap.bind(held.names, name, target.derive(value))

@@ -133,6 +133,7 @@ class Modules:
                 self.execute(module.scope, strict=module in self._mains)
         finally:
             self._loading -= 1
+        module.imported = dict(module.names)
 
     def execute(self, scope: Scope, strict: bool) -> None:
         for span in scope.source.statements():
@@ -167,7 +168,9 @@ class Modules:
             return self.child(module, name) or self._m.unknown(f"`{name}` is imported in a cycle")
         self._following.append(lazy)
         try:
-            return self.attribute(module, name)
+            now = self.attribute(module, name)
+            then = module.imported.get(name, now)
+            return now if isinstance(then, Lazy) else then
         except RaisedError:
             return self._m.unknown(f"`{module.name}` does not define `{name}`")
         finally:

@@ -20,13 +20,17 @@ MUTATORS = frozenset(
     | {"setdefault", "popitem", "discard", "intersection_update"}
     | {"difference_update", "symmetric_difference_update"}
 )
+_SETTERS = frozenset({"setattr", "__setattr__", "delattr"})
 _STORE = r"[ \t]*(?:[-+*/%&|^]|//|\*\*|<<|>>)?=(?!=)"
 _PATH = r"(?:\[[^\n]{0,200}?\]|\.\w+){1,8}"
 _CHANGED = re.compile(
     rf"\b(\w++)(?=(?:{_PATH})?\.(?:{'|'.join(sorted(MUTATORS))})\(|{_PATH}{_STORE}|[ \t]*[+|]=)"
     r"|\bdel (\w+)"
 )
-_READ = re.compile(r"\bin \w+\b(?![.\[(])(?! *:)|\b(?:len|sorted|set|frozenset)\(\w+\)")
+# The group keeps what a loop goes through, as its body may change the items.
+_READ = re.compile(
+    r"(\bfor\b[^\n]{0,200}?\bin \w+)|\bin \w+\b(?![.\[(])|\b(?:len|sorted|set|frozenset)\(\w+\)"
+)
 _TARGETS = re.compile(
     rf"^[^\n=]*?(?={_STORE})(?:{_STORE}[^\n=]*(?={_STORE}))*|\bfor\b[^\n]*?\bin\b|\b\w+ *:="
     r"|\b(?:as|def|class) +\w+|\b(?:del|case)\b[^\n]*|\bimport\b(?: *\([^)]*|[^\n]*)",
@@ -47,7 +51,7 @@ class Mentions(NamedTuple):
 def mentions(text: str) -> Mentions:
     code = lexer.layers(text, "python").skeleton
     return Mentions(
-        tuple(dict.fromkeys(lexer.names_in(_READ.sub(" ", code)))),
+        tuple(dict.fromkeys(lexer.names_in(_READ.sub(r" \1", code)))),
         frozenset(first or second for first, second in _CHANGED.findall(code)),
         tuple(lexer.names_in(" ".join(_DECLARED.findall(code)))),
     )
@@ -99,12 +103,18 @@ def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
         value.spoilt = cause
     elif isinstance(value, Scope):
         value.module.is_open = True
-        for name, held in list(value.module.names.items()):
-            m.heap.bind(value.module.names, name, cause.derive(held))
+        forget_attributes(m, value.module, value.module.names, cause)
     elif type(value) is Instance and not (value.cls.members or value.cls.options.get("frozen")):
-        for name, held in list(value.names.items()):
-            m.heap.bind(value.names, name, cause.derive(held), value.names.places.get(name))
+        forget_attributes(m, value, value.names, cause)
         value.rest = cause.derive()
+
+
+def forget_attributes(m: "Machine", holder: Any, names: Iterable[str], cause: Unknown) -> list[Any]:
+    """Gives the values that they had."""
+    earlier = {name: holder.names[name] for name in names if name in holder.names}
+    for name, held in earlier.items():
+        m.heap.bind(holder.names, name, cause.derive(held), holder.names.places.get(name))
+    return list(earlier.values())
 
 
 def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
@@ -146,4 +156,8 @@ def _mentioned(
             if name in found.changed:
                 m.modules.load(value)
             yield from (value.names.get(inner) for inner in found.used)
+        is_set = name in found.changed or not _SETTERS.isdisjoint(found.used)
+        if is_set and isinstance(value, v.Module | v.Class | Instance):
+            inner = found.used if name in found.changed else tuple(value.names)
+            yield from forget_attributes(m, value, inner, cause)
         yield value

@@ -123,6 +123,8 @@ class Module(Opaque):
     """Whether it may have names that no statement shows."""
     scope: "Scope | None" = None
     failure: Unknown | None = None
+    imported: dict[str, Any] = field(default_factory=dict)
+    """Its names as they were when it had just been imported."""
 
     @property
     def is_package(self) -> bool:
