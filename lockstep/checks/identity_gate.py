@@ -48,11 +48,11 @@ def _finding(facts: Facts, name: str, tests: list[NameTest]) -> Finding:
     tested = ", ".join(f'"{value}"' for value in proxy.values if value in names)
     reason = _allowance(proxy, site)
     sides = facts.ask(_sides, name, names) if proxy.table else ()
-    label = f"stands in for `{proxy.prefer}`"
+    label, place = f"stands in for `{proxy.prefer}`", site.symbol or site.path
     return Finding(
         rule="identity-gate",
         severity="note" if reason else "error",
-        message=f"{site.symbol or site.path} tests {proxy.field} for {tested} where {name} is meant",
+        message=f"{place} tests {proxy.field} for {tested} where {name} is meant",
         sites=tuple(replace(test.site, label=label) for test in tests),
         subject=f"{name} {site.path} {site.symbol}",
         details=(f"allowed: {reason}",) if reason else sides,
@@ -101,10 +101,11 @@ def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
     changes = [
         f"{verb} {_listed(rows)}" for verb, rows in (("adds", adds), ("drops", drops)) if rows
     ]
+    unmoved = "moves no row that can be told" if unstated else "moves no row"
     lines = [
         f"the name selects {_listed([row for row in named if named[row]])}",
         f"`{proxy.prefer}` selects {_listed([row for row in capable if capable[row]])}",
-        f"the change {' and '.join(changes) or 'moves no row' + (' that can be told' if unstated else '')}",
+        f"the change {' and '.join(changes) or unmoved}",
     ]
     if unstated:
         unstated.sort(key=lambda row: not named[row])

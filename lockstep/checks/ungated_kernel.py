@@ -104,7 +104,7 @@ def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
         message=f"whether {ban.kernel} can be launched {where} hangs on {hangs}",
         sites=tuple(replace(site, label=f"may be {site.label}") for site in finding.sites),
         details=(*finding.details, *([f"denied: {ban.reason}"] if ban.reason else [])),
-        next_step=f"{gate} by a test that lockstep can read, add the helper's file to `[host]`, or waive this",
+        next_step=f"{gate} by a test that `[host]` holds, or waive this",
     )
 
 

@@ -16,6 +16,8 @@ def may_call(
     if aliases and uses(caller, word_pattern(aliases)):
         return True
     for node in caller.code.walk():
+        if isinstance(node, m.Unread) and node.is_lost and is_called_in(node.at, function):
+            return True
         if (
             isinstance(node, m.Name | m.Field)
             and m.last_part(name := m.dotted(node)) == function.name
@@ -33,6 +35,6 @@ def is_distinctive(function: m.Function) -> bool:
 
 
 def is_called_in(text: m.Span, function: m.Function) -> bool:
-    """In C that the target does not compile, and that therefore was not parsed."""
-    before = r"(?:[;{})=&|?:,(]|\A|\belse|\breturn|->|\.)"
+    """In text that was not parsed."""
+    before = r"(?:[;{})=&|?:,(]|\A|\belse|\bif|\breturn|->|\.)"
     return bool(re.search(rf"{before}\s*{re.escape(function.name)}\s*[(<]", text.code))

@@ -10,7 +10,6 @@ from lockstep.gates.patterns import spoil
 from lockstep.gates.state import Departure, Invocation, State
 from lockstep.gates.values import Group, Lambda, Leaf, Tag, Value, just
 
-
 _STANDARD_MACROS = {"format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"}
 _STANDARD_MACROS |= {
     "option_env",

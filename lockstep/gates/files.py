@@ -25,8 +25,13 @@ _SHARDS = 16
 _SEARCHES_BEFORE_INDEX = 6
 _DEFINITIONS: dict[Language, tuple[bytes, ...]] = {
     # One keyword to a pattern: a literal start makes the scan several times faster.
-    "rust": (rb"fn\s+(\w+)", rb"const\s+(\w+)", rb"static\s+(?:mut\s+)?(\w+)")
-    + (rb"enum\s+(\w+)", rb"macro_rules!\s*(\w+)"),
+    "rust": (
+        rb"fn\s+(\w+)",
+        rb"const\s+(\w+)",
+        rb"static\s+(?:mut\s+)?(\w+)",
+        rb"enum\s+(\w+)",
+        rb"macro_rules!\s*(\w+)",
+    ),
     "python": (rb"def\s+(\w+)", rb"class\s+(\w+)"),
 }
 _read: WeakKeyDictionary[Snapshot, dict[str, bytes]] = WeakKeyDictionary()

@@ -15,7 +15,6 @@ from lockstep.gates.places import mentions, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.state import Invocation
 from lockstep.gates.values import Group, Leaf, Tag, Value, name_of
-
 from lockstep.syntax.lexer import names_in
 
 _FETCHED = "(fetched)"
@@ -91,7 +90,9 @@ class LaunchWatch(Machine):
             self.kernel.fields[field] = None
 
     def on_lost(self, node: m.Unread) -> None:
-        is_dropped = not node.parts and mentions(node.at, self.kernel.word)
+        following = self._next()
+        sought = word_pattern([following.name]) if following else self.kernel.word
+        is_dropped = not node.parts and self._is_on_chain() and mentions(node.at, sought)
         self.lost += [node.at] if is_dropped else []
 
     def intercept(self, call: Invocation) -> Value | None:
@@ -152,7 +153,7 @@ class LaunchWatch(Machine):
             self._record(call, when)
 
     def _calls_wrapper(self, call: Invocation) -> bool:
-        """A host function that is named after the kernel is a wrapper if the launch is inside it."""
+        """A host function with the kernel's name is a wrapper if the launch is inside it."""
         if m.last_part(call.name) != self.kernel.name or call.node.kind == "launch":
             return False
         running = [frame.function for frame in self.frames]

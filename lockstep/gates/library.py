@@ -27,13 +27,17 @@ from lockstep.gates.values import (
 
 MAP_READS = {"get", "at", "count", "find", "keys"}
 _GETENV = ("getenv", "env.var", "env.var_os", "secure_getenv", "option_env")
-_SAME = {
+_METHODS = {
     *("as_str", "as_deref", "as_ref", "as_slice", "as_bytes", "ok", "into", "clone", "cloned"),
     *("to_string", "to_owned", "to_vec", "to_string_lossy", "copied", "borrow", "deref", "c_str"),
-    *("iter", "into_iter", "begin", "cbegin", "keys", "map_err", "context", "with_context"),
-    *("ok_or", "ok_or_else", "string", "string_view", "str", "String.from", "Box.new", "Arc.new"),
-    *("move", "forward", "static_cast", "reinterpret_cast", "const_cast", "frozenset", "set"),
-    *("tuple", "list", "sorted", "likely", "unlikely", "__builtin_expect", "HashSet.from"),
+    *("iter", "into_iter", "keys", "map_err", "context", "with_context", "ok_or", "ok_or_else"),
+}
+_CONSTRUCTORS = ("String.from", "Box.new", "Arc.new", "HashSet.from")
+_SAME = {
+    *_METHODS,
+    *("begin", "cbegin", "string", "string_view", "str", "move", "forward", "static_cast"),
+    *("reinterpret_cast", "const_cast", "frozenset", "set", "tuple", "list", "sorted"),
+    *("likely", "unlikely", "__builtin_expect"),
 }
 _DEFERRED = {"get_or_init", "LazyLock.new", "Lazy.new"}
 
@@ -104,9 +108,12 @@ def built_in(state: State, call: Invocation) -> Value | None:
         return made
     if name in ("end", "cend") and len(operands) == 1:
         return just(END)
-    if not operands or _is_own(state, call, name):
+    if not operands or _is_own(state, call, name) or not _may_be_standard(call, name):
         return None
-    if name in _SAME or call.name.endswith(tuple(f for f in _SAME if "." in f)):
+    is_same = name in _SAME and not (
+        call.receiver is not None and call.arguments and name not in _METHODS
+    )
+    if is_same or call.name.endswith(_CONSTRUCTORS):
         return operands[0]
     closure = next((leaf for leaf in operands[-1] if isinstance(leaf, Lambda)), None)
     if closure and (name in _DEFERRED or ".".join(call.name.split(".")[-2:]) in _DEFERRED):
@@ -134,6 +141,15 @@ def accessor(state: State, call: Invocation) -> Value | None:
     return state.apply(
         lambda *leaves: state.derive(_text(call, leaves), spelled, *leaves, name=name), *operands
     )
+
+
+def _may_be_standard(call: Invocation, name: str) -> bool:
+    """`policy::ok(x)` is not `x.ok()`."""
+    if call.receiver is not None:
+        return True
+    if call.name.removeprefix("std.") != name:
+        return call.name.endswith((*_CONSTRUCTORS, *_DEFERRED)) or call.name.startswith("std.")
+    return name not in _METHODS and (call.node.at.source.language != "rust" or name in _NUMERIC)
 
 
 def _is_own(state: State, call: Invocation, name: str) -> bool:

@@ -15,7 +15,6 @@ from lockstep.gates.patterns import assign, matches, spoil
 from lockstep.gates.state import Departure, State
 from lockstep.gates.values import END, ERROR, Group, Interval, Lambda, Leaf, Value, just
 
-
 _MAX_FORMULAS = 4
 """Beyond it, arithmetic on what is not known gives one symbol, not one for each alternative."""
 
@@ -116,14 +115,17 @@ def _operation(state: State, node: m.Op) -> Value:
         return state.apply(lambda *ends: just(Interval(*ends)), *operands)
     if (holds := _relation(state, operator, operands[0], operands[-1])) is not None:
         return state.boolean(holds)
+    return _arithmetic(state, node, operands)
+
+
+def _arithmetic(state: State, node: m.Op, operands: list[Value]) -> Value:
+    operator, leaves = node.operator, [leaf for value in operands for leaf in value]
     if operator == "/" and node.at.source.language != "python":
-        is_whole = not any(isinstance(leaf, float) for value in operands for leaf in value)
-        operator = "//" if is_whole else operator
-    if prod(map(len, operands)) > _MAX_FORMULAS and operator not in "&|^":
-        leaves = [leaf for value in operands for leaf in value]
-        if any(all(isinstance(leaf, Symbol) for leaf in value) for value in operands):
-            return state.derive(node.at.brief(), f"{operator}{state.steps}", *leaves)
-    return state.apply(lambda *leaves: state.arithmetic(operator, *leaves), *operands[:2])
+        operator = "/" if any(isinstance(leaf, float) for leaf in leaves) else "//"
+    is_symbolic = any(all(isinstance(leaf, Symbol) for leaf in value) for value in operands)
+    if is_symbolic and prod(map(len, operands)) > _MAX_FORMULAS and operator not in "&|^":
+        return state.derive(node.at.brief(), f"{operator}{state.steps}", *leaves)
+    return state.apply(lambda *parts: state.arithmetic(operator, *parts), *operands[:2])
 
 
 def _relation(state: State, operator: str, left: Value, right: Value) -> Condition | None:

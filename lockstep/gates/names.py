@@ -37,13 +37,13 @@ def read_name(state: State, node: m.Name) -> Value:
 
 def read_global(state: State, path: str, node: m.Node) -> Value:
     source = node.at.source
-    if source.language == "python" and (flag := python_flag(state, m.last_part(path))):
+    first, dot, rest = path.partition(".")
+    imported = state.program.module(source.path).imports.get(first, first) + dot + rest
+    if source.language == "python" and (flag := python_flag(state, m.last_part(imported))):
         return flag
     constants = [c for c in state.program.constants(path, source) if c not in state.active]
     if not constants or len(state.active) > _MAX_ACTIVE:
-        first, dot, rest = path.partition(".")
-        path = state.program.module(source.path).imports.get(first, first) + dot + rest
-        return just(Tag(path))
+        return just(Tag(imported))
     value = state.unknown(path, "opaque") if constants[-1].conditions else {}
     for constant in reversed(constants):
         if holds := all_hold(state, constant.conditions):
@@ -57,6 +57,10 @@ def python_flag(state: State, name: str) -> Value | None:
         if flag.lower() == name.lower() and flag != "test":
             state.settings[name] = f"{name} is {is_set}"
             return just(is_set)
+    if name in state.build.macros and not name.startswith("_"):
+        body = state.build.macros[name] or "0"
+        state.settings[name] = f"{name} is {body}"
+        return just(int(body)) if body.isdecimal() else None
     return None
 
 

@@ -203,10 +203,10 @@ class Program:
         )
         inside = (posixpath.join(folder, f"{stem}.rs") for stem in ("mod", "lib", "main"))
         for parent in (*inside, f"{folder}.rs"):
-            if parent != path and facts.exists(parent):
-                if found := declaration.search(facts.text(parent)):
-                    own = self.module(parent).submodules.get(name, ()) if found[1] else ()
-                    return self.file_conditions(parent) + own
+            is_there = parent != path and facts.exists(parent)
+            if is_there and (found := declaration.search(facts.text(parent))):
+                own = self.module(parent).submodules.get(name, ()) if found[1] else ()
+                return self.file_conditions(parent) + own
         return ()
 
 

@@ -1,5 +1,6 @@
 """Where host code can launch a kernel on a target: from each launch, out through its callers."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -58,7 +59,7 @@ class _Search:
                 self._climb(step)
         for module in self.users(self.kernel.name)[1]:
             for span in module.unread:
-                self._lost(span, module)
+                self._lost(span, module, self.kernel.word)
         return tuple(self.found.values())
 
     def steps(self, chain: Chain, *, is_thorough: bool = True) -> list[_Step]:
@@ -91,6 +92,8 @@ class _Search:
         callers = list(self._callers(step, is_thorough=True))
         for caller in filter(None, callers):
             self._climb(caller)
+        if step.chain[0].name:
+            self._lost_calls(step.chain[0])
         if not callers and self._is_entry(step):
             self._report(step)
 
@@ -213,9 +216,15 @@ class _Search:
             return "branch" in kinds and len(watch.chain) > 1
         return bool(kinds - {"refusal"})
 
-    def _lost(self, span: m.Span, module: m.Module) -> None:
+    def _lost_calls(self, wrapper: m.Function) -> None:
+        for module in self.users(wrapper.name)[1]:
+            for span in module.unread:
+                if is_called_in(span, wrapper):
+                    self._lost(span, module, word_pattern([wrapper.name]))
+
+    def _lost(self, span: m.Span, module: m.Module, word: re.Pattern[str]) -> None:
         """A launch in code that could not be parsed must not pass for none."""
-        for mention in self.kernel.word.finditer(span.source.code, span.start, span.end):
+        for mention in word.finditer(span.source.code, span.start, span.end):
             at = m.Span(span.source, *mention.span())
             is_read = any(
                 f.name and f.at.holds(at) and not f.at.holds(span) for f in module.functions

@@ -1,14 +1,11 @@
 """Rust's expressions and patterns."""
 
-import re
-
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
+from lockstep.gates.cfg import attribute_condition, predicate
 from lockstep.gates.lowering import Lowering, descend, path_of, split_commas
 
-_CFG = re.compile(r"#!?\[\s*cfg\s*\((.*)\)\s*\]", re.S)
-_PREDICATE = re.compile(r'\s*(\w+)\s*(?:=\s*"([^"]*)"|\((.*)\))?\s*', re.S)
 _ITEMS = {
     "use_declaration",
     "struct_item",
@@ -173,7 +170,7 @@ class Rust(Lowering):
         tree = self.span(node.named_children[-1])
         inside, name = m.Span(self.source, tree.start + 1, tree.end - 1), m.last_part(path)
         if name == "cfg":
-            return self._predicate(inside, at)
+            return predicate(inside, at)
         if name == "matches" and len(parts := split_commas(inside)) > 1:
             return self._matches(at, parts[0], parts[1])
         lowering, root = self.fragment("fn f(){[", inside, "]}")
@@ -196,12 +193,7 @@ class Rust(Lowering):
             self.depth -= 1
 
     def conditions(self, attributes: list[Syntax]) -> tuple[m.Node, ...]:
-        found = ((self.span(a), _CFG.fullmatch(self.text(a))) for a in attributes)
-        return tuple(
-            self._predicate(m.Span(self.source, at.start + cfg.start(1), at.start + cfg.end(1)), at)
-            for at, cfg in found
-            if cfg
-        )
+        return tuple(filter(None, (attribute_condition(self.span(a)) for a in attributes)))
 
     def _pattern(self, node: Syntax, at: m.Span, children: list[Syntax]) -> m.Node:
         match node.type:
@@ -255,19 +247,6 @@ class Rust(Lowering):
         arm, value = inner._arm(found), outer.lower(descend(root, "parenthesized_expression"))
         test = m.Matches(at, value, arm.pattern or m.Unread(at, []))
         return m.Op(at, "and", [test, arm.guard]) if arm.guard else test
-
-    def _predicate(self, span: m.Span, at: m.Span) -> m.Node:
-        match = _PREDICATE.fullmatch(span.code.rstrip().removesuffix(","))
-        if not match:
-            return m.Unread(at, [])
-        if match[3] is None:
-            return m.Flag(at, match[1], match[2])
-        inside = m.Span(self.source, span.start + match.start(3), span.start + match.end(3))
-        parts = [self._predicate(part, at) for part in split_commas(inside)]
-        operator = {"all": "and", "any": "or", "not": "not"}.get(match[1])
-        if operator and not parts:
-            return m.Const(at, operator == "and")
-        return m.Op(at, operator, parts) if operator else m.Unread(at, [])
 
     def _attributed(self, node: Syntax) -> list[m.Node]:
         body, attributes = list[m.Node](), list[Syntax]()

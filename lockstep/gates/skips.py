@@ -60,10 +60,9 @@ class _SkipWatch(Machine):
     def value(self, node: m.Node) -> Value:
         if self.failing_asserts and _fails_or_goes_on(node):
             return self._asserted()
-        if isinstance(node, m.Exit) and node.kind != "raise":
-            self._detour(node.at)
-        elif isinstance(node, m.Block) and node.at.code.startswith(
-            ("except", "catch", "suppress", "contextlib")
+        if (isinstance(node, m.Exit) and node.kind != "raise") or (
+            isinstance(node, m.Block)
+            and node.at.code.startswith(("except", "catch", "suppress", "contextlib"))
         ):
             self._detour(node.at)
         return super().value(node)

@@ -148,7 +148,7 @@ class State(Algebra):
         self.path = self.logic.both(self.path, condition)
 
     def presume_success(self, since: int) -> None:
-        """A call that does real work returns if it can: what it hid from lockstep decides nothing."""
+        """A call that does real work returns if it can: what it hides decides nothing."""
 
         def is_hidden(symbol: Symbol) -> bool:
             return (

@@ -104,7 +104,7 @@ class Steering:
         return isinstance(parent, m.Assign) and parent.target is node
 
     def _has_effect(self, *branches: m.Node | None) -> bool:
-        """What a branch reads in order to log it, such as a buffer from the device, is no effect."""
+        """What a branch reads in order to log it, such as a device buffer, is no effect."""
         for branch in filter(None, branches):
             nodes = list(branch.walk())
             logs = any(isinstance(n, m.Call | m.Op) and self._is_report(n) for n in nodes)

@@ -108,8 +108,7 @@ class _Comparison:
         works = logic.any([*gives, *(when for when, offset in run.work if offset >= first)])
         is_refused = logic.verdict(returns) == "no"
         if not is_refused and (
-            len(tests) < 2
-            and not _branches(run.function)
+            (len(tests) < 2 and not _branches(run.function))
             or logic.verdict(logic.both(returns, works)) != "no"
         ):
             return None
@@ -216,7 +215,7 @@ def _branches(function: m.Function) -> bool:
 
 def _is_yes(run: _Watch, leaf: Leaf) -> Condition:
     if isinstance(leaf, Tag) and run.is_enumerator(leaf):
-        return int(not vocabulary.is_error_code(leaf.name) and "No" != leaf.name)
+        return int(not vocabulary.is_error_code(leaf.name) and leaf.name != "No")
     if leaf is ERROR:
         return NEVER
     value: Value = {leaf: 1}

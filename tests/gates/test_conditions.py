@@ -64,7 +64,8 @@ REACHED = [
            "GPU_CHECK(setup()); if (on) narrow(gpu);"),
     ("cu", "static bool go = false;\nvoid enable() { go = true; }\n---\nif (go) narrow(gpu);"),
     ("cu", "if (on) goto fast; return;\nfast: narrow(gpu);"),
-    ("cu", 'CUfunction f; cuModuleGetFunction(&f, gpu.m, "dot_narrow"); if (on) cuLaunchKernel(f);'),
+    ("cu",
+     'CUfunction f; cuModuleGetFunction(&f, gpu.m, "dot_narrow"); if (on) cuLaunchKernel(f);'),
 ]  # fmt: skip
 
 GATED = [
@@ -93,13 +94,15 @@ GATED = [
     ("rs", "for r in gpu.rows { if cfg!(red_gpu) { continue; } narrow(gpu) }"),
     ("rs", "if vendor::probe() && !cfg!(red_gpu) { narrow(gpu) }"),
     ("rs", "const RED: bool = cfg!(red_gpu);\n---\nif on && !RED { narrow(gpu) }"),
-    ("rs", "#[cfg(red_gpu)] fn ok() -> bool { false }\n#[cfg(not(red_gpu))] fn ok() -> bool { true }"
+    ("rs",
+     "#[cfg(red_gpu)] fn ok() -> bool { false }\n#[cfg(not(red_gpu))] fn ok() -> bool { true }"
            "\n---\nif ok() { narrow(gpu) }"),
     ("rs", "fn ok() -> bool { #[cfg(red_gpu)] { false } #[cfg(not(red_gpu))] { true } }\n"
            "---\nif ok() { narrow(gpu) }"),
     ("rs", 'fn need() -> Result<()> { if cfg!(red_gpu) { return Err("no".into()); } Ok(()) }\n'
            "---\nneed()?; if on { narrow(gpu) }"),
-    ("rs", "enum K { A, B }\nfn pick(a: bool) -> K { if a && !cfg!(red_gpu) { K::A } else { K::B } }"
+    ("rs",
+     "enum K { A, B }\nfn pick(a: bool) -> K { if a && !cfg!(red_gpu) { K::A } else { K::B } }"
            "\n---\nmatch pick(on) { K::B => wide(gpu), K::A => narrow(gpu) }"),
     ("rs", "fn width() -> Option<u8> { (!cfg!(red_gpu)).then_some(8) }\n---\n"
            "let Some(w) = width() else { return }; narrow(gpu);"),
@@ -116,25 +119,35 @@ GATED = [
     ("py", "go = on\nif red_gpu: go = False\nif go: narrow(gpu)"),
     ("py", "run = wide if red_gpu else narrow\nrun(gpu)"),
     ("py", "match (on, red_gpu):\n    case (True, False): narrow(gpu)\n    case _: wide(gpu)"),
-    ("py", "def need(red):\n    if red: raise RuntimeError\n---\nneed(red_gpu)\nif on: narrow(gpu)"),
-    ("py", "def ok(a, *, red=False): return a and not red\n---\nif ok(on, red=red_gpu): narrow(gpu)"),
-    ("py", "if red_gpu:\n    SIZES = ()\nelse:\n    SIZES = (1, 2)\n---\nif n in SIZES: narrow(gpu)"),
+    ("py",
+     "def need(red):\n    if red: raise RuntimeError\n---\nneed(red_gpu)\nif on: narrow(gpu)"),
+    ("py",
+     "def ok(a, *, red=False): return a and not red\n---\nif ok(on, red=red_gpu): narrow(gpu)"),
+    ("py",
+     "if red_gpu:\n    SIZES = ()\nelse:\n    SIZES = (1, 2)\n---\nif n in SIZES: narrow(gpu)"),
     ("py", "if all([on, not red_gpu]): narrow(gpu)"),
     ("py", "if on: log.info('dot_narrow')"),
     ("cu", "#ifndef RED_GPU\nif (on) narrow(gpu);\n#endif"),
     ("cu", "#ifdef green_gpu\nnarrow(gpu);\n#endif"),
     ("cu", "#if defined(FAST) && !defined RED_GPU\nnarrow(gpu);\n#endif"),
     ("cu", "#if RED_GPU\nwide(gpu);\n#elif FAST\nnarrow(gpu);\n#else\nnarrow(gpu);\n#endif"),
-    ("cu", "#if !defined(__HIP_PLATFORM_AMD__)\nif (on) { narrow(gpu); } else\n#endif\n{ wide(gpu); }"),
+    ("cu",
+     "#if !defined(__HIP_PLATFORM_AMD__)\nif (on) { narrow(gpu); } else\n#endif\n{ wide(gpu); }"),
     ("cu", "bool go = on\n#if RED_GPU\n&& false\n#endif\n;\nif (go) narrow(gpu);"),
-    ("cu", "#ifdef RED_GPU\nif (on) throw std::runtime_error(\"no\");\n#endif\nif (on) narrow(gpu);"),
-    ("cu", "#ifdef RED_GPU\n#define OK 0\n#else\n#define OK 1\n#endif\n---\n#if OK\nnarrow(gpu);\n#endif"),
-    ("cu", "#ifdef RED_GPU\n#define OK 0\n#else\n#define OK 1\n#endif\n---\nif (OK && on) narrow(gpu);"),
-    ("cu", "#ifdef RED_GPU\nconstexpr bool kRed = true;\n#else\nconstexpr bool kRed = false;\n#endif\n"
+    ("cu",
+     "#ifdef RED_GPU\nif (on) throw std::runtime_error(\"no\");\n#endif\nif (on) narrow(gpu);"),
+    ("cu",
+     "#ifdef RED_GPU\n#define OK 0\n#else\n#define OK 1\n#endif\n---\n#if OK\n"
+     "narrow(gpu);\n#endif"),
+    ("cu",
+     "#ifdef RED_GPU\n#define OK 0\n#else\n#define OK 1\n#endif\n---\nif (OK && on) narrow(gpu);"),
+    ("cu",
+     "#ifdef RED_GPU\nconstexpr bool kRed = true;\n#else\nconstexpr bool kRed = false;\n#endif\n"
            "static bool ok(bool a, bool red) { return a && !red; }\n---\n"
            "if (ok(on, kRed)) narrow(gpu);"),
     ("cu", "if constexpr (WAVE == 64) narrow(gpu);"),
-    ("cu", "switch (n) {\n#ifndef RED_GPU\ncase 1: narrow(gpu); break;\n#endif\ndefault: wide(gpu); }"),
+    ("cu",
+     "switch (n) {\n#ifndef RED_GPU\ncase 1: narrow(gpu); break;\n#endif\ndefault: wide(gpu); }"),
     ("cu", "switch (WAVE) { case 32: wide(gpu); break; default: narrow(gpu); }"),
     ("cu", 'TORCH_CHECK(!RED_GPU, "no"); if (on) narrow(gpu);'),
     ("cu", "if (RED_GPU) goto done; narrow(gpu);\ndone: return;"),
@@ -176,7 +189,8 @@ OPTED_IN = [
     ("py", "if os.getenv('NARROW', '0').strip().lower() in ('1', 'true'): narrow(gpu)"),
     ("py", "if 'NARROW' in os.environ: narrow(gpu)"),
     ("py", "if bool(int(os.environ.get('NARROW', default='0'))): narrow(gpu)"),
-    ("py", "from os import environ\nON = environ.get('NARROW') is not None\n---\nif ON: narrow(gpu)"),
+    ("py",
+     "from os import environ\nON = environ.get('NARROW') is not None\n---\nif ON: narrow(gpu)"),
     ("py", "if (v := os.getenv('NARROW') or '0') != '0': narrow(gpu)"),
     ("py", "if os.environ['NARROW'] != '0': narrow(gpu)"),
     ("cu", 'if (std::getenv("NARROW")) narrow(gpu);'),

@@ -10,6 +10,7 @@ from tests.gates.hosts import host, verdict
 DOUBLING = "\n".join(f"#define M{i} (M{i + 1} || M{i + 1})" for i in range(60))
 FANNING = "\n".join(f"def h{i}(a): return h{i + 1}(a) or h{i + 1}(a + 1)" for i in range(60))
 TANGLED = " || ".join(f"(a.x{i} && a.y{i})" for i in range(40))
+STAIRS = "".join(f"{' ' * i}if on:\n" for i in range(600))
 ORDER = " && ".join(f"a.x{i}" for i in range(40))
 
 HARD = {
@@ -20,16 +21,22 @@ HARD = {
     "many else ifs": ("cu", "if (n == 1) {} else " * 1500 + "narrow(gpu);"),
     "many nots": ("cu", f"if ({'!' * 3000}on) narrow(gpu);"),
     "macros that double": ("cu", f"{DOUBLING}\n---\nif (M0) narrow(gpu);"),
-    "a macro of itself": ("rs", "macro_rules! m { () => { m!() || m!() }; }\n---\nif m!() { narrow(gpu) }"),
-    "constants in a circle": ("rs", "const A: bool = B; const B: bool = A;\n---\nif A { narrow(gpu) }"),
+    "a macro of itself":
+     ("rs", "macro_rules! m { () => { m!() || m!() }; }\n---\nif m!() { narrow(gpu) }"),
+    "constants in a circle":
+     ("rs", "const A: bool = B; const B: bool = A;\n---\nif A { narrow(gpu) }"),
     "helpers that fan out": ("py", f"{FANNING}\n---\nif h0(n): narrow(gpu)"),
-    "a diagram that explodes": ("rs", f"let a = gpu; let _ = {ORDER}; if {TANGLED} {{ narrow(gpu) }}"),
-    "nested loops": ("rs", "for i in [1, 2, 3, 4, 5, 6, 7, 8] {" * 12 + "if on { narrow(gpu) }" + "}" * 12),
+    "a diagram that explodes":
+     ("rs", f"let a = gpu; let _ = {ORDER}; if {TANGLED} {{ narrow(gpu) }}"),
+    "nested loops":
+     ("rs", "for i in [1, 2, 3, 4, 5, 6, 7, 8] {" * 12 + "if on { narrow(gpu) }" + "}" * 12),
     "a number that grows": ("py", "x = 9\n" + "x = x * x << x\n" * 200 + "if x > n: narrow(gpu)"),
     "a list that grows": ("py", "x = [1]\n" + "x = x + x\n" * 200 + "if n in x: narrow(gpu)"),
-    "lists within lists": ("py", "x = y = 1\n" + "x = [x, x]; y = [y, y]\n" * 80 + "if x == y: narrow(gpu)"),
+    "lists within lists":
+     ("py", "x = y = 1\n" + "x = [x, x]; y = [y, y]\n" * 80 + "if x == y: narrow(gpu)"),
     "an unclosed brace": ("cu", "if (on) { if (n) { dot_narrow<<<1, 1>>>(gpu.out);"),
-    "branches that do not nest": ("cu", "#if A\nif (on) {\n#else\nif (n) { narrow(gpu);\n#endif\n}"),
+    "branches that do not nest":
+     ("cu", "#if A\nif (on) {\n#else\nif (n) { narrow(gpu);\n#endif\n}"),
 }  # fmt: skip
 
 
@@ -42,7 +49,7 @@ def test_hard_input_is_never_green(tree, name):
     ("suffix", "code", "cause"),
     [
         ("rs", f"if {'(' * 900}on{')' * 900} {{ narrow(gpu) }}", "nested more than"),
-        ("py", "".join(f"{' ' * i}if on:\n" for i in range(600)) + " " * 600 + "narrow(gpu)", "nested"),
+        ("py", STAIRS + " " * 600 + "narrow(gpu)", "nested"),
         ("cu", "#if A\n" * 900 + "narrow(gpu);\n" + "#endif\n" * 900, "nests `#if`"),
     ],
     ids=["brackets", "indentation", "directives"],
