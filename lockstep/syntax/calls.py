@@ -43,7 +43,7 @@ def calls(statement: Statement) -> list[Call]:
     words = [token.text for token in tokens]
     found = []
     for opener in (position for position, word in enumerate(words) if word == "(" and position):
-        last = _before_type_arguments(words, opener - 1)
+        last = _before_type_arguments(words, _before_grid(words, opener - 1))
         if not words[last].isidentifier() or words[last] in _NOT_CALLED:
             continue
         first = last
@@ -62,6 +62,16 @@ def parameters(function: Function) -> list[Argument]:
     parts = function.statements[: function.header.index - function.first + 1]
     own = (call for part in reversed(parts) for call in calls(part))
     return next((call.arguments for call in own if call.name.text == function.short_name), [])
+
+
+def _before_grid(words: list[str], last: int) -> int:
+    """Step back over the subscript of Triton's `kernel[grid](...)`."""
+    depth = 0
+    for position in range(last, max(last - 200, 0), -1) if words[last] == "]" else ():
+        depth += (words[position] == "]") - (words[position] == "[")
+        if depth == 0:
+            return position - 1
+    return last
 
 
 def _before_type_arguments(words: list[str], last: int) -> int:

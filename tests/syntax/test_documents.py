@@ -74,6 +74,11 @@ def test_bound_names(path, text, names):
     assert bound_names(parse_document(text, path).statements[0]) == names
 
 
+def test_a_launch_with_a_grid_is_a_call():
+    [launch] = calls(parse_document("ops.kernel[(n[0],)](a, b)", "k.py").statements[0])
+    assert (launch.callee, len(launch.arguments)) == ("ops.kernel", 2)
+
+
 def test_calls_and_parameters():
     document = parse_document(
         "void k(Map<int, T> a, int b) { ns::go<4><<<g, b>>>(a, f(b, 1)); }", "k.cu"
