@@ -63,7 +63,7 @@ def _finding(name: str, gaps: list[Gap]) -> Finding:
     if not first.opaque:
         return finding
     hangs = ", ".join(f"`{text}`" for text in first.opaque[:3])
-    message = f"whether {gate} admits {listed}, which {arms} {verb}, hangs on {hangs}"
+    message = f"whether {arms} handles {listed} when {gate} admits it hangs on {hangs}"
     return replace(finding, rule="unknown-value", severity="warning", message=message)
 
 

@@ -49,15 +49,19 @@ def _bans(facts: Facts) -> Iterator[_Ban]:
 
 
 def _reaches(facts: Facts, key: str, bans: tuple[_Ban, ...]) -> Searched[list[Reach]]:
-    from lockstep.gates.build import build_of
+    from lockstep.gates.build import Build, build_of, tells_apart
     from lockstep.gates.program import Program
     from lockstep.gates.reach import reach
 
-    program, found = Program(host_files(facts)), []
+    program, found = Program(host_files(facts)), list[tuple[str, Build, Reach]]()
     for ban in bans:
         build = replace(build_of(facts, ban.target), unset=(ban.variable,) if ban.variable else ())
-        found.append(reach(program.built_for(build), ban.kernel))
-    return Searched(found, program.files.lookups)
+        # Targets that the code read so far does not tell apart share one answer.
+        text = "".join(source.text for source in program.sources)
+        alike = [r for k, b, r in found if k == ban.kernel and not tells_apart(text, b, build)]
+        answer = alike[0] if alike else reach(program.built_for(build), ban.kernel)
+        found.append((ban.kernel, build, answer))
+    return Searched([answer for _, _, answer in found], program.files.lookups)
 
 
 def _findings(ban: _Ban, reach: Reach) -> Iterator[Finding]:

@@ -25,6 +25,16 @@ class Build(Struct, frozen=True):
         return known
 
 
+def tells_apart(text: str, first: Build, second: Build) -> bool:
+    """Whether the text names anything in which two builds differ."""
+    differences = (first.flags.items() ^ second.flags.items()) | (
+        first.macros.items() ^ second.macros.items()
+    )
+    names = {name.rpartition("=")[2].lower() for name, _ in differences}
+    lowered = text.lower()
+    return first.unset != second.unset or any(name in lowered for name in names)
+
+
 def build_of(facts: Facts, target_name: str) -> Build:
     from lockstep.targets.macros import predefined
 

@@ -8,7 +8,7 @@ from lockstep.gates import model as m
 from lockstep.gates import vocabulary
 from lockstep.gates.callers import is_distinctive
 from lockstep.gates.functions import candidates, run_passed_closures
-from lockstep.gates.logic import Condition, Symbol, TooComplexError
+from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
 from lockstep.gates.machine import Machine
 from lockstep.gates.patterns import assign
 from lockstep.gates.places import mentions, word_pattern
@@ -30,6 +30,8 @@ class Kernel:
         """Those in which its handle is kept."""
         self.providers: dict[m.Function, None] = {}
         """The functions that return its name or its handle."""
+        self.exported: set[m.Function] = set()
+        """The providers that nothing calls. What they fetch is as good as launched."""
 
 
 class Launch(NamedTuple):
@@ -104,23 +106,29 @@ class LaunchWatch(Machine):
         if following := self._next():
             self._watch_wrapper(call, following)
             return None
-        launches = 0 if vocabulary.only_asks(call.name) else passed
-        if not self._calls_wrapper(call):
-            launches = self.logic.either(launches, self._is_kernel(call.callee))
-        if m.last_part(call.name) in self.kernel.fields or (
-            call.receiver and vocabulary.starts_work(call.name)
-        ):
-            held = self._is_kernel(call.receiver or {})
-            launches = (
-                1
-                if m.last_part(call.name) in self.kernel.fields
-                else self.logic.either(launches, held)
-            )
+        launches = self.logic.either(
+            NEVER if vocabulary.only_asks(call.name) else passed, self._runs(call)
+        )
         if not self.logic.both(self.path, launches):
-            return None
+            # A builder's methods hand the kernel on.
+            return call.receiver if call.receiver and self._is_handle(call.receiver) else None
         self._record(call, launches)
         run_passed_closures(self, call)
         return self.unknown(call.node.at.brief(), "opaque")
+
+    def _runs(self, call: Invocation) -> Condition:
+        """When what is called is the kernel, or a method that starts it."""
+        callee, starts = name_of(next(iter(call.callee))), vocabulary.starts_work(call.name)
+        if callee == _FETCHED or callee in self.kernel.fields:
+            return ALWAYS
+        if callee == self.kernel.name:
+            return int(not self._calls_wrapper(call))
+        if starts and call.node.kind == "macro":
+            return int(mentions(call.node.at, self.kernel.word))
+        return self._is_kernel(call.receiver) if call.receiver and starts else NEVER
+
+    def _is_handle(self, value: Value) -> bool:
+        return any(name_of(leaf) == _FETCHED for leaf in value)
 
     def _next(self) -> m.Function | None:
         depth = sum(frame.function is not None for frame in self.frames)
@@ -142,13 +150,13 @@ class LaunchWatch(Machine):
             self.where(value, lambda leaf: int(isinstance(leaf, Tag) and leaf.name == wrapper.name))
             for value in (*call.arguments, *call.keywords.values())
         )
-        when = 0 if vocabulary.only_asks(call.name) else self.logic.any(passed)
+        when = NEVER if vocabulary.only_asks(call.name) else self.logic.any(passed)
         if (
             m.last_part(call.name) == wrapper.name
             and is_distinctive(wrapper)
             and not candidates(self, call)
         ):
-            when = 1
+            when = ALWAYS
         if when:
             self._record(call, when)
 
@@ -171,6 +179,8 @@ class LaunchWatch(Machine):
         if not call.arguments or not self._is_kernel(call.arguments[-1]):
             return False
         function = next(frame.function for frame in reversed(self.frames) if frame.function)
+        if function in self.kernel.exported:
+            return False
         return bool(_outputs(call)) or not _is_discarded(call.node, function)
 
     def _fetch(self, call: Invocation, when: Condition) -> Value:
@@ -187,10 +197,10 @@ class LaunchWatch(Machine):
 
     def _is_kernel_leaf(self, leaf: Leaf) -> Condition:
         if isinstance(leaf, Group):
-            return self._is_kernel(leaf.values[0]) if leaf.type == "Some" else 0
+            return self._is_kernel(leaf.values[0]) if leaf.type == "Some" else NEVER
         name = name_of(leaf)
         if name == _FETCHED or (name in self.kernel.fields and not isinstance(leaf, str)):
-            return 1
+            return ALWAYS
         is_namesake = (
             isinstance(leaf, Symbol) and leaf.kind != "opaque" and leaf.text.endswith(name)
         )

@@ -169,6 +169,8 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
         return state.select(state.absent(found), default, found) if default else found
     if name in ("Some", "Ok") and len(arguments) == 1:
         return some(arguments[0])
+    if call.name == "String.new":
+        return just("")
     if name == "Err":
         return just(ERROR)
     if name == "bool" and len(arguments) == 1:

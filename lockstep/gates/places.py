@@ -36,7 +36,9 @@ def functions_at(program: Program, place: str, *, tests: bool = False) -> list[m
 
 
 def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(rf"(?<!\w){re.escape(word)}(?!\w)" for word in sorted(words)))
+    # The look behind comes last, so that the search can skip to a word's first letter.
+    escaped = map(re.escape, sorted(words))
+    return re.compile("|".join(rf"{word}(?<!\w{word})(?!\w)" for word in escaped))
 
 
 def mentions(span: m.Span, words: re.Pattern[str]) -> bool:

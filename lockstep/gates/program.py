@@ -27,6 +27,8 @@ class Program:
     def __init__(self, files: Files, build: Build | None = None) -> None:
         self.files = files
         self.build = build or Build()
+        self.sources: list[m.Source] = []
+        """The files read so far, under any build."""
         self.expansions: dict[tuple[m.Node, m.Macro], m.Node | None] = {}
         self.module = cache(self._module)
         self.directives = cache(self._directives)
@@ -45,6 +47,7 @@ class Program:
             lambda p: other._module(p) if language_of(p) == "c" else self.module(p)
         )
         other.directives, other.included = self.directives, self.included
+        other.sources = self.sources
         return other
 
     def decide(self, test: m.Node) -> bool | None:
@@ -137,8 +140,11 @@ class Program:
         """The enum that has this member."""
         scope, name = self._qualified(path, source)
         scope = "" if scope in _OWN else scope
-        sought = name if source.language == "c" or not scope else scope
-        enums = [e for module in self._candidates(sought, source, "") for e in module.enums.items()]
+        sought = [name if source.language == "c" or not scope else scope]
+        if source.language == "rust" and not scope:
+            sought += re.findall(r"\b([A-Z]\w*)::\*", source.code)
+        modules = (module for each in sought for module in self._candidates(each, source, ""))
+        enums = [enum for module in modules for enum in module.enums.items()]
         enums = [enum for enum in enums if name in enum[1]]
         return next((enum for enum in enums if enum[0] == scope), next(iter(enums), None))
 
@@ -169,6 +175,7 @@ class Program:
         text = self.files.facts.text(path)
         refuse_merge_markers(text, path)
         source = m.Source(path, text, language_of(path))
+        self.sources.append(source)
         if is_too_deep(source):
             raise UnreadableError(
                 f"{path} is nested more than {MAX_NESTING} deep, which is over the limit"

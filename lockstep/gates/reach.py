@@ -13,7 +13,7 @@ from lockstep.gates.build import Build
 from lockstep.gates.callers import is_called_in, may_call
 from lockstep.gates.deciders import Decider, deciders
 from lockstep.gates.launches import Kernel, Launch, LaunchWatch, watch_chain
-from lockstep.gates.logic import TooComplexError, Verdict
+from lockstep.gates.logic import ALWAYS, TooComplexError, Verdict
 from lockstep.gates.places import mentions, users, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.results import Reach, Reached
@@ -81,6 +81,10 @@ class _Search:
             sought += [name for name in dict.fromkeys(learnt) if name not in sought][
                 : 16 - len(sought)
             ]
+        for provider in list(kernel.providers):
+            if not self.users(provider.name)[2]:
+                kernel.exported.add(provider)
+                self.known.pop(((provider,), True), None)
         return list(starts)
 
     def _climb(self, step: _Step) -> None:
@@ -191,7 +195,7 @@ class _Search:
             settings=tuple(filter(None, watch.settings.values())),
             opaque=tuple(dict.fromkeys(opaque)) if verdict == "unknown" else (),
         )
-        is_hidden = bool(call.source.invocation) and launch.condition != 1
+        is_hidden = bool(call.source.invocation) and launch.condition != ALWAYS
         decides = launch.is_chosen or is_hidden or self._decides(watch, found)
         return _Step(chain, launch.calls, verdict, reached, decides)
 

@@ -4,7 +4,6 @@ A first run of each shows what it tests. Then each is run once for every variant
 """
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -46,6 +45,9 @@ class _Watch(Machine):
         if symbol.kind == "free" and not symbol.is_variable and constant is not None and self.node:
             self.tested.setdefault(symbol.text, {}).setdefault(constant, self._outermost(self.node))
 
+    def is_enumerator(self, tag: Tag) -> bool:
+        return tag in self.pinned.values() or super().is_enumerator(tag)
+
     def must_follow(self, function: m.Function) -> bool | None:
         """A dispatch may hand over to a second one of any size."""
         is_near = len(self.frames) < 4 and function.path == self.function.path
@@ -79,12 +81,13 @@ class _Comparison:
     def __init__(self, program: Program, gate: m.Function, arms: m.Function) -> None:
         self.program = program
         self.gate, self.arms = _Watch(program, gate), _Watch(program, arms)
-        self.admits = cache(self._admits)
+        self.operation: Pins = ()
 
     def run(self) -> Coverage | None:
         subjects = list(self._subjects())
         if not subjects:
             return None
+        self.operation = self._operation({subject.in_gate for subject in subjects})
         gaps: dict[tuple[tuple[int, Leaf], ...], Gap] = {}
         for size in (1, 2):
             for chosen in combinations(range(len(subjects)), size):
@@ -96,22 +99,28 @@ class _Comparison:
         return Coverage(tuple(gaps.values()), sum(len(subject.variants) for subject in subjects))
 
     def _gap(self, choice: list[tuple[_Subject, Leaf]]) -> Gap | None:
-        admitted, doubts = self.admits(tuple((s.in_gate, v) for s, v in choice))
+        admitted, doubts = self._admits((*self.operation, *((s.in_gate, v) for s, v in choice)))
         if admitted == "no":
             return None
         run = _Watch(self.program, self.arms.function, tuple((s.in_arms, v) for s, v in choice))
         logic, (subject, variant) = run.logic, choice[0]
         tests = self.arms.tested[subject.in_arms]
         first = min(at.start for at in tests.values())
-        returns = logic.any(logic.without(end.condition, _is_failure(run, end)) for end in run.ends)
+        # A return before the variant is looked at, as for empty input, handles none of them.
+        ends = [end for end in run.ends if end.node.at.written.end >= first]
+        if not ends and not run.raised:
+            return None
+        returns = logic.any(logic.without(end.condition, _is_failure(run, end)) for end in ends)
         gives = (end.condition for end in run.ends if not all(map(_is_mere_success, end.value)))
         works = logic.any([*gives, *(when for when, offset in run.work if offset >= first)])
-        is_refused = logic.verdict(returns) == "no"
-        if not is_refused and (
-            (len(tests) < 2 and not _branches(run.function))
-            or logic.verdict(logic.both(returns, works)) != "no"
-        ):
+        hidden = [s.text for s in logic.symbols(returns) if s.kind == "opaque"]
+        hidden = [text for text in hidden if subject.in_arms in text.replace("->", ".")]
+        is_doubtful = bool(hidden) and logic.verdict(returns) == "unknown"
+        is_refused = is_doubtful or logic.verdict(returns) == "no"
+        may_idle = len(tests) > 1 or _branches(run.function)
+        if not is_refused and not (may_idle and logic.verdict(logic.both(returns, works)) == "no"):
             return None
+        doubts += tuple(dict.fromkeys(hidden)) if is_doubtful else ()
         name = " with ".join(self._spelled(s, v, alone=len(choice) == 1) for s, v in choice)
         gate, arms = self.gate.function, self.arms.function
         admitting = self.gate.tested.get(subject.in_gate, {})
@@ -155,6 +164,17 @@ class _Comparison:
             if not taken and not any(isinstance(t, int | float) for t in tested):
                 taken.add(in_arms)
                 yield _Subject(self._namesake(in_arms), in_arms, self._variants(list(tested)))
+
+    def _operation(self, shared: set[str]) -> Pins:
+        """One gate may serve many operations. `OP_MIRROR` is the case for `run_mirror`."""
+        own, pins = set(vocabulary.words(self.arms.function.name)), []
+        for text, tested in self.gate.tested.items():
+            named = {leaf: set(vocabulary.words(show(leaf))) for leaf in tested}
+            common = set.intersection(*named.values())
+            fitting = [leaf for leaf, words in named.items() if set() < words - common <= own]
+            if fitting and text not in shared:
+                pins.append((text, max(fitting, key=lambda leaf: len(named[leaf]))))
+        return tuple(pins)
 
     def _namesake(self, in_arms: str) -> str:
         names = [parameter.name for parameter in self.gate.function.code.parameters]

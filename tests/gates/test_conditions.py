@@ -5,6 +5,12 @@ import pytest
 from tests.gates.hosts import OPT_IN, host, verdict
 
 REACHED = [
+    ("py", "if on: getattr(gpu.lib, 'dot_narrow')(n)"),
+    ("py", "if on: return gpu.kernel('dot_narrow')"),
+    ("py", "if on: gpu.launch(kernel='dot_narrow')"),
+    ("py", "if on: torch.ops.lib.dot_narrow(n)"),
+    ("rs", 'if on { gpu.kernel("m", "dot_narrow")?.grid(1).arg(n).launch()?; }'),
+    ("rs", "if on { launch!(module.dot_narrow<<<1, 8, 0, s>>>(a))?; }"),
     ("rs", "if on { narrow(gpu) }"),
     ("rs", "if on || !cfg!(red_gpu) { narrow(gpu) }"),
     ("rs", 'if cfg!(red_gpu) { eprintln!("red"); } if on { narrow(gpu) }'),
@@ -170,6 +176,7 @@ UNDECIDED = [
 ]
 
 OPTED_IN = [
+    ("rs", 'if env::var("NARROW").unwrap_or(String::new()) == "1" { narrow(gpu) }'),
     ("rs", 'if std::env::var("NARROW").is_ok() { narrow(gpu) }'),
     ("rs", 'if env::var_os("NARROW").is_none() { return; } narrow(gpu);'),
     ("rs", 'if env::var("NARROW").ok().as_deref() == Some("1") { narrow(gpu) }'),

@@ -18,6 +18,8 @@ C_GATE = "switch (t->kind) { case KIND_F32: case KIND_F16: return true; default:
 C_ARMS = "switch (x.kind) { case KIND_F32: a<<<1, 1>>>(x); break; default: %s; } return 0;"
 
 UNCOVERED = [
+    ("rs", "use Kind::*; matches!(t.kind, F32 | F16)", RUST_ARMS % "panic!()", "F16"),
+    ("cc", C_GATE, "if (x.n == 0) return 0; " + C_ARMS % "abort()", "KIND_F16"),
     ("rs", RUST_GATE, RUST_ARMS % "unreachable!()", "F16"),
     ("rs", RUST_GATE, RUST_ARMS % 'bail!("no")', "F16"),
     ("rs", RUST_GATE, RUST_ARMS % "Err(Unsupported)", "F16"),
@@ -120,3 +122,16 @@ def test_a_function_that_is_not_there_stops_the_run(tree):
     result = tree.run("check")
     assert result.code == 2
     assert "did you mean `run`?" in result.out + result.err
+
+
+def test_one_gate_for_many_operations(tree):
+    gate = "switch (t->op) { case OP_RUN: return t->kind == KIND_F32; case OP_ADD: return true; }"
+    assert dispatch(tree, "cc", gate, C_ARMS % "abort()").findings() == []
+    assert (
+        "admits KIND_Q8," in tree.edit("gate.cc", "== KIND_F32", "!= KIND_F16").loud()[0]["message"]
+    )
+
+
+def test_an_opaque_dispatch_is_a_warning_too(tree):
+    [finding] = dispatch(tree, "cc", C_GATE, C_ARMS % "if (!has(x.kind)) abort(); b(x)").loud()
+    assert "hangs on `has(x.kind)`" in finding["message"]

@@ -149,3 +149,12 @@ def test_rules_that_match_nothing_stop_the_run(tree, old, new, message):
     result = host(tree, "rs", "wide(gpu);").edit("lockstep.toml", old, new).run("check")
     assert result.code == 2
     assert message in result.out + result.err
+
+
+def test_targets_with_the_same_ban_are_judged_each_by_its_own_flags(tree):
+    host(tree, "rs", "if on { narrow(gpu) }").edit(
+        "lockstep.toml", '["green_gpu"]', f'["green_gpu"]\n{DENY}'
+    )
+    assert sorted(finding["target"] for finding in tree.loud()) == ["green", "red"]
+    tree.edit("src/score.rs", "if on", "if on && !cfg!(green_gpu)")
+    assert [finding["target"] for finding in tree.loud()] == ["red"]
