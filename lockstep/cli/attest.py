@@ -14,13 +14,13 @@ from lockstep.cli.results_files import read_named
 from lockstep.errors import LockstepError
 from lockstep.evidence import appending, tally
 from lockstep.evidence.junit import parse_junit
-from lockstep.evidence.ledger import Entry, Recorded, read_ledger
+from lockstep.evidence.ledger import Entry, read_ledger
 from lockstep.evidence.provenance import is_dirty
 from lockstep.evidence.targets import require_attestable
 from lockstep.evidence.validation import differences, present_code
 from lockstep.facts import Facts
 from lockstep.findings import Site
-from lockstep.logprobs.comparison import Limits
+from lockstep.logprobs.comparison import Limits, compare
 from lockstep.output import attest_format
 from lockstep.output.terminal import use_colour
 from lockstep.run.project import Project, Request, open_project
@@ -33,6 +33,7 @@ class _Result(NamedTuple):
     reasons: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     digests: tuple[bytes, ...] = ()
+    is_dated: bool = False
 
 
 @click.command("attest")
@@ -83,7 +84,7 @@ def command(
         raise LockstepError(f"{project.root} is a bare repository, with no place for evidence")
     facts = project.facts
     require_attestable(facts, feature, target)
-    earlier = read_ledger(facts.of(Folder(project.root)))
+    earlier = [recorded.entry for recorded in read_ledger(facts.of(Folder(project.root)))]
     ran = _from_junit(facts, junit, tests, exclude) if junit else _Result()
     scored = _from_logprobs(logprobs, Limits(max_ratio, max_move)) if logprobs else _Result()
     code = facts.ask(present_code, feature, target)
@@ -104,6 +105,7 @@ def command(
         code=code,
     )
     notes = [*ran.notes, *scored.notes, *_cautions(facts, entry, earlier)]
+    notes += _check_reuse(entry, earlier, ran.is_dated or scored.is_dated)
     if not dry_run:
         appending.append(project.root, entry)
         notes += _set_up_merging(project) if project.repository and not earlier else []
@@ -133,18 +135,34 @@ def _from_junit(
 ) -> _Result:
     reports = {str(file): read_named(file) for file in dict.fromkeys(files)}
     parsed = {name: parse_junit(data, name) for name, data in reports.items()}
-    cases = [case for own in parsed.values() for case in own]
+    cases = [case for own in parsed.values() for case in own.cases]
+    parity = _parity_tests(facts)
+    if any(own.omits_ignored for own in parsed.values()):
+        ignored = [site for site, is_ignored in parity.items() if is_ignored]
+        cases += map(tally.as_skipped, tally.absent(ignored, cases))
     counted = tally.select(cases, tests, exclude)
     figures, reasons = tally.tally(counted, _silent_tests(facts))
     if cases:
-        reasons += [f"{Path(name).name} has no tests" for name, own in parsed.items() if not own]
+        empty = [name for name, own in parsed.items() if not own.cases]
+        reasons += [f"{Path(name).name} has no tests" for name in empty]
     notes = []
+    if parity and not reasons and len(tally.absent(list(parity), counted)) == len(parity):
+        notes.append("no test that was counted is in a [parity.*], so none is known to assert")
     if left_out := len(cases) - len(counted):
         figures["left-out"] = left_out
     if figures.get("skipped"):
         notes.append("if a test is not about this feature, leave it out with --tests or --exclude")
     digests = tuple(hashlib.sha256(data).digest() for data in reports.values())
-    return _Result(figures, tuple(reasons), tuple(notes), digests)
+    is_dated = any(own.is_dated for own in parsed.values())
+    return _Result(figures, tuple(reasons), tuple(notes), digests, is_dated)
+
+
+def _parity_tests(facts: Facts) -> dict[Site, bool]:
+    if not facts.rules.parity:
+        return {}
+    from lockstep.evidence.parity import parity_tests
+
+    return parity_tests(facts)
 
 
 def _silent_tests(facts: Facts) -> list[Site]:
@@ -161,7 +179,8 @@ def _silent_tests(facts: Facts) -> list[Site]:
 
 
 def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
-    result, digests = ppl.compare_files(*files, limits)
+    (reference, candidate), digests = ppl.read_captures(*files)
+    result = compare(reference, candidate, limits)
     figures: dict[str, int | float] = {}
     if found := result.figures:
         measured = {
@@ -173,7 +192,7 @@ def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
         }
         figures = {"tokens": found.tokens, **{k: float(f"{v:.6g}") for k, v in measured.items()}}
     figures |= {"max-ratio": limits.ratio, "max-move": limits.move}
-    return _Result(figures, result.failures, result.cautions, digests)
+    return _Result(figures, result.failures, result.cautions, digests, bool(candidate.date))
 
 
 def _provenance(project: Project, rev: str | None, covered: list[str]) -> tuple[str, bool]:
@@ -184,25 +203,39 @@ def _provenance(project: Project, rev: str | None, covered: list[str]) -> tuple[
     return commit, is_dirty(project.facts.snapshot, stored.commit(repository, commit), covered)
 
 
-def _cautions(facts: Facts, entry: Entry, earlier: tuple[Recorded, ...]) -> list[str]:
+def _cautions(facts: Facts, entry: Entry, earlier: list[Entry]) -> list[str]:
     found = []
     if entry.target not in facts.rules.feature[entry.feature].evidence:
         found.append(
             f"nothing requires this yet; add {entry.target} to `evidence` in"
             f" [feature.{entry.feature}]"
         )
-    for old in (recorded.entry for recorded in earlier):
-        same = (old.feature, old.target, old.reports) == (
-            entry.feature,
-            entry.target,
-            entry.reports,
-        )
-        if same and entry.reports and differences(old.code, entry.code):
-            found.append(
-                f"the same results were recorded on {old.day} for other code; run it again"
-            )
-            break
+    same = [old for old in earlier if entry.reports and old.reports == entry.reports]
+    if elsewhere := [old.target for old in same if old.target != entry.target]:
+        found.append(f"the same results were recorded for {elsewhere[0]}; did they cover both?")
+    alike = [old for old in _own(entry, earlier) if not differences(old.code, entry.code)]
+    if alike and alike[-1].verdict != entry.verdict:
+        found.append(f"this overrules an entry for the same code, which {_told(alike[-1])}")
     return found
+
+
+def _told(entry: Entry) -> str:
+    return f"{entry.verdict} on {entry.day}"
+
+
+def _own(entry: Entry, earlier: list[Entry]) -> list[Entry]:
+    return [old for old in earlier if (old.feature, old.target) == (entry.feature, entry.target)]
+
+
+def _check_reuse(entry: Entry, earlier: list[Entry], is_dated: bool) -> list[str]:
+    """A leftover report must not renew the evidence that an edit has expired."""
+    same = [old for old in _own(entry, earlier) if entry.reports and old.reports == entry.reports]
+    if not same or not differences(same[0].code, entry.code):
+        return []
+    cause = f"the same results were recorded on {same[0].day} for other code; run it again"
+    if is_dated:
+        raise LockstepError(f"{cause}, or vouch for the change with --verdict and --note")
+    return [cause]
 
 
 def _set_up_merging(project: Project) -> list[str]:

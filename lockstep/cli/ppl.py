@@ -17,8 +17,8 @@ from lockstep.cli.results_files import read_named
 from lockstep.errors import LockstepError
 from lockstep.findings import count
 from lockstep.logprobs import comparison, windows
-from lockstep.logprobs.capture import parse_capture
-from lockstep.logprobs.comparison import Comparison, Limits
+from lockstep.logprobs.capture import Capture, parse_capture
+from lockstep.logprobs.comparison import Limits
 from lockstep.output import ppl_format
 from lockstep.output.terminal import printable, use_colour
 from lockstep.text import decode
@@ -138,7 +138,8 @@ def compare(
     output_format: str,
 ) -> int:
     """Compare two captures. Exits 1 if the candidate fails."""
-    result, _ = compare_files(reference, candidate, Limits(max_ratio, max_move), worst)
+    (old, new), _ = read_captures(reference, candidate)
+    result = comparison.compare(old, new, Limits(max_ratio, max_move), worst)
     if output_format == "json":
         echo(ppl_format.as_json(result), for_people=False)
     else:
@@ -146,10 +147,8 @@ def compare(
     return int(bool(result.failures))
 
 
-def compare_files(
-    reference: Path, candidate: Path, limits: Limits, worst: int = 5
-) -> tuple[Comparison, tuple[bytes, ...]]:
-    """The comparison, and a digest of each file."""
+def read_captures(reference: Path, candidate: Path) -> tuple[list[Capture], tuple[bytes, ...]]:
+    """Both, and a digest of each file."""
     if os.path.realpath(reference) == os.path.realpath(candidate):
         raise LockstepError(f"{reference} is both captures, so the comparison could not fail")
     captures, digests = [], []
@@ -157,7 +156,7 @@ def compare_files(
         data = read_named(file)
         captures.append(parse_capture(data, str(file)))
         digests.append(hashlib.sha256(data).digest())
-    return comparison.compare(captures[0], captures[1], limits, worst), tuple(digests)
+    return captures, tuple(digests)
 
 
 def _replaced(output: Path, force: bool) -> bytes | None:

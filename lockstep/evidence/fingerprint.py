@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from lockstep.evidence.parts import Import, Part, read_parts
-from lockstep.evidence.sources import included_files, module_file
+from lockstep.evidence.sources import included_files, module_file, rust_module
 from lockstep.facts import Facts
 from lockstep.findings import short_hash
-from lockstep.syntax.lexer import language_of
+from lockstep.syntax.lexer import is_source, language_of
 
 _DIGEST_LENGTH = 12
 
@@ -87,10 +87,12 @@ class _Reach:
         part = file.parts[position]
         self._want(path, part.uses)
         for taken in part.imports:
-            if language_of(path) == "python":
-                self._import(path, taken)
-            else:
+            if taken.is_file:
                 self._include(path, taken)
+            elif language_of(path) == "rust":
+                self._use(path, taken)
+            else:
+                self._import(path, taken)
 
     def _want(self, path: str, names: Iterable[str]) -> None:
         asked = [(path, set(names))]
@@ -115,13 +117,27 @@ class _Reach:
             self._want(source, [taken.name])
             source = None
         if whole := inner or source:
-            file.modules.add(whole)
-            self._want(whole, file.wanted)
+            self._look_in(path, whole)
+
+    def _use(self, path: str, taken: Import) -> None:
+        source, names = rust_module(self._facts, path, taken.module)
+        spelled = taken.module.rpartition("::")[2] if source else taken.module
+        self._files[path].imports.add(f"{spelled} {taken.alias}")
+        if source and names in ([], ["*"]):
+            self._look_in(path, source)
+        elif source:
+            self._want(source, names)
+
+    def _look_in(self, path: str, module: str) -> None:
+        self._files[path].modules.add(module)
+        self._want(module, self._files[path].wanted)
 
     def _include(self, path: str, include: Import) -> None:
         """A header counts whole: macros can name its functions, and define kernels in it."""
         self._files[path].imports.add(posixpath.basename(include.module))
         for header in included_files(self._facts, path, include):
+            if language_of(path) == "rust" and not is_source(header):
+                continue  # Data, or the output of a build.
             self._pending += [(header, at) for at in range(len(self._open(header).parts))]
 
 

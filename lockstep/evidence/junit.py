@@ -33,7 +33,15 @@ class Case(NamedTuple):
         return ".".join(filter(None, (self.suite, self.name)))
 
 
-def parse_junit(data: bytes, name: str) -> list[Case]:
+class Report(NamedTuple):
+    cases: list[Case]
+    is_dated: bool
+    """If so, no second run writes the same bytes."""
+    omits_ignored: bool
+    """cargo-nextest says nothing of an `#[ignore]` test."""
+
+
+def parse_junit(data: bytes, name: str) -> Report:
     # The declared encoding is not to be trusted once a shell or an editor has saved the file.
     text = decode(data, name)
     if not text.strip():
@@ -53,7 +61,7 @@ def parse_junit(data: bytes, name: str) -> list[Case]:
     except expat.ExpatError as error:
         cause = "is cut short" if text.lstrip().startswith("<") else "is not valid XML"
         raise LockstepError(f"{name} {cause}: {error}") from None
-    return reader.cases
+    return Report(reader.cases, reader.is_dated, "uuid" in reader.root)
 
 
 class _Suite(NamedTuple):
@@ -65,6 +73,8 @@ class _Suite(NamedTuple):
 class _Reader:
     def __init__(self, name: str) -> None:
         self.cases: list[Case] = []
+        self.root: dict[str, str] = {}
+        self.is_dated = False
         self._name = name
         self._open: list[str] = []
         self._suites: list[_Suite] = []
@@ -76,12 +86,15 @@ class _Reader:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
         if tag in ("testsuites", "testsuite"):
+            self.root = self.root if self._open else attributes
+            self.is_dated |= "timestamp" in attributes
             self._suites.append(_Suite(attributes.get("name", ""), len(self.cases), attributes))
         elif not self._open:
             raise LockstepError(f"{self._name} is XML, but no JUnit report: it starts with <{tag}>")
         elif tag == "testcase":
             suite = attributes.get("classname") or self._suites[-1].name
-            self._add(Case(suite, attributes.get("name", ""), _status(attributes)))
+            status = "skipped" if _is_listing(self.root) else _status(attributes)
+            self._add(Case(suite, attributes.get("name", ""), status))
         elif tag in _BY_CHILD and self._open[-1] == "testcase":
             case = self.cases.pop()
             self._add(case._replace(status=max(case.status, _BY_CHILD[tag], key=_BEST_FIRST.index)))
@@ -102,6 +115,11 @@ class _Reader:
     def _add(self, case: Case) -> None:
         self._last_at[case.status] = len(self.cases)
         self.cases.append(case)
+
+
+def _is_listing(root: dict[str, str]) -> bool:
+    """`--gtest_list_tests` writes a report too, in which nothing ran and nothing failed."""
+    return root.get("name") == "AllTests" and root.keys() == {"name", "tests"}
 
 
 def _status(attributes: dict[str, str]) -> Status:

@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from msgspec import Struct
 
+from lockstep.evidence import rust_items
 from lockstep.facts import Facts
 from lockstep.findings import short_hash
 from lockstep.syntax.canonical import joined_strings
@@ -19,10 +21,12 @@ _CONTINUING = frozenset({"elif", "else", "except", "finally"})
 
 class Import(Struct, frozen=True, order=True):
     module: str
-    """As written: a module with its leading dots, or an included path."""
+    """As written: a module with its leading dots, a Rust path, or an included path."""
     name: str = ""
     """What is taken from it; empty for the whole."""
     alias: str = ""
+    is_file: bool = False
+    """Whether it is an include, not a module."""
 
 
 class Part(Struct, frozen=True):
@@ -42,9 +46,11 @@ def read_parts(
 ) -> tuple[Part, ...]:
     """Without the gates and capability tables, which change when evidence has done its work."""
     document = read_document(facts, path)
+    if document.language == "c":
+        return tuple(_c_parts(document))
+    if document.language == "rust":
+        return tuple(part for item in _rust_items(document) for part in _rust_parts(item))
     gates = {s for s in document.statements if gate_lines and _is_gate(s, gate_lines)}
-    if document.language != "python":
-        return tuple(_braced_parts(document))
     parts = (part for block in _python_blocks(document) for part in _python_parts(block, gates))
     return tuple(part for part in parts if not _is_table(part, tables))
 
@@ -142,20 +148,61 @@ def _python_imports(statement: Statement) -> Iterator[Import]:
             yield Import(source or taken, taken if source else "", alias.strip())
 
 
-def _braced_parts(document: Document) -> Iterator[Part]:
+def _rust_items(document: Document) -> list[list[Statement]]:
+    items: list[list[Statement]] = []
+    is_open = False
+    for statement in document.statements:
+        if not items or not (is_open or statement.parent or statement.tokens == (";",)):
+            items.append([])
+        items[-1].append(statement)
+        is_open = not statement.parent and not rust_items.without_attributes(statement.tokens)
+    return items
+
+
+def _rust_parts(item: list[Statement]) -> list[Part]:
+    tokens = [token for statement in item for token in statement.tokens]
+    if rust_items.is_only_for_tests(tokens):
+        return []
+    bare = rust_items.without_attributes(tokens)
+    if bare[:1] == ["use"]:
+        # Under an attribute such as `cfg`, a `use` is code.
+        digest = _digest([(0, tuple(sorted(tokens)))]) if tokens[0] == "#" else ""
+        return [Part(digest, _rust_bound(one), (), (one,)) for one in _rust_uses(tokens)]
+    if tokens[0] != "#" and bare[:1] == ["mod"] and "{" not in bare:
+        return []  # Paths are followed without it, and rustfmt sorts these.
+    imports = [Import(path) for path in rust_items.written_paths(tokens)]
+    imports += [Import(path, is_file=True) for path in rust_items.included(tokens)]
+    imports += [one for s in item if s.tokens[:1] == ("use",) for one in _rust_uses(list(s.tokens))]
+    digest = _digest([(0, rust_items.unformatted(tokens))])
+    defines = tuple(rust_items.defined(tokens))
+    return [Part(digest, defines, _uses(item), tuple(imports), _function_names(item))]
+
+
+def _rust_uses(tokens: list[str]) -> list[Import]:
+    return [Import(path, alias=alias) for path, alias in sorted(rust_items.use_paths(tokens))]
+
+
+def _rust_bound(use: Import) -> tuple[str, ...]:
+    name = use.alias or use.module.rpartition("::")[2]
+    return () if name in ("*", "_") else (name,)
+
+
+def _c_parts(document: Document) -> Iterator[Part]:
     """Each outermost function is a part, and so is each stretch of code between two."""
     runs: list[tuple[Function | None, list[Statement]]] = []
     for statement in document.statements:
         owner = _outermost(statement)
         if included := _included(statement):
             yield Part("", (), (), (included,))
-            if not statement.parent and not statement.branch:
-                continue  # Formatters sort these.
         if not runs or runs[-1][0] is not owner:
             runs.append((owner, []))
         runs[-1][1].append(statement)
     for owner, statements in runs:
-        lines = [(statement.depth, _braced_tokens(statement)) for statement in statements]
+        lines = []
+        for are_includes, run in groupby(statements, lambda one: bool(_included(one))):
+            own = [(statement.depth, _c_tokens(statement)) for statement in run]
+            # Formatters sort includes, but move none past a `#define`.
+            lines += sorted(own) if are_includes else own
         named = (owner.short_name,) if owner and owner.short_name.isidentifier() else ()
         yield Part(_digest(lines), named, _uses(statements), (), _function_names(statements))
 
@@ -169,10 +216,10 @@ def _outermost(statement: Statement) -> Function | None:
 
 def _included(statement: Statement) -> Import | None:
     found = statement.kind in ("import", "directive") and _INCLUDE.match(statement.code)
-    return Import(found[1] or found[2], "" if found[1] else "<>") if found else None
+    return Import(found[1] or found[2], "" if found[1] else "<>", is_file=True) if found else None
 
 
-def _braced_tokens(statement: Statement) -> tuple[str, ...]:
+def _c_tokens(statement: Statement) -> tuple[str, ...]:
     included = _included(statement)
     return (
         ("#", "include", posixpath.basename(included.module))

@@ -6,6 +6,7 @@ from lockstep.evidence.parts import Import
 from lockstep.facts import Facts
 
 _USUAL_ROOTS = ("src", "python")
+_RUST_FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
 
 
 def module_file(facts: Facts, importer: str, module: str) -> str | None:
@@ -38,6 +39,33 @@ def included_files(facts: Facts, includer: str, include: Import) -> list[str]:
     found = [path for path in facts.glob(f"**/*{suffix}") if f"/{path}".endswith(ending)]
     nearness = {p: len(posixpath.commonpath([p, includer])) for p in found if facts.exists(p)}
     return [path for path, near in nearness.items() if near == max(nearness.values())]
+
+
+def rust_module(facts: Facts, user: str, path: str) -> tuple[str | None, list[str]]:
+    """The file of this crate that a path leads to, and the rest of the path."""
+    names, file = path.split("::"), None
+    folder = user.removesuffix(".rs")
+    if posixpath.basename(user) in _RUST_FOLDER_FILES:
+        folder = posixpath.dirname(user)
+    while names:
+        if names[0] == "crate":
+            roots = (f for f in _folders_above(user) if _rust_file(facts, f, ("lib.rs", "main.rs")))
+            folder = next(roots, posixpath.dirname(user))
+        elif names[0] == "super":
+            folder = posixpath.dirname(folder)
+        elif _rust_file(facts, inner := posixpath.join(folder, names[0])):
+            folder = inner
+        elif names[0] != "self":
+            break
+        file, names = _rust_file(facts, folder), names[1:]
+    return file, names
+
+
+def _rust_file(
+    facts: Facts, folder: str, inside: tuple[str, ...] = _RUST_FOLDER_FILES
+) -> str | None:
+    beside = [f"{folder}.rs"] if "mod.rs" in inside else []
+    return next(filter(facts.exists, [*beside, *(posixpath.join(folder, n) for n in inside)]), None)
 
 
 def _folders_above(path: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -40,12 +40,10 @@ def select(cases: list[Case], only: Sequence[str], without: Sequence[str]) -> li
 
 def tally(cases: list[Case], silent: Sequence[Site]) -> Tally:
     """`silent` has the tests that `silent-skip` flags."""
-    by_name: dict[str, list[Site]] = {}
-    for site in silent:
-        by_name.setdefault(_words(site.symbol or "")[-1], []).append(site)
+    by_name = _by_name(silent)
     named: dict[str, list[str]] = {status: [] for status in (*_WORDING, "passed")}
     for case in cases:
-        is_silent = case.status == "passed" and _is_among(case, by_name)
+        is_silent = case.status == "passed" and any(_sources(case, by_name))
         outside = f"{case.suite or 'the run'} (outside any test)"
         named["silent" if is_silent else case.status].append(
             case.full_name if case.name else outside
@@ -58,6 +56,16 @@ def tally(cases: list[Case], silent: Sequence[Site]) -> Tally:
     counts = Counter({status: len(names) for status, names in named.items()})
     figures: dict[str, int | float] = {"tests": len(cases), **+counts}
     return Tally(figures, reasons if cases else ["the report has no tests"])
+
+
+def absent(tests: Sequence[Site], cases: list[Case]) -> list[Site]:
+    by_name = _by_name(tests)
+    present = {site for case in cases for site in _sources(case, by_name)}
+    return [site for site in tests if site not in present]
+
+
+def as_skipped(test: Site) -> Case:
+    return Case(PurePosixPath(test.path).stem, test.symbol or "", "skipped")
 
 
 def _matching(cases: list[Case], pattern: str, option: str) -> list[Case]:
@@ -95,11 +103,18 @@ def _words(name: str) -> list[str]:
     return re.split(r"\.|::|/", name)
 
 
-def _is_among(case: Case, silent: dict[str, list[Site]]) -> bool:
+def _by_name(tests: Sequence[Site]) -> dict[str, list[Site]]:
+    found: dict[str, list[Site]] = {}
+    for site in tests:
+        found.setdefault(_words(site.symbol or "")[-1], []).append(site)
+    return found
+
+
+def _sources(case: Case, tests: dict[str, list[Site]]) -> Iterator[Site]:
     """Parameters, instantiations and generated cases all stand for the test that they come from."""
     own = _words(re.split(r"[\[( @]", case.name)[0])
     scope = {*_words(case.suite), *own}
-    return any(_fits(site, case, scope) for word in own for site in silent.get(word, ()))
+    return (site for word in own for site in tests.get(word, ()) if _fits(site, case, scope))
 
 
 def _fits(site: Site, case: Case, scope: set[str]) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.evidence.project import (
     EVIDENCE,
+    FAILING,
     HELPERS,
     KERNEL,
     PASSING,
@@ -133,3 +134,24 @@ def test_code_that_cannot_be_vouched_for(tree, files, cause):
     result = attest(project(tree).write(files))
     assert (result.code, cause in result.err) == (2, True), result.err
     assert not (tree.root / EVIDENCE).exists()
+
+
+def test_a_leftover_report_does_not_renew_evidence(tree):
+    dated = PASSING.replace("<testsuite>", '<testsuite timestamp="2026-01-01T10:00:00">')
+    assert attest(project(tree), report=dated).code == attest(tree, report=dated).code == 0
+    result = attest(tree.edit(KERNEL, "^ 1", "^ 2"), report=dated)
+    assert (result.code, "for other code" in result.err, state(tree)) == (2, True, "stale")
+    assert attest(tree, report=dated.replace("T10", "T11")).code == 0
+
+
+def test_leftover_captures_do_not_renew_evidence(tree):
+    project(tree).write({"a.json": capture([-1.0]), "b.json": capture([-1.0], date="2026-01-01")})
+    command = (*COMMAND, "--logprobs", "a.json", "b.json")
+    assert tree.run(*command).code == 0
+    assert tree.edit(KERNEL, "^ 1", "^ 2").run(*command).code == 2
+
+
+def test_overruling_and_another_targets_report_are_noted(tree):
+    attest(project(tree), report=FAILING)
+    assert "overrules an entry for the same code, which failed" in attest(tree).out
+    assert "were recorded for sm100" in attest(tree, target="sm90").out

@@ -212,4 +212,14 @@ def test_digests_are_part_of_the_format(tree):
         HELPERS: "5dcc2882bc33",
         KERNEL: "b1cc9f81c339",
     }
-    assert entries(attested(cuda(tree)))[1]["code"][CU] == "db2c111b09d4"
+    assert entries(attested(cuda(tree)))[1]["code"][CU] == "7dccfab5f4aa"
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"), [((0, 1, 3, 2, 4), "passed"), ((0, 2, 3, 1, 4), "stale")]
+)
+@pytest.mark.parametrize("guard", [("#ifndef NEAR", "#endif"), ("", "")])
+def test_includes_may_be_sorted_but_not_moved_past_a_define(tree, guard, order, expected):
+    lines = [guard[0], "#define WIDE 1", "#include <vector>", "#include <array>", guard[1]]
+    attested(cuda(tree).write({"src/near.cuh": "\n".join(lines)}))
+    assert state(tree.write({"src/near.cuh": "\n".join(lines[at] for at in order)})) == expected

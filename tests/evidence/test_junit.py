@@ -166,3 +166,34 @@ def test_bad_reports(tree, data, cause):
     result = attest(project(tree), report=data)
     assert (result.code, "report.xml" in result.err, cause in result.err) == (2, True, True), result
     assert not (tree.root / EVIDENCE).exists()
+
+
+def test_a_listing_of_tests_is_no_pass(tree):
+    case = '<testcase name="Equal" file="parity.cc" line="4" />'
+    suite = f'<testsuite name="Gemv" tests="1">{case}</testsuite>'
+    xml = f'<testsuites tests="1" name="AllTests">{suite}</testsuites>'
+    assert "1 test did not run: Gemv.Equal" in attest(project(tree), report=xml).out
+
+
+@pytest.mark.parametrize(
+    ("ran", "options", "code"),
+    [
+        ("other", (), 1),
+        ("other", ("--tests", "on_board"), 1),
+        ("other", ("--exclude", "on_board"), 0),
+        ("other", ("--tests", "other"), 0),
+        ("on_board", (), 0),
+    ],
+)
+def test_an_ignored_parity_test_that_nextest_leaves_out_did_not_run(tree, ran, options, code):
+    with_parity(tree, "tests/parity.rs", "#[test]\n#[ignore]\nfn on_board() { assert!(f()); }\n")
+    suite = f'<testsuite name="gemv::parity"><testcase name="{ran}"/></testsuite>'
+    result = attest(tree, *options, report=f'<testsuites uuid="1">{suite}</testsuites>')
+    assert (result.code, "did not run: parity.on_board" in result.out) == (code, bool(code))
+    assert ("is in a [parity.*]" in result.out) == (ran == "other" and not code)
+    assert attest(tree).code == 0  # Another runner's report says nothing of Rust.
+
+
+def test_a_parity_table_that_matches_nothing_vouches_for_nothing(tree):
+    with_parity(tree, *SOURCES["pytest"]).write({"test_parity.py": None})
+    assert attest(tree).code == 2
