@@ -24,8 +24,7 @@ def run_function(state: State, function: m.Function) -> list[Departure]:
     state.path = all_hold(state, state.program.conditions(function))
     with state.entering(Frame(function, None, [{}])) as frame:
         for parameter in function.code.parameters:
-            name = parameter.name.lstrip("*")
-            assign(state, parameter.pattern, state.unknown(name, "free", name=name))
+            assign(state, parameter.pattern, state.parameter(parameter.name.lstrip("*")))
         return _run_body(state, frame, function.code)
 
 

@@ -4,6 +4,8 @@ An assertion, a failure and a visible skip each end the path. What still reaches
 """
 
 import re
+from contextlib import suppress
+from functools import cached_property
 
 from lockstep.findings import Site
 from lockstep.gates import model as m
@@ -12,6 +14,7 @@ from lockstep.gates.deciders import deciders
 from lockstep.gates.functions import candidates
 from lockstep.gates.logic import NEVER, Condition, TooComplexError
 from lockstep.gates.machine import Machine
+from lockstep.gates.parametrized import parametrized
 from lockstep.gates.places import functions_at
 from lockstep.gates.program import Program
 from lockstep.gates.results import ParityTests, Skip
@@ -48,14 +51,28 @@ def parity_tests(
 class _SkipWatch(Machine):
     loops_run = True
 
-    def __init__(self, program: Program, test: m.Function, *, failing_asserts: bool) -> None:
+    def __init__(
+        self, program: Program, test: m.Function, *, failing_asserts: bool, is_coarse: bool
+    ) -> None:
         super().__init__(program)
         self.test_function = test
         self.failing_asserts = failing_asserts
         """Whether `if got != want { fail }` counts as an assertion."""
+        self.is_coarse = is_coarse
+        """Whether to pass over the helpers that only prepare data."""
         self.assertions = 0
         self.detours: list[tuple[Condition, m.Span, m.Span]] = []
         """Each early exit: when it is taken, where it is, and the place in the test."""
+
+    @cached_property
+    def _parametrized(self) -> dict[str, Value]:
+        return parametrized(self, self.test_function)
+
+    def parameter(self, name: str) -> Value:
+        return self._parametrized.get(name) or super().parameter(name)
+
+    def may_follow(self, name: str) -> bool:
+        return not self.is_coarse or not vocabulary.sounds_like_setup(name)
 
     def value(self, node: m.Node) -> Value:
         if self.failing_asserts and _fails_or_goes_on(node):
@@ -98,7 +115,8 @@ class _SkipWatch(Machine):
 
     def on_return(self, call: Invocation, value: Value) -> Value:
         """What a helper reports of this machine may be otherwise on the next."""
-        return self.unknown(call.node.at.brief(), "opaque", "".join(call.node.at.code.split()))
+        hidden = self.unknown(call.node.at.brief(), "opaque", "".join(call.node.at.code.split()))
+        return self.select(value.get(ERROR, NEVER), just(ERROR), hidden)
 
     def _asserted(self) -> Value:
         self.assertions += 1
@@ -113,21 +131,22 @@ class _SkipWatch(Machine):
 def _examine(program: Program, test: m.Function) -> Skip | None:
     if any("should_panic" in mark for mark in test.marks):
         return None
-    try:
-        watch = _SkipWatch(program, test, failing_asserts=False)
+    for is_coarse in (False, True):
+        with suppress(TooComplexError, RecursionError):
+            return _silent_path(program, test, is_coarse)
+    return Skip(test.header.site(test.symbol), is_undecided=True)
+
+
+def _silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | None:
+    for failing_asserts in (False, True):
+        watch = _SkipWatch(program, test, failing_asserts=failing_asserts, is_coarse=is_coarse)
         ends = watch.run(test)
-        if not watch.assertions:
-            watch = _SkipWatch(program, test, failing_asserts=True)
-            ends = watch.run(test)
-        logic = watch.logic
-        passes = (logic.without(end.condition, end.value.get(ERROR, NEVER)) for end in ends)
-        silent = logic.any(passes)
-        # Some turn of a loop is presumed to get past a test of its item.
-        if logic.example(silent, against="item") is None:
-            return None
-        return _explain(watch, test, silent)
-    except (TooComplexError, RecursionError):
-        return Skip(test.header.site(test.symbol), is_undecided=True)
+        if watch.assertions:
+            break
+    logic = watch.logic
+    silent = logic.any(logic.without(end.condition, end.value.get(ERROR, NEVER)) for end in ends)
+    # Some turn of a loop is presumed to get past a test of its item.
+    return None if logic.example(silent, against="item") is None else _explain(watch, test, silent)
 
 
 def _explain(watch: _SkipWatch, test: m.Function, silent: Condition) -> Skip:

@@ -85,6 +85,10 @@ class State(Algebra):
         """As `intercept`, for every call, before anything about it has been evaluated."""
         return None
 
+    def parameter(self, name: str) -> Value:
+        """Of the function under study."""
+        return self.unknown(name, "free", name=name)
+
     def may_follow(self, name: str) -> bool:
         """Whether to look for the definition of a called function at all."""
         return True

@@ -161,3 +161,8 @@ def sounds_like_guard(name: str) -> bool:
         "assert",
     }
     return bool(verbs & set(words(name)))
+
+
+def sounds_like_setup(name: str) -> bool:
+    verbs = {"make", "create", "build", "generate", "gen", "prepare", "get", "ref", "reference"}
+    return bool(verbs & set(words(name)))

@@ -40,6 +40,7 @@ SUPPORT = {
 }
 
 SILENT = [
+    ("py", "@mark.parametrize('card', [2, 8])\n---\nif card < 4: return\nassert a()"),
     ("rs", 'if !Path::new("/m").exists() { return; } assert_eq!(a(), b());'),
     ("rs", "let c = card_or_skip!(); assert_eq!(a(c), b(c));"),
     ("rs", "if let Some(c) = open(0) { assert_eq!(a(c), b(c)); }"),
@@ -72,6 +73,12 @@ SILENT = [
 ]
 
 SOUND = [
+    ("rs", "fn run() -> Result<()> { let k = open()?; assert!(k); Ok(()) }\n---\nrun()?; Ok(())"),
+    (
+        "py",
+        "@mark.parametrize('card', [1, 2])\n---\nif card < 2: assert a()\nelif card: assert b()",
+    ),
+    ("py", "@mark.parametrize('card,n', [(8, 1)])\n---\nif card < 4: return\nassert a()"),
     ("rs", "for n in sizes() { for m in 0..n { assert_eq!(a(m), b(m)); } }"),
     ("rs", "for (i, x) in a().iter().enumerate() { if i % 2 == 0 { continue; } assert!(x); }"),
     ("rs", "for n in [1, 2] { if n == 1 { continue; } assert!(a(n)); }"),
