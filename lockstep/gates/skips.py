@@ -59,14 +59,14 @@ class _SkipWatch(Machine):
         self.failing_asserts = failing_asserts
         """Whether `if got != want { fail }` counts as an assertion."""
         self.is_coarse = is_coarse
-        """Whether to pass over the helpers that only prepare data."""
+        """Whether to pass over parametrized values, and the helpers that only prepare data."""
         self.assertions = 0
         self.detours: list[tuple[Condition, m.Span, m.Span]] = []
         """Each early exit: when it is taken, where it is, and the place in the test."""
 
     @cached_property
     def _parametrized(self) -> dict[str, Value]:
-        return parametrized(self, self.test_function)
+        return {} if self.is_coarse else parametrized(self, self.test_function)
 
     def parameter(self, name: str) -> Value:
         return self._parametrized.get(name) or super().parameter(name)
