@@ -17,7 +17,7 @@ from lockstep.evidence.junit import parse_junit
 from lockstep.evidence.ledger import Entry, read_ledger
 from lockstep.evidence.provenance import is_dirty
 from lockstep.evidence.targets import require_attestable
-from lockstep.evidence.validation import differences, present_code
+from lockstep.evidence.validation import deciding, differences, present_code
 from lockstep.facts import Facts
 from lockstep.findings import Site
 from lockstep.logprobs.comparison import Limits, compare
@@ -191,6 +191,8 @@ def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
             "largest-move": found.largest_move,
         }
         figures = {"tokens": found.tokens, **{k: float(f"{v:.6g}") for k, v in measured.items()}}
+    if result.failures:
+        figures["logprob-failures"] = len(result.failures)
     figures |= {"max-ratio": limits.ratio, "max-move": limits.move}
     return _Result(figures, result.failures, result.cautions, digests, bool(candidate.date))
 
@@ -214,13 +216,12 @@ def _cautions(facts: Facts, entry: Entry, earlier: list[Entry]) -> list[str]:
     if elsewhere := [old.target for old in same if old.target != entry.target]:
         found.append(f"the same results were recorded for {elsewhere[0]}; did they cover both?")
     alike = [old for old in _own(entry, earlier) if not differences(old.code, entry.code)]
-    if alike and alike[-1].verdict != entry.verdict:
-        found.append(f"this overrules an entry for the same code, which {_told(alike[-1])}")
+    if (at := deciding([*alike, entry])) < len(alike):
+        kinds = " and ".join(sorted(alike[at].faulted))
+        found.append(f"the failure of {alike[at].day} stands until {kinds} passes too")
+    elif alike and (old := alike[deciding(alike)]).verdict != entry.verdict:
+        found.append(f"this overrules an entry for the same code, which {old.verdict} on {old.day}")
     return found
-
-
-def _told(entry: Entry) -> str:
-    return f"{entry.verdict} on {entry.day}"
 
 
 def _own(entry: Entry, earlier: list[Entry]) -> list[Entry]:

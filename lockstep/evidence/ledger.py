@@ -18,6 +18,8 @@ from lockstep.text import decode, refuse_merge_markers
 EVIDENCE_FILE = "lockstep-evidence.toml"
 VERSION = 1
 
+# For each kind of run: a figure that it always has, and the one that counts its faults.
+_KINDS = {"--junit": ("tests", "failed"), "--logprobs": ("max-move", "logprob-failures")}
 _REPEATABLE = re.compile(r"version\s*=.*|[\w-]+\s*=\s*\{.*\}\s*(?:#.*)?")
 _KEY = re.compile(r"[\s\[\"']*([\w-]+)")
 
@@ -44,6 +46,16 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     @property
     def day(self) -> str:
         return self.date.date().isoformat()
+
+    @property
+    def tried(self) -> set[str]:
+        """The kinds of run behind it. A stated verdict speaks for all."""
+        return {kind for kind, (ran, _) in _KINDS.items() if ran in self.figures} or set(_KINDS)
+
+    @property
+    def faulted(self) -> set[str]:
+        """The kinds of run that found a fault. A skipped test found none."""
+        return {kind for kind, (_, failed) in _KINDS.items() if self.figures.get(failed)}
 
 
 class Recorded(Struct, frozen=True):

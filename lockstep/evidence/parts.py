@@ -172,8 +172,14 @@ def _rust_parts(item: list[Statement]) -> list[Part]:
         return []  # Paths are followed without it, and rustfmt sorts these.
     imports = [Import(path) for path in rust_items.written_paths(tokens)]
     imports += [Import(path, is_file=True) for path in rust_items.included(tokens)]
-    imports += [one for s in item if s.tokens[:1] == ("use",) for one in _rust_uses(list(s.tokens))]
-    digest = _digest([(0, rust_items.unformatted(tokens))])
+    spelled: list[str] = []
+    for are_uses, run in groupby(item, lambda statement: statement.tokens[:1] == ("use",)):
+        if are_uses:
+            imports += (used := sorted(one for s in run for one in _rust_uses(list(s.tokens))))
+            spelled += (f"use {one.module} {one.alias}" for one in used)
+        else:
+            spelled += (token for statement in run for token in statement.tokens)
+    digest = _digest([(0, rust_items.unformatted(spelled))])
     defines = tuple(rust_items.defined(tokens))
     return [Part(digest, defines, _uses(item), tuple(imports), _function_names(item))]
 
@@ -201,8 +207,8 @@ def _c_parts(document: Document) -> Iterator[Part]:
         lines = []
         for are_includes, run in groupby(statements, lambda one: bool(_included(one))):
             own = [(statement.depth, _c_tokens(statement)) for statement in run]
-            # Formatters sort includes, but move none past a `#define`.
-            lines += sorted(own) if are_includes else own
+            # Formatters sort includes and drop repeats, but move none past a `#define`.
+            lines += sorted(set(own)) if are_includes else own
         named = (owner.short_name,) if owner and owner.short_name.isidentifier() else ()
         yield Part(_digest(lines), named, _uses(statements), (), _function_names(statements))
 

@@ -61,7 +61,7 @@ def included(tokens: Sequence[str]) -> list[str]:
 
 
 def unformatted(tokens: Sequence[str]) -> tuple[str, ...]:
-    """Without the braces and commas that come and go with the width of an arm or a closure."""
+    """Without the braces and commas that come and go with the width of a line."""
     kept: list[str | None] = list(tokens)
     blocks: list[int | None] = []
     for position, token in enumerate(tokens):
@@ -73,7 +73,7 @@ def unformatted(tokens: Sequence[str]) -> tuple[str, ...]:
             kept[opener], kept[position] = None, "," if tokens[opener - 1] == "=>" else None
     plain: list[str] = []
     for token in filter(None, kept):
-        if token == "}" and plain[-1:] == [","]:
+        if token in ("}", ")", ">") and plain[-1:] == [","]:
             plain.pop()
         if token != "," or plain[-1:] not in ([","], ["}"]):
             plain.append(token)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lockstep.config.section import as_tuple
 from lockstep.evidence.fingerprint import Gates, fingerprint
-from lockstep.evidence.ledger import Recorded, read_ledger
+from lockstep.evidence.ledger import Entry, Recorded, read_ledger
 from lockstep.facts import Facts
 from lockstep.features.standing import Standing, standings
 
@@ -39,10 +39,22 @@ def _validation(facts: Facts, feature: str, target: str) -> Validation:
     if not own:
         return Validation("missing")
     code = facts.ask(present_code, feature, target)
-    for recorded in reversed(own):
-        if not differences(recorded.entry.code, code):
-            return Validation(recorded.entry.verdict, recorded.entry.day, recorded)
+    if current := [one for one in own if not differences(one.entry.code, code)]:
+        decisive = current[deciding([one.entry for one in current])]
+        return Validation(decisive.entry.verdict, decisive.entry.day, decisive)
     return Validation("stale", own[-1].entry.day, own[-1], differences(own[-1].entry.code, code))
+
+
+def deciding(entries: list[Entry]) -> int:
+    """The position of the latest, unless that passed and an earlier fault was never tried again."""
+    retried = set[str]()
+    for position in reversed(range(len(entries))):
+        if entries[position].faulted - retried:
+            return position
+        if entries[-1].verdict == "failed":
+            break
+        retried |= entries[position].tried if entries[position].verdict == "passed" else set()
+    return len(entries) - 1
 
 
 def testable(facts: Facts, feature: str, target: str) -> list[Standing]:

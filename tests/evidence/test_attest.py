@@ -155,3 +155,29 @@ def test_overruling_and_another_targets_report_are_noted(tree):
     attest(project(tree), report=FAILING)
     assert "overrules an entry for the same code, which failed" in attest(tree).out
     assert "were recorded for sm100" in attest(tree, target="sm90").out
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ("moved passing", "failed"),
+        ("moved passing close", "passed"),
+        ("moved stated", "passed"),
+        ("failing close", "failed"),
+        ("failing skipping close", "failed"),
+        ("failing close passing", "passed"),
+        ("skipping close", "passed"),
+        ("close skipping", "failed"),
+    ],
+)
+def test_a_fault_stands_until_the_same_kind_of_run_passes(tree, runs, expected):
+    reports = {"passing": PASSING, "failing": FAILING}
+    reports["skipping"] = FAILING.replace("failure", "skipped")
+    captures = {"reference": capture([-1.0]), "close": capture([-1.01]), "moved": capture([-7.0])}
+    project(tree).write(reports | captures)
+    options = {name: ("--junit", name) for name in reports}
+    options |= {name: ("--logprobs", "reference", name) for name in captures}
+    options["stated"] = ("--verdict", "passed", "--note", "the reference was wrong")
+    *_, last = (tree.run(*COMMAND, *options[run]) for run in runs.split())
+    assert state(tree) == expected
+    assert ("stands until" in last.out) == (expected == "failed" and last.code == 0)

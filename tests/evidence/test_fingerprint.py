@@ -216,7 +216,8 @@ def test_digests_are_part_of_the_format(tree):
 
 
 @pytest.mark.parametrize(
-    ("order", "expected"), [((0, 1, 3, 2, 4), "passed"), ((0, 2, 3, 1, 4), "stale")]
+    ("order", "expected"),
+    [((0, 1, 3, 2, 4), "passed"), ((0, 1, 2, 3, 2, 4), "passed"), ((0, 2, 3, 1, 4), "stale")],
 )
 @pytest.mark.parametrize("guard", [("#ifndef NEAR", "#endif"), ("", "")])
 def test_includes_may_be_sorted_but_not_moved_past_a_define(tree, guard, order, expected):

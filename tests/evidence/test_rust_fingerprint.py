@@ -12,7 +12,9 @@ use crate::widen;
 #[inline]
 pub fn gemv(a: u32, swizzle: bool, shape: Shape) -> u32 {
     let x = match a { 0 => 1, 1 => if swizzle { 2 } else { 3 }, _ => place(a) };
+    use crate::wide::{widen, Other};
     let twice = |y: u32| y * 2;
+    let maybe: Option<u32> = Some(a);
     launch(include_str!("../../cuda/gemv.cu"), super::lanes::count(), tile::DEPTH);
     if swizzle { max(twice(x), shape.area()) } else { min(x, widen(a)) }
 }
@@ -73,6 +75,9 @@ def after(tree, path, old, new):
         (KERNEL, "| y * 2;", "| {\ny * 2\n};"),
         (KERNEL, "#[inline]", "/// A product.\n#[inline]"),
         (KERNEL, "assert!(true)", "assert!(!false)"),
+        (KERNEL, "{widen, Other}", "{Other, widen}"),
+        (KERNEL, "Some(a)", "Some(\na,\n)"),
+        (KERNEL, "Option<u32>", "Option<\nu32,\n>"),
         (TILE, "= 6", "= 60"),
         (TILE, "{ 8 }", "{ 80 }"),
         (LIB, "mod tile;", "mod other;\nmod tile;\nuse other::Thing;"),
