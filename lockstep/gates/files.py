@@ -34,6 +34,7 @@ _DEFINITIONS: dict[Language, tuple[bytes, ...]] = {
     ),
     "python": (rb"def\s+(\w+)", rb"class\s+(\w+)"),
 }
+_held: WeakKeyDictionary[Snapshot, dict[str, dict[str, bool]]] = WeakKeyDictionary()
 _read: WeakKeyDictionary[Snapshot, dict[str, bytes]] = WeakKeyDictionary()
 
 
@@ -92,7 +93,7 @@ class Files:
     def mentioning(self, word: str, language: Language | None = None) -> list[str]:
         """For use under `ask`."""
         if word not in self.lookups.mentions:
-            self.lookups.mentions[word] = _holding(self._unwatched._contents, word)
+            self.lookups.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
         return [p for p in self.lookups.mentions[word] if language in (None, language_of(p))]
 
     def defining(self, name: str, language: Language) -> list[str]:
@@ -179,7 +180,7 @@ def no_such_file(facts: Facts, pattern: str) -> str:
 
 def _search(facts: Facts, paths: tuple[str, ...], words: tuple[str, ...]) -> Index:
     contents = [(path, _content(facts, path)) for path in paths]
-    return {word: _holding(contents, word) for word in words}
+    return {word: _holding(facts, contents, word) for word in words}
 
 
 def _search_definitions(facts: Facts, paths: tuple[str, ...], names: tuple[str, ...]) -> Index:
@@ -189,10 +190,13 @@ def _search_definitions(facts: Facts, paths: tuple[str, ...], names: tuple[str, 
     return {name: index.get(name, []) for name in names}
 
 
-def _holding(contents: list[tuple[str, bytes]], word: str) -> list[str]:
-    needle = word.encode()
+def _holding(facts: Facts, contents: list[tuple[str, bytes]], word: str) -> list[str]:
+    needle, known = word.encode(), _held.setdefault(facts.snapshot, {}).setdefault(word, {})
     whole = re.compile(rb"%b(?!\w)" % re.escape(needle))
-    return [path for path, data in contents if needle in data and whole.search(data)]
+    for path, data in contents:
+        if path not in known:
+            known[path] = needle in data and bool(whole.search(data))
+    return [path for path, _ in contents if known[path]]
 
 
 def _index(facts: Facts, paths: tuple[str, ...]) -> Index:

@@ -28,7 +28,7 @@ _CONDITIONAL = {
     "should",
     "set",
 }
-_DRIVERS = {"cuda", "cu", "hip", "nccl", "cublas", "cudnn", "cutlass", "nvrtc", "error", "status"}
+_DRIVERS = {"hip", "nccl", "nvrtc", "error", "status"}
 _LOOKUPS = {"kernel", "function", "func", "symbol", "lookup", "find", "get", "load", "resolve"}
 _LOOKUPS |= {"dlsym", "handle", "compile"}
 _QUERIES = {"is", "has", "supports", "exists", "enabled", "available", "hasattr", "attribute"}
@@ -111,7 +111,8 @@ def checked_relation(name: str) -> str | None:
 
 def checks_status(name: str) -> bool:
     """`CUDA_CHECK` and its kind take an error code, not a condition."""
-    return bool(_DRIVERS & set(words(name))) and "check" in words(name)
+    is_driver = any(word in _DRIVERS or word.startswith("cu") for word in words(name))
+    return is_driver and "check" in words(name)
 
 
 def is_bookkeeping(name: str) -> bool:
