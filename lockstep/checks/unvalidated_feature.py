@@ -10,6 +10,7 @@ from lockstep.features.standing import Standing
 from lockstep.findings import Finding, Outcome, Site, count
 
 _FILES_SHOWN = 4
+_ARGUMENTS = {"--junit": "FILE", "--logprobs": "REF CANDIDATE"}
 _DIFFERENCES = {"changed": "changed", "new": "was not in that run", "gone": "is no longer used"}
 
 
@@ -41,8 +42,7 @@ def _finding(exposed: list[Standing], found: Validation) -> Finding:
     feature, target, offer = kernels[0].feature, kernels[0].target, kernels[0].offer
     verb = ("is advertised" if offer else "is implemented") if certain else "may be advertised"
     rows = {kernel.offer.row for kernel in kernels if kernel.offer}
-    scored = found.recorded and "max-move" in found.recorded.entry.figures
-    source = "--logprobs REF CANDIDATE" if scored else "--junit FILE"
+    source = _results(found)
     attest = f"lockstep attest {shlex.quote(feature)} --target {shlex.quote(target)} {source}"
     run = {"failed": "fix it, run it", "stale": "run it again"}.get(found.state, "run it")
     gate = f", or gate it in {offer.site.path}:{offer.site.line}" if offer else ""
@@ -52,7 +52,7 @@ def _finding(exposed: list[Standing], found: Validation) -> Finding:
         message=f"{feature} {verb} on {target}{_cause(found)}",
         sites=tuple(dict.fromkeys(_site(kernel, found.state) for kernel in kernels)),
         related=_evidence(found),
-        subject=found.state,
+        subject=_subject(found),
         details=_details(found),
         next_step=f"{run} on {target} and record that with `{attest}`{gate}",
         feature=feature,
@@ -60,6 +60,20 @@ def _finding(exposed: list[Standing], found: Validation) -> Finding:
         row=rows.pop() if len(rows) == 1 else None,
         gate=offer.site if offer else None,
     )
+
+
+def _subject(found: Validation) -> str:
+    """A waiver of one edit, or of one failure, must not cover the next."""
+    if found.recorded and found.state == "failed":
+        return f"failed {found.recorded.entry.date.isoformat()}"
+    return " ".join([found.state, *sorted(one.digest for one in found.differences)])
+
+
+def _results(found: Validation) -> str:
+    """The options that repeat the run."""
+    entry = found.recorded and found.recorded.entry
+    kinds = (entry.faulted or entry.tried) if entry and entry.figures else {"--junit"}
+    return " ".join(f"{kind} {_ARGUMENTS[kind]}" for kind in sorted(kinds))
 
 
 def _cause(found: Validation) -> str:

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from lockstep.config.section import as_tuple
 from lockstep.evidence.parts import Import, Part, read_parts
 from lockstep.evidence.sources import included_files, module_file, rust_module
 from lockstep.facts import Facts
+from lockstep.features.standing import Standing, standings
 from lockstep.findings import short_hash
 from lockstep.syntax.lexer import is_source, language_of
 
@@ -22,14 +24,26 @@ class Gates(Struct, frozen=True):
     tables: dict[str, tuple[str, ...]]
 
 
-def fingerprint(
-    facts: Facts, kernels: Iterable[tuple[str, str | None]], gates: Gates
-) -> dict[str, str]:
-    """A digest for each file that the kernels (path and function) reach, their own first."""
-    reach = _Reach(facts, gates)
-    for path, function in kernels:
-        reach.add_kernel(path, function)
+def fingerprint(facts: Facts, feature: str, kernels: Iterable[Standing]) -> dict[str, str]:
+    """A digest for each file that the kernels reach, their own first."""
+    reach = _Reach(facts, _gates(facts, feature))
+    for kernel in kernels:
+        reach.add_kernel(kernel.path, kernel.function)
     return reach.digests()
+
+
+def _gates(facts: Facts, feature: str) -> Gates:
+    lines: dict[str, set[int]] = defaultdict(set)
+    for standing in standings(facts, feature):
+        if standing.offer:
+            lines[standing.offer.site.path].add(standing.offer.site.line)
+    tables: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for table in facts.rules.table.values():
+        for source in as_tuple(table.source):
+            pattern, _, name = source.partition("::")
+            for path in facts.glob(pattern):
+                tables[path] += (name,)
+    return Gates({path: tuple(sorted(own)) for path, own in lines.items()}, dict(tables))
 
 
 class _File:

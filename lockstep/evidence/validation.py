@@ -5,8 +5,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lockstep.config.section import as_tuple
-from lockstep.evidence.fingerprint import Gates, fingerprint
 from lockstep.evidence.ledger import Entry, Recorded, read_ledger
 from lockstep.facts import Facts
 from lockstep.features.standing import Standing, standings
@@ -15,6 +13,8 @@ from lockstep.features.standing import Standing, standings
 class Difference(Struct, frozen=True):
     path: str
     kind: Literal["changed", "new", "gone"]
+    digest: str = ""
+    """Of the file as it is now."""
 
 
 class Validation(Struct, frozen=True):
@@ -67,8 +67,9 @@ def testable(facts: Facts, feature: str, target: str) -> list[Standing]:
 
 
 def present_code(facts: Facts, feature: str, target: str) -> dict[str, str]:
-    kernels = [(kernel.path, kernel.function) for kernel in testable(facts, feature, target)]
-    return fingerprint(facts, kernels, _gates(facts, feature))
+    from lockstep.evidence.fingerprint import fingerprint  # A warm run does not need it.
+
+    return fingerprint(facts, feature, testable(facts, feature, target))
 
 
 def differences(tested: dict[str, str], present: dict[str, str]) -> tuple[Difference, ...]:
@@ -80,24 +81,10 @@ def differences(tested: dict[str, str], present: dict[str, str]) -> tuple[Differ
     found = []
     for path, digest in present.items():
         if path in tested:
-            found += [Difference(path, "changed")] if tested[path] != digest else []
+            found += [Difference(path, "changed", digest)] if tested[path] != digest else []
         elif left[digest]:
             left[digest].pop()
         else:
-            found.append(Difference(path, "new"))
+            found.append(Difference(path, "new", digest))
     found += (Difference(path, "gone") for paths in left.values() for path in paths)
     return tuple(sorted(found, key=lambda one: (one.kind != "changed", one.kind == "gone")))
-
-
-def _gates(facts: Facts, feature: str) -> Gates:
-    lines: dict[str, set[int]] = defaultdict(set)
-    for standing in standings(facts, feature):
-        if standing.offer:
-            lines[standing.offer.site.path].add(standing.offer.site.line)
-    tables: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for table in facts.rules.table.values():
-        for source in as_tuple(table.source):
-            pattern, _, name = source.partition("::")
-            for path in facts.glob(pattern):
-                tables[path] += (name,)
-    return Gates({path: tuple(sorted(own)) for path, own in lines.items()}, dict(tables))

@@ -98,3 +98,20 @@ def test_evidence_has_to_be_staged_with_the_gate(tree):
     assert severities(tree, "--staged") == ["error"]
     tree.git("add", EVIDENCE)
     assert severities(tree, "--staged") == []
+
+
+def test_a_waiver_of_one_edit_does_not_cover_the_next(tree):
+    attest(project(tree))
+    [finding] = unvalidated(tree.edit(KERNEL, "^ 1", "^ 2"))
+    assert tree.run("waive", finding["fingerprint"], "--reason", "only a constant").code == 0
+    tree.edit(KERNEL, "    b.store", "    # Store it.\n    b.store")
+    assert [finding["severity"] for finding in unvalidated(tree)] == ["note"]
+    assert [finding["severity"] for finding in unvalidated(tree.edit(KERNEL, "^ 2", "^ 3"))] == [
+        "error"
+    ]
+
+
+def test_a_further_edit_to_stale_code_is_old_drift(tree):
+    attest(project(tree))
+    tree.edit(KERNEL, "^ 1", "^ 2").commit().edit(KERNEL, "^ 2", "^ 3").git("add", "-A")
+    assert [finding["severity"] for finding in unvalidated(tree, "--staged")] == ["note"]
