@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-_WILDCARD = re.compile(r"(?:(?<=/)|^)\*\*/|\*+|\?|\[!?[^\]/]+\]|\{[A-Za-z_]\w*\}")
+from lockstep.errors import LockstepError
+
+_WILDCARD = re.compile(r"(?:(?<=/)|^)\*\*/|\*+|\?|\[!?[^\]/]+\]|\{[A-Za-z_]\w*\}", re.A)
+_MAX_STRETCHING = 10
+# Plain text between two stars of one name may as well match at its first place, and stay there.
+_BETWEEN_STARS = re.compile(r"\[\^/\]\*((?:\w|\\[.-])+)(?=\[\^/\]\*)")
 
 
 def literal_prefix(pattern: str) -> str:
@@ -28,6 +33,9 @@ def placeholders(pattern: str) -> list[str]:
 def translate(pattern: str, choices: Mapping[str, Sequence[str]] | None = None) -> str:
     """A regular expression for `pattern`. `choices` limits what a placeholder may hold."""
     parts, seen, position = [], set(), 0
+    # The time that a match takes grows as a power of this number.
+    if sum(part[0] in "*{" for part in _WILDCARD.findall(pattern)) > _MAX_STRETCHING:
+        raise LockstepError(f"the pattern `{pattern}` has more than {_MAX_STRETCHING} wildcards")
     for wildcard in _WILDCARD.finditer(pattern):
         parts.append(re.escape(pattern[position : wildcard.start()]))
         position, part = wildcard.end(), wildcard[0]
@@ -39,7 +47,7 @@ def translate(pattern: str, choices: Mapping[str, Sequence[str]] | None = None) 
             seen.add(name)
             allowed = "|".join(map(re.escape, (choices or {}).get(name, ()))) or "[^/]+?"
             parts.append(f"(?P<{name}>{allowed})")
-    return "".join(parts) + re.escape(pattern[position:])
+    return _BETWEEN_STARS.sub(r"(?>[^/]*?\1)", "".join(parts)) + re.escape(pattern[position:])
 
 
 @cache
