@@ -26,8 +26,9 @@ _SEE_INSTEAD = "`lockstep init --dry-run` prints what would be written"
 @options.root
 @options.rev
 @options.no_cache
+@click.option("--all", "everything", is_flag=True, help="Write every set, however long the file.")
 @click.option("--dry-run", is_flag=True, help="Print the rules file, and write nothing.")
-def command(dry_run: bool, **given: Any) -> None:
+def command(everything: bool, dry_run: bool, **given: Any) -> None:
     """Write the discovered families to a new lockstep.toml."""
     request = Request(**given)
     root, repository = find_root(request.root)
@@ -44,7 +45,7 @@ def command(dry_run: bool, **given: Any) -> None:
             f"try `--config {pack[0]}`" if pack else "`lockstep discover` shows what was left out"
         )
         raise LockstepError(f"no siblings were discovered, so nothing was written; {advice}")
-    proposal = propose(facts, discovery)
+    proposal = propose(facts, discovery, everything=everything)
     text = discover_rules.render(proposal)
     if dry_run:
         click.echo(text, nl=False)

@@ -29,19 +29,19 @@ _NEEDED = dict.fromkeys(NEEDED, _FOR_KERNELS.similarity)
 _MIN_CHARACTERS = 200
 _NEIGHBOURS = 8
 
-_KERNEL = 120, 30
-_MIN_SIMILARITY = 0.85
-_NEIGHBOURS = 8
-
 _GRID_POSITION = re.compile(
     r"blockIdx|block_idx\(|program_id\(|get_(?:global|group)_id\(|_position_in_grid"
 )
 
+_BRACE = re.compile(r"[{}]")
 _HEADS: dict[Language, re.Pattern[str]] = {
     "python": re.compile(r"\n([ \t]{0,24}+)(?:async )?def (\w+)"),
-    "rust": re.compile(r"\n( *+)(?:pub\S* |unsafe |const |async )*+fn (\w+)"),
+    "rust": re.compile(
+        r"\n( *+)(?:pub\S* |unsafe |const |async )*+fn (\w+)(?=(?:[^;{}]|; ?\w+\]){0,2000}+\{)"
+    ),
     "c": re.compile(
-        r"\n()(?=\w)[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
+        r"\n([ \t]{0,8}+)(?=\w)(?!(?:if|else|for|while|switch|return|case|do)\b)"
+        r"[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
         r"(?=(?:[^(){};]++|\([^(){};]*+\))*+\)[^(){};]{0,80}+\{)"
     ),
 }
@@ -118,15 +118,26 @@ def defined_once(facts: Facts, path: str) -> frozenset[str]:
 
 
 def _cut(code: str, language: Language) -> Iterator[_Span]:
-    heads = list(_HEADS[language].finditer(code))
-    for position, head in enumerate(heads, 1):
+    position = 0
+    while head := _HEADS[language].search(code, position):
         if language == "python":
-            end = _dedent(len(head[1])).search(code, head.end())
-            yield _Span(head[2], head.end(), end.start() if end else len(code))
+            position, dedent = head.end(), _dedent(len(head[1])).search(code, head.end())
+            yield _Span(head[2], head.end(), dedent.start() if dedent else len(code))
         else:
-            limit = heads[position].start() if position < len(heads) else len(code)
-            close = code.find(f"\n{head[1]}}}", head.end(), limit)
-            yield _Span(head[2], head.end(), close if close > 0 else limit)
+            # Bodies are skipped: they are most of the text, and many lines in them look like heads.
+            position = _body_end(code, head.end(), head[1])
+            yield _Span(head[2], head.end(), position)
+
+
+def _body_end(code: str, start: int, indent: str) -> int:
+    """After the `}` that balances, or else the one that stands under the head."""
+    depth = 0
+    for found in _BRACE.finditer(code, start):
+        depth += 1 if found[0] == "{" else -1
+        # The branches of an `#if` may each open the same block.
+        if depth == 0 or (found[0] == "}" and code.endswith(f"\n{indent}}}", 0, found.end())):
+            return found.end()
+    return len(code)
 
 
 @cache

@@ -25,7 +25,7 @@ NEEDED: dict[Kind, float] = {
 ACROSS_TARGETS: tuple[Kind, ...] = ("target", "shadow", "renamed", "fork")
 
 _MAX_OTHER_WORDS, _MAX_OTHER_FOLDERS = 3, 2
-_SHORT, _NEEDED_IF_SHORT = 100, 0.7
+_TINY, _SHORT, _NEEDED_IF_SHORT = 30, 100, 0.7
 _KERNEL_SUFFIXES = (".cu", ".hip", ".metal", ".cl")
 
 
@@ -102,9 +102,9 @@ def kinship(first: Name, second: Name, targets: Targets) -> Kind | None:
 
 def is_convincing(kind: Kind, similarity: float, length: int) -> bool:
     """Short code resembles other code by chance, so its name has to say more."""
-    if length >= _SHORT or kind in ("target", "dtype"):
+    if length >= (_TINY if kind in ("target", "dtype") else _SHORT):
         return True
-    return kind in ("shadow", "fork") and similarity >= _NEEDED_IF_SHORT
+    return kind in ("target", "dtype", "shadow", "fork") and similarity >= _NEEDED_IF_SHORT
 
 
 def _are_dtypes(words: frozenset[str]) -> bool:

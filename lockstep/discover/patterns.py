@@ -12,7 +12,7 @@ from lockstep import globs
 from lockstep.config.families import Family
 from lockstep.config.model import Config, Rules
 from lockstep.discover.model import Siblings
-from lockstep.discover.vocabulary import shared_start
+from lockstep.discover.vocabulary import is_known_target, shared_start
 from lockstep.facts import Facts
 from lockstep.families.sets import resolve_families
 
@@ -75,10 +75,16 @@ def as_families(facts: Facts, sets: Sequence[Siblings]) -> list[Written]:
                 left = [siblings for siblings in left if siblings not in family.sets]
     for siblings in left:
         found = template(siblings.locations)
-        listed = Written(Family(members=tuple(siblings.locations)), [siblings])
-        written.append((found and _exactly(facts, found.pattern, [siblings])) or listed)
-    in_one_file = (siblings for siblings in sets if siblings.are_functions)
-    return written + [Written(Family(members=tuple(s.locations)), [s]) for s in in_one_file]
+        # Where the words are known targets, a pattern shows how to add the next one.
+        is_plain = found and all(map(is_known_target, found.values))
+        exact = _exactly(facts, found.pattern, [siblings]) if found and is_plain else None
+        written.append(exact or _listed(siblings))
+    return written + [_listed(siblings) for siblings in sets if siblings.are_functions]
+
+
+def _listed(siblings: Siblings) -> Written:
+    """By target, so that comments which name one mean the same as without a rules file."""
+    return Written(Family(members=siblings.members), [siblings])
 
 
 def _any_file(pattern: str) -> str:

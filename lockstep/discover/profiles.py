@@ -15,13 +15,13 @@ from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax.lexer import language_of
 
-_MIN_NAMES = 20
+_MIN_NAMES = 12
 _MIN_STEPS = 3
 _HEADER_CHARACTERS = 3000
 _FILES_PER_BATCH = 16
 _MAX_BATCHES = 256
 
-_STEP = re.compile(r"\b(?:if|for|while|return|match|switch)\b|[^=]=[^=]")
+_STEP = re.compile(r"\b(?:if|for|while|return|match|switch|and|or|raise|throw)\b|&&|\|\||[^=]=[^=]")
 _ASSEMBLY = re.compile(r"\b(?:asm|__asm__)\b")
 _GENERATED = re.compile(
     r"^\W*(?:@generated\b|(?-i:Generated|GENERATED) (?:by|from|file|automatically)\b"

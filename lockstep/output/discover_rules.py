@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lockstep.config.model import FORMAT_VERSION
-from lockstep.discover.labels import toml_value
+from lockstep.discover.labels import toml_key, toml_value
 from lockstep.discover.patterns import Written
 from lockstep.discover.proposal import Proposal
 from lockstep.findings import count
@@ -24,7 +24,15 @@ def render(proposal: Proposal) -> str:
         families = [item for item in proposal.families.items() if heading(item[1].sets[0]) == title]
         blocks += [[f"# --- {title} ---"] if families else []]
         blocks += (list(_table(name, written)) for name, written in families)
+    blocks.append([f"# {line}" for line in what_is_left_out(proposal)])
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def what_is_left_out(proposal: Proposal) -> Iterator[str]:
+    if proposal.left_out:
+        sets = count(proposal.left_out, "set")
+        yield f"Left out to keep the file short, and so no longer checked: {sets} within a target."
+        yield "`lockstep discover` lists them; `lockstep init --all --dry-run` has their rules."
 
 
 def _pack(pack: str | None) -> Iterator[str]:
@@ -39,13 +47,13 @@ def _table(name: str, written: Written) -> Iterator[str]:
     alike = low if low == high else f"{low} to {high}"
     sets = f"{count(len(written.sets), 'set')}, " if len(written.sets) > 1 else ""
     yield f"[family.{name}]  # {sets}{alike} alike"
-    if family.members:
-        yield _list("members", list(family.members))
+    if isinstance(family.members, dict):
+        yield from (f"members.{toml_key(t)} = {toml_value(m)}" for t, m in family.members.items())
         return
     yield f"pattern = {toml_value(family.pattern)}"
     yield _list("targets", family.targets)
     if family.exclude:
-        yield "# These match, but are unlike their namesakes or are in another family."
+        yield "# Unlike their namesakes, or in another family:"
         yield _list("exclude", family.exclude)
 
 
@@ -82,4 +90,9 @@ def _list(key: str, values: Sequence[str]) -> str:
     line = f"{key} = {toml_value(values)}"
     if len(line) <= _WIDTH:
         return line
-    return "\n".join([f"{key} = [", *(f"  {toml_value(value)}," for value in values), "]"])
+    rows = [" "]
+    for item in (f" {toml_value(value)}," for value in values):
+        if rows[-1].strip() and len(rows[-1] + item) > _WIDTH:
+            rows.append(" ")
+        rows[-1] += item
+    return "\n".join([f"{key} = [", *rows, "]"])

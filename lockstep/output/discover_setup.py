@@ -2,6 +2,7 @@
 
 from lockstep.discover.proposal import Proposal
 from lockstep.findings import count
+from lockstep.output.discover_rules import what_is_left_out
 from lockstep.output.terminal import printable
 
 _SNIPPETS = """\
@@ -32,8 +33,9 @@ OWNER/lockstep stands for the repository that you got lockstep from, and TAG for
 
 
 def render(proposal: Proposal, file: str) -> str:
-    sets = count(len(proposal.discovery.sets), "sibling set")
+    sets = count(len(proposal.discovery.sets) - proposal.left_out, "sibling set")
     lines = [f"Wrote {printable(file)}: {sets} in {count(len(proposal.families), 'family')}."]
+    lines += what_is_left_out(proposal)
     if proposal.features:
         names = ", ".join(feature.name for feature in proposal.features)
         lines.append(f"It suggests features, commented out: {names}.")

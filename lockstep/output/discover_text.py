@@ -110,7 +110,7 @@ def _summary(
     elif uncovered:
         covered = len(discovery.sets) - len(uncovered)
         yield f"Your rules cover {covered} of them{'' if everything else '; the others are above'}."
-        yield "next: `lockstep init --dry-run` prints families to copy from"
+        yield "next: `lockstep init --all --dry-run` prints families to copy from"
     else:
         yield "Your rules cover all of them."
 

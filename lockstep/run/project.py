@@ -8,7 +8,7 @@ from lockstep.config import load
 from lockstep.config.model import Config
 from lockstep.errors import LockstepError
 from lockstep.facts import Facts
-from lockstep.facts.cache import Cache, user_cache
+from lockstep.facts.cache import user_cache
 from lockstep.snapshot import stored
 from lockstep.snapshot.base import Snapshot
 from lockstep.snapshot.folder import Folder, WorkTree
@@ -51,7 +51,11 @@ def open_project(request: Request) -> Project:
         # This is `pre-commit run --all-files`, which means the files as they are on disk.
         checked = WorkTree(repository, with_untracked=False)
     cache = None if request.no_cache else user_cache()
-    config = _config(request, root, checked, repository, cache)
+    config = _written_config(request, root, checked, repository)
+    if config is None:
+        from lockstep.discover.rules import discovered_config
+
+        config = discovered_config(checked, cache, bases)
     return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
 
 
@@ -136,21 +140,13 @@ def _named_base(
     return stored.commit(repository, fork)
 
 
-def _config(
-    request: Request,
-    root: Path,
-    checked: Snapshot,
-    repository: Repository | None,
-    cache: Cache | None,
-) -> Config:
+def _written_config(
+    request: Request, root: Path, checked: Snapshot, repository: Repository | None
+) -> Config | None:
     if request.config:
         return load.load_named(request.config, root)
     config = load.load_from_tree(checked)
     if not config and repository and not repository.bare and not isinstance(checked, Folder):
         # Rules that are not committed yet can be tried on the index or on an old commit.
         config = load.load_from_tree(WorkTree(repository))
-    if config:
-        return config
-    from lockstep.discover.rules import discovered_config
-
-    return discovered_config(checked, cache)
+    return config

@@ -1,3 +1,5 @@
+from textwrap import indent
+
 import pytest
 
 from lockstep.discover import pairs
@@ -127,7 +129,33 @@ def test_links_are_no_members_and_a_fork_among_them_is(tree):
     assert "green -> red" in tree.run("discover").out
 
 
+def indented(opening, *functions):
+    return f"{opening} {{\n{indent(''.join(functions), '  ')}}};\n"
+
+
+def method(name, start=""):
+    return (
+        cuda("gemv", name=name)
+        .replace("__global__", "static")
+        .replace("int row = blockIdx.x", start)
+    )
+
+
+BRANCHES = "\n#if A\n    if (a) {\n#else\n    if (b) {\n#endif\n    }"
 FUNCTIONS = {
+    "methods": (
+        "k.h",
+        indented(
+            "struct Gemv", "int size() { return 1; }\n", method("gemv_row"), method("gemv_batched")
+        ),
+    ),
+    "in a namespace": (
+        "k.cu",
+        indented(
+            "namespace k", cuda("gemv", name="gemv_row"), cuda("gemv", 25, name="gemv_batched")
+        ),
+    ),
+    "braces under #if": ("k.h", method("gemv_row", BRANCHES) + method("gemv_batched", BRANCHES)),
     "kernels": ("k.cu", cuda("gemv", name="gemv_row") + cuda("gemv", 25, name="gemv_batched")),
     "helpers": ("k.py", python("gemv", name="gemv_row") + python("gemv", 5, name="gemv_batched")),
 }
@@ -141,6 +169,11 @@ def test_sibling_functions(tree, path, code):
 
 OTHER_FUNCTIONS = {
     "other code": ("k.cu", cuda("gemv", name="gemv_row") + cuda("scan", name="gemv_batched")),
+    "methods of two classes": (
+        "k.h",
+        indented("struct A", method("gemv_row"), method("gemv_batched"))
+        + indented("struct B", method("gemv_row")),
+    ),
     "opposites": ("k.cu", cuda("reduce", name="row_max") + cuda("reduce", name="row_min")),
     "overloads": ("k.cu", cuda("gemv", name="gemv_row") * 2 + cuda("gemv", name="gemv_batched")),
     "wrappers": (

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from lockstep.families.sets import sibling_sets
-from tests.discover.kernels import copies, cuda, discovery, found, python
+from tests.discover.kernels import body, copies, cuda, discovery, found, python
 
 PAIR = ["gemm_sm100.py", "gemm_sm90.py"]
 NAMES = ["gelu", "norm", "rope"]
@@ -69,6 +69,37 @@ def test_the_file_resolves_to_the_discovered_sets(tree, files):
     assert declared(tree) == discovered != []
     assert all(family["covered"] for family in discovery(tree)["families"])
     assert tree.run("check").code == 0
+
+
+def test_a_large_tree_gets_a_short_file_that_says_what_it_lacks(tree):
+    for number in range(30):
+        name = body(f"name {number}", lines=1)[0].split()[0]
+        own = 0 if number < 23 else 10
+        tree.write(copies([f"{name}/{name}.py", f"{name}/{name}_fp8.py"], own, subject=name))
+    out = tree.write(copies(["gemm.py", "gemm_rubin.py"], 40)).run("init").out
+    assert "24 sibling sets in 24 families" in out
+    assert "no longer checked: 7 sets" in out
+    assert "no longer checked: 7 sets" in tree.read("lockstep.toml")
+    sets = discovery(tree)["families"]
+    assert all(s["covered"] == (s["kind"] == "target" or s["similarity"] == 1) for s in sets)
+    tree.write({"lockstep.toml": tree.run("init", "--all", "--dry-run").out})
+    assert declared(tree) == found(tree)
+    assert "no longer checked" not in tree.read("lockstep.toml")
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["grouped_gemm_glu_bias.py", "grouped_gemm_glu_rubin.py"],
+        ["grouped_gemm_quant.py", "moe_grouped_gemm_quant_rubin.py"],
+        ["gemm_sm80.py", "gemm_sm90.py"],
+    ],
+)
+def test_targets_keep_their_names(tree, paths):
+    [family] = discovery(tree.write(copies(paths)))["families"]
+    tree.run("init")
+    [siblings] = sibling_sets(tree.facts())
+    assert [member.target for member in siblings.members] == family["targets"]
 
 
 def test_a_suggested_feature_works_once_uncommented(tree):

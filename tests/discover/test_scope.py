@@ -62,6 +62,18 @@ def test_kept(tree, files):
     assert found(tree.write(files)) == [[path for path in files if path.endswith(".cu")]]
 
 
+GATE = """def supports(shape):
+    return shape.head_dim in (64, 128) and shape.is_causal and not shape.has_bias(shape.layout)
+"""
+
+
+def test_a_small_gate_is_logic(tree):
+    paths = ["sm80/gate.py", "sm90/gate.py"]
+    assert found(tree.write(dict.fromkeys(paths, GATE))) == [paths]
+    tree.edit(paths[0], "not shape.has_bias(shape.layout)", "not (mask.is_sparse or mask.window)")
+    assert found(tree) == []
+
+
 def test_files_that_cannot_be_read_do_not_stop_it(tree):
     bad = {"gemm_sm100.cu": b"\0\1\2" * 99, "huge.cu": b"x" * (MAX_FILE_BYTES + 1), "a::b.cu": "x"}
     tree.write(copies(PAIR) | bad | {".gitattributes": b"\0\0\1", "LICENSE": b"\0\0\1"})
