@@ -136,7 +136,8 @@ class _Reach:
     def _use(self, path: str, taken: Import) -> None:
         source, names = rust_module(self._facts, path, taken.module)
         spelled = taken.module.rpartition("::")[2] if source else taken.module
-        self._files[path].imports.add(f"{spelled} {taken.alias}")
+        if spelled != "*":  # A module that gathers others gains one with every new file.
+            self._files[path].imports.add(f"{spelled} {taken.alias}")
         if source and names in ([], ["*"]):
             self._look_in(path, source)
         elif source:

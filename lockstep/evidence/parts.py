@@ -160,8 +160,8 @@ def _rust_items(document: Document) -> list[list[Statement]]:
 
 
 def _rust_parts(item: list[Statement]) -> list[Part]:
-    tokens = [token for statement in item for token in statement.tokens]
-    if rust_items.is_only_for_tests(tokens):
+    tokens = rust_items.without_lints([token for one in item for token in one.tokens])
+    if not tokens or rust_items.is_only_for_tests(tokens):
         return []
     bare = rust_items.without_attributes(tokens)
     if bare[:1] == ["use"]:
@@ -179,7 +179,7 @@ def _rust_parts(item: list[Statement]) -> list[Part]:
             spelled += (f"use {one.module} {one.alias}" for one in used)
         else:
             spelled += (token for statement in run for token in statement.tokens)
-    digest = _digest([(0, rust_items.unformatted(spelled))])
+    digest = _digest([(0, rust_items.unformatted(rust_items.without_lints(spelled)))])
     defines = tuple(rust_items.defined(tokens))
     return [Part(digest, defines, _uses(item), tuple(imports), _function_names(item))]
 

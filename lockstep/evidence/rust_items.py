@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lockstep.syntax.canonical import closing
 
+_LINTS = frozenset({"allow", "warn", "deny", "forbid", "expect"})
 _NAMED = re.compile(
     r"(?:^| )(?:fn|const(?! (?:fn|unsafe|async|extern) )|static(?: mut)?|struct|enum|union|type"
     r"|trait|mod|macro_rules !) (\w+)"
@@ -20,6 +21,16 @@ def without_attributes(tokens: Sequence[str]) -> list[str]:
     return rest[1:] if rest[:1] == ["pub"] else rest
 
 
+def without_lints(tokens: Sequence[str]) -> list[str]:
+    """They say what to warn of, and change no code."""
+    rest = list(tokens)
+    for start in reversed([at for at, token in enumerate(rest) if token == "#"]):
+        opener = start + 1 + (rest[start + 1 : start + 2] == ["!"])
+        if rest[opener : opener + 1] == ["["] and _LINTS.intersection(rest[opener : opener + 2]):
+            del rest[start : closing(rest, opener) + 1]
+    return rest
+
+
 def is_only_for_tests(tokens: Sequence[str]) -> bool:
     return "".join(tokens[:7]).startswith(("#[cfg(test)]", "#[test]"))
 
@@ -29,7 +40,7 @@ def defined(tokens: Sequence[str]) -> list[str]:
     item = without_attributes(tokens)
     header = item[: item.index("{")] if "{" in item else item
     if "impl" in header[:2]:
-        return [token for token in header if token.isidentifier()]
+        return [token for token in header if token[0].isupper()]
     found = _NAMED.search(" ".join(header))
     return [found[1]] if found else []
 

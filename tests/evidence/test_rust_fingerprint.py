@@ -47,6 +47,7 @@ FILES = {
         pub struct Shape { rows: u32 }
         impl Shape { pub fn area(&self) -> u32 { self.rows * 7 + SQUARE.rows } }
         pub fn place(a: u32) -> u32 { a * STRIDE }
+        impl Unused { fn size() -> u32 { 9 } }
         pub fn idle() -> u32 { 8 }
     """,
     KERNEL: SOURCE,
@@ -78,6 +79,9 @@ def after(tree, path, old, new):
         (KERNEL, "{widen, Other}", "{Other, widen}"),
         (KERNEL, "Some(a)", "Some(\na,\n)"),
         (KERNEL, "Option<u32>", "Option<\nu32,\n>"),
+        (KERNEL, "#[inline]", "#[inline]\n#[allow(clippy::all)]"),
+        (TILE, "const STRIDE", "#![allow(unused)]\npub use crate::wide::*;\nconst STRIDE"),
+        (TILE, "{ 9 }", "{ 90 }"),
         (TILE, "= 6", "= 60"),
         (TILE, "{ 8 }", "{ 80 }"),
         (LIB, "mod tile;", "mod other;\nmod tile;\nuse other::Thing;"),
