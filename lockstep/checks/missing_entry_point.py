@@ -20,7 +20,9 @@ def check(facts: Facts) -> Outcome:
     dropped: dict[tuple[str, str], dict[tuple[str, str], tuple[Copy, Site]]] = defaultdict(dict)
     seen = set()
     whole_files = ((copy, site) for copy in copies_of(facts) for site in _dropped_by(copy, units))
-    for copy, original in (*whole_files, *_dropped_by_headers(facts, units)):
+    every = (*whole_files, *_dropped_by_headers(facts, units))
+    # A finding is told of the real file, where there is one among the links to it.
+    for copy, original in sorted(every, key=lambda pair: bool(facts.route(pair[0].path).links)):
         if (place := (copy.path, original.symbol or "")) not in seen:
             seen.add(place)
             dropped[facts.route(copy.path).real, copy.kind][place] = copy, original

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from lockstep.facts import Facts
 from lockstep.findings import SEVERITIES, Finding, Outcome, Severity, Site
+from lockstep.syntax.lexer import is_source, language_of
 from lockstep.targets.units import built_units
 
 
 class _Miss(NamedTuple):
     site: Site
+    name: str
     target: str
     beside_destination: str | None
     doubt: str
@@ -29,9 +31,20 @@ def check(facts: Facts) -> Outcome:
                 continue
             elsewhere = _beside(facts.route(site.path).real, name)
             lost = elsewhere if facts.exists(elsewhere) else None
-            severity = SEVERITIES[(not lost and not knows_folders) + bool(doubt)]
-            misses[name, severity].append(_Miss(site, job.target, lost, doubt))
+            library = None if lost else _library(facts, name)
+            quieter = 0 if lost or knows_folders else 2 if library else 1
+            severity = SEVERITIES[min(quieter + bool(doubt), 2)]
+            misses[library or name, severity].append(_Miss(site, name, job.target, lost, doubt))
     return Outcome(tuple(_finding(*key, found) for key, found in misses.items()))
+
+
+def _library(facts: Facts, name: str) -> str | None:
+    """`folder/*`, if no such folder holds C sources: its headers are missing for one reason."""
+    folder, slash, _ = name.partition("/")
+    if not slash or not folder.isidentifier():
+        return None
+    is_here = any(is_source(p) and language_of(p) == "c" for p in facts.glob(f"**/{folder}/*"))
+    return None if is_here else f"{folder}/*"
 
 
 def _beside(path: str, name: str) -> str:
@@ -45,8 +58,11 @@ def _finding(name: str, severity: Severity, misses: list[_Miss]) -> Finding:
     if lost:
         details.append("an include is looked for beside a link, not beside its destination")
         next_step = f"link {_beside(lost.site.path, name)} to {lost.beside_destination}"
+    elif name != misses[0].name:
+        next_step = f'if it is installed or a submodule, add "{name}" to `external-headers`'
     else:
         next_step = "add the header, or give the target `include-dirs` or `external-headers`"
+    verb = "does" if severity == "error" else "may"
     return Finding(
         rule="missing-include",
         severity=severity,
@@ -54,7 +70,7 @@ def _finding(name: str, severity: Severity, misses: list[_Miss]) -> Finding:
         sites=tuple(dict.fromkeys(miss.site for miss in misses)),
         subject=f"{name} {severity}",
         next_step=next_step,
-        impact=f"The file does not compile for {' or '.join(targets)}.",
+        impact=f"The file {verb} not compile for {' or '.join(targets)}.",
         details=tuple(dict.fromkeys(details)),
         target=targets[0] if len(targets) == 1 else None,
     )

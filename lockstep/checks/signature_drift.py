@@ -27,7 +27,7 @@ class _Copy(NamedTuple):
 
     @property
     def types(self) -> tuple[str, ...]:
-        return tuple(parameter.type for parameter in self.parameters)
+        return tuple(parameter.meant for parameter in self.parameters)
 
 
 class _Drift(NamedTuple):
@@ -74,11 +74,22 @@ def _drifts(name: str, copies: list[_Copy]) -> Iterator[_Drift]:
         return
     model = max(copies, key=lambda copy: (len(copy.types), votes[copy.types]))
     lacking = [copy for copy in copies if len(copy.types) < len(model.types)]
-    yield _Drift(name, copies, model, lacking)
+    drift = _Drift(name, copies, model, lacking)
+    # A name that stands for each target's own type is meant to differ, unless in how it is passed.
+    if (
+        lacking
+        or drift.is_certain
+        or any(map(_differ, zip(*(c.parameters for c in copies), strict=True)))
+    ):
+        yield drift
     # An old short copy must not hide a new clash among the others.
     rest = _Drift(name, [copy for copy in copies if len(copy.types) == len(model.types)], model, [])
     if lacking and rest.is_certain:
         yield rest
+
+
+def _differ(parameters: tuple[Parameter, ...]) -> bool:
+    return len({p.type for p in parameters}) > 1 and len({p.meant for p in parameters}) > 1
 
 
 def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_Copy]]:
@@ -90,7 +101,8 @@ def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_Copy]]:
         for build in builds_of(facts)
         for source in build.sources
     }
-    for job, module in modules:
+    # Real files come first, as they are the ones to edit.
+    for job, module in sorted(modules, key=lambda pair: bool(facts.route(pair[0].path).links)):
         kernels = [kernel for kernel in units[job].contents.kernels if not kernel.place.doubt]
         times = Counter(kernel.name for kernel in kernels)
         for kernel in kernels:
@@ -157,11 +169,15 @@ def _lacked(copy: _Copy, model: _Copy) -> list[Parameter]:
     return lacked or [model.parameters[-1]]
 
 
+def _shown(parameter: Parameter) -> str:
+    return f"`{parameter.written}`" + f" ({parameter.meant})" * (parameter.meant != parameter.type)
+
+
 def _difference(copy: _Copy, model: _Copy) -> str:
     if len(copy.types) < len(model.types):
         return "lacks " + ", ".join(f"`{parameter.written}`" for parameter in _lacked(copy, model))
     pairs = zip(copy.parameters, model.parameters, strict=True)
-    differences = [f"`{a.written}` against `{b.written}`" for a, b in pairs if a.type != b.type]
+    differences = [f"{_shown(a)} against {_shown(b)}" for a, b in pairs if a.meant != b.meant]
     return "".join(differences[:1]) + (
         f", and {len(differences) - 1} more" if differences[1:] else ""
     )

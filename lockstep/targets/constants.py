@@ -6,6 +6,14 @@ from copy import copy
 
 from lockstep.syntax.lexer import words
 from lockstep.targets.arithmetic import evaluate
+from lockstep.targets.declarations import (
+    NOISE,
+    REACH,
+    Declaration,
+    Declarations,
+    joined,
+    unqualified,
+)
 from lockstep.targets.directives import NAME
 from lockstep.targets.functions import Functions
 from lockstep.targets.translation import Translation
@@ -14,7 +22,6 @@ Bindings = dict[str, int]
 """A template's parameters: the values of some, and the sizes of those that are types."""
 
 _MAX_DEPTH = 24
-_REACH = 400
 _SCALARS = {"char": 1, "short": 2, "int": 4, "long": 8, "longlong": 8, "float": 4, "double": 8}
 _SIZES = {
     **_SCALARS,
@@ -28,19 +35,17 @@ _SIZED = re.compile(
     rf"|u?(?P<lane>{'|'.join(_SCALARS)})(?P<lanes>[1-4])"
     r"|_*(?:nv_|hip_)?(?:(?P<half>half|bfloat16)(?P<pair>2)?|fp8(?:x(?P<bytes>[24]))?_\w+)"
 )
-_NOISE = re.compile(
-    r"\b(?:__align__|alignas|__attribute__)\s*+\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
-    r"|\b(?:__shared__|__device__|static|volatile|const|struct|union)\b|\b\w++\s*+::"
-)
 _DECLARATOR = re.compile(
     r"(?P<type>.*?)\b(?P<name>\w++)\s*+(?P<extents>(?:\[[^][]*+\]\s*+)*+)$", re.S
 )
 _SIZEOF = re.compile(r"\bsizeof\s*+\(([^()]*+)\)")
 _CAST = re.compile(
     r"\(\s*+(?:int|unsigned|unsigned int|size_t|u?int\d+_t)\s*+\)|\bstatic_cast<[\w ]+>"
+    r"|\b(?:int|unsigned|size_t|u?int(?:32|64)_t)(?=\s*+\()"
 )
-_VALUE = re.compile(r"\s*+=(?!=)([^;,}]{1,2000}+)")
+_VALUE = re.compile(r"\s*+(?:=(?!=)|\{)([^;,}]{1,2000}+)")
 _ALIAS = re.compile(r"\s*+=([^;]{1,400}+);")
+_TYPEDEF_RECORD = re.compile(r"\s*+typedef\s++(struct|union)\b")
 _MEMBERS = re.compile(r"\s*+\{")
 
 
@@ -51,7 +56,7 @@ class Constants:
             translation.skeleton,
             functions,
         )
-        self._declared: dict[str, list[tuple[int, str, int]]] = {}
+        self._declarations = Declarations(translation)
         self._given: Bindings = {}
 
     def under(self, given: Bindings) -> "Constants":
@@ -65,16 +70,18 @@ class Constants:
             return int(expression) if expression.isascii() else None
         self._translation.spend(len(expression) + 50)
         plain = _SIZEOF.sub(lambda m: str(self.exact_size(m[1], at) or "sizeof()"), expression)
-        tokens = words(_CAST.sub(" ", plain), "c")
+        tokens = words(joined(_CAST.sub(" ", plain)), "c")
         return evaluate(tokens, lambda name: self._constant(name, at, depth + 1))
 
     def variables(self, declaration: str, at: int, depth: int = 0) -> Iterator[tuple[str, int]]:
         """The name of each variable whose size is known, and the least bytes that it takes."""
         self._translation.spend(len(declaration) + 50)
         base = None
-        for part in _NOISE.sub(" ", declaration).split(","):
-            found = _DECLARATOR.match(part.strip()) if len(part) < _REACH else None
+        for part in joined(NOISE.sub(" ", declaration)).split(","):
+            found = _DECLARATOR.match(part.strip()) if len(part) < REACH else None
             if not found:
+                return
+            if "(" in found["type"]:  # The parameters of a function.
                 return
             base = found["type"].replace("*", " ") if base is None else base
             size = 8 if "*" in found["type"] else self._size(base, at, depth)
@@ -86,7 +93,7 @@ class Constants:
     def _constant(self, name: str, at: int, depth: int) -> int | None:
         if self._is_parameter(name, at):
             return self._given.get(name)
-        for start, end, head in self._mentions(name, at, depth):
+        for start, end, head, *_ in self._mentions(name, at, depth):
             given = _VALUE.match(self._text, end)
             if given and re.search(r"\b(?:const|constexpr|enum)\b", head):
                 is_sure = not self._translation.doubt(start, given.end())
@@ -95,9 +102,23 @@ class Constants:
                 return None  # A variable of that name hides any constant.
         return None
 
+    def without_aliases(self, written: str, at: int) -> str:
+        """A type, with what its `typedef` or `using` stands for in place of that name."""
+        for depth in range(_MAX_DEPTH):
+            names = NAME.findall(joined(NOISE.sub(" ", written)))
+            if len(names) != 1 or _built_in_size(names) or self._is_parameter(names[0], at):
+                break
+            found = next(iter(self._mentions(names[0], at, depth)), None)
+            if not found or not (meant := self._aliased(found)) or "[" in meant or "(" in meant:
+                break
+            before, _, after = joined(written).partition(names[0])
+            written, at = f"{before} {meant} {after}", found.start
+        return written
+
     def exact_size(self, written: str, at: int) -> int | None:
         """Of a built-in type, a pointer or a template's parameter."""
-        names = NAME.findall(_NOISE.sub(" ", written))
+        written = self.without_aliases(written, at)
+        names = NAME.findall(joined(NOISE.sub(" ", written)))
         if "[" in written or "*" in written:
             return None if "[" in written else 8
         if len(names) == 1 and self._is_parameter(names[0], at):
@@ -116,27 +137,48 @@ class Constants:
             return size
         if self._is_parameter(names[0], at):
             return self._given.get(names[0], 0)
-        for start, end, head in self._mentions(names[0], at, depth):
-            keyword = (head.split() or [""])[0]
-            if self._translation.doubt(start, end):
+        for found in self._mentions(names[0], at, depth):
+            if self._translation.doubt(found.start, found.end):
                 return 0
-            if keyword == "typedef":
-                rest = self._text[end : end + _REACH].partition(";")[0]
-                return self._total(f"{head.partition(keyword)[2]} it {rest}", start, depth)
-            if keyword == "using" and (alias := _ALIAS.match(self._text, end)):
-                return self._total(f"{alias[1]} it", start, depth)
-            if keyword in ("struct", "union") and (brace := _MEMBERS.match(self._text, end)):
-                return self._record_size(keyword, brace.end() - 1, depth)
+            if meant := self._aliased(found):
+                kind, bracket, extents = meant.partition("[")
+                return self._total(f"{kind} it{bracket}{extents}", found.start, depth)
+            if record := self._record(found):
+                return self._record_size(*record, depth)
         return 0
+
+    def _aliased(self, found: Declaration) -> str | None:
+        keyword, *kind = found.head.split() or [""]
+        if self._translation.doubt(found.start, found.end):
+            return None
+        if keyword == "typedef":
+            return " ".join(kind) + self._text[found.end : found.end + REACH].partition(";")[0]
+        alias = _ALIAS.match(self._text, found.end) if keyword == "using" else None
+        return alias[1] if alias else None
+
+    def _record(self, found: Declaration) -> tuple[str, int] | None:
+        """Its keyword and its opening brace."""
+        keyword = (found.head.split() or [""])[0]
+        if keyword in ("struct", "union") and (brace := _MEMBERS.match(self._text, found.end)):
+            return keyword, brace.end() - 1
+        closer = found.start - len(found.head) - 1
+        if keyword or self._text[closer] != "}":
+            return None
+        opener = self._translation.block_around(closer)[0]
+        typedef = _TYPEDEF_RECORD.match(self._declarations.head(opener))
+        return (typedef[1], opener) if typedef else None
 
     def _record_size(self, keyword: str, opener: int, depth: int) -> int:
         closer = self._translation.closer(opener)
-        members = self._text[opener + 1 : closer]
-        if "{" in members or self._translation.doubt(opener, closer):
+        if self._translation.doubt(opener, closer):
             return 0
-        fields = [
-            m for m in members.split(";") if not re.search(r"\b(?:static|using|typedef)\b", m)
-        ]
+        self._translation.spend((closer - opener) // 8)
+        members, position = list[str](), opener + 1
+        while (inner := self._text.find("{", position, closer)) >= 0:
+            members += self._text[position:inner].split(";")
+            position = self._translation.closer(inner) + 1
+        members += self._text[position:closer].split(";")
+        fields = [m for m in members if not re.search(r"\b(?:static|using|typedef|enum)\b", m)]
         if keyword == "struct":
             return sum(self._total(field, closer, depth) for field in fields)
         sizes = (size for f in fields for _, size in self.variables(f, closer, depth + 1))
@@ -145,37 +187,12 @@ class Constants:
     def _total(self, declaration: str, at: int, depth: int) -> int:
         return sum(size for _, size in self.variables(declaration, at, depth + 1))
 
-    def _mentions(self, name: str, at: int, depth: int) -> Iterator[tuple[int, int, str]]:
-        """Where `name` may be declared for use at `at`, nearest first, with the text before it."""
-        if depth > _MAX_DEPTH:
-            return
-        if name not in self._declared:
-            self._declared[name] = list(self._declarations(name))
-        self._translation.spend(len(self._declared[name]) // 8)
-        for start, head, visible_until in reversed(self._declared[name]):
-            if start < at <= visible_until:
-                yield start, start + len(name), head
-
-    def _declarations(self, name: str) -> Iterator[tuple[int, str, int]]:
-        self._translation.spend(len(self._text) // 2000 + 100)
-        block_around, written = self._translation.block_around, re.escape(name)
-        for found in re.finditer(rf"{written}(?<!\w{written})\s*+[={{[;]", self._text):
-            self._translation.spend(10)
-            head = self._head(found.start())
-            opener, closer = block_around(found.start())
-            outer = self._head(opener).split() if opener >= 0 else []
-            if "enum" in outer or outer in (["namespace"], ["extern", '"s"']):
-                head, closer = "enum" if "enum" in outer else head, block_around(opener)[1]
-            if "(" not in _NOISE.sub(" ", head) and "template" not in head:
-                yield found.start(), head, closer
-
-    def _head(self, offset: int) -> str:
-        """From the start of the statement."""
-        before = self._text[max(0, offset - _REACH) : offset]
-        return before[max(map(before.rfind, ";{}")) + 1 :]
+    def _mentions(self, name: str, at: int, depth: int) -> list[Declaration]:
+        return self._declarations.visible(name, at) if depth <= _MAX_DEPTH else []
 
 
 def _built_in_size(names: list[str]) -> int:
+    names = list(map(unqualified, names))
     if len(names) > 1:
         names = [name for name in names if name not in ("unsigned", "signed", "int")] or ["int"]
     if len(set(names)) != 1:

@@ -1,7 +1,8 @@
-"""What a translation holds that a target may object to. No hardware is consulted here."""
+"""What a translation holds that a target may object to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from msgspec import Struct
 
@@ -49,10 +50,13 @@ class Contents(Struct, frozen=True, array_like=True):
     uses: tuple[Use, ...] = ()
 
 
-def contents_of(translation: Translation) -> Contents:
-    reader = _Reader(translation)
+def contents_of(
+    translation: Translation, matters: Callable[[str], bool], *, is_header: bool
+) -> Contents:
+    """Only instructions that matter are followed back to a kernel, as that is slow."""
+    reader = _Reader(translation, is_header)
     best: dict[tuple[str, str, int], Use] = {}
-    for use in reader.uses():
+    for use in reader.uses(matters):
         key = use.mnemonic, use.function, use.place.file
         if key not in best or use.level < best[key].level:
             best[key] = use
@@ -60,37 +64,38 @@ def contents_of(translation: Translation) -> Contents:
 
 
 class _Reader:
-    def __init__(self, translation: Translation) -> None:
+    def __init__(self, translation: Translation, is_header: bool) -> None:
         self._translation, self._text = translation, translation.skeleton
         self._functions = Functions(translation)
         self._constants = Constants(translation, self._functions)
-        self._reach = Reach(translation, self._functions, self._constants)
+        self._reach = Reach(translation, self._functions, self._constants, is_header)
         self._shared = SharedMemory(translation, self._functions, self._constants, self._reach)
 
     def kernels(self) -> Iterator[Kernel]:
         for function in filter(lambda f: f.is_kernel, self._functions.all):
             start, end = function.parameters
             is_sure = not self._translation.doubt(start, end)
+            resolved = partial(self._constants.without_aliases, at=function.body[0] + 1)
             yield Kernel(
                 "::".join((*(s.name for s in function.scopes if s.name), function.name)),
                 self._translation.place(function.name_at),
-                parameters_of(self._translation.code[start:end]) if is_sure else None,
+                parameters_of(self._translation.code[start:end], resolved) if is_sure else None,
                 function.is_local,
                 "template" in function.specifiers,
                 tuple(self._shared.of(function)),
             )
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self, matters: Callable[[str], bool]) -> Iterator[Use]:
         for found in _ASM.finditer(self._text):
             if function := self._functions.around(found.start()):
                 end = self._translation.closer(found.end() - 1)
                 arguments = self._translation.code[found.end() : end]
                 letters = () if function.templates else tuple(constraints(arguments))
                 doubt = self._translation.doubt(found.end(), end)
-                for mnemonic in mnemonics(template_of(arguments)):
+                for mnemonic in filter(matters, mnemonics(template_of(arguments))):
                     yield from self._use(mnemonic, function, found.start(), letters, doubt)
         for found in _BUILTIN.finditer(self._text):
-            if function := self._functions.around(found.start()):
+            if matters(found[0]) and (function := self._functions.around(found.start())):
                 yield from self._use(found[0], function, found.start(), (), "")
 
     def _use(

@@ -42,8 +42,9 @@ def _forks(facts: Facts, builds: tuple[Build, ...], real: dict[str, str]) -> Ite
     for build in builds:
         for source in build.sources:
             index[build.target, source.name].setdefault(source, set()).add(build.variant)
-            if owners.get(destination := real[source.path], build.target) != build.target:
-                lenders[build.target][owners[destination]] = None
+            # A folder that no target builds may lend too.
+            if (owner := owners.get(destination := real[source.path])) != build.target:
+                lenders[build.target] |= {owner: None} if owner else {}
                 lent[posixpath.basename(destination)].add(destination)
     for build in builds:
         declared = facts.rules.target[build.target].origin
@@ -54,8 +55,8 @@ def _forks(facts: Facts, builds: tuple[Build, ...], real: dict[str, str]) -> Ite
             ):
                 continue
             found = {path for o in origins for path in _counterparts(index, o, build, source)}
-            if not origins and not source.layer:
-                found = {path for path in lent[source.name] if owners[path] != build.target}
+            if not (found or declared or source.layer):
+                found = {path for path in lent[source.name] if owners.get(path) != build.target}
             originals = {facts.route(path).real: path for path in sorted(found)}
             if len(originals) == 1 and source.path not in originals:
                 yield Copy("fork", build, source.path, *originals.values())

@@ -1,8 +1,9 @@
 """A source as directives and the stretches of code between them."""
 
 import re
-from collections.abc import Container
-from functools import lru_cache
+from collections.abc import Container, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from lockstep.errors import UnreadableError
@@ -13,6 +14,8 @@ NAME = re.compile(r"\b[A-Za-z_]\w*+")
 
 _DIRECTIVE = re.compile(r"^[ \t\f]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\[ \t]*+\n|\\)*+)", re.M)
 _CONTINUATION = re.compile(r"\\[ \t]*+\n")
+_ONLY_WORDS = "".join(c if c.isalnum() or c == "_" else " " for c in map(chr, range(128)))
+_FEW = 40
 _BLOCK_COMMENT_LINES = re.compile(r"[^\n]")
 
 
@@ -31,7 +34,22 @@ class Stretch:
         self.line = line
 
     def occurrences(self, names: Container[str]) -> list[re.Match[str]]:
-        return [found for found in NAME.finditer(self.skeleton) if found[0] in names]
+        present = [word for word in self._words if word in names]
+        if len(present) > _FEW or not self.skeleton.isascii():
+            return [found for found in NAME.finditer(self.skeleton) if found[0] in names]
+        # A search for each of a few names is several times quicker than a look at every name.
+        return sorted(chain.from_iterable(map(self._search, present)), key=re.Match.start)
+
+    def _search(self, name: str) -> Iterator[re.Match[str]]:
+        start = self.skeleton.find(name)
+        while start >= 0:
+            if (found := NAME.match(self.skeleton, start)) and found[0] == name:
+                yield found
+            start = self.skeleton.find(name, start + len(name))
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(self.skeleton.translate(_ONLY_WORDS).split())
 
     @property
     def balance(self) -> int:

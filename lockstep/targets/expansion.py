@@ -102,11 +102,13 @@ class Expander:
         if not pending or pending[-1] != "(":
             return None
         limit = len(macro.parameters) if macro.is_variadic else None
-        given = self._arguments(pending, limit)
+        if (given := self._arguments(pending, limit)) is None:
+            return None
         given += [[] for _ in range(len(macro.parameters) - len(given))]
         return self._substitute(macro, dict(zip(macro.parameters, given, strict=False)), depth)
 
-    def _arguments(self, pending: list[str | Macro], limit: int | None) -> list[list[str]]:
+    def _arguments(self, pending: list[str | Macro], limit: int | None) -> list[list[str]] | None:
+        """None if the list is never closed. It then stays as it is, or macros could take turns."""
         pending.pop()
         arguments: list[list[str]] = [[]]
         depth, before = 0, len(pending)
@@ -115,14 +117,17 @@ class Expander:
             if isinstance(token, Macro):
                 self._active.discard(token.name)
             elif token == ")" and not depth:
-                break
+                self.spend(before - len(pending))
+                return arguments
             elif token == "," and not depth and len(arguments) != limit:
                 arguments.append([])
             else:
                 depth += (token == "(") - (token == ")")
                 arguments[-1].append(_Final(token) if token in self._active else token)
-        self.spend(before - len(pending))
-        return arguments
+        self.spend(before)
+        written = [token for argument in arguments for token in (",", *argument)]
+        pending += map(_Final, reversed(["(", *written[1:]]))
+        return None
 
     def _substitute(self, macro: Macro, given: dict[str, list[str]], depth: int) -> list[str]:
         body = macro.body

@@ -15,6 +15,8 @@ _NOT_A_NAME = re.compile(
     r"__(?:launch_bounds|attribute|align|cluster_dims|maxnreg|block_size)__|__declspec"
     r"|alignas|decltype|noexcept|requires|sizeof|throw|_Pragma"
 )
+# A library's macro for `__global__` stays as it is where the library is not in the tree.
+_KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
 _INITIALIZERS = re.compile(r"\s*+:(?!:)")
 _NAME_REACH = 1000
 
@@ -37,7 +39,7 @@ class Function(NamedTuple):
 
     @property
     def is_kernel(self) -> bool:
-        return "__global__" in self.specifiers
+        return bool(_KERNEL.search(self.specifiers))
 
     @property
     def templates(self) -> str:
@@ -47,7 +49,16 @@ class Function(NamedTuple):
 
     @property
     def owner(self) -> str | None:
-        return self.scopes[-1].name if self.scopes and self.scopes[-1].is_class else None
+        """Its class, or whatever qualifies its name."""
+        if self.scopes and self.scopes[-1].is_class:
+            return self.scopes[-1].name
+        head = self.specifiers.rstrip()
+        name = _name_before(head, 0, len(head) - 2) if head.endswith("::") else None
+        return name[0] if name else None
+
+    @property
+    def scope_names(self) -> list[str]:
+        return [*"::".join(scope.name for scope in self.scopes).split("::"), self.owner or ""]
 
     @property
     def is_local(self) -> bool:

@@ -1,12 +1,16 @@
 """Find a header as the compiler would."""
 
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lockstep import globs
 from lockstep.facts import Facts
 from lockstep.targets.hardware import matches_any
 
+_PLAIN = re.compile(r"(?:\w[\w.+-]{0,99}/){0,9}\w[\w.+-]{0,99}")
 _STANDARD = (
     *("assert", "complex", "ctype", "errno", "fenv", "float", "inttypes", "limits", "math"),
     *("std*", "string", "time", "unistd", "sys/*"),
@@ -20,6 +24,8 @@ class Search(NamedTuple):
     """Headers that define no macro of the project's."""
     external: Sequence[str]
     """Headers that are not expected in the tree."""
+    may_guess: bool = False
+    """The rules do not say which `-I` folders the build has."""
 
     def find(self, facts: Facts, name: str, includer: str | None) -> str | None:
         """The header's path, which may be a broken link. `includer` is None for `<name>`.
@@ -35,6 +41,29 @@ class Search(NamedTuple):
                 # After a linked folder, `..` is not the folder before it.
                 return tidy if facts.route(tidy).real == route.real else route.real
         return None
+
+    def guess(self, facts: Facts, name: str, includer: str) -> str | None:
+        """The nearest file of that name that a `-I` may stand for.
+
+        A header among other sources, or beside a link's destination, is one that was left behind.
+        """
+        if not self.may_guess or not _PLAIN.fullmatch(name) or matches_any(name, self.external):
+            return None
+        targets = facts.rules.target.values()
+        taken = [
+            posixpath.dirname(pattern.removeprefix("./"))
+            for target in targets
+            for pattern in (*target.sources, *target.layers)
+        ]
+        left_behind = posixpath.dirname(facts.route(includer).real)
+        by_nearness = defaultdict(list)
+        for path in facts.glob(f"**/{name}"):
+            folder = path.removesuffix(name).rstrip("/")
+            is_above = includer.startswith(path.removesuffix(name))
+            if folder != left_behind and (is_above or not globs.matches_any(folder, taken)):
+                by_nearness[len(posixpath.commonpath([folder, includer]))].append(path)
+        nearest = by_nearness[max(by_nearness, default=0)]
+        return nearest[0] if len(nearest) == 1 else None
 
     def is_toolchain(self, name: str, *, quoted: bool) -> bool:
         is_standard = name.isidentifier() and not quoted

@@ -57,7 +57,10 @@ class _Branch:
 
 
 class Preprocessor:
-    def __init__(self, facts: Facts, predefined: Predefined, search: Search) -> None:
+    def __init__(
+        self, facts: Facts, predefined: Predefined, search: Search, pieces: dict[str, list[Piece]]
+    ) -> None:
+        """`pieces` holds the files that have been read, by their real paths."""
         self.files: list[str] = []
         self.steps: list[Step] = []
         self.inclusions: list[Inclusion] = []
@@ -73,14 +76,14 @@ class Preprocessor:
         self._own: set[str] = set()
         """Macros that the tree defines in dead arms, so that no unread header is their source."""
         self._once: set[str] = set()
-        self._pieces: dict[str, list[Piece]] = {}
+        self._pieces = pieces
         self._after_unread_header = False
         self._budget = MAX_PIECES
 
     def read(self, path: str, doubt: str = "", trail: tuple[str, ...] = ()) -> None:
-        if path not in self._pieces:
-            self._pieces[path] = pieces_of(self._facts.text(path), path)
-        pieces, file = self._pieces[path], self._number(path)
+        if (real := self._facts.route(path).real) not in self._pieces:
+            self._pieces[real] = pieces_of(self._facts.text(path), path)
+        pieces, file = self._pieces[real], self._number(path)
         self._budget -= len(pieces) + 1
         if self._budget < 0:
             raise TooLargeError(f"includes more than {MAX_PIECES:,} directives")
@@ -195,6 +198,7 @@ class Preprocessor:
         path = name and self._search.find(self._facts, name, trail[-1] if quoted else None)
         if not path and self._search.is_toolchain(name, quoted=quoted):
             return
+        path = path or self._search.guess(self._facts, name, trail[-1])
         if path or (quoted and not matches_any(name, self._search.external)):
             self.inclusions.append(Inclusion(place, name, self._number(path) if path else None))
         if not path or not self._facts.exists(path):

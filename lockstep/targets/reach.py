@@ -1,18 +1,20 @@
 """Which code the compiler emits: what kernels call, less the branches that constants rule out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from lockstep.targets.constants import Constants
+from lockstep.targets.calls import Calls, bindings
+from lockstep.targets.constants import Bindings, Constants
 from lockstep.targets.directives import NAME
 from lockstep.targets.functions import Function, Functions
 from lockstep.targets.translation import Translation
 
-_CALL = re.compile(r"\b([A-Za-z_]\w*+)\s*+[(<]")
+_MAX_INSTANCES = 8
+"""Of one template. Further ones count as having unknown arguments."""
+
 _IF = re.compile(r"if(?<!\wif)\s*+(constexpr\s*+)?\(")
 _BY_TARGET = re.compile(r"NV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*+\(")
 _STATEMENT = re.compile(r"[({;]")
@@ -34,6 +36,9 @@ class Standing(NamedTuple):
     why: str = ""
 
 
+_Given = tuple[tuple[str, int], ...]
+"""`Bindings`, as a key."""
+
 _UNCALLED = Standing(Level.DORMANT, "no kernel is seen to call it")
 _UNRESOLVED = Standing(Level.DORMANT, "whether it is called depends on types")
 _DEPENDENT = Standing(Level.DORMANT, "it is in a branch that the compiler may discard")
@@ -41,59 +46,77 @@ _DEPENDENT = Standing(Level.DORMANT, "it is in a branch that the compiler may di
 
 class Reach:
     def __init__(
-        self, translation: Translation, functions: Functions, constants: Constants
+        self, translation: Translation, functions: Functions, constants: Constants, is_header: bool
     ) -> None:
+        """A header that is listed as a source is there for its templates to be instantiated."""
         self._translation, self._text = translation, translation.skeleton
-        self._functions, self._constants = functions, constants
-        self._branches: dict[int, list[tuple[int, int, Standing]]] = {}
-        self._calls: dict[int, list[tuple[Function, Standing]]] = {}
+        self._functions, self._constants, self._is_header = functions, constants, is_header
+        self._calls = Calls(translation, functions)
+        self._branches: dict[tuple[int, _Given], list[tuple[int, int, Standing]]] = {}
+        self._called: dict[tuple[int, _Given], list[tuple[Function, _Given, Standing]]] = {}
 
     def of(self, function: Function, offset: int) -> Standing:
-        own = self._root(function)
-        return max(
-            own if not own.level else self._reached.get(function.name_at, own),
-            self.within(function, offset),
-        )
+        if function.is_kernel and not function.templates:
+            return max(self._root(function), self.within(function, offset))
+        instances = self._reached[function.name_at].items()
+        return min(max(own, self.within(function, offset, given)) for given, own in instances)
 
-    def within(self, function: Function, offset: int) -> Standing:
-        """Given that the function is compiled."""
-        if function.name_at not in self._branches:
-            self._branches[function.name_at] = list(self._ruled_out(function))
-        branches = self._branches[function.name_at]
-        self._translation.spend(len(branches) // 4)
-        around = [standing for start, end, standing in branches if start <= offset < end]
+    def within(self, function: Function, offset: int, given: _Given = ()) -> Standing:
+        """If the function is compiled."""
+        key = function.name_at, given
+        if key not in self._branches:
+            self._branches[key] = list(self._ruled_out(function, dict(given)))
+        self._translation.spend(len(self._branches[key]) // 4)
+        around = [standing for start, end, standing in self._branches[key] if start <= offset < end]
         return max([self._doubt(offset), *around])
 
     def surely_called(self, kernel: Function) -> list[Function]:
         """With the kernel itself."""
         found, pending = {kernel.name_at: kernel}, [kernel]
         while pending:
-            for callee, standing in self._callees(pending.pop()):
+            for callee, _, standing in self._callees(pending.pop(), ()):
                 self._translation.spend(1)
                 if not standing.level and callee.name_at not in found:
                     found[callee.name_at] = callee
                     pending.append(callee)
         return list(found.values())
 
+    def instances(
+        self, function: Function, span: tuple[int, int], outer: Bindings
+    ) -> Iterator[Bindings]:
+        """Nothing bound, and then the arguments of each live `function<...>` in the span."""
+        yield {}
+        for at, explicit in self._calls.spelled_out(function, *span):
+            user = self._functions.around(at)
+            if not (self.within(user, at, tuple(outer.items())) if user else self._doubt(at)).level:
+                yield bindings(function, explicit, at, self._constants.under(outer))
+
     @cached_property
-    def _reached(self) -> dict[int, Standing]:
-        best = {function.name_at: self._root(function) for function in self._functions.all}
-        pending = [f for f in self._functions.all if best[f.name_at].level < Level.DORMANT]
+    def _reached(self) -> dict[int, dict[_Given, Standing]]:
+        best: dict[int, dict[_Given, Standing]] = {}
+        pending: list[tuple[Function, _Given]] = []
+        for function in self._functions.all:
+            root, after = self._root(function), (function.body[1], len(self._text))
+            found = self.instances(function, after, {}) if function.is_kernel else [{}]
+            own = list(dict.fromkeys(tuple(given.items()) for given in found))[:_MAX_INSTANCES]
+            best[function.name_at] = dict.fromkeys(own, root)
+            pending += ((function, given) for given in own if root.level < Level.DORMANT)
         while pending:
-            caller = pending.pop()
-            for callee, call in self._callees(caller):
-                standing = max(best[caller.name_at], call)
-                known = best[callee.name_at]
-                if standing.level < known.level or (
-                    known is _UNCALLED and standing.level == known.level
-                ):
-                    best[callee.name_at] = standing
-                    pending.append(callee)
+            caller, outer = pending.pop()
+            for callee, bound, call in self._callees(caller, outer):
+                standing, known = max(best[caller.name_at][outer], call), best[callee.name_at]
+                given = bound if bound in known or len(known) < _MAX_INSTANCES else ()
+                earlier = known.get(given, _UNCALLED)
+                if standing.level < earlier.level + (earlier is _UNCALLED):
+                    known[given] = standing
+                    pending.append((callee, given))
         return best
 
     def _root(self, function: Function) -> Standing:
         if function.is_kernel:
             if function.templates and not self._is_named_again(function):
+                if self._is_header:
+                    return Standing(Level.LIKELY, "it is a template that another source has to use")
                 return Standing(Level.DORMANT, "it is a template that this source does not use")
             return self._doubt(function.name_at)
         is_exported = not (
@@ -111,42 +134,28 @@ class Reach:
         doubt = self._translation.doubt(offset, offset + 1)
         return Standing(Level.LIKELY, f"`{doubt}` cannot be decided") if doubt else Standing()
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[Function]]:
-        named = defaultdict(list)
-        for function in self._functions.all:
-            named[function.name].append(function)
-        return dict(named)
+    def _callees(self, caller: Function, given: _Given) -> list[tuple[Function, _Given, Standing]]:
+        key = caller.name_at, given
+        if key not in self._called:
+            self._called[key] = list(dict.fromkeys(self._find_callees(caller, given)))
+        return self._called[key]
 
-    def _callees(self, caller: Function) -> list[tuple[Function, Standing]]:
-        if caller.name_at not in self._calls:
-            self._calls[caller.name_at] = list(self._find_callees(caller))
-        return self._calls[caller.name_at]
-
-    def _find_callees(self, caller: Function) -> Iterator[tuple[Function, Standing]]:
-        best: dict[str, Standing] = {}
-        for call in _CALL.finditer(self._text, *caller.body):
-            if call[1] in self._by_name and best.get(call[1], _UNCALLED).level:
-                standing = self.within(caller, call.start())
-                best[call[1]] = min(standing, best.get(call[1], standing))
-        for name, standing in best.items():
-            candidates = self._by_name[name]
-            self._translation.spend(len(candidates))
-            if any(candidate.owner for candidate in candidates):
-                named = {
-                    None,
-                    caller.owner,
-                    *NAME.findall(self._text, caller.name_at, caller.body[1]),
-                }
-                self._translation.spend(len(named))
-                fitting = [candidate for candidate in candidates if candidate.owner in named]
+    def _find_callees(
+        self, caller: Function, given: _Given
+    ) -> Iterator[tuple[Function, _Given, Standing]]:
+        constants = self._constants.under(dict(given))
+        for call in self._calls.made_by(caller):
+            standing = self.within(caller, call.at, given)
+            self._translation.spend(len(call.candidates))
+            if standing.level < Level.DORMANT and (callee := self._calls.meant(call, constants)):
+                bound = bindings(callee, call.explicit, call.at, constants)
+                yield callee, tuple(bound.items()), standing
             else:
-                fitting = candidates
-            for candidate in candidates:
-                is_the_one = len(fitting) == 1 and candidate is fitting[0]
-                yield candidate, standing if is_the_one else max(standing, _UNRESOLVED)
+                yield from ((f, (), max(standing, _UNRESOLVED)) for f in call.candidates)
 
-    def _ruled_out(self, function: Function) -> Iterator[tuple[int, int, Standing]]:
+    def _ruled_out(
+        self, function: Function, given: Bindings
+    ) -> Iterator[tuple[int, int, Standing]]:
         text, closer = self._text, self._translation.closer
         for found in _BY_TARGET.finditer(text, *function.body):
             yield found.end(), closer(found.end() - 1), _DEPENDENT
@@ -156,7 +165,7 @@ class Reach:
                 continue
             end = closer(found.end() - 1)
             condition = text[found.end() : end]
-            value = self._constants.value(condition, found.start())
+            value = self._constants.under(given).value(condition, found.start())
             if value is None and not found[1] and parameters.isdisjoint(NAME.findall(condition)):
                 continue
             middle = self._statement_end(end + 1)

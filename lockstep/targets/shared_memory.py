@@ -8,14 +8,12 @@ from lockstep.targets.constants import Bindings, Constants
 from lockstep.targets.directives import NAME
 from lockstep.targets.functions import Function, Functions
 from lockstep.targets.reach import Reach
-from lockstep.targets.signatures import list_items
 from lockstep.targets.translation import Translation
 
 Variable = tuple[str, int]
 """Its name, and the least bytes that it takes."""
 
 _SHARED = re.compile(r"__shared__\b([^;{}]{0,2000}+);")
-_TEMPLATE = re.compile(r"\btemplate\s*+<([^<>]*+)>")
 _HEAD_REACH = 80
 
 
@@ -37,8 +35,8 @@ class SharedMemory:
         if not self._declared:
             return []
         after = (kernel.body[1], len(self._text))
-        options = [self._under(kernel, given) for given in self._instances(kernel, after, {})]
-        return max(options, key=_total)
+        instances = self._reach.instances(kernel, after, {})
+        return max((self._under(kernel, given) for given in instances), key=_total)
 
     def _note(self, found: re.Match[str]) -> None:
         at, function = found.start(), self._functions.around(found.start())
@@ -54,10 +52,8 @@ class SharedMemory:
         users = [kernel] if self._only_in_kernels else self._reach.surely_called(kernel)
         found = list(self._own(kernel, given))
         for callee in (user for user in users[1:] if user.name_at in self._declared):
-            options = (
-                list(self._own(callee, own)) for own in self._instances(callee, kernel.body, given)
-            )
-            found += max(options, key=_total)
+            instances = self._reach.instances(callee, kernel.body, given)
+            found += max((list(self._own(callee, own)) for own in instances), key=_total)
         local = dict(found)
         for declaration, at, _ in self._declared.get(None, ()):
             for name, size in self._constants.variables(declaration, at):
@@ -72,36 +68,6 @@ class SharedMemory:
                 # The compiler drops a variable that nothing uses.
                 if self._mentions(name, end - 1, function.body[1]):
                     yield name, size
-
-    def _instances(
-        self, function: Function, span: tuple[int, int], outer: Bindings
-    ) -> Iterator[Bindings]:
-        """Nothing bound, and then the arguments of each `function<...>` in the span."""
-        yield {}
-        header = _TEMPLATE.search(function.specifiers)
-        if not header:
-            return
-        self._translation.spend((span[1] - span[0]) // 2000 + 100)
-        parameters = [item.partition("=") for item in list_items(header[1])]
-        name, constants = re.escape(function.name), self._constants.under(outer)
-        uses = re.compile(rf"{name}(?<!\w{name})\s*+<([^<>;]{{1,400}}+)>")
-        for use in uses.finditer(self._text, *span):
-            user = self._functions.around(use.start())
-            if self._translation.doubt(*use.span()) or (
-                user and self._reach.within(user, use.start()).level
-            ):
-                continue
-            written = list(list_items(use[1]))
-            written += (default for _, _, default in parameters[len(written) :])
-            given = {}
-            for (declared, _, _), argument in zip(parameters, written, strict=False):
-                names = NAME.findall(declared) or [""]
-                read = (
-                    constants.exact_size if names[0] in ("typename", "class") else constants.value
-                )
-                if (number := read(argument, use.start())) is not None:
-                    given[names[-1]] = number
-            yield given
 
     def _mentions(self, name: str, start: int, end: int) -> bool:
         self._translation.spend((end - start) // 1000 + 1)

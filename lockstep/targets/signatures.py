@@ -1,7 +1,7 @@
 """A kernel's parameters, as the caller has to pass them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from msgspec import Struct
@@ -25,6 +25,7 @@ _SAME_TYPE = {
     "__half2": "half2",
     "__nv_fp8_storage_t": "uint8_t",
 }
+_BUILT_IN = re.compile(r"(?:const )?(?:u?int\d+_t|float|half|bfloat16|void|bool)(?: \*)*|.*\(.*")
 _VENDOR_PREFIX = re.compile(r"^_*(?:nv|hip)_(?=bfloat16|fp8|half)")
 
 
@@ -33,12 +34,20 @@ class Parameter(Struct, frozen=True, array_like=True):
     """Equal for parameters that differ only in spelling, name or top-level `const`."""
     name: str
     written: str
+    meant: str = ""
+    """As `type`, with the project's own names for types replaced by what they stand for."""
 
 
-def parameters_of(text: str) -> tuple[Parameter, ...]:
+def parameters_of(text: str, without_aliases: Callable[[str], str]) -> tuple[Parameter, ...]:
     if text.strip() in ("", "void"):
         return ()
-    return tuple(_parameter(" ".join(item.split())) for item in list_items(text))
+    parameters = (_parameter(" ".join(item.split())) for item in list_items(text))
+    return tuple(
+        Parameter(p.type, p.name, p.written, _parameter(f"{without_aliases(p.type)} it").type)
+        if not _BUILT_IN.fullmatch(p.type)
+        else Parameter(p.type, p.name, p.written, p.type)
+        for p in parameters
+    )
 
 
 def list_items(text: str) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,13 +15,15 @@ from lockstep.syntax.lexer import is_source, language_of
 from lockstep.targets.builds import Build, builds_of
 from lockstep.targets.contents import Contents, contents_of
 from lockstep.targets.copies import copies_of
-from lockstep.targets.directives import Stretch
+from lockstep.targets.directives import Piece, Stretch
 from lockstep.targets.expansion import Macro, TooLargeError
 from lockstep.targets.hardware import platform_of
 from lockstep.targets.includes import Search
 from lockstep.targets.macros import Predefined
 from lockstep.targets.preprocessor import Inclusion, Place, Preprocessor
 from lockstep.targets.translation import Translation
+
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 
 
 class Compilation(NamedTuple):
@@ -43,6 +46,14 @@ class Unit(Struct, frozen=True, array_like=True):
 
     def site(self, place: Place, symbol: str | None, label: str, anchor: str) -> Site:
         return Site(self.files[place.file], place.line, symbol, label, anchor=anchor)
+
+
+class _Shared(NamedTuple):
+    """Among the compilations of one real file."""
+
+    is_lacked: Callable[[str], bool]
+    pieces: dict[str, list[Piece]]
+    contents: dict[Hashable, Contents]
 
 
 def compilation(build: Build, path: str) -> Compilation:
@@ -101,19 +112,22 @@ def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
 
 
 def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[Unit, ...]:
-    shared: dict[Hashable, Contents] = {}
+    platforms = [platform_of(facts.config, name) for name in {job.target for job in batch}]
+    shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {}, {})
     return tuple(_unit(facts, job, shared) for job in batch)
 
 
-def _unit(facts: Facts, job: Compilation, shared: dict[Hashable, Contents]) -> Unit:
+def _unit(facts: Facts, job: Compilation, shared: _Shared) -> Unit:
     if not facts.exists(job.path):
         return Unit((job.path,))
-    reader = Preprocessor(facts, Predefined(facts, job.target, job.flags), _search(facts, job))
+    predefined = Predefined(facts, job.target, job.flags)
+    reader = Preprocessor(facts, predefined, _search(facts, job), shared.pieces)
     try:
         reader.read(job.path)
-        key = _what_matters(reader)
-        if key not in shared:
-            shared[key] = contents_of(Translation(reader.steps, reader.initial))
+        is_header = job.path.endswith(_HEADERS)
+        if (key := (is_header, _what_matters(reader))) not in shared.contents:
+            translation = Translation(reader.steps, reader.initial)
+            shared.contents[key] = contents_of(translation, shared.is_lacked, is_header=is_header)
     except UnreadableError as error:
         return Unit((job.path, *reader.files[1:]), problem=str(error))
     except TooLargeError as error:
@@ -125,7 +139,7 @@ def _unit(facts: Facts, job: Compilation, shared: dict[Hashable, Contents]) -> U
         tuple(dict.fromkeys(reader.inclusions)),
         tuple(dict.fromkeys(reader.errors)),
     )
-    return Unit(tuple(reader.files), inclusions, errors, shared[key], is_whole=is_whole)
+    return Unit(tuple(reader.files), inclusions, errors, shared.contents[key], is_whole=is_whole)
 
 
 def _search(facts: Facts, job: Compilation) -> Search:
@@ -135,7 +149,12 @@ def _search(facts: Facts, job: Compilation) -> Search:
         platform_of(facts.config, job.target).compiler,
     )
     folders = (*(target.include_dirs or ()), *flagged)
-    return Search(folders, compiler.headers or (), target.external_headers)
+    return Search(
+        folders,
+        compiler.headers or (),
+        target.external_headers,
+        target.include_dirs is None and not flagged,
+    )
 
 
 def _what_matters(reader: Preprocessor) -> Hashable:

@@ -24,11 +24,30 @@ def test_a_header_is_missing_beside_the_link(tree):
         ('#if !__has_include("inc/deep.h")\n#include "gone.h"\n#endif', "", []),
         ('#if __has_include("gone.h")\n#include "gone.h"\n#endif', "include-dirs = []", []),
         ('#include "../outside.h"', "", []),
+        ('#include "deep.h"', "", []),
+        ('#include "deep.h"', "include-dirs = []", ["error"]),
+        ('#include "inc/gone.h"', "", ["warning"]),
+        ('#include "lib/a.h"\n#include "lib/b/c.h"', "", ["note"]),
+        ('#include "lib/a.h"\n#include "lib/b/c.h"', "include-dirs = []", ["error"]),
     ],
 )
 def test_how_sure_a_missing_include_is(tree, source, keys, expected):
-    single(tree, source, keys=keys).write({"inc/deep.h": ""})
+    single(tree, source, keys=keys).write({"inc/deep.h": "", "python/lib/a.py": ""})
     assert [finding["severity"] for finding in tree.findings()] == expected
+
+
+@pytest.mark.parametrize(
+    ("headers", "expected"),
+    [
+        (["include/lib/h.h"], [("error", "unsupported-on-target", "include/lib/h.h")]),
+        (["a/lib/h.h", "old/inc/lib/h.h"], [("error", "unsupported-on-target", "old/inc/lib/h.h")]),
+        (["a/lib/h.h", "b/lib/h.h"], [("warning", "missing-include", "old/k.cu")]),
+        (["new/lib/h.h"], [("warning", "missing-include", "old/k.cu")]),
+    ],
+)
+def test_without_include_dirs_the_nearest_header_is_taken(tree, headers, expected):
+    tree.write({"lockstep.toml": TWO_TARGETS, "new/k.cu": "", "old/k.cu": '#include "lib/h.h"'})
+    assert summary(tree.write(dict.fromkeys(headers, "#error stop")).findings()) == expected
 
 
 def test_include_folders_can_come_from_a_manifest(tree):

@@ -59,6 +59,17 @@ def test_a_fork_is_known_by_the_links_around_it(tree):
     assert tree.write({"new/ops.cu": FILL, "old/ops.cu": TUNED + CLEAR}).findings() == []
 
 
+def test_the_original_may_be_in_a_folder_that_no_target_builds(tree):
+    tree.write({"lockstep.toml": TWO_TARGETS, "shared/k.cu": FILL + CLEAR, "old/k.cu": TUNED})
+    tree.link("new/k.cu", "../shared/k.cu")
+    assert summary(tree.findings()) == [("warning", RULE, "old/k.cu")]
+
+
+def test_the_real_file_comes_before_the_links_to_it(tree):
+    (finding,) = shadowed(tree).link("models/0/k.cu", "../a/k.cu").findings()
+    assert finding["sites"][0]["path"] == "models/a/k.cu"
+
+
 def test_without_links_a_fork_needs_an_origin(tree):
     tree.write({"lockstep.toml": TWO_TARGETS, "new/k.cu": FILL + CLEAR, "old/k.cu": TUNED})
     assert tree.findings() == []

@@ -15,7 +15,7 @@ from tests.targets.project import FILL, single, unit_of
 
 def translated(tree):
     facts = tree.facts()
-    reader = Preprocessor(facts, Predefined(facts, "gpu"), Search((), (), ()))
+    reader = Preprocessor(facts, Predefined(facts, "gpu"), Search((), (), ()), {})
     reader.read("k.cu")
     return words(Translation(reader.steps, reader.initial).code, "c")
 
@@ -104,6 +104,11 @@ def test_undecided_arms_that_each_open_a_function_do_not_hide_later_kernels(tree
 def test_a_source_that_cannot_be_read_is_no_pass(tree, source, complaint):
     result = single(tree, source.encode() if isinstance(source, str) else source).run("check")
     assert result.code == 2 and complaint in result.err + result.out
+
+
+def test_macros_that_open_each_others_arguments_come_to_an_end(tree):
+    single(tree, "#define A(x) B(x, 1\n#define B(x, y) A(y\nA(0)")
+    assert unit_of(tree).is_whole
 
 
 def doubling(body):

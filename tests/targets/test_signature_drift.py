@@ -56,6 +56,23 @@ def test_drift(tree, new, old, severity, sites):
 
 
 @pytest.mark.parametrize(
+    ("new", "old", "expected"),
+    [
+        (("typedef unsigned u32;", "u32 n"), ("", "unsigned int n"), []),
+        (("using A = half; using B = A;", "const B* x"), ("", "const __half* x"), []),
+        (("namespace n { using P = float*; }", "const n::P x"), ("", "float* x"), []),
+        (("using E = half;", "E* x"), ("using E = float;", "E* x"), []),
+        (("using E = E;", "E x"), ("typedef E E;", "E x"), []),
+        (("using E = half;", "E* x"), ("", "float* x"), ["warning"]),
+        (("using I = long;", "I n"), ("using I = int;", "I n"), ["error"]),
+    ],
+)
+def test_a_name_for_a_type_counts_as_that_type(tree, new, old, expected):
+    found = compare(tree, *(before + kernel(parameters) for before, parameters in (new, old)))
+    assert [severity for severity, *_ in found] == expected
+
+
+@pytest.mark.parametrize(
     "old",
     [
         kernel("int n", "__global__ void __launch_bounds__((1 + 1) * 64, F(2))\nk"),

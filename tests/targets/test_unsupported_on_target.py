@@ -5,7 +5,11 @@ from tests.targets.project import FILL, WGMMA, linked, single, summary
 RULE = "unsupported-on-target"
 KERNEL = f"__global__ void k() {{ {WGMMA} }}\n"
 HELPER = f"__device__ inline void h() {{ {WGMMA} }}\n"
+IDLE = "__device__ inline void h() {}\n"
+SPECIAL = "template <> " + HELPER.replace("h()", "h<4>()")
+PICK = f"template <int N> __device__ void pick() {{ if constexpr (N == 16) {{ {WGMMA} }} }}\n"
 TILE = "template <class T, int N> __device__ void tile() { __shared__ T a[N]; a[0]; }\n"
+ARRAY = "__shared__ int a[N]; a[0];"
 FP8_MMA = "mma.sync.aligned.m16n8k32.row.col.f32.e4m3.e4m3.f32"
 BF16_MMA = "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32"
 
@@ -44,6 +48,15 @@ def severities(tree):
         (f"#if defined(__CUDA_ARCH__) || __MYSTERY__\n{KERNEL}#endif\n", "k"),
         (f'namespace a {{ extern "C" {{ {KERNEL} }} }}', "k"),
         (f"template <int N> {KERNEL} void run() {{ k<1><<<1, 1>>>(); }}", "k"),
+        (KERNEL.replace("__global__", "LIBRARY_GLOBAL"), "k"),
+        (in_kernel("h();", HELPER + "__device__ inline void h(int) {}"), "h"),
+        (in_kernel("a::h();", f"namespace a {{ {HELPER} }} namespace b {{ {IDLE} }}"), "h"),
+        (in_kernel("h<2 + 2>();", f"template <int N> {IDLE} {SPECIAL}"), "h"),
+        (in_kernel("h<8>();", f"template <int N> {HELPER} template <> void h<4>() {{}}"), "h"),
+        (in_kernel("pick<16>();", PICK), "pick"),
+        (in_kernel("g<8>();", PICK + "template <int M> void g() { pick<M * 2>(); }"), "pick"),
+        (f"{PICK} template <int M> {in_kernel('pick<M>();')} void f() {{ k<1>; k<16>; }}", "pick"),
+        (in_kernel("P p; p.h();", f"struct P {{ void h(); }}; void P::h() {{ {WGMMA} }}"), "h"),
     ],
 )
 def test_a_live_instruction_is_an_error(tree, source, symbol):
@@ -93,6 +106,23 @@ def test_code_that_is_not_compiled_is_silent(tree, source):
             "note",
         ),
         (in_kernel("h(1);", HELPER + "__device__ inline void h(int) {}"), "note"),
+        (in_kernel("other::h();", HELPER), "note"),
+        (in_kernel("thing.h();", HELPER), "note"),
+        (in_kernel("b::h();", f"namespace a {{ {HELPER} }} namespace b {{ {IDLE} }}"), "note"),
+        (in_kernel("h<8>();", f"template <int N> {IDLE} {SPECIAL}"), "note"),
+        (
+            in_kernel("h<W>();", f"template <class T> {HELPER} template <> void h<int>() {{}}"),
+            "note",
+        ),
+        (
+            in_kernel("h(n < 2, n > 0);", HELPER.replace("h()", "h(int)") + "void h(int, int) {}"),
+            "note",
+        ),
+        (in_kernel("pick<8>(); pick<Unknown>();", PICK), "note"),
+        (
+            in_kernel("g<1>();", PICK + "template <int M> void g() { g<M + 16>(); pick<M>(); }"),
+            "note",
+        ),
         (in_kernel(f"NV_IF_TARGET(NV_PROVIDES_SM_90, ({WGMMA}))"), "note"),
         ("#if CUDART_VERSION < 11000\n#error too old\n#endif\n", "note"),
     ],
@@ -114,6 +144,7 @@ def test_what_is_not_certain_is_quieter(tree, source, severity):
         ("sm_90a", "nvcc", "s_waitcnt", False),
         ("gfx1151", "scale", BF16_MMA, True),
         ("gfx1151", "scale", FP8_MMA, False),
+        ("gfx1151", "scale", "cvt.rn.f16x2.e4m3x2", False),
         ("gfx1151", "hip", BF16_MMA, False),
         ("gfx942", "hipcc", "s_waitcnt", True),
     ],
@@ -157,6 +188,12 @@ def test_hip_rejects_ptx_constraints_in_unused_functions(tree, constraint, sever
         ),
         in_kernel("use(a);", "__shared__ float a[20000];"),
         in_kernel("tile<double, 7000>();", TILE),
+        in_kernel(ARRAY.replace("N", "x::c::N"), "namespace x::c { const int N = 99999; }"),
+        in_kernel(ARRAY.replace("N", "C::N"), "struct C { static constexpr int N{99999}; };"),
+        in_kernel(ARRAY, "namespace c { const int N = int(99999); } using namespace c;"),
+        in_kernel(ARRAY, "using E = float; const int N = 9999 * sizeof(E);"),
+        in_kernel("__shared__ S a; a.x;", "typedef struct { int x[20000]; } S;"),
+        in_kernel("__shared__ S a; a.x;", "struct S { int f(int i) { return 1; } int x[20000]; };"),
         TILE
         + "template <int M>"
         + in_kernel("tile<int, M * 2>();")
@@ -177,6 +214,12 @@ def test_shared_memory_over_the_limit(tree, source):
         in_kernel("tile<float, 7000>();", TILE),
         in_kernel("tile<Mystery, 99999>(); if constexpr (X) tile<int, 99999>();", TILE),
         in_kernel("extern __shared__ float a[]; use(a);"),
+        in_kernel(ARRAY.replace("N", "c::N"), "const int N = 99999; struct c { enum { N = 8 }; };"),
+        in_kernel(ARRAY.replace("N", "elsewhere::N"), "const int N = 99999;"),
+        in_kernel(ARRAY, "namespace c { const int N = 99999; }"),
+        in_kernel(ARRAY, "namespace c { const int N = 8; } const int N = 99999; namespace c {")
+        + "}",
+        in_kernel("__shared__ S a; a.x;", "struct S { int x; void f() { int big[20000]; } };"),
         in_kernel("__shared__ float a[20000]; use(data);"),
         in_kernel("", "__shared__ float a[20000];"),
         in_kernel("__shared__ U a; a.x;", "union U { int x[8000]; float y[8000]; };"),
@@ -204,6 +247,18 @@ def test_shared_memory_that_fits_or_is_unknown(tree, source):
 def test_the_limit_is_the_targets(tree, arch, fits):
     single(tree, in_kernel("__shared__ char a[80 * 1024]; use(a);"), arch)
     assert severities(tree) == ([] if fits else ["error"])
+
+
+def test_a_namespace_that_is_opened_again_has_its_constants(tree):
+    source = f'#include "sizes.h"\nnamespace c {{ {in_kernel(ARRAY)} }}'
+    assert severities(single(tree, source, sizes="namespace c { const int N = 99999; }")) == [
+        "error"
+    ]
+
+
+def test_a_header_among_the_sources_is_there_for_its_templates(tree):
+    single(tree, "").edit("lockstep.toml", "*.cu", "*.cuh")
+    assert severities(tree.write({"k.cuh": f"template <int N> {KERNEL}"})) == ["warning"]
 
 
 def test_a_live_error_directive(tree):
