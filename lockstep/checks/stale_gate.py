@@ -44,8 +44,7 @@ def _finding(facts: Facts, feature: str, withheld: _Withheld) -> Finding:
     row, target = offers[0].row, withheld[0][1].verdict.member.target
     verdicts = list(dict.fromkeys(kernel.verdict for _, kernel in withheld))
     gate = wording.gate_of(feature, offers)
-    who = f"{wording.kernel_name(verdicts[0])} implements"
-    who = who if len(verdicts) == 1 else f"{len(verdicts)} {target} kernels implement"
+    who = wording.kernel_names(verdicts) + (" implement" if verdicts[1:] else " implements")
     severity, stage, next_step = _stage(facts, feature, target, withheld)
     sites = (
         replace(wording.gate_of(feature, [offer]), anchor=f"{feature} {offer.shape}")

@@ -1,5 +1,6 @@
 """Unknown is not false: what could not be decided about a feature or its gate."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from lockstep.errors import did_you_mean
 from lockstep.facts import Facts
 from lockstep.features import wording
 from lockstep.features.standing import Kernel, kernel_sets, kernels, survey
+from lockstep.features.symbols import symbols_of
 from lockstep.features.verdict import marks_of
 from lockstep.findings import Finding, Outcome, Severity, Site
 from lockstep.tables.offers import Offer
@@ -59,16 +61,23 @@ def _rules_finding(facts: Facts, name: str, is_packed: bool, subject: str, why: 
 
 
 def _near_miss(facts: Facts, feature: str) -> str:
-    from lockstep.syntax.lexer import names_in
+    """Only a slip of the fingers: `k_scale` is no misspelling of `q_scale`."""
+    from lockstep.syntax.reader import read_document
 
     paths = {member.path for siblings in kernel_sets(facts) for member in siblings.members}
-    names = {name.lower(): name for path in sorted(paths) for name in names_in(facts.text(path))}
-    for pattern in marks_of(facts.rules.feature[feature]):
-        word = pattern.strip("*")
-        hint = did_you_mean(names.get(word.lower(), word), sorted(set(names.values()) - {word}))
-        if hint:
-            return hint
-    return ""
+    names = sorted({name for path in paths for name in read_document(facts, path).names})
+    marks = marks_of(facts.rules.feature[feature])
+    if any(map(symbols_of(marks).matches, names)):
+        return ""
+    slips = (name for mark in marks for name in names if _is_slip(mark.strip("*"), name))
+    return next((f"; did you mean `{name}`?" for name in slips), "")
+
+
+def _is_slip(written: str, name: str) -> bool:
+    """Another case, other underscores, a doubled or an undoubled letter, or two letters swapped."""
+    first, second = (re.sub(r"(.)\1", r"\1", w.lower().replace("_", "")) for w in (written, name))
+    swaps = (first[:i] + first[i + 1] + first[i] + first[i + 2 :] for i in range(1, len(first) - 1))
+    return first == second or (len(first) == len(second) > 5 and second in swaps)
 
 
 def _about_gates(facts: Facts) -> Iterator[Finding]:

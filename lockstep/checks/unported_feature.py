@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from lockstep.config.section import as_tuple
 from lockstep.errors import did_you_mean
 from lockstep.facts import Facts
 from lockstep.features import wording
@@ -12,6 +13,7 @@ from lockstep.findings import Cell, Finding, Outcome, Severity
 
 __all__ = ["check", "questions"]
 
+_BEGUN = ("implemented", "partial")
 _GATES: dict[bool | None, Literal["advertised", "withheld", "unknown"]] = {
     True: "advertised",
     False: "withheld",
@@ -21,7 +23,11 @@ _GATES: dict[bool | None, Literal["advertised", "withheld", "unknown"]] = {
 
 def check(facts: Facts) -> Outcome:
     everywhere = [kernel for name in facts.rules.feature for kernel in kernels(facts, name)]
-    findings = [_finding(facts, k) for k in everywhere if k.verdict.owed and not k.rows(True)]
+    # A pack spans releases, and some are older than its features.
+    unborn = {name for name in facts.rules.feature if facts.config.pack_of(f"feature.{name}")}
+    unborn -= {k.verdict.feature for k in everywhere if k.verdict.code in _BEGUN}
+    owing = (k for k in everywhere if k.verdict.owed and k.verdict.feature not in unborn)
+    findings = [_finding(facts, kernel) for kernel in owing if not kernel.rows(True)]
     return Outcome(
         tuple(findings),
         {"feature": len(facts.rules.feature)},
@@ -52,7 +58,8 @@ def _finding(facts: Facts, kernel: Kernel) -> Finding:
     severity: Severity = "error" if verdict.sure and not unknown else "warning"
     if verdict.code == "refused":
         message = f"{feature} is refused by {name}"
-        message += f", and implemented by {', '.join(verdict.sources)}" if verdict.sources else ""
+        if verdict.sources and (unknown or not withheld):
+            message += f", and implemented by {', '.join(verdict.sources)}"
         severity, impact = "warning", f"Asking {name} for {feature} fails."
     impact = wording.impact(facts, verdict, impact)
     next_step = f"{wording.how_to_port(verdict)}, or {_otherwise(verdict)}"
@@ -85,6 +92,9 @@ def _otherwise(verdict: Verdict) -> str:
 
 def _cells(facts: Facts, kernel: Kernel) -> list[Cell]:
     verdict, member = kernel.verdict, kernel.verdict.member
+    own = as_tuple(facts.rules.feature[verdict.feature].only)
+    if own and member.target not in own and verdict.lacks and not kernel.rows(True):
+        return []  # It is not unported: nobody means to port it.
     evidence = None
     if member.target in facts.rules.feature[verdict.feature].evidence:
         from lockstep.evidence.validation import validation

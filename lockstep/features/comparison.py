@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
 from lockstep.align.alignment import Alignment, Stretch
-from lockstep.features import arguments, refusals
+from lockstep.features import arguments
 from lockstep.features.gap import Gap, Hunk, Kind
+from lockstep.features.leeway import Leeway
 from lockstep.features.symbols import Symbols
-from lockstep.features.usage import Usage, Use, is_signature
+from lockstep.features.usage import Usage, Use, extent, is_signature, readers
 from lockstep.syntax import lexer
 from lockstep.syntax.calls import Argument, Call, calls
 from lockstep.syntax.locals import bound_names, local_names
@@ -29,7 +29,8 @@ class Comparison:
     def __init__(self, ours: Usage, theirs: Usage, alignment: Alignment, differs: Symbols) -> None:
         self._ours, self._theirs = ours, theirs
         self._alignment, self._differs = alignment, differs
-        self._wary = bool(theirs.work)
+        self._leeway = Leeway(ours, theirs, alignment)
+        self._wary = theirs.serves
         self._established = is_established(theirs, ours)
 
     def gaps(self) -> list[Gap]:
@@ -44,6 +45,7 @@ class Comparison:
     def _in_function(self, function: Function | None, uses: list[Use]) -> Iterator[Gap]:
         other = function and self._alignment.functions[function]
         theirs = self._theirs.by_function.get(other, [])
+        yield from self._unread(uses, theirs)
         if Counter(u.statement.tokens for u in uses) <= Counter(u.statement.tokens for u in theirs):
             return
         stretch = self._alignment.stretch(function)
@@ -55,22 +57,39 @@ class Comparison:
             if moved := next((u for u in spare if _stands_for(u, use)), None):
                 spare.remove(moved)
                 continue
+            host = self._leeway.moved_to(use) if self._wary and other else None
+            if host and other and any(host.short_name in s.names for s in other.statements):
+                continue
             for gap in gaps:
                 is_plain = _is_plain_insertion(gap, stretch)
-                if gap.kind == "parameter" or _feeds_own_function(gap):
+                if host and not gap.call and self._alignment.function_origin(host):
+                    yield from () if self._established else [gap._replace(sure=False)]
+                elif gap.kind == "parameter" or _feeds_own_function(gap):
                     yield gap
                 elif not self._established:
                     yield gap._replace(sure=is_plain or not is_begun)
                 elif is_plain and not has_its_own_way:
                     yield gap._replace(sure=not is_begun)
 
+    def _unread(self, uses: list[Use], theirs: list[Use]) -> Iterator[Gap]:
+        """Both make a local of the feature, and only we go on to read it."""
+        idle = {name for use in theirs for name in use.unread}
+        for use in uses if idle else ():
+            stretch, covered = self._alignment.stretch(use.statement.function), -1
+            for name in sorted(idle & bound_names(use.statement)):
+                for reader in (s for s in readers(use.statement, name) if s in stretch.a):
+                    partner = _partner(reader, stretch)
+                    hunk = Hunk(self._alignment, [reader] if partner else extent(reader))
+                    if reader.index > covered and not self._established:
+                        kind = "expression" if partner else _kind_of(hunk.statements)
+                        yield Gap(kind, (name,), partner or place_of(reader, stretch), hunk)
+                    covered = max(covered, hunk.statements[-1].index)
+
     def _differences(self, uses: list[Use], stretch: Stretch) -> Iterator[tuple[Use, list[Gap]]]:
         covered = -1
-        idle = {use.statement for use in self._theirs.uses.values()}
-        idle -= {use.statement for use in self._theirs.hunks}
         for use in uses:
             partner = _partner(use.statement, stretch)
-            partner = None if partner in idle else partner
+            partner = None if partner in self._theirs.idle else partner
             if use.statement.index <= covered or (partner and use.statement in stretch.equal):
                 continue
             statements = [] if partner else extent(use.statement)
@@ -89,8 +108,9 @@ class Comparison:
         """The sibling has the statement, but not all of its uses of the feature."""
         ours, present = use.statement, self._theirs.uses.get(partner)
         known = set(present.names if present else ())
-        if known - set(use.names):
+        if known - set(use.names) or (self._wary and self._leeway.is_indirect(partner, stretch)):
             return  # It spells the feature in another way.
+        known -= present.switched_off - use.switched_off if present else set()
         missing = [s for s in use.symbols if not _is_in(s.text, known, partner, stretch)]
         kind: Kind = "parameter" if use.is_parameter_list else "argument"
         for call, other in reversed(arguments.paired_calls(ours, partner, stretch)):
@@ -106,7 +126,7 @@ class Comparison:
                 if not always_differs and self._owes_item(item, inside[0].text, partner, other):
                     hunk = Hunk(self._alignment, [ours], call, item)
                     yield Gap(kind, (inside[0].text,), partner, hunk, other)
-        if missing and not (self._wary and self._is_tangled(ours)):
+        if missing and not (self._wary and self._leeway.is_tangled(ours)):
             names = tuple(dict.fromkeys(symbol.text for symbol in missing))
             yield Gap("expression", names, partner, Hunk(self._alignment, [ours]))
 
@@ -116,7 +136,7 @@ class Comparison:
         language = place.document.language
         if not is_signature(place):
             spreads = any(arguments.is_spread(argument, language) for argument in theirs.arguments)
-            return not spreads and self._foreign.isdisjoint(arguments.value_of(item))
+            return not spreads and self._leeway.foreign.isdisjoint(arguments.value_of(item))
         # A function needs no parameter for what it gets from its object or from a constant.
         body = [s for s in place.block if s in self._theirs.uses]
         by_access = any(f".{name}" in s.code or f"->{name}" in s.code for s in body)
@@ -126,42 +146,15 @@ class Comparison:
 
     def _added(self, use: Use, statements: list[Statement], stretch: Stretch) -> Iterator[Gap]:
         """The sibling has no such statement."""
-        first = use.statement
-        if self._wary and (self._is_tangled(first) or not self._on_shared_ground(first)):
+        first, leeway = use.statement, self._leeway
+        if self._wary and (
+            leeway.is_tangled(first)
+            or not leeway.on_shared_ground(first)
+            or (first.function and leeway.is_done_otherwise(first, stretch))
+        ):
             return
-        kind: Kind = "statement" if len(statements) == 1 else "guard"
-        yield Gap(kind, use.names, place_of(first, stretch), Hunk(self._alignment, statements))
-
-    def _on_shared_ground(self, statement: Statement) -> bool:
-        """Whether the blocks around it are the sibling's too, or the feature's own."""
-        around = [h for h in statement.ancestors() if h.function is statement.function]
-        around += [statement.branch] if statement.branch else []
-        return all(
-            header in self._ours.uses or is_signature(header) or self._alignment.partner(header)
-            for header in around
-        )
-
-    def _is_tangled(self, statement: Statement) -> bool:
-        return not self._foreign.isdisjoint(statement.names)
-
-    @cached_property
-    def _foreign(self) -> frozenset[str]:
-        """Names that the sibling lacks and that serve more than this feature here."""
-        document, theirs = self._ours.unit.document, self._theirs.unit.document.names
-        hunks = {s for use in self._ours.hunks for s in extent(use.statement)}
-        own = {name for statement in hunks for name in statement.names} - theirs
-        own = {name for name in own if not self._ours.symbols.matches(name)}
-        own = {name for name in own if self._translated(name) not in theirs}
-        foreign = set()
-        for name in Symbols(tuple(sorted(own))).find(document.skeleton):
-            statement = document.statement_at(name.start)
-            if not statement or statement in hunks or statement.kind == "import":
-                continue
-            function = statement.function
-            defines = function and is_signature(statement) and function.short_name == name.text
-            if not defines and (function or name.text not in bound_names(statement)):
-                foreign.add(name.text)
-        return frozenset(foreign)
+        hunk = Hunk(self._alignment, statements)
+        yield Gap(_kind_of(statements), use.names, place_of(first, stretch), hunk)
 
     def _translated(self, name: str) -> str:
         return self._alignment.dialect.translate(name)
@@ -186,14 +179,8 @@ class Comparison:
                 yield Gap("function", (function.short_name,), place, hunk, sure=not self._wary)
 
 
-def extent(statement: Statement) -> list[Statement]:
-    """A statement with all that it decides on. Of a signature, just that."""
-    if is_signature(statement):
-        return [statement]
-    inner = refusals.guarded(statement)
-    after = statement.document.statements[statement.index + len(inner) + 1 :][:1]
-    ends = [s for s in after if s.opener is statement and s.tokens == ("#", "endif")]
-    return [statement, *inner, *ends]
+def _kind_of(statements: list[Statement]) -> Kind:
+    return "statement" if len(statements) == 1 else "guard"
 
 
 def place_of(statement: Statement, stretch: Stretch) -> Statement | None:

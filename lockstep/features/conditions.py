@@ -32,6 +32,10 @@ def when_on(statement: Statement, use: Token) -> Reading:
     if "in" in before and before[-1] in ("(", ",", "[", "{"):
         before = before[: len(before) - before[::-1].index("in") - 1]
         after = after[len(list(_level(after, OPENERS, CLOSERS, nested=True))) + 1 :]
+    if after[1:3] == ["(", "-"]:
+        del after[1]  # A pair of sentinels, as in `!= (-1, -1)`.
+    if after[1:3] == ["-", "1"]:
+        after[1:3] = ["-1"]
     value = _comparison(*[*after[:2], "", ""][:2])
     if value is None or (before and before[-1] in _NO_PLAIN_TEST):
         return Reading(None)
@@ -73,6 +77,10 @@ def _comparison(operator: str, operand: str) -> bool | None:
         return True
     if operator == "is" or (operator == "." and operand in ("is_some", "is_none", "has_value")):
         return operand in ("not", "True", "is_some", "has_value")
+    if operand == "-1":
+        return {">": True, "!=": True, "==": False}.get(operator)
+    if operand == "0" and operator == "<=":
+        return False
     if operand in OFF or operand == "1":
         is_count = operand == "1" and operator == "<="
         return False if is_count else {">": True, "!=": True, "==": False}.get(operator)

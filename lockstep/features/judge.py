@@ -52,11 +52,15 @@ class _Kernel(NamedTuple):
 class Siblings:
     """The members of one set. All features share their alignments."""
 
-    def __init__(self, facts: Facts, siblings: SiblingSet) -> None:
+    def __init__(self, facts: Facts, siblings: SiblingSet, edited: Unit | None = None) -> None:
+        """`edited` stands in for the text that its member has in the tree."""
         self._features = facts.rules.feature
         self._group = siblings.name
         self._differs = symbols_of(siblings.differs)
-        self._units = [read_unit(facts, member) for member in siblings.members]
+        self._units = [
+            edited if edited and edited.member == member else read_unit(facts, member)
+            for member in siblings.members
+        ]
         self._alignments: dict[tuple[Unit, Unit], Alignment] = {}
 
     def judge(self, name: str) -> list[Judged]:
@@ -81,7 +85,7 @@ class Siblings:
         gaps = self._gaps(own, others if needs_siblings else [])
         refusals = usage.refusals if usage.refuses else _own_refusals(usage, others, gaps)
         blank = unmarked(name, feature, unit.member, self._group)
-        shown_by = [k.unit.member.target for k in others if k.usage.work or k.meets_calls]
+        shown_by = [k.unit.member.target for k in others if k.usage.serves or k.meets_calls]
         code = "refused" if refusals else _code(own, gaps, blank.code, bool(shown_by))
         missing, related = sites.of_gaps(unit, gaps)
         marked = missing or sites.of_standing(unit, usage, own.requirement)
@@ -136,12 +140,14 @@ def _sources(gaps: list[Gap]) -> tuple[str, ...]:
 
 def _spelling(kernel: _Kernel) -> tuple[object, ...]:
     """Members that spell a feature alike have nothing to teach each other."""
-    return tuple((use.statement.symbol, use.statement.tokens) for use in kernel.usage.hunks)
+    return tuple((u.statement.symbol, u.statement.tokens, u.unread) for u in kernel.usage.hunks)
 
 
 def _is_settled_by(requirement: Requirement, gap: Gap) -> bool:
-    """The calls alone decide about the names that they must pass."""
-    return all(any(wanted.matches(name) for wanted in requirement.wanted) for name in gap.names)
+    """At the calls that it names, the requirement alone decides about their arguments."""
+    is_wanted = all(any(w.matches(name) for w in requirement.wanted) for name in gap.names)
+    is_changed = gap.kind in ("argument", "expression")
+    return is_wanted and is_changed and any(gap.place is s.statement for s in requirement.sites)
 
 
 def _own_refusals(usage: Usage, others: list[_Kernel], gaps: list[Gap]) -> list[Use]:
@@ -160,7 +166,7 @@ def _code(own: _Kernel, gaps: list[Gap], blank: Code, sibling_has_it: bool) -> C
         return "unknown" if requirement.unclear else "implemented"
     if gaps:
         return "partial" if usage.hunks else "absent"
-    if usage.work:
+    if usage.serves:
         return "implemented"
     if usage.hunks:
         return "unknown"

@@ -22,7 +22,11 @@ _PRINTS = re.compile(
 _ASSERTS = re.compile(r"(?i)assert")
 _REQUIRES = re.compile(r"(?i)require|ensure|check|enforce|expect")
 _FAILS_IF = re.compile(r"(?i)(?:error|raise|fail|throw|abort)_if$")
-_ENDS_AN_OPERAND = frozenset({"", ")", ",", ":", "{", ";", "and", "or", "&&", "||", "=>", "|", "]"})
+_DISCARDS = re.compile(
+    r"(?:del|\( void \)|(?:let )?_ =|std :: ignore =|static_cast < void >|(?i:\w*unused\w*))"
+    r"(?: (?:\w+|[(),.&;]|->))+"
+)
+_NEVER = (("#", "if", "0"), ("if", "False", ":"))
 
 
 def remark(statement: Statement, use: Token) -> Remark | None:
@@ -32,11 +36,25 @@ def remark(statement: Statement, use: Token) -> Remark | None:
     has_text = any(map(is_string, tokens))
     if _only_stops(statement) or (has_text and _FAILS_IF.search(head)):
         return "refusal" if when_on(statement, use).value is True else "check"
-    if _stops(tokens) or (has_text and _PRINTS.search(head)):
+    if _stops(tokens) or _only_tells(statement) or _is_hollow(statement, use):
         return "message"
+    if _DISCARDS.fullmatch(" ".join(tokens)) and "(" not in tokens[3:-4]:
+        return "message"
+    if _otherwise_stops(statement) and when_on(statement, use).value is False:
+        return "refusal"
     if _ASSERTS.search(head) or (has_text and _REQUIRES.search(head)):
         return "refusal" if when_on(statement, use).value is False else "check"
     return None
+
+
+def is_dead(statement: Statement) -> bool:
+    return any(s and s.tokens in _NEVER for s in (statement.branch, statement.parent))
+
+
+def declines(guard: Statement, use: Token) -> bool:
+    """Whether it answers any request for the feature by returning no result."""
+    body = [inner for inner in guard.block if inner.kind != "close"] if guard.is_guard else []
+    return len(body) == 1 and _gives_up(body[0].tokens) and when_on(guard, use) == (True, True)
 
 
 def is_outright(refusal: Statement, use: Token) -> bool:
@@ -70,6 +88,38 @@ def _ends_a_case(statement: Statement) -> bool:
     return statement.kind == "close" or statement.tokens[0] in ("case", "default")
 
 
+def _only_tells(statement: Statement) -> bool:
+    """It prints a message, or makes one."""
+    tokens = statement.tokens
+    if not any(map(is_string, tokens)):
+        return False
+    is_made = len(tokens) > 3 and tokens[1] == "=" and is_string(tokens[2])
+    return (is_made and tokens[3] in (".", "%")) or bool(_PRINTS.search(_head(tokens)))
+
+
+def _is_hollow(guard: Statement, use: Token) -> bool:
+    """A branch that is empty, or that only warns and switches the feature off."""
+    if not guard.is_guard or _following_branch(guard):
+        return False
+    return all(
+        inner.kind == "close"
+        or inner.tokens in (("pass",), ("...",), (";",))
+        or _only_tells(inner)
+        or (inner.tokens[:2] == (use.text, "=") and _is_nothing(inner.tokens[2:]))
+        for inner in guard.block
+    )
+
+
+def _following_branch(guard: Statement) -> Statement | None:
+    after = guard.document.statements[guard.last + 1 : guard.last + 2]
+    return next((s for s in after if s.tokens[0] in ("else", "elif") and s.is_guard), None)
+
+
+def _otherwise_stops(guard: Statement) -> bool:
+    branch = _following_branch(guard) if guard.is_guard else None
+    return bool(branch and branch.tokens[0] == "else" and _only_stops(branch))
+
+
 def _only_stops(statement: Statement) -> bool:
     tokens = statement.tokens
     if statement.kind == "simple" and "=>" in tokens:
@@ -85,7 +135,7 @@ def _only_stops(statement: Statement) -> bool:
         if _stops(inner.tokens) or (stops and inner.tokens[0] == "return"):
             stops = True
         elif is_message and _PRINTS.search(_head(inner.tokens)):
-            stops |= inner.document.statements[inner.index + 1 :][:1] != [] and _bails_out(inner)
+            stops |= _bails_out(inner)
         elif not (is_message and inner.tokens[1:2] == ("=",)):
             return False
     return stops
@@ -93,8 +143,17 @@ def _only_stops(statement: Statement) -> bool:
 
 def _bails_out(message: Statement) -> bool:
     """A message, and then a return with no result."""
-    after = message.document.statements[message.index + 1].tokens
-    return after[0] == "return" and all(t in OFF or t in ("-", "1", ";") for t in after[1:])
+    after = message.document.statements[message.index + 1 :][:1]
+    return any(_gives_up(statement.tokens) for statement in after)
+
+
+def _gives_up(tokens: Sequence[str]) -> bool:
+    return tokens[0] == "return" and _is_nothing(tokens[1:])
+
+
+def _is_nothing(value: Sequence[str]) -> bool:
+    text = "".join(value).removesuffix(";")
+    return text in OFF or text in ("", "-1", "{}", "std::nullopt")
 
 
 def _stops(tokens: Sequence[str]) -> bool:

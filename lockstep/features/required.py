@@ -10,6 +10,7 @@ from lockstep.config.features import Calls
 from lockstep.config.section import as_tuple
 from lockstep.families.units import Unit
 from lockstep.features import arguments
+from lockstep.features.conditions import OFF
 from lockstep.features.gap import Gap, Hunk
 from lockstep.features.symbols import Symbols, is_literal, symbols_of
 from lockstep.features.usage import is_signature
@@ -60,6 +61,7 @@ class Requirement:
             found.append(Gap("argument", (name,), site.statement, hunk, site.call))
             needs.append((site.statement.function, name))
         for site in self.sites:
+            found += filter(None, (_switched_off(site, w, siblings) for w in self.wanted))
             given = (argument for w in self.wanted if (argument := argument_for(site, w)))
             needs += ((site.statement.function, "".join(arguments.value_of(a))) for a in given)
         return [*found, *_Threads(self.unit, siblings).gaps(needs)]
@@ -95,13 +97,34 @@ def passes(site: CallSite, wanted: Symbols) -> bool | None:
     document, given = site.statement.document, site.call.arguments
     if any(arguments.is_spread(argument, document.language) for argument in given):
         return None
-    positional = [argument for argument in given if not argument.keyword]
-    for callee in document.functions_named(site.call.name.text):
-        for position, name in enumerate(_parameter_names(callee)[: len(positional)]):
-            if wanted.matches(name) and positional[position].words not in _NOTHING:
-                return True
+    if _by_position(site, wanted):
+        return True
     plain = {value[0] for value in map(arguments.value_of, given) if len(value) == 1}
     return not plain.isdisjoint(_aliases(site.statement.function, wanted))
+
+
+def _by_position(site: CallSite, wanted: Symbols) -> Argument | None:
+    """The argument that fills the parameter of that name, in a function of the same file."""
+    positional = [argument for argument in site.call.arguments if not argument.keyword]
+    for callee in site.statement.document.functions_named(site.call.name.text):
+        for name, argument in zip(_parameter_names(callee), positional, strict=False):
+            if wanted.matches(name) and argument.words not in _NOTHING:
+                return argument
+    return None
+
+
+def _switched_off(site: CallSite, wanted: Symbols, siblings: list[Alignment]) -> Gap | None:
+    """A zero or a false, where the sibling's call passes a value."""
+    given = argument_for(site, wanted) or _by_position(site, wanted)
+    hunk = _sibling_argument(site, wanted, siblings) if given and _is_off(given) else None
+    if not (hunk and hunk.argument) or _is_off(hunk.argument):
+        return None
+    whole = Hunk(hunk.alignment, hunk.statements)
+    return Gap("expression", (_name_in(hunk, wanted),), site.statement, whole)
+
+
+def _is_off(argument: Argument) -> bool:
+    return "".join(arguments.value_of(argument)) in OFF
 
 
 def binders(name: str, function: Function | None, document: Document) -> list[Statement]:

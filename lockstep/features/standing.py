@@ -1,5 +1,6 @@
 """Join each kernel's verdict on a feature with what the rows of its table offer."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -79,7 +80,24 @@ def kernels(facts: Facts, feature: str) -> list[Kernel]:
         if verdict.feature == feature and (verdict.applies or verdict.member.path in by_path):
             earlier = verdicts.get(verdict.member.location, verdict)
             verdicts[verdict.member.location] = max(earlier, verdict, key=_weight)
-    return [Kernel(v, by_path.get(v.member.path, [])) for v in verdicts.values()]
+    functions = [verdict.member for verdict in verdicts.values() if verdict.member.function]
+    return [
+        Kernel(v, [o for o in by_path.get(v.member.path, ()) if _launches(o, v.member, functions)])
+        for v in verdicts.values()
+    ]
+
+
+def _launches(offer: Offer, member: Member, functions: list[Member]) -> bool:
+    """A row names files. Among the functions of one, its own name may single some out."""
+    if not member.function:
+        return True
+    named = [
+        other
+        for other in functions
+        if other.path == member.path
+        and re.search(rf"(?i)(?<![^\W_]){re.escape(other.target)}(?![^\W_])", offer.row)
+    ]
+    return not named or member in named
 
 
 def questions(facts: Facts) -> Iterator[Question]:

@@ -1,15 +1,23 @@
 """How one member uses a feature's symbols."""
 
+import re
+from functools import cached_property
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from lockstep.families.units import Unit
 from lockstep.features import refusals
 from lockstep.features.symbols import Symbols
+from lockstep.syntax import lexer
 from lockstep.syntax.calls import calls
 from lockstep.syntax.lexer import Token
+from lockstep.syntax.locals import bound_names
 from lockstep.syntax.model import Function, Statement
 
 Role = Literal["declaration", "work", "check", "refusal"]
+
+_IS_OFF = re.compile(r"\s*=\s*(?:None|False|0)\s*[,)]")
 
 
 class Use(NamedTuple):
@@ -36,12 +44,29 @@ class Use(NamedTuple):
     def is_outright(self) -> bool:
         return refusals.is_outright(self.statement, self.symbols[0])
 
+    @property
+    def switched_off(self) -> set[str]:
+        """The symbols that are only keywords with no value, as in `f(window=None)`."""
+        if self.role != "work":
+            return set()
+        code = self.statement.document.code
+        live = {symbol.text for symbol in self.symbols if not _IS_OFF.match(code, symbol.end)}
+        return set(self.names) - live
+
+    @property
+    def unread(self) -> frozenset[str]:
+        """The local that it makes, if nothing reads that."""
+        statement = self.statement
+        is_plain = self.role == "work" and statement.function and statement.kind == "simple"
+        names = bound_names(statement) if is_plain and "=" in statement.tokens else set()
+        return frozenset(names if len(names) == 1 and not readers(statement, *names) else ())
+
 
 class Usage:
-    """Imports and messages are left out, as are names that always differ."""
+    """Imports, messages and dead code are left out, as are names that always differ."""
 
     def __init__(self, unit: Unit, symbols: Symbols, differs: Symbols) -> None:
-        self.unit, self.symbols = unit, symbols
+        self.unit, self.symbols, self._differs = unit, symbols, differs
         document = unit.document
         found: dict[Statement, list[Token]] = {}
         for symbol in symbols.find(document.skeleton):
@@ -54,12 +79,36 @@ class Usage:
             for statement, used in found.items()
             if (role := _role(statement, used))
         }
+        # Beside other work, an early return is part of the feature. Alone, it turns it down.
+        work = [use for use in self.uses.values() if use.role == "work"]
+        declining = [use for use in work if refusals.declines(use.statement, use.symbols[0])]
+        if declining and all(use in declining or self._only_forwards(use) for use in work):
+            self.uses |= {use.statement: use._replace(role="refusal") for use in declining}
         self.hunks = [use for use in self.uses.values() if use.role in ("declaration", "work")]
         self.refusals = [use for use in self.uses.values() if use.role == "refusal"]
         self.work = [use for use in self.hunks if use.role == "work"]
+        self.idle = found.keys() - {use.statement for use in self.hunks}
+        """The statements that name the feature and implement nothing."""
         self.by_function: dict[Function | None, list[Use]] = {}
         for use in self.hunks:
             self.by_function.setdefault(use.statement.function, []).append(use)
+
+    @cached_property
+    def serves(self) -> bool:
+        """Whether it does more with the feature than hand it on or switch it off."""
+        return any(
+            use.switched_off != set(use.names) and not self._only_forwards(use) for use in self.work
+        ) or bool(self.unit.roots and not self.unit.names.isdisjoint(self.helpers))
+
+    @cached_property
+    def helpers(self) -> set[str]:
+        """The file's functions that work with the feature without being handed a symbol."""
+        whole = self
+        if self.unit.roots:
+            file = Unit(replace(self.unit.member, function=None), self.unit.document)
+            whole = Usage(file, self.symbols, self._differs)
+        functions = {use.statement.function for use in whole.work} - set(self.unit.roots)
+        return {f.short_name for f in functions if f and f.header not in whole.uses}
 
     @property
     def refuses(self) -> bool:
@@ -82,7 +131,7 @@ class Usage:
         )
 
     def _only_forwards(self, use: Use) -> bool:
-        own = {function.short_name for function in self.unit.functions}
+        own = {f.short_name for f in self.unit.functions if f.header in self.uses}
         forwarded = [
             argument.tokens
             for call in calls(use.statement)
@@ -100,7 +149,29 @@ def is_signature(statement: Statement) -> bool:
     return statement.function is not None and statement.function.header is statement
 
 
+def extent(statement: Statement) -> list[Statement]:
+    """A statement with all that it decides on. Of a signature, just that."""
+    if is_signature(statement):
+        return [statement]
+    inner = refusals.guarded(statement)
+    after = statement.document.statements[statement.index + len(inner) + 1 :][:1]
+    ends = [s for s in after if s.opener is statement and s.tokens == ("#", "endif")]
+    return [statement, *inner, *ends]
+
+
+def readers(binder: Statement, name: str) -> list[Statement]:
+    """The other statements of its function that name a local."""
+    assert binder.function
+    document, header = binder.document, binder.function.header
+    end = document.statements[header.last].end
+    found = re.compile(rf"{re.escape(name)}\b").finditer(document.code, header.start, end)
+    holders = dict.fromkeys(document.statement_at(match.start()) for match in found)
+    return [s for s in holders if s and s is not binder and name in lexer.names_in(s.code)]
+
+
 def _role(statement: Statement, symbols: list[Token]) -> Role | None:
+    if refusals.is_dead(statement):
+        return None
     if is_signature(statement):
         return "declaration"
     remark = refusals.remark(statement, symbols[0])

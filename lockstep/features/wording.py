@@ -15,8 +15,19 @@ def kernel_name(verdict: Verdict) -> str:
     """The target, and which of its kernels where a family has many. With no family, its file."""
     member, flavor = verdict.member, verdict.group.partition("/")[2]
     if not verdict.group:
-        return "/".join(member.path.split("/")[-2:])
+        parts = member.path.split("/")
+        named = (i for i, part in enumerate(parts) if member.target in part)
+        return "/".join(parts[max(min(max(named, default=len(parts)), len(parts) - 2), 0) :])
     return f"{member.target} {flavor}" if flavor else member.target
+
+
+def kernel_names(verdicts: Sequence[Verdict]) -> str:
+    """Of one target: `sm90 small and large`."""
+    target, (first, *others) = verdicts[0].member.target, map(kernel_name, verdicts)
+    if len(others) > 2:
+        return f"{len(verdicts)} {target} kernels"
+    *rest, last = first, *(name.removeprefix(f"{target} ") for name in others)
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 def extent(verdict: Verdict) -> str:
@@ -35,7 +46,8 @@ def sites_of(verdict: Verdict) -> tuple[Site, ...]:
 
 def gate_of(feature: str, offers: Sequence[Offer]) -> Site:
     verb = {True: "advertises", False: "withholds", None: "may offer"}[offers[0].offered]
-    label = f"{offers[0].row or 'a row'} {verb} {feature}{for_shapes(offers)}"
+    here = [offer for offer in offers if offer.site.line == offers[0].site.line]
+    label = f"{offers[0].row or 'a row'} {verb} {feature}{for_shapes(here)}"
     return replace(offers[0].site, label=label)
 
 
@@ -53,7 +65,7 @@ def how_to_port(verdict: Verdict) -> str:
         return "port it and drop the refusal"
     if verdict.sources:
         return f"port it with `lockstep port --feature {shlex.quote(verdict.feature)}`"
-    return "add what is missing" if verdict.sites else "implement it"
+    return "pass the missing arguments" if verdict.sites else "implement it"
 
 
 def impact(facts: Facts, verdict: Verdict, default: str) -> str:

@@ -9,14 +9,17 @@ from lockstep.output.markup import code, prose
 from lockstep.output.results import Results, some_of
 
 _NEEDS_PORT = {"unported-feature", "ungated-feature"}
+_MOST_GATES = 10
 _FEATURE_RULES = _NEEDS_PORT | {"stale-gate", "unvalidated-feature"}
 
 
 def items(findings: Sequence[Finding], results: Results) -> list[str]:
-    by_task: dict[tuple[str, str] | int, list[Finding]] = defaultdict(list)
+    by_task: dict[tuple[str, str, str] | int, list[Finding]] = defaultdict(list)
     for number, finding in enumerate(findings):
         if finding.rule in _FEATURE_RULES and finding.feature and finding.target:
-            by_task[finding.feature, finding.target].append(finding)
+            # A gate that may open today does not wait for the ports of other kernels.
+            stage = "port" if finding.rule in _NEEDS_PORT else "validate"
+            by_task[finding.feature, finding.target, stage].append(finding)
         else:
             by_task[number].append(finding)
     found: list[str] = []
@@ -24,7 +27,7 @@ def items(findings: Sequence[Finding], results: Results) -> list[str]:
         if isinstance(task, int):
             found.append(f"[ ] {prose(group[0].message)}: {prose(group[0].next_step)}")
         else:
-            found += _feature_steps(*task, group, results)
+            found.append("\n  - ".join(_feature_steps(*task[:2], group, results)))
     return list(dict.fromkeys(found))
 
 
@@ -37,18 +40,29 @@ def _feature_steps(
         for cell in results.outcome.cells
         if (cell.feature, cell.target) == (feature, target) and cell.evidence
     }
-    if open_gates := _gates([f for f in findings if f.rule == "ungated-feature"]):
-        yield f"[ ] Until it is ported, stop advertising {name} on {where}: {open_gates}"
+    tables = {
+        finding.gate.path
+        for finding in findings
+        if finding.rule == "unvalidated-feature" and finding.gate
+    }
     lacking = [finding for finding in findings if finding.rule in _NEEDS_PORT]
-    paths = list(dict.fromkeys(code(site.path) for f in lacking for site in f.sites[:1]))
-    port = f"Port {name} to {where}"
-    yield f"[ ] {port}: {some_of(paths, 3)}" if lacking else f"[x] {port}"
+    yield f"{name} on {where}, where it is {'missing' if lacking else 'ported'}"
+    for gate in _gates([f for f in findings if f.rule == "ungated-feature"]):
+        yield f"[ ] Until it is ported, close the gate at {gate}"
+    kernels = (
+        site for f in findings for site in (f.related if f.rule == "stale-gate" else f.sites)
+    )
+    paths = list(dict.fromkeys(code(site.path) for site in kernels if site.path not in tables))
+    yield f"[{' ' if lacking else 'x'}] Port it" + (f": {some_of(paths, 3)}" if paths else "")
     done = "x" if evidence == {"passed"} and not lacking else " "
     record = ", and record the result with `lockstep attest`" if evidence else ""
-    yield f"[{done}] Validate {name} on {where} hardware{record}"
-    if gates := _gates([f for f in findings if f.rule != "unvalidated-feature"]):
-        yield f"[ ] Open the gate for {name} on {where}: {gates}"
+    yield f"[{done}] Validate it on {where} hardware{record}"
+    gated = (f.gate for f in findings if f.gate and f.rule != "unvalidated-feature")
+    if places := list(dict.fromkeys(code(place(gate)) for gate in gated)):
+        yield f"[ ] Open the gate for these kernels: {some_of(places, 3)}"
 
 
-def _gates(findings: list[Finding]) -> str:
-    return some_of(list(dict.fromkeys(code(place(f.gate)) for f in findings if f.gate)), 3)
+def _gates(findings: list[Finding]) -> list[str]:
+    """Each with its row and its shapes, as the line may serve others too."""
+    gates = [finding.gate for finding in findings if finding.gate]
+    return [f"{code(place(gate))}, where {prose(gate.label)}" for gate in gates[:_MOST_GATES]]

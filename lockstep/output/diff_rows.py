@@ -9,9 +9,8 @@ from lockstep.align.sequences import equal_pairs
 from lockstep.config.features import Feature
 from lockstep.config.section import as_tuple
 from lockstep.families.units import Unit
-from lockstep.features.comparison import extent
 from lockstep.features.symbols import Symbols, symbols_of
-from lockstep.features.usage import is_signature
+from lockstep.features.usage import extent, is_signature
 from lockstep.features.verdict import marks_of
 from lockstep.syntax.calls import calls
 from lockstep.syntax.lexer import Token

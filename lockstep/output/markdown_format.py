@@ -44,9 +44,10 @@ def render(results: Results) -> str:
     if outcome.cells:
         head += _section("Where each feature stands", matrix.render(outcome.cells, _ROOM_FOR_PART))
     tasks = checklist.items([*loud, *pending], results)
+    other_notes = bullets(list(map(_one_line, notes)), _ROOM_FOR_PART // 2)
     tail = [
         *_section("Checklist", bullets(tasks, _ROOM_FOR_PART)),
-        *_section("Other notes", bullets(list(map(_one_line, notes)), _ROOM_FOR_PART // 2)),
+        *_section("Other notes", _details(count(len(notes), "note"), other_notes)),
         f"---\n\n{prose(words.scope(results, for_others=True))} Written by lockstep {__version__}.",
     ]
     room = _ROOM - sum(size(block) + 2 for block in [*head, *tail])
@@ -96,11 +97,11 @@ def _findings(findings: Sequence[Finding], excerpts: Excerpts, room: int, most: 
 def _in_full(finding: Finding, excerpts: Excerpts) -> str:
     blocks = [f"### {prose(finding.message)}", _tag(finding)]
     blocks += [_sentence(finding.impact)] if finding.impact else []
-    where = bullets(list(_where(finding.sites)), _ROOM_FOR_NAMES)
+    sites = [site for site in finding.sites if not same_place(site, finding.gate)]
+    where = bullets(list(_where(finding.sites if sites else ())), _ROOM_FOR_NAMES)
     details = bullets(list(map(prose, finding.details)), _ROOM_FOR_PART // 3)
     blocks.append(f"{where}\n{details}".strip())
-    sites = [site for site in finding.sites if not same_place(site, finding.gate)]
-    blocks += _folded(list(_sites(sites, excerpts)))
+    blocks += _folded(list(_sites(sites, excerpts)), is_urgent=finding.severity != "note")
     if finding.gate:
         blocks.append(_quote("The gate is at", finding.gate, excerpts))
     blocks += [_quote("See", site, excerpts) for site in words.evidence(finding)[:2]]
@@ -108,14 +109,19 @@ def _in_full(finding: Finding, excerpts: Excerpts) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _folded(hunks: Sequence[str]) -> list[str]:
+def _folded(hunks: Sequence[str], *, is_urgent: bool) -> list[str]:
     kept = fit(hunks, _ROOM_FOR_HUNKS)
     if len(kept) < len(hunks):
         kept.append("`lockstep check --full` shows the other places.")
-    if len(kept) <= 2 * _UNFOLDED:
+    if len(kept) <= (2 * _UNFOLDED if is_urgent else 1):
         return kept
-    opening = "<details><summary>The other places</summary>"
-    return [*kept[:_UNFOLDED], opening, *kept[_UNFOLDED:], "</details>"]
+    if not is_urgent:
+        return [_details("The places", "\n\n".join(kept))]
+    return [*kept[:_UNFOLDED], _details("The other places", "\n\n".join(kept[_UNFOLDED:]))]
+
+
+def _details(summary: str, text: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>" if text else ""
 
 
 def _one_line(finding: Finding) -> str:

@@ -2,34 +2,34 @@
 
 from itertools import pairwise
 
-from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Facts
+from lockstep.families.sets import SiblingSet
 from lockstep.families.units import Unit
 from lockstep.features import sites
 from lockstep.features.gap import Gap
 from lockstep.features.judge import Judged, Siblings
 from lockstep.features.standing import kernel_sets
-from lockstep.features.verdict import judge_set
-from lockstep.port.feature_items import item_replacements, require_callers_served
+from lockstep.features.verdict import Verdict, judge_set
+from lockstep.port.apply import apply_ports
+from lockstep.port.feature_callers import left_elsewhere, require_callers_served
+from lockstep.port.feature_items import item_replacements
 from lockstep.port.feature_names import Needs
 from lockstep.port.feature_statements import statement_replacements
 from lockstep.port.plan import ObstacleError, Port, Replacement
+from lockstep.syntax.reader import parse_document
 
 
 def feature_ports(facts: Facts, feature: str) -> list[Port]:
-    if feature not in facts.rules.feature:
-        hint = did_you_mean(feature, facts.rules.feature)
-        raise LockstepError(f"{facts.config.name} has no feature `{feature}`{hint}")
     ports: dict[str, list[Port]] = {}
     for siblings in kernel_sets(facts):
         if any(v.owed and v.feature == feature for v in facts.ask(judge_set, siblings)):
             for judged in Siblings(facts, siblings).judge(feature):
                 if judged.verdict.owed and judged.unit.member.location not in ports:
-                    ports[judged.unit.member.location] = _ports(judged)
+                    ports[judged.unit.member.location] = _ports(facts, siblings, judged)
     return [port for of_member in ports.values() for port in of_member]
 
 
-def _ports(judged: Judged) -> list[Port]:
+def _ports(facts: Facts, siblings: SiblingSet, judged: Judged) -> list[Port]:
     """All of the feature. Failing that, its parameters and arguments, which stand on their own."""
     verdict, unit, gaps = judged
     target = unit.member.target
@@ -37,10 +37,30 @@ def _ports(judged: Judged) -> list[Port]:
         why = "refuses the feature; remove that first" if verdict.sure else "may have its own way"
         return [Port(unit.member.path, target, verdict.sites, obstacle=f"{target} {why}")]
     whole = _port(unit, gaps)
+    if not whole.obstacle:
+        return [whole, *_other_files(facts, unit, gaps)]
     plumbing, rest = [gap for gap in gaps if gap.call], [gap for gap in gaps if not gap.call]
-    if whole.obstacle and plumbing and rest and not (part := _port(unit, plumbing)).obstacle:
-        return [part, whole._replace(sites=sites.of_gaps(unit, rest)[0])]
-    return [whole]
+    if not (plumbing and rest) or (part := _port(unit, plumbing)).obstacle:
+        return [whole]
+    left = whole._replace(sites=sites.of_gaps(unit, rest)[0])
+    # Half a port must not make the other half look like the member's own way.
+    after = _verdict_after(facts, siblings, judged, part)
+    if not (after.owed and after.sure and len(after.sites) >= len(left.sites)):
+        return [whole]
+    return [part, left, *_other_files(facts, unit, plumbing)]
+
+
+def _verdict_after(facts: Facts, siblings: SiblingSet, judged: Judged, port: Port) -> Verdict:
+    member = judged.unit.member
+    text, _ = apply_ports(judged.unit.document.text, [port], member.path)
+    edited = Unit(member, parse_document(text, member.path))
+    again = Siblings(facts, siblings, edited).judge(judged.verdict.feature)
+    return next(each.verdict for each in again if each.unit is edited)
+
+
+def _other_files(facts: Facts, unit: Unit, gaps: list[Gap]) -> list[Port]:
+    found = left_elsewhere(facts, unit, gaps)
+    return [Port(unit.member.path, unit.member.target, (), obstacle=why) for why in found]
 
 
 def _port(unit: Unit, gaps: list[Gap]) -> Port:
@@ -58,7 +78,7 @@ def _replacements(unit: Unit, gaps: list[Gap]) -> list[Replacement]:
             raise ObstacleError(f"no sibling shows how to pass {gap.names[0]} on line {line}")
     needs = Needs(unit, gaps)
     items = [gap for gap in needs.gaps if gap.call]
-    require_callers_served(unit, items)
+    require_callers_served(unit, needs.gaps)
     found = [*needs.imports(), *statement_replacements([g for g in needs.gaps if not g.call])]
     found += (edit for group in sites.grouped(items) for edit in item_replacements(group, items))
     ordered = sorted(found, key=lambda replacement: (replacement.start, replacement.end))

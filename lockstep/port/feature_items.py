@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from lockstep.families.units import Unit
 from lockstep.features import arguments
 from lockstep.features.gap import Gap
-from lockstep.features.required import calls_to, passes
-from lockstep.features.symbols import symbols_of
 from lockstep.port.feature_writer import hunk_of, writer
 from lockstep.port.plan import ObstacleError, Replacement
 from lockstep.port.transplant import line_end, line_start, margin_at
@@ -23,23 +20,16 @@ def item_replacements(group: list[Gap], ported: list[Gap]) -> Iterator[Replaceme
         yield from _inserted(gaps, slot)
 
 
-def require_callers_served(unit: Unit, items: list[Gap]) -> None:
-    """A new parameter must not break, or shift the arguments of, a call that gets nothing."""
-    for gap in items:
-        if gap.kind != "parameter" or not gap.call:
-            continue
-        slot = _slot(gap, [other for other in items if other.call == gap.call], items)
-        has_default = "=" in _item(gap).words
-        for site in calls_to(unit, symbols_of((gap.call.name.text,))):
-            served = any(other.call == site.call and other.names == gap.names for other in items)
-            served = served or passes(site, symbols_of(gap.names)) is True
-            if not served and not (
-                has_default and _positional(site.call) + _bound(gap.call) <= slot
-            ):
-                raise ObstacleError(
-                    f"the call of {site.call.callee} on line {site.statement.line} would need"
-                    f" {gap.names[0]} too, and the sibling does not show what to pass"
-                )
+def may_be_left_out(parameter: Gap, ported: list[Gap], call: Call | None) -> bool:
+    """Whether a call, or any call, means what it did once the function has a new parameter."""
+    assert parameter.call
+    slot = _slot(parameter, [other for other in ported if other.call == parameter.call], ported)
+    given = _positional(call) + _bound(parameter.call) if call else len(parameter.call.arguments)
+    is_spread = call and any(item.words[0] == "*" for item in call.arguments)
+    return (
+        "=" in _item(parameter).words
+        and (len(parameter.call.arguments) if is_spread else given) <= slot
+    )
 
 
 def _slot(gap: Gap, group: list[Gap], ported: list[Gap]) -> int:

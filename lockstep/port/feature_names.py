@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from lockstep.align.alignment import Alignment
 from lockstep.families.units import Unit
-from lockstep.features.comparison import extent, place_of
+from lockstep.features.comparison import place_of
 from lockstep.features.gap import Gap, Hunk, Kind
 from lockstep.features.required import binders
 from lockstep.features.symbols import symbols_of
+from lockstep.features.usage import extent
 from lockstep.port.feature_statements import carried
 from lockstep.port.feature_writer import hunk_of, writer
 from lockstep.port.plan import ObstacleError, Replacement

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from lockstep.align.alignment import Alignment
 from lockstep.align.sequences import equal_pairs
-from lockstep.features.comparison import extent
 from lockstep.features.gap import Gap
+from lockstep.features.usage import extent
 from lockstep.port import transplant
 from lockstep.port.feature_expressions import reworded
 from lockstep.port.feature_writer import hunk_of, writer

@@ -18,6 +18,16 @@ def pair(tree, a, b, suffix="py", feature=SYMBOLS, family=""):
     return tree.write({"lockstep.toml": rules, f"attn_sm90.{suffix}": a, f"attn_sm100.{suffix}": b})
 
 
+def sides(marked):
+    """Lines that start with `+` are only in the first text, and those with `-` in the second."""
+    lines = dedent(marked).strip("\n").splitlines()
+    return ["".join(f"{line[1:]}\n" for line in lines if line[:1] != other) for other in "-+"]
+
+
+def suffix_of(case):
+    return case.partition(":")[0] if ":" in case else "py"
+
+
 def anchors(finding):
     return [(site["symbol"], site["label"]) for site in finding["sites"]]
 

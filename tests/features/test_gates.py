@@ -69,6 +69,12 @@ def test_one_targets_own_may_not_be_advertised_by_another(tree):
     ]
 
 
+def test_one_targets_own_is_not_unported_in_the_report(tree):
+    assert (
+        "unported" not in library(tree, PYTHON_WITHOUT, "False", 'only = "sm90"').run("report").out
+    )
+
+
 def test_a_kernel_that_only_a_row_names(tree):
     library(tree, PYTHON, "True", file="gemv_sm120.py").write({"gemv_sm120.py": "go(1)\n"})
     (finding,) = tree.findings()

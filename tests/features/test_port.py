@@ -1,9 +1,11 @@
+import re
 from textwrap import dedent
 
 import pytest
 
+from tests.features.caller_cases import CALLERS_LEFT_BEHIND, CALLERS_SERVED
 from tests.features.port_cases import OBSTACLES, TWINS
-from tests.features.support import CALLS, LANGUAGES, THREADED, UNTHREADED, pair
+from tests.features.support import CALLS, LANGUAGES, THREADED, UNTHREADED, pair, sides, suffix_of
 
 
 def ported(tree, suffix="py"):
@@ -37,14 +39,9 @@ def test_calls_are_threaded_and_the_callee_is_kept(tree):
     assert ported(tree)[0] == text(THREADED).replace("decode_split", "decode_plain")
 
 
-def sides(marked):
-    lines = text(marked).splitlines()
-    return ["".join(f"{line[1:]}\n" for line in lines if line[:1] != other) for other in "-+"]
-
-
 @pytest.mark.parametrize("name", TWINS)
 def test_twins_end_up_equal(tree, name):
-    suffix = name.partition(":")[0] if ":" in name else "py"
+    suffix = suffix_of(name)
     ahead, behind = sides(TWINS[name])
     after, result = ported(pair(tree, ahead, behind, suffix), suffix)
     assert after == ahead, result.err + result.out
@@ -85,6 +82,63 @@ def test_what_is_unsure_is_left_whole_and_the_finding_stays(tree, why):
     assert after == behind
     assert why in result.out + result.err
     assert tree.loud()
+
+
+@pytest.mark.parametrize("name", CALLERS_LEFT_BEHIND)
+def test_a_signature_is_not_changed_under_a_caller(tree, name):
+    ahead, behind = sides(CALLERS_LEFT_BEHIND[name])
+    after, result = ported(pair(tree, ahead, behind, suffix_of(name)), suffix_of(name))
+    assert (after, result.code) == (behind, 1)
+    assert re.search(r"(?i)line \d+ .* need softcap too", result.err)
+
+
+@pytest.mark.parametrize("name", CALLERS_SERVED)
+def test_callers_that_are_served_are_no_obstacle(tree, name):
+    _, result = ported(pair(tree, *sides(CALLERS_SERVED[name]), suffix_of(name)), suffix_of(name))
+    assert result.code == 0, result.err
+    assert tree.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "caller", "is_listed"),
+    [
+        ("py", "import attn_sm100\nattn_sm100.launch(q, k)", True),
+        ("py", "from attn_sm100 import launch\nrun(launch, q, k)", True),
+        ("py", "import attn_sm100\nattn_sm100.launch(q, k, softcap)", False),
+        ("py", "import attn_sm90, attn_sm100\nattn_sm90.launch(q, k, 5)", False),
+        ("py", "import gemm\ngemm.launch(q, k)", False),
+        ("cu", "void go() {\n  attend<<<1, 1>>>(out, 4); }", True),
+        ("cu", "#pragma once\n__global__ void attend(float* out, int n);", True),
+        ("cu", "void attend(int n) {}\nvoid go() { attend(4); }", False),
+    ],
+)
+def test_callers_in_other_files_are_listed(tree, suffix, caller, is_listed):
+    ahead, behind = next(sources for each, *sources in LANGUAGES if each == suffix)
+    pair(tree, ahead, behind, suffix).write({f"host.{suffix}": caller})
+    after, result = ported(tree, suffix)
+    assert after == text(ahead)
+    assert (result.code, f"update host.{suffix}:2" in result.err) == (is_listed, is_listed)
+
+
+@pytest.mark.parametrize(("sink", "is_begun"), [("inner", True), ("imported", False)])
+def test_half_a_port_is_written_only_if_the_finding_stays(tree, sink, is_begun):
+    ahead, behind = sides(
+        f"""
+        +def inner(x, softcap):
+        -def inner(x):
+        +    page = table[x]
+        +    fetch(page)
+             load(x)
+        +    clamp(page, softcap)
+        +def launch(x, softcap):
+        +    {sink}(x, softcap)
+        -def launch(x):
+        -    {sink}(x)
+        """
+    )
+    after, result = ported(pair(tree, ahead, behind))
+    assert (after != behind, result.code) == (is_begun, 1)
+    assert [finding["severity"] for finding in tree.loud()] == ["error"]
 
 
 def test_an_unknown_feature(tree):

@@ -23,7 +23,7 @@ def cell(**fields):
 
 
 def checklist(report):
-    return re.findall(r"^- (\[.\] \w+)", report, re.MULTILINE)
+    return re.findall(r"^ *- (\[.\] \w+)", report, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,23 @@ def test_the_matrix_counts_each_kernel_once(tree):
 def test_the_checklist_follows_the_stage(tree, rule, steps):
     found = finding(rule=rule, feature="f", target="sm100", gate=GATE)
     assert checklist(render(results(tree, found))) == steps
+
+
+def test_a_gate_that_may_open_today_does_not_wait_for_other_ports(tree):
+    alike = {"feature": "f", "target": "sm100", "gate": GATE}
+    stale = finding(rule="stale-gate", related=(Site("ready.py", 1),), **alike)
+    lacking = finding(rule="ungated-feature", sites=(Site("behind.py", 1),), **alike)
+    report = render(results(tree, stale, lacking))
+    assert "- [x] Port it: `ready.py`\n" in report
+    assert "- [ ] Port it: `behind.py`\n" in report
+    assert "close the gate at `table.py:1`, where withheld here" in report
+
+
+def test_the_hunks_of_a_gated_gap_are_folded(tree):
+    tree.write({"b.py": "step_1()\nstep_2()\n"})
+    sites = tuple(Site("a.py", n, origin=Site("b.py", n)) for n in (1, 2))
+    report = render(results(tree, finding(severity="note", sites=sites, gate=GATE)))
+    assert [part.count("step_") for part in report.split("<details>")] == [0, 2]
 
 
 def test_owed_and_gated_notes_are_work_and_others_are_not(tree):

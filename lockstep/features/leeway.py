@@ -1,0 +1,104 @@
+"""Why a member that has a feature need not have each of its sibling's hunks."""
+
+from functools import cached_property
+from itertools import takewhile
+
+from lockstep.align.alignment import Alignment, Stretch
+from lockstep.align.sequences import similarity
+from lockstep.features.symbols import Symbols
+from lockstep.features.usage import Usage, Use, extent, is_signature
+from lockstep.syntax.locals import bound_names, local_names
+from lockstep.syntax.model import Function, Statement
+
+_MERELY_TUNED = 0.7
+
+
+class Leeway:
+    """`ours` has the hunks, and `theirs` may lack them."""
+
+    def __init__(self, ours: Usage, theirs: Usage, alignment: Alignment) -> None:
+        self._ours, self._theirs, self._alignment = ours, theirs, alignment
+
+    def is_tangled(self, statement: Statement) -> bool:
+        return not self.foreign.isdisjoint(statement.names)
+
+    def on_shared_ground(self, statement: Statement) -> bool:
+        """Whether the blocks around it are the sibling's too, or the feature's own."""
+        around = [h for h in statement.ancestors() if h.function is statement.function]
+        around += [statement.branch] if statement.branch else []
+        return all(
+            header in self._ours.uses or is_signature(header) or self._alignment.partner(header)
+            for header in around
+        )
+
+    def is_indirect(self, theirs: Statement, stretch: Stretch) -> bool:
+        """Whether it reaches the feature through a helper or a local, where we name it."""
+        origin = stretch.origins.get(theirs)
+        if origin in stretch.equal or is_signature(theirs):
+            return False
+        helpers = theirs.names & self._theirs.helpers
+        if origin:
+            helpers -= origin.names & self._ours.helpers
+        uses = self._theirs.by_function.get(theirs.function, [])
+        own = [u.statement for u in uses if u.role == "work" and self._is_own(u.statement, stretch)]
+        aliases = local_names(s for s in own if s.index < theirs.index)
+        return bool(helpers or (theirs.names & aliases) - (origin.names if origin else set()))
+
+    def is_done_otherwise(self, ours: Statement, stretch: Stretch) -> bool:
+        """Whether the sibling works with the feature in its own way at the same place."""
+        return any(
+            self._is_own(theirs, stretch)
+            if theirs in self._work
+            else self.is_indirect(theirs, stretch)
+            for theirs in _facing(ours, stretch)
+        )
+
+    def moved_to(self, use: Use) -> Function | None:
+        """Another function in which the sibling has this very statement, and we do not."""
+        for theirs in self._theirs.hunks:
+            statement = theirs.statement
+            is_elsewhere = statement.function and statement.symbol != use.statement.symbol
+            is_same = is_elsewhere and statement.tokens == use.statement.tokens
+            if is_same and self._alignment.origin(statement) not in self._ours.uses:
+                return statement.function
+        return None
+
+    @cached_property
+    def foreign(self) -> frozenset[str]:
+        """Names that the sibling lacks and that serve more than this feature here."""
+        document, theirs = self._ours.unit.document, self._theirs.unit.document.names
+        hunks = {s for use in self._ours.hunks for s in extent(use.statement)}
+        own = {name for statement in hunks for name in statement.names} - theirs
+        own = {name for name in own if not self._ours.symbols.matches(name)}
+        own = {name for name in own if self._alignment.dialect.translate(name) not in theirs}
+        foreign = set()
+        for name in Symbols(tuple(sorted(own))).find(document.skeleton):
+            statement = document.statement_at(name.start)
+            if not statement or statement in hunks or statement.kind == "import":
+                continue
+            function = statement.function
+            defines = function and is_signature(statement) and function.short_name == name.text
+            if not defines and (function or name.text not in bound_names(statement)):
+                foreign.add(name.text)
+        return frozenset(foreign)
+
+    @cached_property
+    def _work(self) -> set[Statement]:
+        return {use.statement for use in self._theirs.work}
+
+    def _is_own(self, theirs: Statement, stretch: Stretch) -> bool:
+        """Whether it is more than one of our statements with other values."""
+        origin, block = stretch.origins.get(theirs), theirs.parent
+        if not origin or (block and not is_signature(block) and block not in stretch.origins):
+            return True
+        words = (filter(str.isidentifier, statement.tokens) for statement in (origin, theirs))
+        first, second = map(list, words)
+        return similarity(stretch.renamed(first), stretch.neutral(second)) < _MERELY_TUNED
+
+
+def _facing(ours: Statement, stretch: Stretch) -> list[Statement]:
+    """What the sibling has between the two shared statements that are nearest to ours."""
+    earlier = reversed(stretch.a[: stretch.a.index(ours)])
+    shared = next((stretch.partners[s] for s in earlier if s in stretch.equal), None)
+    following = stretch.b[stretch.b.index(shared) + 1 :] if shared else stretch.b
+    return list(takewhile(lambda s: stretch.origins.get(s) not in stretch.equal, following))
