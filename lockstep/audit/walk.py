@@ -58,7 +58,7 @@ class Walk:
                 commit=Provenance(commit.id, made, commit.subject),
                 next_step=finding.next_step.replace("port`", f"port --commit {commit.id[:10]}`"),
             )
-            for finding in findings_of(gaps, siblings)
+            for finding in findings_of(gaps, siblings.name)
         ]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from lockstep.align.alignment import Alignment
-from lockstep.changes.splices import Splice, splices
+from lockstep.changes.splices import Projection, Splice, splices
+from lockstep.changes.strings import interpolated, merged
 from lockstep.families.units import Unit
 from lockstep.syntax.canonical import joined_strings
 from lockstep.syntax.model import Function, Statement
@@ -46,6 +47,32 @@ class Edit:
     def lost(self) -> tuple[str, ...]:
         return tuple(self.old_words[at] for splice in self.splices for at in splice.old)
 
+    @cached_property
+    def interpolated(self) -> set[str]:
+        """The names that it brings into f-strings."""
+        gained, lost = (
+            {n for w in side for n in interpolated(w)} for side in (self.gained, self.lost)
+        )
+        return gained - lost
+
+    def is_keyword(self, splice: Splice) -> bool:
+        """Whether it only adds keyword arguments, whose place in the list does not matter."""
+        inserted = self.new_words[splice.new.start : splice.new.stop]
+        return not splice.old and inserted[:3:2] == [",", "="]
+
+    def lands(self, splice: Splice, theirs: Statement, projection: Projection) -> bool:
+        """Whether the sibling's statement has the text that this splice replaces."""
+        landed = projection.land(splice.old)
+        return landed is not None or self.in_string(splice, theirs, projection) is not None
+
+    def in_string(self, splice: Splice, theirs: Statement, projection: Projection) -> str | None:
+        """The sibling's own version of an edited string, with the edit made."""
+        at = projection.facing.get(splice.old.start)
+        if not (self.old and self.new and len(splice.old) == len(splice.new) == 1) or at is None:
+            return None
+        places = (self.old, splice.old.start), (self.new, splice.new.start), (theirs, at)
+        return merged(*(s.document.text[s.spelled[i].start : s.spelled[i].end] for s, i in places))
+
     def __repr__(self) -> str:
         return f"<{self.old} -> {self.new}>"
 
@@ -70,12 +97,16 @@ class Revision:
         return self._alignment.function_origin(new) if self._alignment else new
 
     def is_renested(self, old: Statement, new: Statement) -> bool:
-        """Whether indentation alone put it in another block."""
-        if old.document.language != "python" or new in self._tops:
+        """Whether indentation alone, or a brace that moved, put it in another block."""
+        if old.depth == new.depth or new in self._tops:
             return False
         if old.parent and new.parent and self.now(old.parent) is new.parent:
             return False
-        return old.depth != new.depth
+        if old.document.language == "python":
+            return True
+        hosts = old.parent and self.now(old.parent), new.parent and self.then(new.parent)
+        is_code = new.function is not None and bool(new.names) and new.kind in ("simple", "header")
+        return is_code and all(host and _is_braced(host) for host in hosts)
 
     @cached_property
     def hunks(self) -> list[list[Edit]]:
@@ -153,3 +184,7 @@ class Revision:
             return None
         assert self._alignment
         return Edit(old, new, only_renames=self._alignment.is_shared(old))
+
+
+def _is_braced(header: Statement) -> bool:
+    return header.tokens[-1] == "{"

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lockstep.changes.footing import Comparison
+from lockstep.changes.pairs import unported
 from lockstep.changes.risk import Risk, riskiest
 from lockstep.changes.sites import sites_of
 from lockstep.changes.verdict import Part
+from lockstep.facts import Change
 from lockstep.families.sets import Member, SiblingSet
 from lockstep.findings import SEVERITIES, Finding, Severity, Site, count, short_hash
 
@@ -27,22 +29,31 @@ class Gap(NamedTuple):
     by_hand: bool
 
 
+def gaps_in(change: Change, siblings: SiblingSet) -> list[Gap]:
+    return [gap_of(part, pair) for pair, parts in unported(change, siblings) for part in parts]
+
+
 def gap_of(part: Part, comparison: Comparison) -> Gap:
     edits, neutral = part.grounded, comparison.then.dialect.neutral
     changed = {" ".join(neutral[w] for w in (*edit.lost, "\n", *edit.gained)) for edit in edits}
+    risk = riskiest(edits if part.severity != "note" else ())
+    cause = "supporting" if part.severity == "note" else short_hash(*sorted(changed))
+    if part.is_stray and not risk.rank:
+        # What a large change of its own touches in passing is one matter to look into.
+        cause = f"amid {comparison.source.after.member.location}"
     return Gap(
         comparison.source.after.member,
         comparison.sibling.after.member,
         part.severity,
-        "supporting" if part.severity == "note" else short_hash(*sorted(changed)),
+        cause,
         sites_of(edits, comparison),
-        riskiest(edits if part.severity != "note" else ()),
+        risk,
         part.doubt,
         part.obstacle is not None,
     )
 
 
-def findings_of(gaps: Iterable[Gap], siblings: SiblingSet) -> list[Finding]:
+def findings_of(gaps: Iterable[Gap], family: str) -> list[Finding]:
     by_cause: dict[tuple[str, Severity], list[Gap]] = {}
     said: set[tuple[str, int, str, int]] = set()
     for gap in sorted(gaps, key=lambda gap: SEVERITIES.index(gap.severity)):
@@ -51,10 +62,19 @@ def findings_of(gaps: Iterable[Gap], siblings: SiblingSet) -> list[Finding]:
         if links and not all((*link[2:], *link[:2]) in said for link in links):
             said.update(links)
             by_cause.setdefault((gap.cause, gap.severity), []).append(gap)
-    return [_finding(same, siblings) for same in by_cause.values()]
+    return [_finding(way, family) for same in by_cause.values() for way in _by_direction(same)]
 
 
-def _finding(gaps: list[Gap], siblings: SiblingSet) -> Finding:
+def _by_direction(gaps: list[Gap]) -> list[list[Gap]]:
+    """Members that lack one edit at different places each get a finding."""
+    sources = list(dict.fromkeys(gap.source.target for gap in gaps))
+    if not any(gap.sibling.target in sources for gap in gaps):
+        return [gaps]
+    ways = ([gap for gap in gaps if gap.source.target == source] for source in sources)
+    return [[gap._replace(cause=f"{gap.cause} {gap.source.target}") for gap in way] for way in ways]
+
+
+def _finding(gaps: list[Gap], family: str) -> Finding:
     first = gaps[0]
     sources = list(dict.fromkeys(gap.source.target for gap in gaps))
     lagging = list(dict.fromkeys(gap.sibling.target for gap in gaps))
@@ -73,7 +93,7 @@ def _finding(gaps: list[Gap], siblings: SiblingSet) -> Finding:
         message=f"{message} in {where}" if functions else message,
         sites=tuple(unique.values()),
         related=tuple(origins),
-        subject=f"{siblings.name} {first.cause} {first.severity}",
+        subject=f"{family} {first.cause} {first.severity}",
         target=lagging[0] if len(lagging) == 1 else None,
         details=tuple(dict.fromkeys(gap.doubt for gap in gaps if gap.doubt))[:_MAX_NAMED],
         impact="" if first.severity == "note" else first.risk.impact,

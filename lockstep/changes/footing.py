@@ -33,6 +33,13 @@ class Footing(NamedTuple):
     before: Statement | None = None
     """The neighbours of an added statement."""
 
+    @property
+    def between(self) -> list[Statement]:
+        """What the sibling has between those neighbours."""
+        if not (self.after and self.before):
+            return []
+        return self.after.document.statements[self.after.index + 1 : self.before.index]
+
 
 class Comparison:
     """The four texts of a change: a source and its sibling, before and after."""
@@ -132,7 +139,7 @@ class Comparison:
         if self._says_the_same(edit, theirs):
             return Footing(ground, "ported", theirs)
         earlier = self.projection(edit, was)
-        landing = [s for s in edit.splices if ground == "shared" or earlier.land(s.old) is not None]
+        landing = [s for s in edit.splices if ground == "shared" or edit.lands(s, was, earlier)]
         if not landing:
             return Footing("own", "missing", theirs)
         if theirs.tokens == was.tokens:

@@ -1,36 +1,26 @@
 """Signs that an edit is one target's own."""
 
-import builtins
-import keyword
 import re
 from collections import Counter
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from lockstep.align.alignment import Stretch
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison
-from lockstep.families.naming import ARCHITECTURE, words_of
+from lockstep.changes.vocabulary import (
+    instructions_in,
+    is_everyday,
+    is_standard,
+    names_architecture,
+    shuts_out,
+    tests_platform,
+    words_in,
+)
 from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
 
-# Every target has these, so it means nothing that a sibling happens not to use one.
-_EVERYWHERE = {
-    *keyword.kwlist,
-    *dir(builtins),
-    *("auto", "case", "char", "const", "constexpr", "default", "defined", "define", "do", "double"),
-    *("elif", "endif", "enum", "extern", "false", "goto", "ifdef", "ifndef", "include", "inline"),
-    *("long", "new", "delete", "NULL", "nullptr", "pragma", "short", "signed", "sizeof", "static"),
-    *("struct", "switch", "template", "this", "true", "typedef", "typename", "undef", "unroll"),
-    *("unsigned", "using", "void", "volatile", "std", "memcpy", "memset", "printf", "NAN", "self"),
-    *("let", "mut", "match", "loop", "fn", "pub", "usize", "isize", "__restrict__", "__shared__"),
-}
-_STANDARD = re.compile(
-    r"(?:u?int\d+|s?size|ptrdiff|u?intptr)_t|[uif](?:8|16|32|64)|[uU]?[iI]nt\d+|\w+_cast"
-    r"|static_assert|__sync(?:threads|warp)|__threadfence\w*|(?:block|thread|grid)(?:Idx|Dim)"
-    r"|is(?:nan|inf|finite)|f?(?:min|max|abs)f?"
-)
 _TYPES = ("class", "struct", "enum")
 _MIN_USES = 3
 
@@ -59,9 +49,24 @@ class Ownership:
             for at in splice.new
             if edit.new_words[at].isidentifier() and not self._comes_with_its_owner(edit, at)
         }
+        names |= edit.interpolated
         names -= self._newly_bound.get(edit.statement.function, set())
         declared = {word for word in edit.gained if _matches(word, self._own_symbols)}
-        return declared | {n for n in names if not _is_standard(n) and self._is_own(n, stretch)}
+        own = {name for name in names if not is_standard(name) and self._is_own(name, stretch)}
+        return declared | own | self._own_instructions(edit)
+
+    def is_for_another_target(self, edit: Edit) -> bool:
+        """Whether a guard or an attribute keeps it from the sibling's architecture."""
+        source, sibling = (side.after.member for side in (self._source, self._sibling))
+        theirs = self._comparison.footings[edit].counterpart
+        statement = edit.statement
+        if statement.tokens[:3] == ("#", "[", "cfg"):
+            return shuts_out(statement, sibling, source)
+        guards = _guards_around(theirs or statement)
+        if not theirs:
+            guards = [self._comparison.in_sibling(guard) or guard for guard in guards]
+            guards = [guard for guard in guards if guard.document is not statement.document]
+        return any(shuts_out(guard, sibling, source) for guard in guards)
 
     def refuses(self, edit: Edit) -> bool:
         """Whether it adds a guard that raises for an option that only the sibling supports."""
@@ -73,7 +78,7 @@ class Ownership:
             return False
         theirs = {name.lower() for name in self._sibling.after.names}
         fresh = guard.names - self._source.before.document.names
-        return any(name.lower() in theirs and not _is_standard(name) for name in fresh)
+        return any(name.lower() in theirs and not is_standard(name) for name in fresh)
 
     def is_new_option(self, edit: Edit) -> bool:
         """Whether a guard or a constant reads a setting that neither member knew."""
@@ -93,14 +98,8 @@ class Ownership:
 
     def guards(self, edit: Edit) -> list[Statement]:
         """The tests of the architecture around it that the sibling does not share."""
-        guards = [header for header in edit.statement.ancestors() if header.is_guard]
-        branch = edit.statement.branch
-        while branch:
-            guards.append(branch if len(branch.tokens) > 2 else branch.opener or branch)
-            branch = branch.branch
-        # What surrounds a whole function says no more than the member's path does.
-        inside = (guard for guard in guards if guard.function is edit.statement.function)
-        return [guard for guard in inside if self._is_own_guard(guard, edit)]
+        guards = (g.opener or g if g.is_closer else g for g in _guards_around(edit.statement))
+        return [guard for guard in guards if self._is_own_guard(guard, edit)]
 
     def always_differs(self, edit: Edit) -> bool:
         """Whether it touches only what the family lists under `differs`."""
@@ -117,12 +116,19 @@ class Ownership:
         )
 
     def _comes_with_its_owner(self, edit: Edit, at: int) -> bool:
-        """A name in the standard library, or a member of a type that is declared elsewhere."""
+        """A plain name in a library that both use, or a member of a type declared elsewhere."""
         owner, link, name = ["", "", *edit.new_words][at : at + 3]
         if link == "::":
             return owner == "std"
+        if link == "." and owner in self._libraries and is_everyday(name):
+            return True
         is_value = owner in (")", "]") or owner in self._variables - {"self", "this"}
         return link in (".", "->") and is_value and name not in self._members and not name.isupper()
+
+    def _own_instructions(self, edit: Edit) -> set[str]:
+        code = (w for w in edit.gained if w.isidentifier() or "asm" in edit.statement.tokens[0])
+        used = instructions_in(" ".join(code))
+        return used and used - self._sibling_instructions
 
     def _is_own(self, name: str, stretch: Stretch) -> bool:
         if self._is_listed(name) or name in self._own_locals(stretch):
@@ -131,7 +137,7 @@ class Ownership:
             return False
         if name in self._source.before.document.names or name in self._helpers_outside:
             return True
-        return _names_architecture(name) or not self._own_words.isdisjoint(_words(name))
+        return names_architecture(name) or not self._own_words.isdisjoint(words_in(name))
 
     def _own_locals(self, stretch: Stretch) -> set[str]:
         if stretch not in self._locals:
@@ -146,10 +152,10 @@ class Ownership:
         old = self._source.then(guard) if edit.new else guard
         if old and self._comparison.then.is_shared(old):
             return False
-        if guard.kind != "directive":
-            return any(map(_names_architecture, guard.names))
+        if (is_platform := tests_platform(guard)) or guard.kind != "directive":
+            return is_platform
         stretch = self._comparison.stretch(edit)
-        return any(self._is_own(name, stretch) for name in guard.names if not _is_standard(name))
+        return any(self._is_own(name, stretch) for name in guard.names if not is_standard(name))
 
     def _is_listed(self, name: str) -> bool:
         return _matches(name, self._differs)
@@ -197,31 +203,39 @@ class Ownership:
     def _own_words(self) -> set[str]:
         """Parts of names, such as the prefix of an instruction set, that only the source uses."""
         before = self._source.before.document.names
-        ours = Counter(word for name in before - self._sibling_names for word in _words(name))
-        theirs = {word for name in self._sibling_names for word in _words(name)}
+        ours = Counter(word for name in before - self._sibling_names for word in words_in(name))
+        theirs = {word for name in self._sibling_names for word in words_in(name)}
         return {word for word, uses in ours.items() if uses >= _MIN_USES} - theirs
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        """The modules that the sibling imports, and their parts that it uses."""
+        document = self._sibling.after.document
+        modules = local_names(s for s in document.statements if s.kind == "import")
+        roots = "|".join(name for name in modules if name.islower())
+        return {*modules, *re.findall(rf"\b(?:{roots})\.(\w+)\.", document.skeleton)}
+
+    @cached_property
+    def _sibling_instructions(self) -> set[str]:
+        return instructions_in(self._sibling.after.document.code)
 
     @cached_property
     def _sibling_names(self) -> frozenset[str]:
         return self._sibling.before.document.names | self._sibling.after.document.names
 
 
+def _guards_around(statement: Statement) -> list[Statement]:
+    guards = [header for header in statement.ancestors() if header.is_guard]
+    branch = statement.branch
+    while branch:
+        guards.append(branch)
+        branch = branch.branch
+    # What surrounds a whole function says no more than the member's path does.
+    return [guard for guard in guards if guard.function is statement.function]
+
+
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-
-def _is_standard(name: str) -> bool:
-    return name in _EVERYWHERE or bool(_STANDARD.fullmatch(name))
-
-
-@lru_cache(maxsize=1 << 14)
-def _words(name: str) -> frozenset[str]:
-    return frozenset(words_of(f"::{name}"))
-
-
-def _names_architecture(name: str) -> bool:
-    words = _words(name)
-    return "arch" in words or any(ARCHITECTURE.fullmatch(word) for word in words)
 
 
 def _argument_names(words: list[str], position: int) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lockstep.changes.edits import Edit
+from lockstep.syntax.model import Statement
 
 
 class Risk(NamedTuple):
@@ -25,7 +26,11 @@ _PLAIN = Risk(0, "a change to", "If the change is a fix, the fault is still ther
 
 _EDITS_PER_RISK = 4
 _BARRIER = re.compile(r"sync(?!\w*_str)|barrier|fence|(?:\b|_)wait|arrive|\bbar\b|atomic", re.I)
-_WIDE = re.compile(r"(?:u?int|[iu])64|\bs?size_t\b|\blong\b|ptrdiff_t|\busize\b|\d[uU]?LL\b", re.I)
+WIDE = re.compile(r"(?:u?int|[iu])64|\bs?size_t\b|\blong\b|ptrdiff_t|\busize\b|\d[uU]?LL\b", re.I)
+_MEETING = re.compile(
+    r"sync_?(?:threads|warp)|(?:barrier|bar)(?:_cta)?[._]sync|(?<![\w.])(?:s_)?(?:sync|barrier)\b"
+    r"|_s_barrier|block_sync|arrive_and_wait"
+)
 _NOT_FINITE = re.compile(r"is_?(?:nan|inf|finite)|\b(?:nan|inf|infinity)\b", re.I)
 _COMPARISONS = frozenset({"<", "<=", ">", ">="})
 _CLAMPS = frozenset({"min", "clamp", "mask"})
@@ -42,16 +47,29 @@ def riskiest(edits: Sequence[Edit]) -> Risk:
 
 
 def risk_of(edit: Edit) -> Risk:
-    changed = (*edit.gained, *edit.lost)
+    changed = (*edit.gained, *edit.lost) or edit.new_words
     names = " ".join(word for word in edit.gained if word[-1] not in "\"'")
     called = (a for a, b in itertools.pairwise(changed) if b in ("(", "<"))
-    if any(_BARRIER.search(name.replace("async", "")) for name in called):
+    assembly = (word for word in changed if word[-1] == '"' and edit.is_whole)
+    named = (*called, *(assembly if "asm" in edit.statement.tokens[0] else ()))
+    if any(_BARRIER.search(name.replace("async", "")) for name in named):
         return BARRIER
-    if edit.old and _WIDE.search(names):
+    if edit.old and WIDE.search(names):
         return _WIDTH
     if _NOT_FINITE.search(names):
         return _FINITE
     return _BOUND if _limits_a_value(edit) else _PLAIN
+
+
+def ordering_of(statement: Statement) -> str | None:
+    """`block` or `warp`, if it is a call that makes all such threads meet."""
+    if "=" in statement.tokens or "(" not in statement.tokens:
+        return None
+    calls = (a for a, b in itertools.pairwise(statement.tokens) if b == "(")
+    text = " ".join(statement.tokens if "asm" in statement.tokens[0] else calls).lower()
+    if not _MEETING.search(text):
+        return None
+    return "warp" if "warp" in text else "block"
 
 
 def _limits_a_value(edit: Edit) -> bool:

@@ -6,13 +6,14 @@ from typing import Literal
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
 from lockstep.changes.ownership import Exempt, Ownership
+from lockstep.changes.remedies import casts_too_late, has_own_remedy
+from lockstep.changes.tidying import is_cosmetic
+from lockstep.changes.vocabulary import tests_platform
 from lockstep.syntax.locals import bound_names
 from lockstep.syntax.model import Statement
 
 Role = Literal["portable", "doubtful", "own", "supporting", "settled"]
 """A supporting edit, such as a new helper or an include, proves nothing but is ported along."""
-
-_SAYS_NOTHING = frozenset({"const", "{", "}", ";"})
 
 
 class Roles:
@@ -31,19 +32,24 @@ class Roles:
 
     def _of(self, edit: Edit) -> Role:
         footing = self._comparison.footings[edit]
+        if footing.counterpart and casts_too_late(edit, footing.counterpart):
+            return "doubtful"
         if (
             footing.state == "ported"
             or self.ownership.always_differs(edit)
             or self.ownership.refuses(edit)
+            or has_own_remedy(edit, self._comparison)
         ):
             return "settled"
         if footing.state == "adapted":
             return "doubtful" if self._contradicts(edit, footing) else "settled"
-        if edit.statement.is_closer or edit.only_renames or _is_cosmetic(edit):
+        if edit.statement.is_closer or edit.only_renames or is_cosmetic(edit):
             return "supporting"
         if self._only_makes_room(edit):
             return "supporting" if footing.ground != "own" or not edit.old else "settled"
         if not self._own_headers.isdisjoint(edit.statement.ancestors()):
+            return "own"
+        if self.ownership.is_for_another_target(edit) or _adds_platform_test(edit):
             return "own"
         if not _only_imports(edit) and self.ownership.own_names(edit):
             return "own"
@@ -51,7 +57,7 @@ class Roles:
             return "supporting"
         if footing.ground == "own":
             return "settled" if edit.old and edit.new and not edit.splices else "own"
-        if _only_imports(edit) or _only_declares(edit):
+        if _only_imports(edit) or only_declares(edit):
             return "own" if self.ownership.own_names(edit) else "supporting"
         return self._on_common_ground(edit, footing)
 
@@ -79,22 +85,19 @@ class Roles:
         assert footing.counterpart
         theirs = footing.counterpart
         numbers = _numbers(edit.old_words) != _numbers([t.text for t in theirs.spelled])
-        retunes = numbers and edit.lost and len(_numbers(edit.lost)) == len(edit.lost)
-        if edit.statement.kind in ("directive", "import") or retunes:
+        if edit.statement.kind in ("directive", "import") or (numbers and _retunes(edit)):
             return "own"
         projection = self._comparison.projection(edit, theirs)
         landed = all(
-            projection.land(splice.old) or projection.is_certain(splice.old)
+            edit.lands(splice, theirs, projection)
+            and (splice.old or projection.is_certain(splice.old) or edit.is_keyword(splice))
             for splice in edit.splices
         )
         return "portable" if landed else "doubtful"
 
     def _sibling_added_there(self, footing: Footing) -> bool:
         """Its own way of doing the same, perhaps."""
-        if not (footing.after and footing.before):
-            return False
-        between = footing.after.document.statements[footing.after.index + 1 : footing.before.index]
-        return any(not self._comparison.sibling.then(statement) for statement in between)
+        return any(not self._comparison.sibling.then(statement) for statement in footing.between)
 
     def _contradicts(self, edit: Edit, footing: Footing) -> bool:
         """Whether both wrote this statement anew, and no name of their own explains the rest."""
@@ -121,9 +124,18 @@ def _numbers(words: list[str] | tuple[str, ...]) -> list[str]:
     return [word for word in words if word[0].isdigit()]
 
 
-def _is_cosmetic(edit: Edit) -> bool:
-    changed = (*edit.gained, *edit.lost)
-    return bool(changed) and _SAYS_NOTHING.issuperset(changed)
+def _retunes(edit: Edit) -> bool:
+    """It changes numbers, or adds or drops one more row of the same settings."""
+    if edit.lost and len(_numbers(edit.lost)) == len(edit.lost):
+        return True
+    changed, kept = (edit.gained, edit.old_words) if edit.gained else (edit.lost, edit.new_words)
+    numbers = _numbers(changed)
+    return len(numbers) > 1 and {*numbers, *kept}.issuperset(changed)
+
+
+def _adds_platform_test(edit: Edit) -> bool:
+    is_test = edit.statement.is_guard or edit.statement.tokens[:2] in (("#", "if"), ("#", "elif"))
+    return not edit.old and is_test and tests_platform(edit.statement)
 
 
 def _only_imports(edit: Edit) -> bool:
@@ -132,7 +144,7 @@ def _only_imports(edit: Edit) -> bool:
     return edit.statement.kind == "import" and (edit.is_whole or not is_c)
 
 
-def _only_declares(edit: Edit) -> bool:
+def only_declares(edit: Edit) -> bool:
     """A prototype or a field that comes or goes."""
     statement: Statement = edit.statement
     if not edit.is_whole or statement.kind != "simple" or statement.function:

@@ -21,9 +21,17 @@ class Projection:
     """Carries positions from one statement over to a similar one."""
 
     def __init__(self, ours: Sequence[str], theirs: Sequence[str]) -> None:
-        self.pairs = dict(equal_pairs(ours, theirs))
-        self._ours, self._theirs = ours, theirs
-        self._bounded = {-1: -1, **self.pairs, len(ours): len(theirs)}
+        pairs = equal_pairs(ours, theirs)
+        self.pairs = dict(pairs)
+        self._ours = ours
+        alone = (
+            gap for gap in gaps(pairs, len(ours), len(theirs)) if len(gap[0]) == len(gap[1]) == 1
+        )
+        self.facing = {a.start: b.start for a, b in alone}
+        """Single tokens that differ, between tokens that do not."""
+        # A number that each has tuned for itself still marks the same place.
+        tuned = {i: j for i, j in self.facing.items() if ours[i].isdigit() and theirs[j].isdigit()}
+        self._bounded = {-1: -1, **self.pairs, **tuned, len(ours): len(theirs)}
 
     def land(self, span: range) -> range | None:
         """The same tokens, or the same gap, in the other statement; `None` if it lacks them."""

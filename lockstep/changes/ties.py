@@ -9,18 +9,18 @@ from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
 
 
-def connected(revision: Revision) -> list[list[Edit]]:
-    """In source order."""
+def connected(revision: Revision, among: list[Edit] | None = None) -> list[list[Edit]]:
+    """In source order. Among given edits, to stand side by side is no tie."""
     holders: dict[Hashable, list[Edit]] = defaultdict(list)
     names = _Names(revision)
     whole = {edit.statement for edit in revision.edits if edit.is_whole}
-    for number, hunk in enumerate(revision.hunks):
+    for number, hunk in enumerate([among] if among else revision.hunks):
         # Includes are neighbours by accident.
-        rewrites = not all(not e.is_whole or e.statement.kind == "import" for e in hunk)
+        rewrites = not among and any(e.is_whole and e.statement.kind != "import" for e in hunk)
         for edit in hunk:
             for tie in (*_structural(edit, whole), *names.ties(edit), *[number] * rewrites):
                 holders[tie].append(edit)
-    return components(revision.edits, holders.values())
+    return components(among or revision.edits, holders.values())
 
 
 def components(items: list[Edit], links: Iterable[list[Edit]]) -> list[list[Edit]]:
@@ -75,7 +75,7 @@ class _Names:
         for words in (edit.old_words, edit.new_words):
             fields = (b for a, b in itertools.pairwise(words) if a in (".", "->"))
             yield from self._changed[None].intersection(fields)
-        for name in {*edit.gained, *edit.lost, *_defined(edit)}:
+        for name in {*edit.gained, *edit.lost, *edit.interpolated, *_defined(edit)}:
             if name in self._locals_of(function):
                 if name in self._changed[function]:
                     yield function, name

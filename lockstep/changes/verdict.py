@@ -7,8 +7,10 @@ from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison
 from lockstep.changes.ownership import Exempt
 from lockstep.changes.risk import riskiest
-from lockstep.changes.roles import Role, Roles
+from lockstep.changes.roles import Role, Roles, only_declares
+from lockstep.changes.tidying import is_refactoring
 from lockstep.changes.ties import connected
+from lockstep.changes.vocabulary import is_standard
 from lockstep.findings import Severity
 from lockstep.syntax.locals import local_names
 
@@ -17,6 +19,7 @@ _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
 _NEW_PER_SHARED = 20
 _MANY_NEW = 100
 _MANY_SHARED = 8
+_SMALL_HUNK = 4
 _MIN_LIKENESS = 0.35
 
 
@@ -30,6 +33,8 @@ class Part(NamedTuple):
     """Why it is a warning and no error."""
     obstacle: str | None = None
     """Why it cannot be ported as it stands."""
+    is_stray: bool = False
+    """Whether the only doubt is about the change that it came with."""
 
     @property
     def grounded(self) -> list[Edit]:
@@ -39,25 +44,61 @@ class Part(NamedTuple):
 
 
 def unported_parts(comparison: Comparison, exempt: Exempt) -> list[Part]:
-    roles = Roles(comparison, exempt)
+    roles, source = Roles(comparison, exempt), comparison.source.after.member.target
     role_of = roles.of_all()
     groups = [
         {edit: role_of[edit] for edit in group if role_of[edit] != "settled"}
         for group in connected(comparison.source)
     ]
     judged = [(group, _judge(group, comparison, roles)) for group in groups if group]
+    judged += [
+        (fix, Part(fix, "warning", f"it stands beside edits that are {source}'s own"))
+        for group, part in judged
+        if part is None and (fix := _fix_among(group, comparison))
+    ]
     own = sum(len(group) for group, part in judged if not part or part.obstacle)
     parts = [part for _, part in judged if part and not (own and part.severity == "note")]
-    if own <= sum(len(part.roles) for part in parts if not part.obstacle):
+    if all(_is_shared_member(edit, comparison) for edit in role_of):
+        doubt = "it only adds or removes declarations"
+    elif own > sum(len(part.roles) for part in parts if not part.obstacle):
+        doubt = f"most of this change is {source}'s own"
+    else:
         return parts
-    doubt = f"most of this change is {comparison.source.after.member.target}'s own"
-    return [p._replace(severity="warning", doubt=p.doubt or doubt) for p in parts]
+    return [
+        part._replace(severity="warning", doubt=part.doubt or doubt, is_stray=not part.doubt)
+        for part in parts
+    ]
+
+
+def _is_shared_member(edit: Edit, comparison: Comparison) -> bool:
+    """A field or a method of a type that both have."""
+    owner, footing = edit.statement.parent, comparison.footings[edit]
+    in_type = owner is not None and not owner.names.isdisjoint(("class", "struct"))
+    return (
+        in_type
+        and only_declares(edit)
+        and footing.ground == "shared"
+        and footing.state == "missing"
+    )
+
+
+def _fix_among(group: dict[Edit, Role], comparison: Comparison) -> dict[Edit, Role]:
+    """Of a small hunk, the edits to shared statements that need nothing else in it."""
+    if len(group) > _SMALL_HUNK or "own" not in group.values():
+        return {}
+    return {
+        edit: "portable"
+        for tied in connected(comparison.source, list(group))
+        if all(group[e] == "portable" and not e.is_whole and "elif" not in e.gained for e in tied)
+        if any(edit.splices for edit in tied)
+        for edit in tied
+    }
 
 
 def _judge(group: dict[Edit, Role], comparison: Comparison, roles: Roles) -> Part | None:
     tally = Counter(group.values())
     grounded = [edit for edit, role in group.items() if role in _GROUNDED]
-    if not grounded:
+    if not grounded or is_refactoring(group, comparison.source):
         return None if tally["own"] or _still_used(group, comparison) else Part(group, "note")
     likeness = max(map(comparison.then.likeness, {comparison.stretch(e) for e in grounded}))
     if _is_mostly_own(tally, likeness) and (
@@ -66,6 +107,8 @@ def _judge(group: dict[Edit, Role], comparison: Comparison, roles: Roles) -> Par
         return None
     obstacle = _own_reason(group, comparison, roles) or _still_used(group, comparison)
     doubt = obstacle or _doubt(group, tally, likeness, comparison)
+    if doubt and not riskiest(grounded).rank and _catches_up(group, comparison):
+        return None
     if not doubt and any(map(roles.ownership.is_new_option, grounded)) and _adds_guard(grounded):
         doubt = "it adds an option, which the sibling may do without"
     return Part(group, "warning" if doubt else "error", doubt, obstacle)
@@ -78,6 +121,14 @@ def _is_mostly_own(tally: Counter[Role], likeness: float) -> bool:
     return bool(tally["own"]) and (
         likeness < _MIN_LIKENESS or tally["own"] >= shared < _MANY_SHARED
     )
+
+
+def _catches_up(group: dict[Edit, Role], comparison: Comparison) -> bool:
+    """Whether most names that it brings in are ones that the sibling had all along."""
+    gained = {word for edit in group for word in edit.gained if word.isidentifier()}
+    fresh = {n for n in gained - comparison.source.before.document.names if not is_standard(n)}
+    had = fresh & comparison.sibling.before.document.names
+    return len(had) > 2 and 2 * len(had) >= len(fresh)
 
 
 def _adds_guard(edits: list[Edit]) -> bool:
@@ -128,7 +179,7 @@ def _doubt(
     sibling = comparison.sibling.after.member.target
     if any(comparison.footings[edit].state == "adapted" for edit in group):
         return f"{sibling} changed the same place in another way"
-    if tally["doubtful"] >= tally["portable"]:
+    if tally["doubtful"] >= tally["portable"] or any(_lands_in_part(e, comparison) for e in group):
         return f"{sibling} is not quite the same at this place"
     portable = [edit for edit, role in group.items() if role == "portable"]
     if any(edit.old for edit in portable):
@@ -140,3 +191,12 @@ def _doubt(
     ):
         return "it may be about a platform that only one of them is built for"
     return "the two have little in common around it" if likeness < _MIN_LIKENESS else None
+
+
+def _lands_in_part(edit: Edit, comparison: Comparison) -> bool:
+    """Whether it also changes a string that the sibling writes otherwise."""
+    footing = comparison.footings[edit]
+    if not (edit.new and footing.ground == "similar" and footing.counterpart):
+        return False
+    left = (splice for splice in edit.splices if splice not in footing.splices)
+    return any(edit.old_words[at].endswith('"') for splice in left for at in splice.old)

@@ -1,5 +1,6 @@
 """A change edits what siblings shared, in one of them only."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from lockstep.facts import Change
@@ -10,9 +11,8 @@ from lockstep.findings import Finding, Outcome
 
 def check_change(change: Change) -> Outcome:
     edited = edited_sets(change)
-    batches = parallel_map(partial(findings_in, change), edited)
     # Families may overlap, as when one names two files and another two functions of them.
-    unique = {(f.severity, f.sites): f for batch in batches for f in batch}
+    unique = {(f.severity, f.sites): f for f in _findings(change, edited)} if edited else {}
     return Outcome(tuple(unique.values()), {"edited sibling set": len(edited)})
 
 
@@ -24,10 +24,12 @@ def edited_sets(change: Change) -> list[SiblingSet]:
     ]
 
 
-def findings_in(change: Change, siblings: SiblingSet) -> list[Finding]:
+def _findings(change: Change, edited: list[SiblingSet]) -> Iterator[Finding]:
     # Imported late: most commits edit no sibling.
-    from lockstep.changes.findings import findings_of, gap_of
-    from lockstep.changes.pairs import unported
+    from lockstep.changes.findings import Gap, findings_of, gaps_in
 
-    compared = unported(change, siblings)
-    return findings_of((gap_of(part, pair) for pair, parts in compared for part in parts), siblings)
+    by_family: dict[str, list[Gap]] = {}
+    for siblings, gaps in zip(edited, parallel_map(partial(gaps_in, change), edited), strict=True):
+        by_family.setdefault(siblings.family, []).extend(gaps)
+    for family, gaps in by_family.items():
+        yield from findings_of(gaps, family)

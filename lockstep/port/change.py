@@ -1,9 +1,10 @@
 """From the parts of a change that a sibling lacks to the text that supplies them."""
 
 from collections.abc import Container, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, takewhile
 
+from lockstep.align.alignment import Stretch
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
 from lockstep.changes.sites import sites_of
@@ -13,6 +14,7 @@ from lockstep.port.anchoring import goes_after
 from lockstep.port.plan import ObstacleError, Port, Replacement
 from lockstep.port.rewording import carry_comments, reword
 from lockstep.port.transplant import Translate, Transplanter, margin_of, starts_line
+from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Statement
 
 
@@ -63,13 +65,12 @@ class _Porter:
                 raise ObstacleError(f"it removes a statement that {self._target} writes otherwise")
             if any(map(self._is_siblings_own, theirs.block)) and self._is_all_shared(edit.old):
                 raise ObstacleError(f"it removes a header over code that only {self._target} has")
-            yield lines.removal(
-                theirs, self._lost_comments, drops_blank=self._drops_blank(edit.old)
-            )
+            drops_blank = self._drops_blank(edit.old)
+            yield lines.removal(theirs, self._removed, self._lost_comments, drops_blank=drops_blank)
             return
         projection = self._comparison.projection(edit, theirs)
         is_untouched = self._comparison.then.partner(edit.old) is theirs
-        if is_untouched and any(projection.land(splice.old) is None for splice in edit.splices):
+        if is_untouched and not all(edit.lands(s, theirs, projection) for s in edit.splices):
             raise ObstacleError(f"part of it changes text that {self._target} writes otherwise")
         spelled = {edit.old_words[i]: theirs.spelled[j].text for i, j in projection.pairs.items()}
         translate = self._translator(edit)
@@ -137,9 +138,13 @@ class _Porter:
 
     def _translator(self, edit: Edit) -> Translate:
         before = self._comparison.stretch(edit)
-        if not self._comparison.sibling.edits or not edit.new:
-            return before.translate
-        renames = self._comparison.now.stretch(edit.new.function).renames
+        renames = dict(_bound_in_place(before))
+        if edit.new and self._comparison.sibling.edits:
+            renames |= self._comparison.now.stretch(edit.new.function).renames
+        elif edit.new:
+            # The source may have renamed a local in this very change.
+            now = self._comparison.now.stretch(edit.new.function).renames
+            renames |= {ours: now[ours] for ours in now.keys() & self._renamed}
         return lambda name: renames.get(name) or before.translate(name)
 
     def _old_trivia(self, run: list[Statement]) -> tuple[list[str], list[str]]:
@@ -164,6 +169,10 @@ class _Porter:
         return True
 
     @cached_property
+    def _renamed(self) -> set[str]:
+        return {word for edit in self._source.edits if edit.only_renames for word in edit.gained}
+
+    @cached_property
     def _renested(self) -> list[tuple[Statement, Statement]]:
         pairs = ((self._source.then(new), new) for new in self._source.after.statements)
         return [
@@ -182,8 +191,9 @@ class _Porter:
         return {comparison.counterpart(old) for f in functions for old in unit.by_function[f]}
 
     @cached_property
-    def _removed(self) -> set[Statement | None]:
-        return {footing.counterpart for edit, footing in self._footings.items() if not edit.new}
+    def _removed(self) -> set[Statement]:
+        gone = (footing for edit, footing in self._footings.items() if not edit.new)
+        return {footing.counterpart for footing in gone if footing.counterpart}
 
     @cached_property
     def _lost_comments(self) -> set[str]:
@@ -192,3 +202,18 @@ class _Porter:
             for unit in (self._source.before, self._source.after)
         )
         return before - after | {"/*", "*/", "*", "//", "#", ""}
+
+
+@lru_cache(maxsize=16)
+def _bound_in_place(stretch: Stretch) -> dict[str, str]:
+    """Locals that each member names for itself, though the sibling has the word as a keyword."""
+    ours, theirs = local_names(stretch.a), local_names(stretch.b)
+    found: dict[str, str] = {}
+    for statement, partner in stretch.partners.items():
+        names, others = bound_names(statement) - theirs, bound_names(partner) - ours
+        if statement.function and len(names) == len(others) == 1:
+            swap = {names.pop(): others.pop()}
+            tokens = [swap.get(token, token) for token in statement.tokens]
+            if stretch.renamed(tokens) == stretch.neutral(partner.tokens):
+                found |= swap
+    return found

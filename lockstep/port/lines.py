@@ -1,5 +1,7 @@
 """Add, remove and re-indent whole statements in a sibling."""
 
+from collections.abc import Container
+
 from lockstep.port.plan import Replacement
 from lockstep.port.transplant import (
     Transplanter,
@@ -48,18 +50,24 @@ def insertion(
     return Replacement(at, at, text if text.endswith("\n") else text + "\n")
 
 
-def removal(theirs: Statement, gone: set[str], *, drops_blank: bool) -> Replacement:
+def removal(
+    theirs: Statement, removed: Container[Statement], gone: set[str], *, drops_blank: bool
+) -> Replacement:
     """`gone` is the comment lines that the source lost."""
-    document = theirs.document
-    if not (starts_line(theirs) and ends_line(theirs)):
+    document, first, last = theirs.document, theirs, theirs
+    while not starts_line(first) and (above := _neighbour(first, -1)) and above in removed:
+        first = above
+    while not ends_line(last) and (below := _neighbour(last, 1)) and below in removed:
+        last = below
+    if not (starts_line(first) and ends_line(last)):
         above, below = _neighbour(theirs, -1), _neighbour(theirs, 1)
         is_last = not starts_line(theirs) or not below or below.line != theirs.end_line
         if above and is_last and not document.text[above.end : theirs.start].strip(" \t\n\\"):
             return Replacement(above.end, theirs.end, "")
         rest = document.text[theirs.end : line_end(document.text, theirs.end)]
         return Replacement(theirs.start, theirs.end + len(rest) - len(rest.lstrip(" \t")), "")
-    start, end = line_start(document.text, theirs.start), line_end(document.text, theirs.end)
-    comments = line_spans(document.text, comments_start(theirs), start)
+    start, end = line_start(document.text, first.start), line_end(document.text, last.end)
+    comments = line_spans(document.text, comments_start(first), start)
     if comments and gone.issuperset(_stripped(document, comments)):
         start = comments[0][0]
     if drops_blank:

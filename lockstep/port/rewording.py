@@ -80,6 +80,9 @@ def _spliced(
 ) -> Replacement:
     assert edit.new
     landed, tokens, new = projection.land(splice.old), theirs.spelled, edit.new.spelled
+    if landed is None and (string := edit.in_string(splice, theirs, projection)):
+        token = tokens[projection.facing[splice.old.start]]
+        return Replacement(token.start, token.end, string)
     if landed is None:
         raise ObstacleError("the statement is written differently there")
     if not splice.new:
@@ -168,6 +171,5 @@ def _own_text(writer: Transplanter, start: int, end: int) -> str:
 
 def _goes_anywhere(edit: Edit, splice: Splice) -> bool:
     """A keyword argument, or one more at the end of a list."""
-    inserted = edit.new_words[splice.new.start : splice.new.stop]
     ends_list = edit.new_words[splice.new.stop : splice.new.stop + 1] == [")"]
-    return inserted[0] == "," and (ends_list or inserted[2:3] == ["="])
+    return edit.is_keyword(splice) or (ends_list and edit.new_words[splice.new.start] == ",")

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from lockstep.changes.strings import interpolated
+from lockstep.syntax.calls import calls
 from lockstep.syntax.model import Document, Statement
 
 Translate = Callable[[str], str]
@@ -72,8 +74,11 @@ class Transplanter:
             at = start + name.start()
             is_prose = source.skeleton[at : at + len(name[0])] != name[0]
             theirs = self._translate(name[0])
-            is_field = source.skeleton[at - 1 : at] == "."
-            # A local's name may be an ordinary word in a comment, or some object's field.
+            is_prose = is_prose and not (theirs != name[0] and _is_interpolated(source, at))
+            is_field = source.text[at - 1 : at] == "." or (
+                theirs != name[0] and _is_keyword(source, at)
+            )
+            # A local's name may be an ordinary word in a comment, a field or a keyword.
             if (is_prose or is_field) and self._translate(f".{name[0]}") == f".{name[0]}":
                 return theirs if is_prose and "_" in name[0] else name[0]
             return theirs
@@ -85,6 +90,23 @@ class Transplanter:
                 return None
             line = line[: waiver.start()].rstrip() + "\n" * line.endswith("\n")
         return _NAME.sub(swap, line)
+
+
+def _is_keyword(document: Document, offset: int) -> bool:
+    """Whether the name at `offset` is that of a keyword argument in a call."""
+    statement = document.statement_at(offset)
+    if document.language != "python" or not statement or statement.tokens[0] == "def":
+        return False
+    arguments = (argument for call in calls(statement) for argument in call.arguments)
+    return any(argument.keyword and argument.tokens[0].start == offset for argument in arguments)
+
+
+def _is_interpolated(document: Document, offset: int) -> bool:
+    statement = document.statement_at(offset)
+    tokens = statement.spelled if statement and document.language == "python" else ()
+    token = next((token for token in tokens if token.start <= offset < token.end), None)
+    lead = document.text[token.start : offset] if token and interpolated(token.text) else ""
+    return lead.replace("{{", "").rfind("{") > lead.replace("{{", "").rfind("}")
 
 
 def margin_of(statement: Statement) -> str:

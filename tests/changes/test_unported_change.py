@@ -106,7 +106,7 @@ def test_a_declaration_that_the_sibling_still_uses_is_no_error(tree):
     uses_row = ("  float total", "  log_row(row);\n  float total")
     source, _ = family(tree, "cu", theirs=[uses_row])
     tree.edit(source, "  int row = blockIdx.x;\n", "").edit(
-        source, "row * cols", "blockIdx.x * cols"
+        source, "row * cols", "blockIdx.y * cols"
     )
     [finding] = tree.loud()
     assert (finding["severity"], finding["details"]) == ("warning", ["sm100 still uses row"])
