@@ -21,6 +21,8 @@ class Check(NamedTuple):
     applies: Callable[[Rules], object]
     follows_moves: bool = False
     """In the base, it sees a moved member under its present path."""
+    of_changes: bool = False
+    """It defines `check_change`. Said here, as importing every module to look would slow a hook."""
 
     def load(self) -> ModuleType:
         return import_module(f"lockstep.checks.{self.module}")
@@ -37,14 +39,14 @@ CHECKS = (
     Check("unknown_value", lambda rules: rules.table or rules.feature, follows_moves=True),
     Check("unvalidated_feature", lambda rules: any(f.evidence for f in rules.feature.values())),
     Check("unmatched_family", lambda rules: rules.family, follows_moves=True),
-    Check("unported_change", lambda rules: rules.family, follows_moves=True),
-    Check("uncovered_sibling", lambda rules: rules.family),
+    Check("unported_change", lambda rules: rules.family, follows_moves=True, of_changes=True),
+    Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
     Check("broken_link", lambda rules: rules.target),
     Check("missing_include", lambda rules: rules.target),
-    Check("duplicate_source", lambda rules: rules.target),
+    Check("duplicate_source", lambda rules: rules.target, of_changes=True),
     Check("unsupported_on_target", lambda rules: rules.target),
     Check("signature_drift", lambda rules: rules.target),
-    Check("missing_entry_point", lambda rules: rules.target),
+    Check("missing_entry_point", lambda rules: rules.target, of_changes=True),
     Check("ungated_kernel", lambda rules: any(t.deny or t.opt_in for t in rules.target.values())),
     Check("identity_gate", lambda rules: rules.proxy),
     Check("uncovered_variant", lambda rules: rules.dispatch),

@@ -106,10 +106,7 @@ def _state(facts: Facts) -> _State:
 
 
 def _checks(facts: Facts) -> list[Check]:
-    from importlib.util import find_spec
-
-    built = [check for check in CHECKS if find_spec(f"lockstep.checks.{check.module}")]
-    return [check for check in built if check.applies(facts.rules)]
+    return [check for check in CHECKS if check.applies(facts.rules)]
 
 
 def _member_paths(facts: Facts) -> list[str]:
@@ -136,8 +133,8 @@ def _check_change(plain: Change, moved: Change) -> Outcome:
     outcomes = [Outcome(tuple(lost_members(moved)))]
     for check in _checks(plain.after):
         try:
-            if hasattr(module := check.load(), "check_change"):
-                outcomes.append(module.check_change(moved if check.follows_moves else plain))
+            if check.of_changes:
+                outcomes.append(check.load().check_change(moved if check.follows_moves else plain))
         except LockstepError as error:
             outcomes.append(Outcome(problems=(str(error),)))
     return merge(outcomes)
