@@ -35,7 +35,7 @@ def _check_proxy(facts: Facts, name: str) -> Outcome:
 
 
 def _tests(facts: Facts, key: str, name: str) -> Searched[NameTests]:
-    from lockstep.gates.identity import name_tests
+    from lockstep.gates.analyses.identity import name_tests
     from lockstep.gates.program import Program
 
     files = host_files(facts)
@@ -74,8 +74,8 @@ def _allowance(proxy: Proxy, site: Site) -> str | None:
 
 def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
     """Who is selected by the name and by the capability, and so who would change sides."""
+    from lockstep.gates.analyses.sides import read_capability, selects, values_of
     from lockstep.gates.program import Program
-    from lockstep.gates.sides import read_capability, selects, values_of
     from lockstep.tables.rows import read_table
 
     proxy, program = facts.rules.proxy[name], Program(Files(facts, ()))

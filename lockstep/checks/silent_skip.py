@@ -30,8 +30,8 @@ def check(facts: Facts) -> Outcome:
 
 
 def _parity_tests(facts: Facts, key: str, name: str) -> Searched[ParityTests]:
+    from lockstep.gates.analyses.skips import parity_tests
     from lockstep.gates.program import Program
-    from lockstep.gates.skips import parity_tests
 
     parity, files = facts.rules.parity[name], Files(facts, EVERYWHERE)
     return Searched(parity_tests(Program(files), parity.tests, parity.siblings), files.lookups)

@@ -32,9 +32,9 @@ def _check_dispatch(facts: Facts, name: str) -> Outcome:
 
 
 def _coverage(facts: Facts, key: str, name: str) -> Searched[Coverage]:
+    from lockstep.gates.analyses.variants import coverage
     from lockstep.gates.places import functions_at
     from lockstep.gates.program import Program
-    from lockstep.gates.variants import coverage
 
     dispatch, program = facts.rules.dispatch[name], Program(host_files(facts))
     gates, arms = functions_at(program, dispatch.gate), functions_at(program, dispatch.arms)

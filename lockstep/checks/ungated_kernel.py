@@ -49,9 +49,9 @@ def _bans(facts: Facts) -> Iterator[_Ban]:
 
 
 def _reaches(facts: Facts, key: str, bans: tuple[_Ban, ...]) -> Searched[list[Reach]]:
+    from lockstep.gates.analyses.reach import reach
     from lockstep.gates.build import Build, build_of, tells_apart
     from lockstep.gates.program import Program
-    from lockstep.gates.reach import reach
 
     program, found = Program(host_files(facts)), list[tuple[str, Build, Reach]]()
     for ban in bans:

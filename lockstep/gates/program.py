@@ -8,11 +8,11 @@ from functools import cache
 from lockstep.errors import UnreadableError
 from lockstep.gates import model as m
 from lockstep.gates.build import Build
-from lockstep.gates.cpp_items import read_cpp
-from lockstep.gates.directives import Directives
 from lockstep.gates.files import Files
-from lockstep.gates.python_items import read_python
-from lockstep.gates.rust_items import read_rust
+from lockstep.gates.frontends.cpp_items import read_cpp
+from lockstep.gates.frontends.directives import Directives
+from lockstep.gates.frontends.python_items import read_python
+from lockstep.gates.frontends.rust_items import read_rust
 from lockstep.syntax import indented
 from lockstep.syntax.lexer import language_of
 from lockstep.syntax.pieces import MAX_NESTING, TooDeepError
@@ -52,7 +52,7 @@ class Program:
 
     def decide(self, test: m.Node) -> bool | None:
         """Whether a condition of compilation holds, if that is the same in every build."""
-        from lockstep.gates.machine import Machine
+        from lockstep.gates.evaluator.machine import Machine
 
         return Machine(self).decide(test)
 

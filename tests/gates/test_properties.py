@@ -5,10 +5,10 @@ from itertools import product
 
 import pytest
 
+from lockstep.gates.analyses.reach import reach
 from lockstep.gates.build import build_of
 from lockstep.gates.files import host_files
 from lockstep.gates.program import Program
-from lockstep.gates.reach import reach
 from tests.gates.hosts import host
 
 SEEDS = range(12)

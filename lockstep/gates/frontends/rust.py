@@ -3,8 +3,8 @@
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.cfg import attribute_condition, predicate
-from lockstep.gates.lowering import Lowering, descend, path_of, split_commas
+from lockstep.gates.frontends.cfg import attribute_condition, predicate
+from lockstep.gates.frontends.lowering import Lowering, descend, path_of, split_commas
 
 _ITEMS = {
     "use_declaration",

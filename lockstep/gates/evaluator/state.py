@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from lockstep.gates import model as m
-from lockstep.gates.algebra import Algebra
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol
+from lockstep.gates.evaluator.algebra import Algebra
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
+from lockstep.gates.evaluator.values import Lambda, Leaf, Scopes, Slot, Tag, Value
 from lockstep.gates.program import Program
-from lockstep.gates.values import Lambda, Leaf, Scopes, Slot, Tag, Value
 
 
 class Departure(NamedTuple):

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from lockstep.gates.logic import (
+from lockstep.gates.evaluator.logic import (
     ALWAYS,
     NEVER,
     Condition,
@@ -16,7 +16,7 @@ from lockstep.gates.logic import (
     Symbol,
     TooComplexError,
 )
-from lockstep.gates.values import (
+from lockstep.gates.evaluator.values import (
     ERROR,
     Group,
     Interval,

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from lockstep.gates.control import join
-from lockstep.gates.functions import run_closure
-from lockstep.gates.logic import Condition
-from lockstep.gates.state import Departure, Invocation, State
-from lockstep.gates.values import Lambda, Leaf, Value, just, show, some
+from lockstep.gates.evaluator.control import join
+from lockstep.gates.evaluator.functions import run_closure
+from lockstep.gates.evaluator.logic import Condition
+from lockstep.gates.evaluator.state import Departure, Invocation, State
+from lockstep.gates.evaluator.values import Lambda, Leaf, Value, just, show, some
 
 _PRESENCE = {"is_some": True, "is_ok": True, "has_value": True, "is_none": False, "is_err": False}
 

@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from lockstep.gates import model as m
-from lockstep.gates.control import any_item, join
-from lockstep.gates.logic import ALWAYS, NEVER, TooComplexError
-from lockstep.gates.names import all_hold
-from lockstep.gates.patterns import assign, spoil
-from lockstep.gates.state import Departure, Frame, Invocation, State
-from lockstep.gates.values import Lambda, Value, just
+from lockstep.gates.evaluator.control import any_item, join
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, TooComplexError
+from lockstep.gates.evaluator.names import all_hold
+from lockstep.gates.evaluator.patterns import assign, spoil
+from lockstep.gates.evaluator.state import Departure, Frame, Invocation, State
+from lockstep.gates.evaluator.values import Lambda, Value, just
 from lockstep.gates.vocabulary import checked_relation, is_abort, only_logs
 
 _MAX_DEPTH = 12

@@ -6,8 +6,8 @@ from functools import partial
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import path_of
-from lockstep.gates.rust import Rust
+from lockstep.gates.frontends.lowering import path_of
+from lockstep.gates.frontends.rust import Rust
 from lockstep.syntax.grammar import parse
 
 _TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|rstest|test_case|bench)\b")

@@ -3,11 +3,11 @@
 import re
 
 from lockstep.gates import model as m
-from lockstep.gates.cpp import Cpp
-from lockstep.gates.directives import read_condition
-from lockstep.gates.lowering import descend, split_commas
+from lockstep.gates.frontends.cpp import Cpp
+from lockstep.gates.frontends.directives import read_condition
+from lockstep.gates.frontends.lowering import descend, split_commas
+from lockstep.gates.frontends.rust import Rust
 from lockstep.gates.program import Program, is_too_deep
-from lockstep.gates.rust import Rust
 from lockstep.syntax import lexer
 from lockstep.syntax.braced import DIRECTIVE
 

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from math import prod
 from typing import Any
 
-from lockstep.gates import control, names
 from lockstep.gates import model as m
-from lockstep.gates.calls import run_call
-from lockstep.gates.functions import run_function
-from lockstep.gates.library import subscript
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
-from lockstep.gates.patterns import assign, matches, spoil
-from lockstep.gates.state import Departure, State
-from lockstep.gates.values import END, ERROR, Group, Interval, Lambda, Leaf, Value, just
+from lockstep.gates.evaluator import control, names
+from lockstep.gates.evaluator.calls import run_call
+from lockstep.gates.evaluator.functions import run_function
+from lockstep.gates.evaluator.library import subscript
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
+from lockstep.gates.evaluator.patterns import assign, matches, spoil
+from lockstep.gates.evaluator.state import Departure, State
+from lockstep.gates.evaluator.values import END, ERROR, Group, Interval, Lambda, Leaf, Value, just
 
 _MAX_FORMULAS = 4
 """Beyond it, arithmetic on what is not known gives one symbol, not one for each alternative."""

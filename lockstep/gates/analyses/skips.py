@@ -10,16 +10,16 @@ from functools import cached_property
 from lockstep.findings import Site
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
-from lockstep.gates.deciders import deciders
-from lockstep.gates.functions import candidates
-from lockstep.gates.logic import NEVER, Condition, TooComplexError
-from lockstep.gates.machine import Machine
-from lockstep.gates.parametrized import parametrized
+from lockstep.gates.analyses.deciders import deciders
+from lockstep.gates.analyses.parametrized import parametrized
+from lockstep.gates.evaluator.functions import candidates
+from lockstep.gates.evaluator.logic import NEVER, Condition, TooComplexError
+from lockstep.gates.evaluator.machine import Machine
+from lockstep.gates.evaluator.state import Departure, Invocation
+from lockstep.gates.evaluator.values import ERROR, Value, describe, just
 from lockstep.gates.places import functions_at
 from lockstep.gates.program import Program
 from lockstep.gates.results import ParityTests, Skip
-from lockstep.gates.state import Departure, Invocation
-from lockstep.gates.values import ERROR, Value, describe, just
 
 _ASSERTION = re.compile(
     r"(?:debug_|prop_)?assert(?:_eq|_ne|_matches)?|raises|warns|(?:GTEST_)?(?:ASSERT|EXPECT)_"

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
-from lockstep.gates.callers import is_distinctive
-from lockstep.gates.functions import candidates, run_passed_closures
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
-from lockstep.gates.machine import Machine
-from lockstep.gates.patterns import assign
+from lockstep.gates.analyses.callers import is_distinctive
+from lockstep.gates.evaluator.functions import candidates, run_passed_closures
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
+from lockstep.gates.evaluator.machine import Machine
+from lockstep.gates.evaluator.patterns import assign
+from lockstep.gates.evaluator.state import Invocation
+from lockstep.gates.evaluator.values import Group, Leaf, Tag, Value, name_of
 from lockstep.gates.places import mentions, word_pattern
 from lockstep.gates.program import Program
-from lockstep.gates.state import Invocation
-from lockstep.gates.values import Group, Leaf, Tag, Value, name_of
 from lockstep.syntax.lexer import names_in
 
 _FETCHED = "(fetched)"

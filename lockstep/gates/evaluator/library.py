@@ -5,12 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from lockstep.gates import model as m
-from lockstep.gates import options
-from lockstep.gates.functions import run_closure
-from lockstep.gates.logic import ALWAYS, NEVER, Symbol
-from lockstep.gates.names import ENVIRONMENT, element, read_field, variable
-from lockstep.gates.state import Invocation, State
-from lockstep.gates.values import (
+from lockstep.gates.evaluator import options
+from lockstep.gates.evaluator.functions import run_closure
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Symbol
+from lockstep.gates.evaluator.names import ENVIRONMENT, element, read_field, variable
+from lockstep.gates.evaluator.state import Invocation, State
+from lockstep.gates.evaluator.values import (
     END,
     ERROR,
     Group,

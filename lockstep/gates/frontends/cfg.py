@@ -3,7 +3,7 @@
 import re
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import split_commas
+from lockstep.gates.frontends.lowering import split_commas
 
 _ATTRIBUTE = re.compile(r"#!?\[\s*cfg\s*\((.*)\)\s*\]", re.S)
 _PREDICATE = re.compile(r'\s*(\w+)\s*(?:=\s*"([^"]*)"|\((.*)\))?\s*', re.S)

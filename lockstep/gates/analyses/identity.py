@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from lockstep.config.host import Proxy
 from lockstep.findings import Site
 from lockstep.gates import model as m
-from lockstep.gates.logic import Symbol, TooComplexError
-from lockstep.gates.machine import Machine
+from lockstep.gates.analyses.steering import Steering
+from lockstep.gates.evaluator.logic import Symbol, TooComplexError
+from lockstep.gates.evaluator.machine import Machine
+from lockstep.gates.evaluator.state import Invocation
+from lockstep.gates.evaluator.values import Group, Leaf, Value, name_of
 from lockstep.gates.places import aliases_in, mentions, uses, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.results import NameTest, NameTests
-from lockstep.gates.state import Invocation
-from lockstep.gates.steering import Steering
-from lockstep.gates.values import Group, Leaf, Value, name_of
 from lockstep.gates.vocabulary import words
 
 

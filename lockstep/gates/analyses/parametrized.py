@@ -3,10 +3,10 @@
 import re
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import descend
-from lockstep.gates.python import Python
-from lockstep.gates.state import State
-from lockstep.gates.values import Group, Value, just
+from lockstep.gates.evaluator.state import State
+from lockstep.gates.evaluator.values import Group, Value, just
+from lockstep.gates.frontends.lowering import descend
+from lockstep.gates.frontends.python import Python
 
 _MAX_CASES = 64
 

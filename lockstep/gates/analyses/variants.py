@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
-from lockstep.gates.logic import NEVER, Condition, Symbol, TooComplexError, Verdict
-from lockstep.gates.machine import Machine
+from lockstep.gates.evaluator.logic import NEVER, Condition, Symbol, TooComplexError, Verdict
+from lockstep.gates.evaluator.machine import Machine
+from lockstep.gates.evaluator.state import Departure, Invocation
+from lockstep.gates.evaluator.values import ERROR, Group, Leaf, Tag, Value, show
 from lockstep.gates.program import Program
 from lockstep.gates.results import Coverage, Gap
-from lockstep.gates.state import Departure, Invocation
-from lockstep.gates.values import ERROR, Group, Leaf, Tag, Value, show
 
 _MAX_VARIANTS = 256
 _MAX_PAIRS = 400

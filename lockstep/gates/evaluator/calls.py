@@ -1,14 +1,15 @@
 """Calls: of built-ins, macros, closures, helpers, and of what lockstep cannot read."""
 
-from lockstep.gates import library, vocabulary
 from lockstep.gates import model as m
-from lockstep.gates.control import join
-from lockstep.gates.functions import follow, run_closure, run_passed_closures
-from lockstep.gates.logic import Symbol
-from lockstep.gates.names import python_flag, read_field, run_macros
-from lockstep.gates.patterns import spoil
-from lockstep.gates.state import Departure, Invocation, State
-from lockstep.gates.values import Group, Lambda, Leaf, Tag, Value, just
+from lockstep.gates import vocabulary
+from lockstep.gates.evaluator import library
+from lockstep.gates.evaluator.control import join
+from lockstep.gates.evaluator.functions import follow, run_closure, run_passed_closures
+from lockstep.gates.evaluator.logic import Symbol
+from lockstep.gates.evaluator.names import python_flag, read_field, run_macros
+from lockstep.gates.evaluator.patterns import spoil
+from lockstep.gates.evaluator.state import Departure, Invocation, State
+from lockstep.gates.evaluator.values import Group, Lambda, Leaf, Tag, Value, just
 
 _STANDARD_MACROS = {"format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"}
 _STANDARD_MACROS |= {

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import descend
-from lockstep.gates.machine import Machine
+from lockstep.gates.evaluator.machine import Machine
+from lockstep.gates.evaluator.values import Group, Value, is_scalar, just
+from lockstep.gates.frontends.lowering import descend
+from lockstep.gates.frontends.python import Python
 from lockstep.gates.program import Program, is_too_deep
-from lockstep.gates.python import Python
-from lockstep.gates.values import Group, Value, is_scalar, just
 
 _SPELLINGS = {
     "&&": " and ",

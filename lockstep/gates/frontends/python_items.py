@@ -6,7 +6,7 @@ from functools import partial
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.python import Python
+from lockstep.gates.frontends.python import Python
 from lockstep.syntax.grammar import parse
 
 _DEFINITIONS = {"function_definition", "class_definition", "decorated_definition"}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import Lowering, path_of
+from lockstep.gates.frontends.lowering import Lowering, path_of
 
 _NAMES = {"identifier", "field_identifier", "qualified_identifier", "destructor_name"}
 _NAMES |= {"operator_name", "structured_binding_declarator"}

@@ -7,9 +7,9 @@ from functools import partial
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.cpp import Cpp, declared_name
-from lockstep.gates.directives import Directives
-from lockstep.gates.lowering import path_of
+from lockstep.gates.frontends.cpp import Cpp, declared_name
+from lockstep.gates.frontends.directives import Directives
+from lockstep.gates.frontends.lowering import path_of
 from lockstep.syntax.grammar import parse, without_preprocessor
 
 _TEST = re.compile(r"(?:GTEST_|TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")

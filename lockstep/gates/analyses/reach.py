@@ -9,15 +9,15 @@ from typing import NamedTuple
 from lockstep.findings import Site
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
+from lockstep.gates.analyses.callers import is_called_in, may_call
+from lockstep.gates.analyses.deciders import Decider, deciders
+from lockstep.gates.analyses.launches import Kernel, Launch, LaunchWatch, watch_chain
 from lockstep.gates.build import Build
-from lockstep.gates.callers import is_called_in, may_call
-from lockstep.gates.deciders import Decider, deciders
-from lockstep.gates.launches import Kernel, Launch, LaunchWatch, watch_chain
-from lockstep.gates.logic import ALWAYS, TooComplexError, Verdict
+from lockstep.gates.evaluator.logic import ALWAYS, TooComplexError, Verdict
+from lockstep.gates.evaluator.values import describe
 from lockstep.gates.places import mentions, users, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.results import Reach, Reached
-from lockstep.gates.values import describe
 
 _MAX_WRAPPERS = 8
 _MAX_CALLERS_ABOVE = 3

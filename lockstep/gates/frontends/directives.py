@@ -8,8 +8,8 @@ from tree_sitter import Node as Syntax
 
 from lockstep.errors import UnreadableError
 from lockstep.gates import model as m
-from lockstep.gates.cpp import Cpp, Region
-from lockstep.gates.lowering import descend
+from lockstep.gates.frontends.cpp import Cpp, Region
+from lockstep.gates.frontends.lowering import descend
 from lockstep.syntax.braced import DIRECTIVE
 from lockstep.syntax.pieces import MAX_NESTING
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lockstep.gates import model as m
-from lockstep.gates.logic import ALWAYS, Condition, Symbol, Test
+from lockstep.gates.evaluator.logic import ALWAYS, Condition, Symbol, Test
 
 
 class Tag(Struct, frozen=True):

@@ -1,10 +1,20 @@
 """Match values against patterns, and assign them."""
 
 from lockstep.gates import model as m
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol
-from lockstep.gates.names import read_field
-from lockstep.gates.state import State
-from lockstep.gates.values import ERROR, Group, Interval, Leaf, Tag, Value, just, name_of, show
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
+from lockstep.gates.evaluator.names import read_field
+from lockstep.gates.evaluator.state import State
+from lockstep.gates.evaluator.values import (
+    ERROR,
+    Group,
+    Interval,
+    Leaf,
+    Tag,
+    Value,
+    just,
+    name_of,
+    show,
+)
 
 
 def matches(state: State, value: Value, pattern: m.Node) -> Condition:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from lockstep.gates import model as m
-from lockstep.gates.logic import ALWAYS, NEVER, Condition, Symbol
-from lockstep.gates.macros import expand
-from lockstep.gates.state import Frame, State
-from lockstep.gates.values import Group, Leaf, Tag, Value, just, show
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
+from lockstep.gates.evaluator.state import Frame, State
+from lockstep.gates.evaluator.values import Group, Leaf, Tag, Value, just, show
+from lockstep.gates.frontends.macros import expand
 from lockstep.targets.macros import UNKNOWN_VALUE
 
 _MAX_ACTIVE = 24

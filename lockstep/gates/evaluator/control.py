@@ -1,12 +1,12 @@
 """Blocks, branches, loops and exits."""
 
 from lockstep.gates import model as m
-from lockstep.gates.logic import ALWAYS, NEVER, Condition
-from lockstep.gates.macros import expand_cases
-from lockstep.gates.names import all_hold
-from lockstep.gates.patterns import assign, matches
-from lockstep.gates.state import Departure, State, Target
-from lockstep.gates.values import Group, Interval, Leaf, Value, just
+from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition
+from lockstep.gates.evaluator.names import all_hold
+from lockstep.gates.evaluator.patterns import assign, matches
+from lockstep.gates.evaluator.state import Departure, State, Target
+from lockstep.gates.evaluator.values import Group, Interval, Leaf, Value, just
+from lockstep.gates.frontends.macros import expand_cases
 
 _MAX_UNROLLED = 16
 _MAX_PASSES = 4

@@ -3,7 +3,7 @@
 from tree_sitter import Node as Syntax
 
 from lockstep.gates import model as m
-from lockstep.gates.lowering import Lowering, path_of
+from lockstep.gates.frontends.lowering import Lowering, path_of
 
 _IDENTITY = {"is": "==", "is not": "!="}
 _SILENT = {"pass_statement", "global_statement", "nonlocal_statement", "line_continuation"}

@@ -1,0 +1,1 @@
+"""Runs the model on symbols, taking every branch at once. Start at `machine`."""
