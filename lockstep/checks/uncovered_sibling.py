@@ -1,11 +1,18 @@
 """A change adds a near-copy, and no family covers it."""
 
+from typing import TYPE_CHECKING
+
 from lockstep import globs
 from lockstep.discover.sources import source_paths
 from lockstep.facts import Change, Facts
 from lockstep.families.sets import resolve_families
 from lockstep.findings import Finding, Outcome, Site
 from lockstep.snapshot.moves import find_moves
+
+if TYPE_CHECKING:
+    from lockstep.discover.newcomers import Likeness
+
+_FOR_MANY = "copy their families from `lockstep init --all --dry-run`, or `exclude` them"
 
 
 def check(facts: Facts) -> Outcome:
@@ -20,25 +27,38 @@ def check_change(change: Change) -> Outcome:
     new = [] if facts.config.discovered else _added_and_uncovered(change)
     if not new:
         return Outcome()
-    from lockstep.discover.cover import how_to_cover
-    from lockstep.discover.newcomers import first_function_line, near_copies
+    from lockstep.discover.newcomers import by_cause, near_copies
 
     sets = facts.ask(resolve_families).sets
     members = sorted({m.path for siblings in sets for m in siblings.members if not m.function})
-    findings: dict[frozenset[str], Finding] = {}
-    for path, original, similarity in near_copies(facts, new, members):
-        finding = Finding(
-            rule="uncovered-sibling",
-            severity="warning",
-            message=f"{path} is a near-copy of {original}, and no family covers it",
-            sites=(Site(path, first_function_line(facts, path), label=f"{similarity:.0%} alike"),),
-            related=(Site(original, first_function_line(facts, original), label="its sibling"),),
-            subject=path,
-            impact="A fix to one of the two can miss the other unnoticed.",
-            next_step=how_to_cover(facts, path, original),
-        )
-        findings.setdefault(frozenset((path, original)), finding)  # Two new files, one cause.
-    return Outcome(tuple(findings.values()))
+    causes = by_cause(near_copies(facts, new, members))
+    return Outcome(tuple(_finding(facts, cause, copies) for cause, copies in causes.items()))
+
+
+def _finding(facts: Facts, cause: str, copies: "list[Likeness]") -> Finding:
+    from lockstep.discover.cover import how_to_cover
+    from lockstep.discover.newcomers import first_function_line
+
+    def site(path: str, label: str) -> Site:
+        return Site(path, first_function_line(facts, path), label=label)
+
+    first = copies[0]
+    message = f"{first.path} is a near-copy of {first.original}, and no family covers it"
+    advice = {how_to_cover(facts, copy.path, copy.original) for copy in copies}
+    return Finding(
+        rule="uncovered-sibling",
+        severity="warning",
+        message=f"no family covers {len(copies):,} new near-copies ({cause})"
+        if copies[1:]
+        else message,
+        sites=tuple(site(copy.path, f"{copy.similarity:.0%} alike") for copy in copies),
+        related=tuple(
+            site(path, "its sibling") for path in dict.fromkeys(c.original for c in copies)
+        ),
+        subject=cause,
+        impact="A fix to one of the two can miss the other unnoticed.",
+        next_step=advice.pop() if len(advice) == 1 else _FOR_MANY,
+    )
 
 
 def _added_and_uncovered(change: Change) -> list[str]:

@@ -1,7 +1,7 @@
 """For files that a change adds, the near-copy that each has. The tree is not surveyed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lockstep.discover.kinship import (
@@ -13,10 +13,12 @@ from lockstep.discover.kinship import (
     is_convincing,
     kinship,
 )
+from lockstep.discover.patterns import split_shared
 from lockstep.discover.profiles import profile
 from lockstep.discover.scope import Scope
 from lockstep.discover.sketch import similarity
 from lockstep.discover.sources import source_paths
+from lockstep.discover.survey import stamped_out
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax.lexer import language_of
@@ -36,7 +38,9 @@ class Likeness(NamedTuple):
 def near_copies(facts: Facts, new: Sequence[str], members: Sequence[str]) -> Iterator[Likeness]:
     scope = Scope(facts)
     own = (path for path in new if not scope.why_not(path) and not facts.route(path).links)
-    fit = [path for path in own if not facts.ask(profile, path).unfit]
+    read = {path: found for path in own if not (found := facts.ask(profile, path)).unfit}
+    generated = {path for path in stamped_out(read) if not scope.is_handwritten(path)}
+    fit = [path for path in read if path not in generated]
     if not fit:
         return
     nearby = _Nearby([path for path in source_paths(facts) if not scope.why_not(path)], members)
@@ -53,12 +57,28 @@ def near_copies(facts: Facts, new: Sequence[str], members: Sequence[str]) -> Ite
             yield min(ranked)[1]
 
 
+def by_cause(copies: Iterable[Likeness]) -> dict[str, list[Likeness]]:
+    """By what tells their paths from their originals': a new target brings many files at once."""
+    pairs: dict[frozenset[str], Likeness] = {}
+    for copy in copies:
+        pairs.setdefault(frozenset((copy.path, copy.original)), copy)  # Both may be new.
+    causes = defaultdict(list)
+    for copy in sorted(pairs.values()):
+        _, own, _ = split_shared([copy.path, copy.original])
+        causes[" for ".join(f"`{part}`" if part else "nothing" for part in own)].append(copy)
+    return causes
+
+
 def first_function_line(facts: Facts, path: str) -> int:
     """A better line to show than the first, which is usually a licence."""
     try:
-        return next((function.header.line for function in read_document(facts, path).functions), 1)
+        document = read_document(facts, path)
     except UnreadableError:
         return 1
+    for function in document.functions[:1]:
+        header = function.header
+        return document.line_at(header.start + max(header.code.find(function.short_name), 0))
+    return 1
 
 
 def _similarity_if_enough(facts: Facts, path: str, other: str, kind: Kind) -> float | None:

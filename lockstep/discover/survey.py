@@ -39,7 +39,7 @@ def survey(facts: Facts) -> Discovery:
     for path, profile in read.items():
         overruled = profile.unfit == "generated" and scope.is_handwritten(path)
         reasons[path] = None if overruled else profile.unfit
-    for path in _stamped_out({path: read[path] for path in read if not reasons[path]}):
+    for path in stamped_out({path: read[path] for path in read if not reasons[path]}):
         reasons[path] = None if scope.is_handwritten(path) else "generated"
     fit = {path: profile for path, profile in read.items() if not reasons[path]}
     found, targets = _sibling_files(fit, links)
@@ -51,7 +51,7 @@ def survey(facts: Facts) -> Discovery:
     return Discovery(sets, len(fit), tuple(sorted(targets.learnt)), links, left_out)
 
 
-def _stamped_out(fit: dict[str, Profile]) -> list[str]:
+def stamped_out(fit: dict[str, Profile]) -> list[str]:
     """Piles of files that differ in little but numbers come from a script, header or not."""
     piles = defaultdict(list)
     for path in fit:

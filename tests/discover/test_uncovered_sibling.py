@@ -51,7 +51,27 @@ def test_fires_until_its_advice_is_followed(tree, rules, added, advice):
     assert tree.loud() == []
 
 
+def test_a_new_target_is_one_finding(tree):
+    added = NEW_TARGET | {"sm100/gemm_topk.py": python("topk")}
+    tree.write(FILES | {"lockstep.toml": PATTERN, "sm80/gemm_topk.py": python("topk")}).commit()
+    [finding] = warnings(tree.write(added | {"sm100/gemm_f16.py": python("gemm")}))
+    assert finding["message"] == "no family covers 2 new near-copies (`sm100` for `sm80`)"
+    assert [site["path"] for site in finding["sites"]] == list(added)
+    follow(tree, finding["next"])
+    assert tree.loud() == []
+
+
+def test_copies_that_need_a_family_each(tree):
+    tree.write(FILES | {"lockstep.toml": LIST, "src/sort.cu": cuda("sort")}).commit()
+    [finding] = warnings(tree.write({f"src/{n}.hip": cuda(n) for n in ("scan", "sort")}))
+    tree.write(
+        {"lockstep.toml": tree.run(*re.search("`lockstep (.*?)`", finding["next"])[1].split()).out}
+    )
+    assert tree.loud() == []
+
+
 QUIET = {
+    "a pile from a script": copies((f"src/sort_m{n}.cu" for n in range(9)), subject="sort"),
     "independent namesake": {"sm100/gemm_f16.py": python("other")},
     "unrelated": {"tools/plot.py": python("plot")},
     "covered": {"sm80/gemm_topk.py": python("topk")},
