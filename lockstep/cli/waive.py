@@ -19,6 +19,7 @@ _MOST_LISTED = 20
 @click.argument("fingerprints", nargs=-1, metavar="[FINGERPRINT]...")
 @click.option("--reason", default="", metavar="TEXT", help="Why this is on purpose. Required.")
 @click.option("--all", "everything", is_flag=True, help="Waive every error and warning.")
+@click.option("--audit", is_flag=True, help="With --all: those of `audit` too, in all history.")
 @click.option("--prune", is_flag=True, help="Remove the entries that waive nothing any more.")
 @options.root
 @options.config
@@ -26,12 +27,17 @@ _MOST_LISTED = 20
 @options.staged
 @options.base
 def command(
-    fingerprints: tuple[str, ...], reason: str, everything: bool, prune: bool, **request: Any
+    fingerprints: tuple[str, ...],
+    reason: str,
+    everything: bool,
+    audit: bool,
+    prune: bool,
+    **request: Any,
 ) -> None:
     """Record findings as known, in lockstep-waivers.toml.
 
     The first few characters of a fingerprint will do. For a finding about a change, give the same
-    --staged or --base as to `check`.
+    --staged or --base as to `check`. One that `audit` gave is looked up in history.
     """
     if not (fingerprints or everything or prune):
         raise click.UsageError("give fingerprints, --all or --prune")
@@ -40,9 +46,12 @@ def command(
     if (fingerprints or everything) and not reason.strip():
         raise click.UsageError("a waiver needs a --reason")
     project = open_project(Request(**request))
-    receipt = waive(project, Wish(fingerprints, everything, reason.strip(), prune))
-    for line in _lines(receipt, in_git=project.repository is not None):
+    receipt = waive(project, Wish(fingerprints, everything, reason.strip(), prune, audit))
+    in_git = project.repository is not None
+    for line in _lines(receipt, in_git=in_git):
         click.echo(printable(line))
+    if everything and in_git and not (audit or receipt.is_written):
+        click.echo("`check` finds nothing to waive. For what `audit` finds, add --audit.")
 
 
 def _lines(receipt: Receipt, *, in_git: bool) -> Iterator[str]:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from lockstep.audit.walk import riskiest_first
 from lockstep.errors import LockstepError, did_you_mean
-from lockstep.findings import Finding
+from lockstep.findings import Finding, Outcome
 from lockstep.run.analysis import judge
+from lockstep.run.audit import open_walk
 from lockstep.run.project import Project
 from lockstep.run.selection import select
 from lockstep.snapshot.folder import Folder
@@ -17,6 +19,7 @@ from lockstep.waivers.file import WAIVER_FILE, Entry
 from lockstep.waivers.unused import UNUSED
 
 _MIN_PREFIX = 4
+_RECENT_COMMITS = 200
 
 
 class Wish(NamedTuple):
@@ -24,6 +27,8 @@ class Wish(NamedTuple):
     everything: bool = False
     reason: str = ""
     prune: bool = False
+    audit: bool = False
+    """Whether the findings of `audit` count even if no fingerprint asks for one."""
 
 
 class Receipt(NamedTuple):
@@ -47,7 +52,8 @@ def waive(project: Project, wish: Wish) -> Receipt:
     outcome, waivers = judge(project, entries)
     if outcome.problems:
         raise LockstepError("\n".join([*outcome.problems, f"{WAIVER_FILE} was left as it is"]))
-    findings = select(outcome, project.facts.rules).findings
+    past = waivers.apply_to_change(_from_history(project, wish, outcome.findings))
+    findings = select(Outcome((*outcome.findings, *past)), project.facts.rules).findings
     chosen, already = _choose(findings, wish)
     rests = waivers.pruned() if wish.prune else list(entries)
     added = [waivers.entry_for(finding, wish.reason) for finding in chosen]
@@ -59,6 +65,25 @@ def waive(project: Project, wish: Wish) -> Receipt:
     removed = [entry for entry, rest in pairs if rest is None]
     trimmed = sum(rest not in (None, entry) for entry, rest in pairs)
     return Receipt(chosen, already, removed, trimmed, is_changed)
+
+
+def _from_history(project: Project, wish: Wish, present: Sequence[Finding]) -> list[Finding]:
+    """What `audit` finds. That is slow, so history is read only as far back as the wish needs."""
+    prefixes = [prefix for prefix in wish.fingerprints if len(prefix) >= _MIN_PREFIX]
+    sought = [prefix for prefix in prefixes if not _matching(prefix, present)]
+    has_history = project.repository and project.repository.head()
+    if not (wish.audit or (sought and has_history and not project.excuses_old)):
+        return []
+    for limit in (None,) if wish.everything else (_RECENT_COMMITS, None):
+        walk = open_walk(project, None, None, limit)
+        found = riskiest_first([finding for batch in walk.batches() for finding in batch])
+        if not walk.older or all(_matching(prefix, found) for prefix in sought):
+            break
+    return found
+
+
+def _matching(prefix: str, findings: Iterable[Finding]) -> list[str]:
+    return sorted({f.fingerprint for f in findings if f.fingerprint.startswith(prefix.lower())})
 
 
 def _choose(findings: Sequence[Finding], wish: Wish) -> tuple[list[Finding], list[Finding]]:
@@ -82,7 +107,7 @@ def _resolve(prefix: str, findings: Sequence[Finding]) -> str:
     known = sorted({finding.fingerprint for finding in findings})
     if len(prefix) < _MIN_PREFIX:
         raise LockstepError(f"`{prefix}`: give at least {_MIN_PREFIX} characters of a fingerprint")
-    matching = [fingerprint for fingerprint in known if fingerprint.startswith(prefix.lower())]
+    matching = _matching(prefix, findings)
     if len(matching) > 1:
         raise LockstepError(f"`{prefix}` starts several fingerprints: {', '.join(matching)}")
     if not matching:

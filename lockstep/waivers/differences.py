@@ -5,6 +5,7 @@ waiver is still needed. The difference that the change left behind can.
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
 from lockstep.align.alignment import Alignment
@@ -59,12 +60,23 @@ class Differences:
         last = place.end_line or place.line
         return self._unshared(s for s in self._ours if s.line <= last and place.line <= s.end_line)
 
-    def hashes_left(self, hashes: Container[str]) -> list[str]:
-        """Those names for which that is still so."""
-        return self._unshared(s for s in self._ours if _hash(s) in hashes)
+    def hashes_left(self, hashes: Container[str], *, edited: bool) -> list[str]:
+        """Those names for which that is still so. Finding `edited` statements aligns everything."""
+        left = self._unshared(s for s in self._ours if edited or _hash(s) in hashes)
+        return [name for name in left if name in hashes]
 
     def _unshared(self, statements: Iterable[Statement]) -> list[str]:
-        return sorted({_hash(s) for s in statements if not s.is_closer and self._differs(s)})
+        differing = [s for s in statements if not s.is_closer and self._differs(s)]
+        return sorted({*map(_hash, differing), *filter(None, map(self._residue, differing))})
+
+    def _residue(self, ours: Statement) -> str | None:
+        """A name for what sets it apart from its partner, which an edit to both leaves alone."""
+        theirs = self._alignment.partner(ours)
+        if theirs is None:
+            return None
+        here, there = Counter(ours.tokens), Counter(theirs.tokens)
+        own, lacking = sorted((here - there).elements()), sorted((there - here).elements())
+        return short_hash(ours.symbol or "", *own, "", *lacking)[:8] if own or lacking else None
 
     def _differs(self, ours: Statement) -> bool:
         partner = self._alignment.partner

@@ -91,10 +91,18 @@ def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
 
 
 def _fields(entry: dict[str, Any]) -> str:
+    import json
+
     import tomli_w
 
     sites = entry.pop("sites", ())
-    return tomli_w.dumps(entry) + "".join(f"[[waiver.sites]]\n{tomli_w.dumps(s)}" for s in sites)
+    text = tomli_w.dumps(entry)
+    for site in sites:
+        hashes = site.pop("differs", ())
+        text += f"[[waiver.sites]]\n{tomli_w.dumps(site)}"
+        # On one line: there may be dozens, and nobody reads them.
+        text += f"differs = {json.dumps(hashes, ensure_ascii=False)}\n" if hashes else ""
+    return text
 
 
 def _order(entry: Entry) -> tuple[str, str, str, str]:

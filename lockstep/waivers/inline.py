@@ -29,7 +29,7 @@ class Inline:
         self._targets_seen: set[str] = set()
 
     def apply(self, finding: Finding) -> list[Finding]:
-        if not self.comments:
+        if not self.comments or finding.excuse:
             return [finding]
         if finding.target:
             self._targets_seen.add(finding.target.lower())
@@ -45,7 +45,7 @@ class Inline:
             if fitting:
                 # What is owed stays in the report, whatever else is said of it.
                 excuses[position] = _excuse(min(fitting, key=lambda c: c.verb != "todo"))
-            else:
+            elif finding.rule != "unused-waiver":  # That says what is wrong itself.
                 remarks += filter(None, (self._why_not(comment, finding) for comment, _ in near))
         return [
             part if part.excuse else replace(part, details=(*dict.fromkeys(remarks), *part.details))

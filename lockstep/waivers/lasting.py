@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -36,12 +37,12 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]
         for lagging, source in _pairs(members, place) if place.differs else ():
             by_pair[source, lagging].append(slot)
             by_pair[lagging, source].append(slot)
-    for pair, slots in by_pair.items():
+    for edited, (pair, slots) in product((False, True), by_pair.items()):
         if not (pending := [slot for slot in slots if slot not in found]):
             continue
         hashes = tuple(sorted({name for slot in pending for name in places[slot].differs}))
         try:
-            left = set(facts.ask(questions.hashes_left, *pair, hashes))
+            left = set(facts.ask(questions.hashes_left, *pair, hashes, edited))
         except UnreadableError:
             left = set(hashes)
         found.update(slot for slot in pending if not left.isdisjoint(places[slot].differs))

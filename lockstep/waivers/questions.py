@@ -28,8 +28,8 @@ def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> lis
 
 
 def hashes_left(
-    facts: Facts, member: Member, sibling: Member, hashes: tuple[str, ...]
+    facts: Facts, member: Member, sibling: Member, hashes: tuple[str, ...], edited: bool
 ) -> list[str]:
     from lockstep.waivers.differences import Differences
 
-    return Differences(facts, member, sibling).hashes_left(set(hashes))
+    return Differences(facts, member, sibling).hashes_left(set(hashes), edited=edited)

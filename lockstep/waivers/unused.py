@@ -142,6 +142,7 @@ def _owed(comment: Comment, member: Member, site: Site) -> Finding:
         subject=f"owed {site.path} {site.symbol} {site.anchor} {comment.reason}",
         target=member.target,
         details=(f"owed at {comment.place}: {comment.reason}",),
-        next_step=f"port it, then remove the comment at {comment.place}",
+        next_step="port it (`lockstep audit -v` has the command), then remove the comment at"
+        f" {comment.place}",
         excuse="owed",
     )
