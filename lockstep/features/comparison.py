@@ -1,10 +1,10 @@
 """The hunks that one member has and its sibling lacks."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lockstep.align.alignment import Alignment, Stretch
-from lockstep.features import arguments
+from lockstep.features import arguments, refusals
 from lockstep.features.gap import Gap, Hunk, Kind
 from lockstep.features.leeway import Leeway
 from lockstep.features.symbols import Symbols
@@ -38,7 +38,7 @@ class Comparison:
             gap
             for function, uses in self._ours.by_function.items()
             if function is None or function in self._alignment.functions
-            for gap in self._in_function(function, uses)
+            for gap in _needed(self._in_function(function, uses))
         ]
         return [*found, *self._own_functions(found)]
 
@@ -53,6 +53,7 @@ class Comparison:
         spare = [u for u in theirs if stretch.origins.get(u.statement) not in self._ours.uses]
         has_its_own_way = self._established and bool(spare)
         is_begun = any(use.role == "work" for use in theirs)
+        is_close = not self._wary or not self._leeway.has_drifted(stretch)
         for use, gaps in self._differences(uses, stretch):
             if moved := next((u for u in spare if _stands_for(u, use)), None):
                 spare.remove(moved)
@@ -67,9 +68,9 @@ class Comparison:
                 elif gap.kind == "parameter" or _feeds_own_function(gap):
                     yield gap
                 elif not self._established:
-                    yield gap._replace(sure=is_plain or not is_begun)
+                    yield gap._replace(sure=is_close and (is_plain or not is_begun))
                 elif is_plain and not has_its_own_way:
-                    yield gap._replace(sure=not is_begun)
+                    yield gap._replace(sure=is_close and not is_begun)
 
     def _unread(self, uses: list[Use], theirs: list[Use]) -> Iterator[Gap]:
         """Both make a local of the feature, and only we go on to read it."""
@@ -77,7 +78,7 @@ class Comparison:
         for use in uses if idle else ():
             stretch, covered = self._alignment.stretch(use.statement.function), -1
             for name in sorted(idle & bound_names(use.statement)):
-                for reader in (s for s in readers(use.statement, name) if s in stretch.a):
+                for reader in (s for s in readers(use.statement, name) if _works(s, name, stretch)):
                     partner = _partner(reader, stretch)
                     hunk = Hunk(self._alignment, [reader] if partner else extent(reader))
                     if reader.index > covered and not self._established:
@@ -123,9 +124,10 @@ class Comparison:
                 ):
                     continue
                 missing = [symbol for symbol in missing if symbol not in inside]
-                if not always_differs and self._owes_item(item, inside[0].text, partner, other):
+                name = inside[0].text
+                if not always_differs and self._owes_item(item, name, partner, other):
                     hunk = Hunk(self._alignment, [ours], call, item)
-                    yield Gap(kind, (inside[0].text,), partner, hunk, other)
+                    yield Gap(kind, (name,), partner, hunk, other, not self._gets_by(name, partner))
         if missing and not (self._wary and self._leeway.is_tangled(ours)):
             names = tuple(dict.fromkeys(symbol.text for symbol in missing))
             yield Gap("expression", names, partner, Hunk(self._alignment, [ours]))
@@ -142,7 +144,12 @@ class Comparison:
         by_access = any(f".{name}" in s.code or f"->{name}" in s.code for s in body)
         outside = self._theirs.by_function.get(None, [])
         is_bound = name in local_names([*body, *(u.statement for u in outside if u.is_binding)])
-        return not (by_access or is_bound or (body and all(name not in s.names for s in body)))
+        return not (by_access or is_bound)
+
+    def _gets_by(self, name: str, place: Statement) -> bool:
+        """Whether a function has the feature through other names than this parameter."""
+        body = [s for s in place.block if s in self._theirs.uses] if is_signature(place) else []
+        return self._wary and bool(body) and all(name not in s.names for s in body)
 
     def _added(self, use: Use, statements: list[Statement], stretch: Stretch) -> Iterator[Gap]:
         """The sibling has no such statement."""
@@ -177,6 +184,18 @@ class Comparison:
                 place = _place_of_function(function, alignment)
                 hunk = Hunk(alignment, statements)
                 yield Gap("function", (function.short_name,), place, hunk, sure=not self._wary)
+
+
+def _works(reader: Statement, name: str, stretch: Stretch) -> bool:
+    token = next((token for token in reader.spelled if token.text == name), None)
+    return reader in stretch.a and token is not None and not refusals.remark(reader, token)
+
+
+def _needed(gaps: Iterable[Gap]) -> list[Gap]:
+    """A parameter that a function can do without is owed only with a hunk that reads it."""
+    found = list(gaps)
+    read = {name for gap in found if gap.kind != "parameter" for name in gap.names}
+    return [gap for gap in found if gap.kind != "parameter" or gap.sure or gap.names[0] in read]
 
 
 def _kind_of(statements: list[Statement]) -> Kind:

@@ -66,13 +66,15 @@ class Siblings:
     def judge(self, name: str) -> list[Judged]:
         feature = self._features[name]
         symbols = symbols_of(feature.symbols)
+        usages = [Usage(unit, symbols, self._differs) for unit in self._units]
+        if any(usage.serves and not usage.declining for usage in usages):
+            usages = [
+                Usage(u.unit, symbols, self._differs, u.declining) if u.declining else u
+                for u in usages
+            ]
         kernels = [
-            _Kernel(
-                unit,
-                Usage(unit, symbols, self._differs),
-                Requirement(unit, feature.calls) if feature.calls else None,
-            )
-            for unit in self._units
+            _Kernel(u.unit, u, Requirement(u.unit, feature.calls) if feature.calls else None)
+            for u in usages
         ]
         return [self._judge(name, feature, kernel, kernels) for kernel in kernels]
 

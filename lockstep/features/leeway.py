@@ -11,6 +11,7 @@ from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
 
 _MERELY_TUNED = 0.7
+_DRIFTED = 24
 
 
 class Leeway:
@@ -30,6 +31,12 @@ class Leeway:
             header in self._ours.uses or is_signature(header) or self._alignment.partner(header)
             for header in around
         )
+
+    def has_drifted(self, stretch: Stretch) -> bool:
+        """Whether two functions differ in so much else that one more difference proves little."""
+        ours = (s for s in stretch.a if s not in stretch.equal and s not in self._hunks)
+        theirs = (s for s in stretch.b if s not in stretch.origins)
+        return sum(not statement.is_closer for statement in (*ours, *theirs)) >= _DRIFTED
 
     def is_indirect(self, theirs: Statement, stretch: Stretch) -> bool:
         """Whether it reaches the feature through a helper or a local, where we name it."""
@@ -67,7 +74,7 @@ class Leeway:
     def foreign(self) -> frozenset[str]:
         """Names that the sibling lacks and that serve more than this feature here."""
         document, theirs = self._ours.unit.document, self._theirs.unit.document.names
-        hunks = {s for use in self._ours.hunks for s in extent(use.statement)}
+        hunks = self._hunks
         own = {name for statement in hunks for name in statement.names} - theirs
         own = {name for name in own if not self._ours.symbols.matches(name)}
         own = {name for name in own if self._alignment.dialect.translate(name) not in theirs}
@@ -81,6 +88,10 @@ class Leeway:
             if not defines and (function or name.text not in bound_names(statement)):
                 foreign.add(name.text)
         return frozenset(foreign)
+
+    @cached_property
+    def _hunks(self) -> set[Statement]:
+        return {statement for use in self._ours.hunks for statement in extent(use.statement)}
 
     @cached_property
     def _work(self) -> set[Statement]:

@@ -23,9 +23,10 @@ _ASSERTS = re.compile(r"(?i)assert")
 _REQUIRES = re.compile(r"(?i)require|ensure|check|enforce|expect")
 _FAILS_IF = re.compile(r"(?i)(?:error|raise|fail|throw|abort)_if$")
 _DISCARDS = re.compile(
-    r"(?:del|\( void \)|(?:let )?_ =|std :: ignore =|static_cast < void >|(?i:\w*unused\w*))"
-    r"(?: (?:\w+|[(),.&;]|->))+"
+    r"(?:del|\( void \)|(?:let )?_ =|std :: ignore =|(?:static_cast < void >|[A-Z_]*UNUSED\w*) \()"
+    r"(?: (?:\w+|[),.&;]|->))+"
 )
+_PLACEHOLDERS = (("pass",), ("...",), (";",))
 _NEVER = (("#", "if", "0"), ("if", "False", ":"))
 
 
@@ -38,7 +39,7 @@ def remark(statement: Statement, use: Token) -> Remark | None:
         return "refusal" if when_on(statement, use).value is True else "check"
     if _stops(tokens) or _only_tells(statement) or _is_hollow(statement, use):
         return "message"
-    if _DISCARDS.fullmatch(" ".join(tokens)) and "(" not in tokens[3:-4]:
+    if _DISCARDS.fullmatch(" ".join(tokens)):
         return "message"
     if _otherwise_stops(statement) and when_on(statement, use).value is False:
         return "refusal"
@@ -92,7 +93,7 @@ def _only_tells(statement: Statement) -> bool:
     """It prints a message, or makes one."""
     tokens = statement.tokens
     if not any(map(is_string, tokens)):
-        return False
+        return tokens[:2] == ("print", "(")
     is_made = len(tokens) > 3 and tokens[1] == "=" and is_string(tokens[2])
     return (is_made and tokens[3] in (".", "%")) or bool(_PRINTS.search(_head(tokens)))
 
@@ -101,13 +102,10 @@ def _is_hollow(guard: Statement, use: Token) -> bool:
     """A branch that is empty, or that only warns and switches the feature off."""
     if not guard.is_guard or _following_branch(guard):
         return False
-    return all(
-        inner.kind == "close"
-        or inner.tokens in (("pass",), ("...",), (";",))
-        or _only_tells(inner)
-        or (inner.tokens[:2] == (use.text, "=") and _is_nothing(inner.tokens[2:]))
-        for inner in guard.block
-    )
+    body = [s for s in guard.block if s.kind != "close" and s.tokens not in _PLACEHOLDERS]
+    rest = [inner.tokens for inner in body if not _only_tells(inner)]
+    resets = all(tokens[:2] == (use.text, "=") and _is_nothing(tokens[2:]) for tokens in rest)
+    return not body or (len(rest) < len(body) and resets)
 
 
 def _following_branch(guard: Statement) -> Statement | None:

@@ -1,6 +1,7 @@
 """How one member uses a feature's symbols."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -65,7 +66,10 @@ class Use(NamedTuple):
 class Usage:
     """Imports, messages and dead code are left out, as are names that always differ."""
 
-    def __init__(self, unit: Unit, symbols: Symbols, differs: Symbols) -> None:
+    def __init__(
+        self, unit: Unit, symbols: Symbols, differs: Symbols, refusing: Sequence[Use] = ()
+    ) -> None:
+        """`refusing` are uses that only its siblings show to be refusals."""
         self.unit, self.symbols, self._differs = unit, symbols, differs
         document = unit.document
         found: dict[Statement, list[Token]] = {}
@@ -79,11 +83,7 @@ class Usage:
             for statement, used in found.items()
             if (role := _role(statement, used))
         }
-        # Beside other work, an early return is part of the feature. Alone, it turns it down.
-        work = [use for use in self.uses.values() if use.role == "work"]
-        declining = [use for use in work if refusals.declines(use.statement, use.symbols[0])]
-        if declining and all(use in declining or self._only_forwards(use) for use in work):
-            self.uses |= {use.statement: use._replace(role="refusal") for use in declining}
+        self.uses |= {use.statement: use._replace(role="refusal") for use in refusing}
         self.hunks = [use for use in self.uses.values() if use.role in ("declaration", "work")]
         self.refusals = [use for use in self.uses.values() if use.role == "refusal"]
         self.work = [use for use in self.hunks if use.role == "work"]
@@ -99,6 +99,13 @@ class Usage:
         return any(
             use.switched_off != set(use.names) and not self._only_forwards(use) for use in self.work
         ) or bool(self.unit.roots and not self.unit.names.isdisjoint(self.helpers))
+
+    @cached_property
+    def declining(self) -> list[Use]:
+        """Its early returns, if they are all that it does with the feature."""
+        found = [use for use in self.work if refusals.declines(use.statement, use.symbols[0])]
+        others = (use for use in self.work if use not in found)
+        return found if found and all(map(self._only_forwards, others)) else []
 
     @cached_property
     def helpers(self) -> set[str]:

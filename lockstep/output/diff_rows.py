@@ -91,7 +91,8 @@ def _title(function: Function | None, partner: Function | None, unit: Unit) -> s
 def _line(row: Row, stretch: Stretch, differs: Symbols) -> Line:
     ours, theirs = row
     if not (ours and theirs):
-        return Line("ours" if ours else "theirs", ours and Side(ours), theirs and Side(theirs))
+        left, right = (Side(statement) if statement else None for statement in row)
+        return Line("ours" if ours else "theirs", left, right)
     if ours.parent and theirs.parent and _is_reindented(ours, theirs, stretch):
         return Line("changed", Side(ours), Side(theirs))
     if ours in stretch.equal:

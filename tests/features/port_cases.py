@@ -2,6 +2,14 @@
 
 # Lines that start with `+` are only the source's, and lines with `-` only the sibling's.
 TWINS = {
+    "a second symbol": """
+        +def run(x, softcap_low, softcap_high):
+        -def run(x, softcap_low):
+             low = x - softcap_low
+        +    high = x + softcap_high
+        -    high = x
+             store(low, high)
+    """,
     "a new branch": """
          def run(x, mode):
              if mode == 0:

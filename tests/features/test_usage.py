@@ -51,6 +51,14 @@ def test_a_hunk_that_each_has_in_another_function_is_only_likely(tree):
     assert [f["severity"] for f in pair(tree, *sides(marked)).findings()] == ["warning"] * 2
 
 
+@pytest.mark.parametrize(("own_steps", "severity"), [(3, "error"), (30, "warning")])
+def test_a_gap_is_less_certain_in_functions_that_have_drifted(tree, own_steps, severity):
+    own = "".join(f"    step{n}(x)\n" for n in range(own_steps))
+    shape = "def run(x, softcap):\n%s    clamp(x, softcap)\n    load(x)\n%s    store(x)\n"
+    (finding,) = pair(tree, shape % ("", "    mask(x, softcap)\n"), shape % (own, "")).findings()
+    assert finding["severity"] == severity
+
+
 FUNCTIONS = f"""
 [family.f]
 members = ["dot.py::dot_sm90", "dot.py::dot_sm100"]

@@ -1,6 +1,31 @@
 """Pairs as in port_cases: `+` is only in sm90, and `-` only in sm100."""
 
 LACKING = {
+    "cu: an early return is all there is to it": """
+         void run(float* x, float softcap) {
+           load(x);
+        +  if (softcap) return;
+           store(x);
+         }
+    """,
+    "cu: a call that only sounds like a discard": """
+         void run(float* x, float softcap) {
+           load(x);
+        +  zero_unused_rows(x, softcap);
+         }
+    """,
+    "rs: a call whose result is discarded": """
+         fn run(x: f32, softcap: f32) {
+             load(x);
+        +    let _ = clamp(softcap);
+         }
+    """,
+    "a reset with no warning": """
+         def run(x, softcap):
+        +    if softcap > 50:
+        +        softcap = None
+             clamp(x, softcap)
+    """,
     "handed on and never used": """
          def kern(x, n, softcap):
              load(x)
@@ -166,6 +191,12 @@ REFUSING = {
 }
 
 OWN_WAYS = {
+    "a local that is only printed": """
+         def run(x, softcap):
+             limit = softcap + 1
+        +    print(limit)
+             clamp(x, softcap)
+    """,
     "through a local": """
          def kern(x, n, cfg):
         -    w = cfg.softcap
