@@ -57,7 +57,7 @@ def _finding(facts: Facts, feature: str, withheld: _Withheld) -> Finding:
         sites=tuple(dict.fromkeys(sites)),
         related=tuple(site for verdict in verdicts for site in verdict.sites),
         subject="offered elsewhere" if withheld[0][1].rows(True) else "shut",
-        next_step=next_step.replace("{gate}", wording.place(gate)),
+        next_step=next_step.replace("{gate}", wording.shut_gate(offers[0])),
         impact=f"Users of {row} go without {feature}, though the code is there.",
         feature=feature,
         target=target,
@@ -78,10 +78,10 @@ def _stage(
 
         result = validation(facts, feature, target)
         if result.state == "passed":
-            return "warning", f"; validated on {result.date}: open the gate", "open it in {gate}"
+            return "warning", f"; validated on {result.date}: open the gate", "open {gate}"
         last = {"failed": " (the last one failed)", "stale": " (the code has changed since)"}
         attest = f"lockstep attest {shlex.quote(feature)} --target {shlex.quote(target)}"
         step = f"run it on {target}, and record the result with `{attest}`"
         return "note", f"; waiting for validation{last.get(result.state, '')}", step
-    step = f"validate it on {target} and open the gate in {{gate}}, or waive it with the reason"
+    step = f"validate it on {target} and open {{gate}}, or waive it with the reason"
     return "warning", "", step

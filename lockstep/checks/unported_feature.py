@@ -66,7 +66,7 @@ def _finding(facts: Facts, kernel: Kernel) -> Finding:
     if gate and not unknown:
         severity, message = "note", f"{message}, and its row gates it off"
         impact = f"Nothing breaks, but {name} goes without {feature}."
-        next_step = f"{wording.how_to_port(verdict)}, then open the gate in {wording.place(gate)}"
+        next_step = f"{wording.how_to_port(verdict)}, then open {wording.shut_gate(offers[0])}"
     return Finding(
         rule="unported-feature",
         severity=severity,

@@ -48,7 +48,19 @@ def gate_of(feature: str, offers: Sequence[Offer]) -> Site:
     verb = {True: "advertises", False: "withholds", None: "may offer"}[offers[0].offered]
     here = [offer for offer in offers if offer.site.line == offers[0].site.line]
     label = f"{offers[0].row or 'a row'} {verb} {feature}{for_shapes(here)}"
+    if reason := _second_gate(offers[0]):
+        label += f": this line offers it, but {reason}"
     return replace(offers[0].site, label=label)
+
+
+def shut_gate(offer: Offer) -> str:
+    """The gate that has to open, which need not be the line of the table."""
+    reason = _second_gate(offer)
+    return f"the second gate ({reason})" if reason else f"the gate in {place(offer.site)}"
+
+
+def _second_gate(offer: Offer) -> str:
+    return offer.why if offer.offered is False else ""
 
 
 def for_shapes(offers: Sequence[Offer]) -> str:

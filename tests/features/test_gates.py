@@ -92,6 +92,14 @@ def test_a_kernel_that_another_row_offers_is_no_stale_gate(tree):
     ] == ["note"]
 
 
+def test_a_second_gate_is_not_mistaken_for_the_line_of_the_table(tree):
+    library(tree, PYTHON, "True").edit("lockstep.toml", '"cap" }', '"cap", when = "admits" }')
+    code = """python = "def admits(row, shape): return row['name'] == 'old'"\n"""
+    out = tree.edit("lockstep.toml", "[table.rows]\n", f"[table.rows]\n{code}").run("check").out
+    assert "new withholds cap: this line offers it, but `admits` refuses it" in out
+    assert "open the second gate (`admits` refuses it)" in out
+
+
 def test_opening_the_gate_is_new_work(tree):
     library(tree, PYTHON_WITHOUT, "False").commit().edit("rows.py", "cap=False", "cap=True")
     assert [f["rule"] for f in tree.loud("--base", "HEAD")] == ["ungated-feature"]
