@@ -26,10 +26,6 @@ def longest_literal(pattern: str) -> str:
     return max(_WILDCARD.split(pattern)[1:], key=len, default="")
 
 
-def placeholders(pattern: str) -> list[str]:
-    return [part[1:-1] for part in _WILDCARD.findall(pattern) if part[0] == "{"]
-
-
 def translate(pattern: str, choices: Mapping[str, Sequence[str]] | None = None) -> str:
     """A regular expression for `pattern`. `choices` limits what a placeholder may hold."""
     parts, seen, position = [], set(), 0

@@ -19,7 +19,7 @@ COMMANDS = (
     *("check", "report", "port", "audit", "diff", "table", "targets", "discover", "init"),
     *("waive", "attest", "ppl", "explain", "schema"),
 )
-EXIT_FINDINGS, EXIT_FAILURE, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 1, 2, 130, 141
+EXIT_FAILURE, EXIT_INTERRUPTED, EXIT_CLOSED_PIPE = 2, 130, 141
 
 
 class _LazyGroup(click.Group):

@@ -86,7 +86,7 @@ def _listed(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSet], 
     present = tuple(member for member in whole.members if facts.exists(member.path))
     missing = next((member.path for member in whole.members if member not in present), None)
     found = [SiblingSet(name, name, present, family.differs)] if present else []
-    return found, missing and _why_missing(facts, missing, facts.config.pack_of(f"family.{name}"))
+    return found, missing and _why_missing(facts, missing, whole)
 
 
 def _located(facts: Facts, family: str, location: str) -> str:
@@ -101,14 +101,17 @@ def _located(facts: Facts, family: str, location: str) -> str:
     return found[0] + separator + function if found else location
 
 
-def _why_missing(facts: Facts, path: str, pack: str | None) -> str:
+def _why_missing(facts: Facts, path: str, siblings: SiblingSet) -> str:
     route = facts.route(path)
     if route.problem == "outside":
         return f"{path} leads outside the root"
     if route.links:
         return f"{path} is a broken symlink"
-    similar = [] if pack else facts.glob(f"**/*{posixpath.splitext(path)[1]}")
-    return f"{path} does not exist{did_you_mean(path, similar)}"
+    if facts.config.pack_of(f"family.{siblings.family}"):
+        return f"{path} does not exist"
+    listed = {member.path for member in siblings.members}
+    others = [p for p in facts.glob(f"**/*{posixpath.splitext(path)[1]}") if p not in listed]
+    return f"{path} does not exist{did_you_mean(path, others)}"
 
 
 def _by_pattern(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSet], str | None]:

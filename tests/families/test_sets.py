@@ -47,6 +47,7 @@ def test_a_member_may_lie_under_any_one_folder(tree):
     [
         ('members = ["a.py", "kernel.py"]', "kernel.py does not exist; did you mean `kernels.py`?"),
         ('members = ["a.py::run", "kernels.py::ran"]', "no function `ran`; did you mean `run`?"),
+        ('members = ["kernels.py", "kernels2.py"]', "kernels2.py does not exist\n"),
         ('pattern = "old/{target}.py"', "matches no file"),
         ('pattern = "kern{target}.py"', "but no sibling of it"),
     ],
