@@ -47,7 +47,7 @@ class Calls:
             return call.fitting[0]
         if not call.explicit:
             return None
-        self._translation.spend(len(call.fitting))
+        self._translation.spend(20 * len(call.fitting))
         wanted = _arguments(call.explicit, call.at, constants)
         general, special = [], {}
         for function in call.fitting:
@@ -83,7 +83,7 @@ class Calls:
         for found in _CALL.finditer(self._text, *caller.body):
             if not (candidates := self._by_name.get(found[1])):
                 continue
-            self._translation.spend(len(candidates))
+            self._translation.spend(8 * len(candidates))
             before = self._text[max(0, found.start() - _QUALIFIER_REACH) : found.start()]
             fitting = _in_scope(candidates, before.rstrip())
             if any(function.owner for function in fitting):
@@ -100,6 +100,7 @@ class Calls:
         if not (opening := _OPENING.match(self._text, position)):
             return overloads
         written = self._text[opening.end() : self._translation.closer(opening.end() - 1)]
+        self._translation.spend(len(written) // 4)
         written = written.replace("->", " ")
         if _UNCOUNTABLE.search(written):
             return overloads

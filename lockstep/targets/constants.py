@@ -127,7 +127,7 @@ class Constants:
 
     def _is_parameter(self, name: str, at: int) -> bool:
         function = self._functions.around(at)
-        is_named = function is not None and name in NAME.findall(function.templates)
+        is_named = function is not None and name in function.templates
         return is_named and not _built_in_size([name])
 
     def _size(self, written: str, at: int, depth: int) -> int:

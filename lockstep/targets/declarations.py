@@ -50,7 +50,7 @@ class Declarations:
         name, _, scope = word.partition(_IN)
         if name not in self._found:
             self._found[name] = list(self._find(name))
-        self._translation.spend(len(self._found[name]) // 8)
+        self._translation.spend(len(self._found[name]) // 2 + 10)
         earlier = [found for found in reversed(self._found[name]) if found.start < at]
         if scope:
             inside = [found for found in earlier if found.scope == scope]

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from lockstep.targets.directives import NAME
 from lockstep.targets.translation import Translation
 
 _BOUNDARY = re.compile(r"[{};(]")
@@ -19,12 +20,13 @@ _NOT_A_NAME = re.compile(
 _KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
 _INITIALIZERS = re.compile(r"\s*+:(?!:)")
 _NAME_REACH = 1000
+_HEADER_REACH = 4000
 
 
 class Scope(NamedTuple):
     name: str
     is_class: bool
-    header: str
+    templates: frozenset[str]
 
 
 class Function(NamedTuple):
@@ -36,16 +38,12 @@ class Function(NamedTuple):
     specifiers: str
     """What stands before the name."""
     scopes: tuple[Scope, ...]
+    templates: frozenset[str]
+    """The names in the headers, its own and its classes', that have template parameters."""
 
     @property
     def is_kernel(self) -> bool:
         return bool(_KERNEL.search(self.specifiers))
-
-    @property
-    def templates(self) -> str:
-        """The headers, its own and its classes', that have template parameters."""
-        headers = (self.specifiers, *(scope.header for scope in self.scopes))
-        return " ".join(header for header in headers if _TEMPLATE.search(header))
 
     @property
     def owner(self) -> str | None:
@@ -92,8 +90,8 @@ def _scan(translation: Translation) -> list[Function]:
         if boundary[0] == "}" and scopes:
             scopes.pop()
         elif boundary[0] == "{":
-            translation.spend(len(scopes))
             named = tuple(filter(None, scopes))
+            translation.spend(len(scopes) + sum(len(scope.templates) for scope in named))
             if function := _function(text, start, groups, (at, translation.closer(at)), named):
                 found.append(function)
                 position = function.body[1] + 1
@@ -123,7 +121,13 @@ def _function(
     (word, name_at), opener, closer = found
     if not _TAIL.match(text, closer + 1, body[0]) or _SCOPE.search(text, closer, body[0]):
         return None
-    return Function(word, name_at, (opener + 1, closer), body, text[start:name_at], scopes)
+    specifiers = " ".join(text[start:name_at].split())[-_HEADER_REACH:]
+    templates = _templates(text[start:name_at]).union(*(scope.templates for scope in scopes))
+    return Function(word, name_at, (opener + 1, closer), body, specifiers, scopes, templates)
+
+
+def _templates(header: str) -> frozenset[str]:
+    return frozenset(NAME.findall(header) if _TEMPLATE.search(header) else ())
 
 
 def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
@@ -144,4 +148,4 @@ def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
 def _scope(header: str) -> Scope | None:
     # A template's own parameters may say `class` too.
     *_, found = (None, *_SCOPE.finditer(header[-1000:]))
-    return Scope(found[2], found[1] != "namespace", header) if found else None
+    return Scope(found[2], found[1] != "namespace", _templates(header)) if found else None

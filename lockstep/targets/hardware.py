@@ -47,10 +47,10 @@ def platform_of(config: Config, target_name: str) -> Platform:
     target, where = rules.target[target_name], config.where(f"target.{target_name}")
     archs, compilers = _merged(pack.arch, rules.arch), _merged(pack.compiler, rules.compiler)
     if target.arch not in archs:
-        hint = did_you_mean(target.arch, archs) or "."
+        hint = did_you_mean(target.arch, archs) or "; they look like `sm_90a` or `gfx942`."
         raise LockstepError(
             f"{where}.arch: unknown architecture `{target.arch}`{hint}"
-            f" A new one needs a table [arch.{target.arch}]"
+            f" A new one needs a table [arch.{target.arch or 'NAME'}]"
         )
     arch = archs[target.arch]
     fitting = [name for name, c in compilers.items() if matches_any(target.arch, c.archs or ["*"])]

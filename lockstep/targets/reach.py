@@ -87,6 +87,7 @@ class Reach:
         """Nothing bound, and then the arguments of each live `function<...>` in the span."""
         yield {}
         for at, explicit in self._calls.spelled_out(function, *span):
+            self._translation.spend(20)
             user = self._functions.around(at)
             if not (self.within(user, at, tuple(outer.items())) if user else self._doubt(at)).level:
                 yield bindings(function, explicit, at, self._constants.under(outer))
@@ -146,7 +147,7 @@ class Reach:
         constants = self._constants.under(dict(given))
         for call in self._calls.made_by(caller):
             standing = self.within(caller, call.at, given)
-            self._translation.spend(len(call.candidates))
+            self._translation.spend(4 * len(call.candidates))
             if standing.level < Level.DORMANT and (callee := self._calls.meant(call, constants)):
                 bound = bindings(callee, call.explicit, call.at, constants)
                 yield callee, tuple(bound.items()), standing
@@ -159,7 +160,7 @@ class Reach:
         text, closer = self._text, self._translation.closer
         for found in _BY_TARGET.finditer(text, *function.body):
             yield found.end(), closer(found.end() - 1), _DEPENDENT
-        parameters = set(NAME.findall(function.templates))
+        parameters = function.templates
         for found in _IF.finditer(text, *function.body):
             if not (found[1] or parameters or _CONSTANT_LOOKING.match(text, found.end())):
                 continue

@@ -55,3 +55,15 @@ def summary(findings):
         )
         for finding in findings
     ]
+
+
+def in_kernel(body, before=""):
+    return f"{before}\n__global__ void k(int n) {{\n{body}\n}}\n"
+
+
+def severities(tree):
+    return [
+        finding["severity"]
+        for finding in tree.findings()
+        if finding["rule"] == "unsupported-on-target"
+    ]

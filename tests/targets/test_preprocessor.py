@@ -116,6 +116,7 @@ def doubling(body):
 
 
 SHARED = "__global__ void k() { __shared__ T60 a[N60]; a[0]; }"
+F = 'void f(int) { asm("wgmma.fence;"); }'
 HOSTILE = {
     "doubling macros": doubling("x") + "M60",
     "doubling to nothing": doubling("") + "M60",
@@ -130,11 +131,14 @@ HOSTILE = {
     "doubling includes": '#include "h40.h"\n',
     "deep conditionals": "#if __X\n" * 20_000 + "#else\n#endif\n" * 20_000,
     "deep namespaces": "namespace a {" * 30_000,
-    "deep branches": "__global__ void k() {" + 'if constexpr (X) { asm("a.b;");' * 20_000,
+    "deep branches": "__global__ void k() {" + 'if constexpr (X) { asm("wgmma.b;");' * 20_000,
     "unclosed asm": "__global__ void k() {" + "asm(" * 50_000,
     "doubling constants": "".join(f"const int N{n + 1} = N{n} + N{n};" for n in range(60)) + SHARED,
     "doubling types": "".join(f"struct T{n + 1} {{ T{n} a; T{n} b; }};" for n in range(60))
     + SHARED,
+    "a long header": "template <int N> " + "x " * 200_000 + "struct S {" + F * 20_000 + "};",
+    "many overloads": F * 10_000 + "__global__ void k() {" + "f(1);" * 10_000 + "}",
+    "many aliases": "using T = int;" * 20_000 + "__global__ void k(T a) {}" * 20_000,
     "many blank lines": " \n" * 500_000 + "x" * 500_000,
     "one long asm": f'__global__ void k() {{ asm("{"a" * 200_000} {"; {" * 50_000}"); }}',
 }
