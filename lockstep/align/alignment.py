@@ -14,7 +14,7 @@ from lockstep.align.sequences import (
     slide_outwards,
 )
 from lockstep.families.units import Unit
-from lockstep.syntax.locals import local_names
+from lockstep.syntax.locals import is_variable_in, local_names, substituted
 from lockstep.syntax.model import Function, Statement
 
 Row = tuple[Statement | None, Statement | None]
@@ -52,11 +52,8 @@ class Stretch:
 
     def renamed(self, tokens: Sequence[str]) -> Key:
         """Tokens of the first member, fit to compare."""
-        if self.renames:
-            tokens = [
-                token if before == "." else self.renames.get(token, token)
-                for before, token in zip(("", *tokens), tokens, strict=False)
-            ]
+        if not self.renames.keys().isdisjoint(tokens):
+            tokens = substituted(tokens, self.renames, self.a[0].document.language)
         return self.neutral(tokens)
 
     def translate(self, token: str) -> str:
@@ -76,7 +73,7 @@ class Stretch:
     def _align(self, *, learn: bool) -> Pairs:
         self._keys_b = [self.neutral(statement.tokens) for statement in self.b]
         pairs = self._match()
-        if learn and (renames := self._learn_renames(pairs)):
+        if learn and self._keys_a != self._keys_b and (renames := self._learn_renames(pairs)):
             self.renames = renames
             pairs = self._match()
         self.equal = {self.a[i] for i, j in pairs if self._keys_a[i] == self._keys_b[j]}
@@ -146,15 +143,13 @@ class Stretch:
         )
 
     def _learn_renames(self, pairs: Pairs) -> dict[str, str]:
-        ours, theirs = (frozenset().union(*(s.names for s in side)) for side in (self.a, self.b))
-        if not (ours - theirs and theirs - ours):
-            return {}
-        only_a, only_b = local_names(self.a) - theirs, local_names(self.b) - ours
+        ours, theirs = local_names(self.a), local_names(self.b)
+        only_a = {name for name in ours - theirs if not is_variable_in(name, self.b)}
+        only_b = {name for name in theirs - ours if not is_variable_in(name, self.a)}
         if not (only_a and only_b):
             return {}
         # With those names hidden, statements that differ in nothing else become equal.
-        shapes_a = [self.neutral(["$" if t in only_a else t for t in s.tokens]) for s in self.a]
-        shapes_b = [self.neutral(["$" if t in only_b else t for t in s.tokens]) for s in self.b]
+        shapes_a, shapes_b = self._shapes(self.a, only_a), self._shapes(self.b, only_b)
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         for i, j in {*pairs, *equal_pairs(shapes_a, shapes_b)}:
             if "$" in shapes_a[i] and similarity(shapes_a[i], shapes_b[j]) >= 0.75:
@@ -163,6 +158,15 @@ class Stretch:
                         votes[self.a[i].tokens[x]][self.b[j].tokens[y]] += 1
         uses = Counter(name for statement in self.a for name in statement.names & only_a)
         return _consistent(votes, uses)
+
+    def _shapes(self, statements: list[Statement], hidden: set[str]) -> list[Key]:
+        holes = dict.fromkeys(hidden, "$")
+        return [
+            self.neutral(
+                substituted(s.tokens, holes, s.document.language) if hidden & s.names else s.tokens
+            )
+            for s in statements
+        ]
 
 
 class Alignment:

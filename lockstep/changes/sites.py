@@ -6,7 +6,7 @@ from rapidfuzz.distance import Prefix
 from lockstep.changes.edits import Edit, Revision
 from lockstep.changes.footing import Comparison
 from lockstep.findings import Site, short_hash
-from lockstep.syntax.canonical import CLOSERS, OPENERS
+from lockstep.syntax.lexer import CLOSERS, OPENERS
 from lockstep.syntax.model import Statement
 
 _MAX_QUOTED = 60

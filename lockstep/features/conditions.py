@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lockstep.syntax.canonical import CLOSERS, OPENERS
-from lockstep.syntax.lexer import Token
+from lockstep.syntax.lexer import CLOSERS, OPENERS, Token
 from lockstep.syntax.model import Statement
 
 ACCESS = (".", "::", "->")

@@ -1,10 +1,9 @@
 """From the parts of a change that a sibling lacks to the text that supplies them."""
 
 from collections.abc import Container, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, takewhile
 
-from lockstep.align.alignment import Stretch
 from lockstep.changes.edits import Edit
 from lockstep.changes.footing import Comparison, Footing
 from lockstep.changes.sites import sites_of
@@ -14,7 +13,6 @@ from lockstep.port.anchoring import goes_after
 from lockstep.port.plan import ObstacleError, Port, Replacement
 from lockstep.port.rewording import carry_comments, reword
 from lockstep.port.transplant import Translate, Transplanter, margin_of, starts_line
-from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Statement
 
 
@@ -138,7 +136,7 @@ class _Porter:
 
     def _translator(self, edit: Edit) -> Translate:
         before = self._comparison.stretch(edit)
-        renames = dict(_bound_in_place(before))
+        renames: dict[str, str] = {}
         if edit.new and self._comparison.sibling.edits:
             renames |= self._comparison.now.stretch(edit.new.function).renames
         elif edit.new:
@@ -202,18 +200,3 @@ class _Porter:
             for unit in (self._source.before, self._source.after)
         )
         return before - after | {"/*", "*/", "*", "//", "#", ""}
-
-
-@lru_cache(maxsize=16)
-def _bound_in_place(stretch: Stretch) -> dict[str, str]:
-    """Locals that each member names for itself, though the sibling has the word as a keyword."""
-    ours, theirs = local_names(stretch.a), local_names(stretch.b)
-    found: dict[str, str] = {}
-    for statement, partner in stretch.partners.items():
-        names, others = bound_names(statement) - theirs, bound_names(partner) - ours
-        if statement.function and len(names) == len(others) == 1:
-            swap = {names.pop(): others.pop()}
-            tokens = [swap.get(token, token) for token in statement.tokens]
-            if stretch.renamed(tokens) == stretch.neutral(partner.tokens):
-                found |= swap
-    return found

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lockstep.syntax.canonical import CLOSERS, OPENERS, closing
-from lockstep.syntax.lexer import Token
+from lockstep.syntax.canonical import closing
+from lockstep.syntax.lexer import CLOSERS, OPENERS, Token
 from lockstep.syntax.model import Function, Statement
 
 _NOT_CALLED = {

@@ -7,16 +7,6 @@ from functools import lru_cache
 from lockstep.syntax.lexer import CLOSERS, OPENERS, Language, is_string, words
 from lockstep.syntax.parentheses import without_idle_parentheses
 
-__all__ = [
-    "CLOSERS",
-    "OPENERS",
-    "canonical",
-    "canonical_string",
-    "closing",
-    "joined_strings",
-    "optional_commas",
-]
-
 _NOT_CALLEES = frozenset(
     {"if", "elif", "while", "return", "assert", "with", "yield"}
     | {"in", "not", "and", "or", "else", "is"}

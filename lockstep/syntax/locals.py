@@ -1,10 +1,11 @@
 """The names that statements bind, told from their tokens."""
 
 import keyword
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from lockstep.syntax.calls import parameters
+from lockstep.syntax.lexer import Language
 from lockstep.syntax.model import Statement
 
 _NOT_TYPES = frozenset({"return", "else", "goto", "case", "new", "delete", "throw", "in", "as"})
@@ -13,6 +14,22 @@ _AFTER_DECLARED = frozenset({"=", ";", ",", ")", "[", "(", "{", ":"})
 
 def local_names(statements: Iterable[Statement]) -> set[str]:
     return {name for statement in statements for name in _bound_names(statement)}
+
+
+def substituted(tokens: Sequence[str], names: Mapping[str, str], language: Language) -> list[str]:
+    """With variables swapped. A field or a keyword argument of the same name is none."""
+    has_keywords = language == "python" and tokens[0] not in ("def", "async")
+    found, depth = [], 0
+    for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+        depth += (token == "(") - (token == ")")
+        is_keyword = has_keywords and depth > 0 and after == "=" and before in ("(", ",")
+        found.append(token if is_keyword or before in (".", "->") else names.get(token, token))
+    return found
+
+
+def is_variable_in(name: str, statements: Iterable[Statement]) -> bool:
+    users = (statement for statement in statements if name in statement.names)
+    return any("" in substituted(s.tokens, {name: ""}, s.document.language) for s in users)
 
 
 def bound_names(statement: Statement) -> set[str]:

@@ -11,6 +11,7 @@ from lockstep.syntax.model import Document, Statement
 from lockstep.syntax.pieces import MAX_NESTING, Piece, TooDeepError
 from lockstep.text import refuse_merge_markers
 
+_TOKEN = re.compile(r"[^\s\\]")
 _CONDITIONAL = re.compile(r"#\s*(if|el|endif)")
 
 
@@ -38,6 +39,7 @@ def _parse(text: str, language: Language) -> Document:
         pieces, document.flaw = indented.split(document.skeleton)
     else:
         pieces, document.flaw = braced.split(document.skeleton, rust=language == "rust")
+    pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
     document.statements = _nest(document, pieces)
     if language == "c":
         _link_branches(document)

@@ -27,6 +27,7 @@ def differing(alignment):
         ("class Sm100Kernel: cap = SM100_CAP", "class Sm107Kernel: cap = SM107_CAP"),
         ("name = 'Blackwell'", "name = 'Rubin'"),
         ("def f(a):\n x = a + 1\n g(x)\n h(x)", "def f(a):\n y = a + 1\n g(y)\n h(y)"),
+        ("def f(a):\n mask = a > 1\n g(mask=mask)", "def f(a):\n ok = a > 1\n g(mask=ok)"),
         ("def f(): a()\ndef g(): b()", "def g(): b()\ndef f(): a()"),
     ],
 )

@@ -44,6 +44,7 @@ def outline(text, path):
             "for (;;) { int a[] = {1, 2,}; }",
             ["0 for ( ; ; ) {", "1 int a [ ] = { 1 , 2 } ;", "1 }"],
         ),
+        ("a;\x1c\n#if B", ["0 a ;", "0 # if B"]),
         ("MAKE(a)\nMAKE(b)\n", ["0 MAKE ( a )", "0 MAKE ( b )"]),
         ('f("; // {"); /* g(); */', ['0 f ( "; // {" ) ;']),
     ],
