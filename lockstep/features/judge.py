@@ -114,13 +114,16 @@ class Siblings:
             callers.sort(key=lambda other: not other.meets_calls)
             leads = [self._alignment(other, own) for other in callers]
             gaps += requirement.gaps(leads)
-        compared = {_spelling(own)}
+        compared: set[tuple[object, ...]] = set()
         for other in others:
-            if other.misses_arguments or not other.usage.hunks or _spelling(other) in compared:
+            if other.misses_arguments or not other.usage.hunks:
                 continue
             if own.meets_calls and is_established(own.usage, other.usage):
                 continue
-            compared.add(_spelling(other))
+            compared = compared or {_spelling(own)}
+            if (spelling := _spelling(other)) in compared:
+                continue
+            compared.add(spelling)
             alignment = self._alignment(other, own)
             found = Comparison(other.usage, own.usage, alignment, self._differs).gaps()
             if requirement and requirement.sites:

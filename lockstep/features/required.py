@@ -82,12 +82,10 @@ def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
 
 
 def argument_for(site: CallSite, wanted: Symbols) -> Argument | None:
-    skeleton = site.statement.document.skeleton
-    for argument in site.call.arguments:
-        named = wanted.find(skeleton, argument.tokens[0].start, argument.tokens[-1].end)
-        if named and arguments.value_of(argument) not in _NOTHING:
-            return argument
-    return None
+    skeleton, given = site.statement.document.skeleton, site.call.arguments
+    named = wanted.find(skeleton, site.call.opener.end, given[-1].tokens[-1].end) if given else []
+    holders = (item for symbol in named for item in given if arguments.holds(item, symbol))
+    return next((item for item in holders if arguments.value_of(item) not in _NOTHING), None)
 
 
 def passes(site: CallSite, wanted: Symbols) -> bool | None:
@@ -242,6 +240,7 @@ def _name_in(hunk: Hunk | None, wanted: Symbols) -> str:
     return next(filter(is_literal, wanted.patterns), wanted.patterns[0])
 
 
+@lru_cache(maxsize=64)
 def _parameter_names(function: Function) -> list[str]:
     language = function.header.document.language
     names = (arguments.parameter_name(parameter, language) for parameter in parameters(function))
