@@ -103,8 +103,8 @@ def _entries(session: Session, module: v.Module, name: str, inner: str) -> list[
         Maybe(entry.cause, tuple(map(keyed, entry.items))) if type(entry) is Maybe else keyed(entry)
         for entry in (entries_of(table) if kind_of(table) is dict else iterate(m, table))
     ]
-    for function in m.modules.idle_changers(table):
-        place = function.scope.source.place(function.node.name)
+    for function in m.registries.idle_changers(table):
+        place = function.scope.source.place(function.node)
         entries.append(Maybe(Unknown(f"`{function.name}` may change the table later", place)))
     return entries
 

@@ -144,8 +144,8 @@ def data_rows(gathering: Gathering, source: TableSource) -> None:
         entries = [(path, key, held)]
     else:
         entries = [(name, (*key, name), row) for name, row in held.items()]
-        # Beside the rows there may be a version or a schema.
-        entries = [entry for entry in entries if isinstance(entry[2], dict)] or entries
+        if not source.inner:  # Beside the rows there may be a version or a schema.
+            entries = [entry for entry in entries if isinstance(entry[2], dict)] or entries
     for name, at, value in entries:
         value = _storable(value)
         fields = as_fields(value)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from lockstep import globs
@@ -18,6 +19,8 @@ from lockstep.tables.session import Session
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 _MOST_KERNELS = 1_000
+_MOST_STARS = 6
+_LONGEST_PATH = 1_000
 
 
 class Kernel(NamedTuple):
@@ -34,7 +37,14 @@ def launches(session: Session) -> list[list[Kernel]]:
             if not gathering.has_field(field) and not gathering.is_packed:
                 raise gathering.mistake("kernels", gathering.no_such_field(field))
     rows = zip(gathering.rows, gathering.values, gathering.homes, strict=True)
-    return [list(_of_row(session, *row))[:_MOST_KERNELS] for row in rows]
+    return [_bounded(_of_row(session, *row)) for row in rows]
+
+
+def _bounded(kernels: Iterator[Kernel]) -> list[Kernel]:
+    found = list(islice(kernels, _MOST_KERNELS + 1))
+    if len(found) > _MOST_KERNELS:
+        found[-1] = Kernel(None, Launch(None, why=f"it has more than {_MOST_KERNELS:,} kernels"))
+    return found
 
 
 def _is_field(pattern: str) -> bool:
@@ -67,8 +77,8 @@ def _filled(template: str, row: Row) -> Any:
             return Unknown(f"the row has no `{field}`", ("", 0))
         if why := next(filter(None, map(why_unknown, options)), None):
             return Unknown(why, ("", 0))
-        paths = [p.replace(f"{{{field}}}", spell(option)) for p in paths for option in options]
-        del paths[_MOST_KERNELS:]
+        filled = (p.replace(f"{{{field}}}", spell(option)) for p in paths for option in options)
+        paths = list(islice(filled, _MOST_KERNELS + 1))
     return paths
 
 
@@ -79,8 +89,8 @@ def _named(session: Session, named: Any, home: str) -> Iterator[Kernel]:
     for shape, paths in by_shape.items():
         label = session.text(shape) if shape is not None else "others" * (len(by_shape) > 1)
         paths = session.machine.heap.current(paths)
-        plain = {"unknown": reason(paths)} if isinstance(paths, Unknown) else paths
-        plain = session.flattener.plain(plain)
+        is_unknown = isinstance(paths, Unknown)
+        plain = {"unknown": reason(paths)} if is_unknown else session.flattener.plain(paths)
         for path in plain if isinstance(plain, list) else [plain]:
             found = isinstance(path, str) and _resolve(session.gathering.facts, path, home)
             for file in found or ():
@@ -92,6 +102,8 @@ def _named(session: Session, named: Any, home: str) -> Iterator[Kernel]:
 
 def _resolve(facts: Facts, path: str, home: str) -> list[str]:
     """From the root, or else from the table's folder or one above it."""
+    if len(re.findall(r"\*+|\{", path)) > _MOST_STARS or len(path) > _LONGEST_PATH:
+        return []  # Matching takes time that is exponential in the number of stars.
     folders, folder = [""], home
     while folder := posixpath.dirname(folder):
         folders.append(folder)

@@ -73,8 +73,8 @@ class Session:
         if home not in self._scopes:
             m = self.machine
             table = m.modules.main(home) if home.endswith(".py") else None
-            module = v.Module(table.name if table else "", posixpath.splitext(home)[0], home)
-            module.stem = table.stem if table else module.stem
+            name, stem = (table.name, table.stem) if table else ("", posixpath.splitext(home)[0])
+            module = v.Module(name, stem, home)
             source = Source("", self.gathering.table.python)
             scope = Scope(source, module, module.names, table and table.scope, "module")  # type: ignore[arg-type]
             scope.names.update(

@@ -31,6 +31,12 @@ RUNAWAYS = {
     "width": "X = f'{1:{10**10}}'",
     "percent": "X = '%9999999999d' % 1",
     "format": "X = '{:{}}'.format(1, 10**10)",
+    "many widths": "X = ('%(a)999999s' * 8000) % {'a': 1}",
+    "many filled fields": "X = ('{0:a<999999}' * 8000).format(1)",
+    "counting in a range": "X = range(10**15).count(1.5)",
+    "shared halves, as a name": "import collections\nt = ()\nfor _ in range(99): t = (t, t)\n"
+    "X = collections.namedtuple(t, [])",
+    "indices that are not followed": "with a: X = " + "a[" * 9 + "1]" + "[1]" * 60 + "]" * 8,
     "join": "X = ('a' * 90_000).join(['b'] * 90_000)",
     "replace": "X = ('a' * 90_000).replace('a', 'b' * 90_000)",
     "doubling": "X = 'ab'\nfor _ in range(99): X += X",
@@ -43,6 +49,8 @@ RUNAWAYS = {
     "loop": "X = 0\nwhile True: X += 1",
     "recursion": "def f(n): return f(n + 1)\nX = f(0)",
     "import cycle": "from other import Y as X",
+    "one hash": "X = len({i * (2**61 - 1) for i in range(99_999)})",
+    "searching": "a = 'a' * 99_999\nX = sum('ab' in a for _ in range(99_999) for _ in range(9))",
     "nested loops": "X = 0\nfor _ in range(9999):\n    for _ in range(9999): X += 1",
     "wide recursion": "def f(n): return f(n + [1]) + f(n + [2])\nX = f([])",
 }
@@ -54,7 +62,8 @@ def _cap():
 
 
 def test_runaways_are_unknown_and_spare_the_other_fields(tree):
-    files = {"lockstep.toml": RULES, "other.py": "from table import R31 as Y"}
+    cycle = list(RUNAWAYS).index("import cycle")
+    files = {"lockstep.toml": RULES, "other.py": f"from table import R{cycle} as Y"}
     lines = []
     for number, program in enumerate(RUNAWAYS.values()):
         files[f"m{number}.py"] = f"{program}\n".encode()

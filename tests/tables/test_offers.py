@@ -47,6 +47,7 @@ def test_has(tree, value, has, offered):
         ("arch='c'", "kernels = 'k/{arch}.py'", [None]),
         ("arch=gpu.arch()", "kernels = 'k/{arch}.py'", [None]),
         ("", "kernels = 'k/*.py'", ["k/a.py", "k/b.py"]),
+        ("file='k/' + '*a' * 30 + '.py'", "kernels = 'file'", [None]),
         ("anywhere='k/a.py'", "", ["k/a.py"]),
         ("arch='b'", "[family.k]\npattern = 'k/{target}.py'\ntargets = ['a', 'b']", ["k/b.py"]),
         ("", "", [None]),
@@ -54,6 +55,10 @@ def test_has(tree, value, has, offered):
 )
 def test_kernels(tree, fields, table, paths):
     assert [path for path, *_ in found(tree, f"dict(on=True, {fields})", table)] == paths
+
+
+def test_kernels_past_the_bound_are_unknown(tree):
+    assert found(tree, "dict(on=True, file=['k/a.py'] * 1001)")[-1][0] is None
 
 
 def test_shapes_overrides_and_a_second_gate(tree):

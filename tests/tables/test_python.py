@@ -184,6 +184,55 @@ PROGRAMS = {
         shared().append(1)
         X.append(shared())
     """,
+    "the order of ancestors": """
+        class A: v = 1
+        class B: v = 2
+        class C(A, B): pass
+        class D(A): pass
+        class E(C, D): pass
+        X = E.v
+    """,
+    "copies keep what is shared, and share nothing": """
+        class P(typing.NamedTuple): items: list
+        shared = [1]
+        first = P([shared, shared])
+        second = copy.deepcopy(first)
+        second.items[0].append(2)
+        X = first, second
+    """,
+    "iterators are lazy": """
+        it, items, d = iter(range(5)), [1], {"a": 1, "b": 2}
+        texts = map(str, items)
+        items.append(2)
+        X = [list(zip([0], it)), list(zip(it, it)), list(texts)]
+        for _, value in d.items():
+            d["b"] = 7
+            X.append(value)
+    """,
+    "a generator feeds a list": """
+        SIZES = [1, 2]
+        def g():
+            for size in SIZES: yield size
+        X = []
+        for size in g(): X.append(size)
+    """,
+    "hooks and wrappers": """
+        X = []
+        class Slot:
+            def __set_name__(self, owner, name): X.append(name)
+        class C:
+            slot = Slot()
+            @functools.cached_property
+            def items(self): return []
+        c = C()
+        c.items.append(1)
+        def inner(): pass
+        class Cap(enum.Flag): NONE, R, W, BOTH = 0, 1, 2, 3
+        X += [c.items, functools.wraps(inner)(lambda: 0).__name__, [cap.name for cap in Cap]]
+        try: raise SystemExit
+        except Exception: X.append("wrong")
+        except BaseException: pass
+    """,
     "layout": '''
         """A docstring, with def f(): in it."""
         def f(

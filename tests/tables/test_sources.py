@@ -111,6 +111,11 @@ def test_each_file_of_a_glob_is_a_row(tree):
     assert rows(tree) == {n: {"model": {"type": n, "at": "2020-01-02"}} for n in "ab"}
 
 
+def test_every_entry_of_a_named_table_is_a_row(tree):
+    files = {"lockstep.toml": "[table.t]\nsource = 't.toml::r'", "t.toml": "r = {a = {}, b = [1]}"}
+    assert list(rows(tree.write(files))) == ["a", "b"]
+
+
 def test_rows_of_one_name_are_all_kept(tree):
     table = table_of(tree, "ROWS = [{'name': 'a'}, {'name': 'a'}, {}]")
     assert [row.name for row in table.rows] == ["a", "a #2", "#3"]

@@ -48,6 +48,14 @@ TAINTED = [
     "class C:\n    a = 1\nwith outside.lock: C.a = 2\nX = C.a",
     "rows = [[1]]\noutside.call(lambda: [r.clear() for r in rows])\nX = len(rows[0])",
     "class C: pass\nc = C()\nc.a = 1\nc.__dict__['a'] = 2\nX = c.a",
+    "seen = set()\ndef g():\n    for i in (1, 1):\n        if i not in seen: yield i\n"
+    "X = 0\nfor i in g(): seen.add(i); X += 1",
+    "N = 1\ndef g(): yield N\nit = g()\nN = 2\nX = next(it)",
+    "a = b = X = 0\ndef f():\n    global a, b, X\n    X, b, a = b, a, 1\n"
+    "[f() for _ in outside.some()]",
+    "import typing\nclass P(typing.NamedTuple):\n    a: int\n    def __len__(self): return 5\n"
+    "X = len(P(1))",
+    "*X = [1]",
     "match [U]:\n    case [1]: X = 1\n    case _: X = 2",
 ]
 
@@ -60,6 +68,7 @@ STILL_KNOWN = {
     "X = bool(U and 0), not (U or 1), (f'a{U}' if V else 'b') is None": [False, False, False],
     "d = {'a': 1}\nif U: d['b'] = 2\nX = d['a']": 1,
     "X = 1 in (U, 1)": True,
+    "import sys\nX = 1\nsys.modules[__name__].X = 2": 2,
     "X = 1\ntry: import missing\nexcept ImportError: missing = None": 1,
     "X = [1]\n@outside.jit\ndef kernel(a):\n    return a in X": [1],
 }

@@ -52,7 +52,7 @@ def _of_object(m: "Machine", value: Object, name: str) -> Any:
         return value.cls
     owner = value.cls.find(name)
     if owner and (value.rest is None or isinstance(owner.names[name], v.Function | v.Wrapped)):
-        return _described(m, owner.names[name], value, value.cls)
+        return _described(m, owner, name, value, value.cls)
     if value.rest is not None:
         return value.rest.derive()
     if isinstance(value, tuple | str | int):
@@ -68,7 +68,7 @@ def _of_object(m: "Machine", value: Object, name: str) -> Any:
 
 def _of_class(m: "Machine", cls: Class, name: str) -> Any:
     if owner := cls.find(name):
-        return _described(m, owner.names[name], None, cls)
+        return _described(m, owner, name, None, cls)
     if name == "__name__":
         return cls.name
     if name == "__members__" and cls.members is not None:
@@ -84,14 +84,15 @@ def _of_super(m: "Machine", proxy: Super, name: str) -> Any:
     line = [cls, *cls.ancestors]
     for owner in line[line.index(proxy.owner) + 1 :] if proxy.owner in line else ():
         if name in owner.names:
-            return _described(m, owner.names[name], None if is_class else proxy.value, cls)
+            return _described(m, owner, name, None if is_class else proxy.value, cls)
     if name == "__init__":
         return v.Native(name, lambda _: None)
     return m.unknown(f"`super().{name}` is not followed", proxy.value)
 
 
-def _described(m: "Machine", found: Any, instance: Object | None, cls: Class) -> Any:
+def _described(m: "Machine", owner: Class, name: str, instance: Object | None, cls: Class) -> Any:
     """A class's attribute, as an instance or the class itself sees it."""
+    found = owner.names[name]
     kind = found.kind if isinstance(found, v.Wrapped) else ""
     if kind in ("staticmethod", "classmethod"):
         return Bound(found.function, Arguments([cls] * (kind == "classmethod")))
@@ -99,6 +100,10 @@ def _described(m: "Machine", found: Any, instance: Object | None, cls: Class) ->
         return found
     if kind == "property":
         return m.call(found.function, instance)
+    if kind == "cached_property":
+        value = m.call(found.function, instance)
+        m.heap.bind(instance.names, name, value)
+        return value
     if isinstance(found, v.Function | v.Wrapped | v.Native):
         return Bound(found, Arguments([instance]))
     if isinstance(found, Unknown) or (isinstance(found, Object) and found.cls.find("__get__")):

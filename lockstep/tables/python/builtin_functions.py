@@ -91,21 +91,39 @@ def _round(_: "Machine", given: Arguments) -> Any:
     return round(number, digits)
 
 
-def _on_lists(function: Callable[..., Any], m: "Machine", given: Arguments) -> Stream:
-    lists = [x if type(x) is int else items(m, x) for x in given.values]
-    return Stream(m, iter(list(function(*lists, **given.keywords))), *lists)
+def _lazily(m: "Machine", make: Callable[..., Iterator[Any]], sources: Any, *holds: Any) -> Stream:
+    """One of Python's iterators, which ends in a gap where one of its sources is in doubt."""
+
+    def sure(source: Any) -> Iterator[Any]:
+        for entry in iterate(m, source):
+            if type(entry) is Maybe:
+                raise UndecidedError(entry.cause)
+            yield entry
+
+    def entries(made: Iterator[Any]) -> Iterator[Any]:
+        try:
+            yield from made
+        except UndecidedError as error:
+            cause = m.unknown(error.cause) if isinstance(error.cause, str) else error.cause
+            m.escape(cause, *holds)
+            yield Maybe(cause.derive(*sources, *holds))
+
+    return Stream(m, entries(make(*map(sure, sources))), *sources, *holds)
 
 
-def _zip(m: "Machine", given: Arguments) -> Stream:
-    if sum(isinstance(value, Stream) for value in given.values) > len(set(map(id, given.values))):
-        raise UndecidedError("one iterator is zipped with itself")
-    return _on_lists(zip, m, given)
+def _enumerate(m: "Machine", given: Arguments) -> Stream:
+    source, start = (*given.values, given.keywords.get("start", 0))[:2]
+    return _lazily(m, partial(enumerate, start=start), [source])
 
 
 def _map(m: "Machine", given: Arguments) -> Stream:
     function, *sources = given.values
-    rows = list(zip(*(items(m, source) for source in sources), strict=False))
-    return Stream(m, (m.call(function, *row) for row in rows), function, rows)
+    return _lazily(m, partial(map, partial(m.call, function)), sources, function)
+
+
+def _reversed(m: "Machine", given: Arguments) -> Stream:
+    found = items(m, *given.values)
+    return Stream(m, reversed(found), found)
 
 
 def _filter(m: "Machine", given: Arguments) -> Stream:
@@ -197,7 +215,7 @@ MODELS: dict[str, Callable[["Machine", Arguments], Any]] = {
     "any": partial(_search, True),
     "bool": _bool,
     "dict": _dict,
-    "enumerate": partial(_on_lists, enumerate),
+    "enumerate": _enumerate,
     "filter": _filter,
     "format": lambda m, given: operators.formatted(m, *given.values),
     "getattr": _get_attribute,
@@ -211,12 +229,12 @@ MODELS: dict[str, Callable[["Machine", Arguments], Any]] = {
     "next": _next,
     "object": lambda m, _: Instance().start(v.Class("object", v.Names()), m.here),
     "repr": partial(_text, repr),
-    "reversed": partial(_on_lists, reversed),
+    "reversed": _reversed,
     "round": _round,
     "sorted": lambda m, given: m.heap.new(methods.sort(m, items(m, given.values[0]), given)),
     "str": partial(_text, str),
     "sum": _sum,
     "type": _type,
     "vars": _vars,
-    "zip": _zip,
+    "zip": lambda m, given: _lazily(m, partial(zip, **given.keywords), given.values),
 }

@@ -1,9 +1,13 @@
 """Defining functions and calling them."""
 
+import itertools
+import operator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import libcst as cst
 
+from lockstep.syntax import lexer
 from lockstep.tables.python import classes, library, methods, targets
 from lockstep.tables.python import values as v
 from lockstep.tables.python.attributes import Super
@@ -80,7 +84,7 @@ def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
 
 def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     m.spend(4)
-    if isinstance(function, Function):
+    if type(function) is Function:
         return _call_once(m, function, given)
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
@@ -166,14 +170,14 @@ def _call(m: "Machine", function: Function, given: Arguments) -> Any:
     node, home = function.node, function.scope
     names = m.heap.new(_bind(m, function, given))
     scope = Scope(home.source, home.module, names, home, function=function)
-    m.called.add((home.source.path, function.name))
-    if isinstance(node, cst.Lambda):
+    m.called.add(node)
+    if type(node) is cst.Lambda:
         return m.evaluate(node.body, scope)
     if node.asynchronous:
         raise UnparsedError("is a coroutine")
     body = home.source.body(node)
-    if home.source.yields(node):
-        return _generate(m, body, scope)
+    if node in home.source.generators:
+        return _generate(m, function, body, scope)
     return _result(m, m.run(body, scope))
 
 
@@ -183,13 +187,33 @@ def _result(m: "Machine", flow: Flow) -> Any:
     return flow.returns[0] if flow.returns else None
 
 
-def _generate(m: "Machine", body: list[Any], scope: Scope) -> Any:
-    """A generator runs to its end at once, which only shows if it changes things as it goes."""
+def _generate(m: "Machine", function: Function, body: list[Any], scope: Scope) -> Any:
+    """A generator runs to its end at once, which only shows if things change as it goes."""
     scope.yielded = m.heap.new([])
+    given = list(scope.names.values())
     m.run(body, scope)
     if scope.first_yield not in (None, m.mutations):
         raise UnparsedError("changes values between its yields")
-    return Stream(m, iterate(m, scope.yielded), scope.yielded)
+    words = lexer.names_in(scope.source.text_of(function.node))
+    used = dict.fromkeys(word for word in words if word not in scope.names)
+
+    def inputs() -> list[Any]:
+        outer = [s.names[n] for s in function.scope.chain() for n in used if n in s.names]
+        cells = [x for x in map(m.heap.current, given + outer) if type(x) in v.MUTABLE]
+        inner = [item for x in cells for item in (x.values() if type(x) is dict else x)]
+        m.spend(len(outer + inner) // 16)
+        return [*map(m.heap.current, given + outer), *inner]
+
+    def entries(seen: list[Any]) -> Iterator[Any]:
+        for entry in itertools.chain(iterate(m, scope.yielded), [seen]):
+            if len(now := inputs()) != len(seen) or any(map(operator.is_not, now, seen)):
+                why = f"what `{function.name}` reads is changed between its yields"
+                yield v.Maybe(m.unknown(why, scope.yielded))
+                return
+            if entry is not seen:
+                yield entry
+
+    return Stream(m, entries(inputs()), scope.yielded)
 
 
 def give(m: "Machine", scope: Scope, entries: list[Any]) -> None:
@@ -214,7 +238,7 @@ def _bind(m: "Machine", function: Function, given: Arguments) -> Names:
         if place:
             names.places[name] = place
     extra = tuple(given.values[len(by_position) :])
-    takes_more = isinstance(parameters.star_arg, cst.Param)
+    takes_more = type(parameters.star_arg) is cst.Param
     if (extra and not takes_more) or (left and not parameters.star_kwarg):
         raise m.fail("TypeError")
     if takes_more:

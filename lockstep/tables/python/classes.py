@@ -23,6 +23,7 @@ _HARMLESS_BASES = frozenset(
     | {"typing.NamedTuple", "typing.TypedDict"}
 )
 _HOOKS = ("__new__", "__setattr__", "__getattribute__", "_generate_next_value_", "_missing_")
+_SHOWING = ("__repr__", "__str__", "__format__", "__slots__")
 
 
 def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
@@ -32,14 +33,17 @@ def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
     body = Scope(scope.source, scope.module, m.heap.new(Names()), scope, "class")
     m.run(node.body, body)
     m.here = place
-    cls = _inheriting(node.name.value, body.names, bases)
+    cls = _inheriting(m, node.name.value, body.names, bases)
     if why := _obstacle(cls, bases + ([keywords["metaclass"]] if "metaclass" in keywords else [])):
         cause = m.unknown(f"class `{cls.name}` {why}", cls, *bases)
-        if any(isinstance(base, Class) and base.find("__init_subclass__") for base in bases):
-            m.escape(cause, *bases)
+        # These are run as the class is made, and are how classes register themselves.
+        hooked = [b for b in bases if isinstance(b, Class) and b.find("__init_subclass__")]
+        m.escape(cause, keywords.get("metaclass"), *hooked)
         return cause
     cls.annotations = body.annotations
-    for value in cls.names.values():
+    for name, value in list(cls.names.items()):
+        if isinstance(value, Object) and value.cls.find("__set_name__"):
+            m.call(m.attribute(value, "__set_name__"), cls, name)
         function = value.function if isinstance(value, v.Wrapped) else value
         if isinstance(function, v.Function) and function.scope is body:
             function.owner = cls
@@ -52,16 +56,27 @@ def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
     return cls
 
 
-def _inheriting(name: str, names: Names, bases: list[Any]) -> Class:
+def _inheriting(m: "Machine", name: str, names: Names, bases: list[Any]) -> Class:
     parents = [base for base in bases if isinstance(base, Class)]
-    line = [owner for parent in parents for owner in (parent, *parent.ancestors)]
-    # A shared ancestor comes after all of its heirs.
-    ancestors = list(dict.fromkeys(reversed(line)))[::-1]
+    ancestors = _linearized(m, [*([parent, *parent.ancestors] for parent in parents), [*parents]])
     outside = {base.name for base in bases if isinstance(base, Symbol)}
     cls = Class(name, names, ancestors, frozenset(outside.union(*(p.outside for p in parents))))
     if model := next((owner for owner in ancestors if owner.fields), None):
         cls.fields, cls.options = model.fields, model.options
     return cls
+
+
+def _linearized(m: "Machine", lines: list[list[Class]]) -> list[Class]:
+    """Python's order of ancestors: take the first head that nothing else has to come before."""
+    order = []
+    while lines := [line for line in lines if line]:
+        m.spend(sum(map(len, lines)))
+        later = {owner for line in lines for owner in line[1:]}
+        if (head := next((line[0] for line in lines if line[0] not in later), None)) is None:
+            raise m.fail("TypeError")
+        order.append(head)
+        lines = [line[1:] if line[0] is head else line for line in lines]
+    return order
 
 
 def _obstacle(cls: Class, bases: list[Any]) -> str:
@@ -74,7 +89,11 @@ def _obstacle(cls: Class, bases: list[Any]) -> str:
         is_metaclass = isinstance(base, Class) and base not in cls.ancestors
         if is_metaclass or not isinstance(base, Class | Symbol):
             return f"has a base that is not known (number {position + 1})"
-    hooks = (*_HOOKS, "__init__") if cls.outside & _ENUMS else _HOOKS
+    hooks = [*_HOOKS, "__init__", "_ignore_"] if cls.outside & _ENUMS else [*_HOOKS]
+    if cls.outside & (_INT_ENUMS | _STR_ENUMS | {"typing.NamedTuple"}):
+        # Python's own operators would be used on these.
+        special = (name for owner in (cls, *cls.ancestors) for name in owner.names)
+        hooks += (name for name in special if name.startswith("__") and name not in _SHOWING)
     return next((f"defines `{hook}`" for hook in hooks if cls.find(hook)), "")
 
 

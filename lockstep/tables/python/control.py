@@ -19,7 +19,6 @@ from lockstep.tables.python.values import (
     Scope,
     Symbol,
     Unknown,
-    is_same_symbol,
 )
 
 if TYPE_CHECKING:
@@ -192,9 +191,9 @@ def _catches(m: "Machine", handler: Any, kind: Any, scope: Scope) -> bool | None
         return True
     wanted = m.evaluate(handler.type, scope)
     options = wanted if type(wanted) is tuple else (wanted,)
-    if any(option is kind or is_same_symbol(option, "builtins.Exception") for option in options):
-        return True
     real, *others = map(_builtin_class, (kind, *options))
+    if any(option is kind for option in options) or (real is None and Exception in others):
+        return True
     if real is None or None in others:
         return None
     return issubclass(real, tuple(filter(None, others)))

@@ -7,6 +7,7 @@ import libcst as cst
 
 from lockstep.tables.python import mappings, targets
 from lockstep.tables.python.entries import weaken
+from lockstep.tables.python.flow import NEXT, Flow, repeat
 from lockstep.tables.python.iteration import MAX_ITEMS, Stream, iterate, leaves
 from lockstep.tables.python.values import Maybe, Names, Scope, UndecidedError, Unknown
 
@@ -36,7 +37,13 @@ def collect(m: "Machine", kind: type, entries: Iterator[Any]) -> Any:
 def _elements(m: "Machine", node: Any, scope: Scope) -> Iterator[Any]:
     for element in node.elements:
         value = m.evaluate(element.value, scope)
-        yield from iterate(m, value) if isinstance(element, cst.StarredElement) else (value,)
+        yield from iterate(m, value) if type(element) is cst.StarredElement else (value,)
+
+
+def _tuple(m: "Machine", node: cst.Tuple, scope: Scope) -> Any:
+    if cst.StarredElement in map(type, node.elements):
+        return collect(m, tuple, _elements(m, node, scope))
+    return tuple([m.evaluate(element.value, scope) for element in node.elements])
 
 
 def _set(m: "Machine", node: cst.Set, scope: Scope) -> Any:
@@ -95,16 +102,23 @@ def _loop(
             yield from _perhaps(m, entry.cause, lambda: rest(0))
         else:
             targets.assign(m, clause.target, entry.cause.derive(entry.cause), scope)
-            # A second round shows what grows with each one.
-            made = [_perhaps(m, entry.cause, lambda: rest(0), widen=True) for _ in range(2)]
-            yield Maybe(entry.cause.derive(tuple(made[1])))
+            yield _any_number(m, entry.cause, lambda: rest(0))
 
 
-def _perhaps(
-    m: "Machine", cause: Unknown, entries: Callable[[], Iterator[Any]], widen: bool = False
-) -> list[Any]:
-    either = m.either(cause, list, lambda: list(entries()), widen=widen)
+def _perhaps(m: "Machine", cause: Unknown, entries: Callable[[], Iterator[Any]]) -> list[Any]:
+    either = m.either(cause, list, lambda: list(entries()))
     return [weaken(entry, cause) for outcome in either for entry in outcome]
+
+
+def _any_number(m: "Machine", cause: Unknown, entries: Callable[[], Iterator[Any]]) -> Maybe:
+    made: list[Any] = []
+
+    def one_round() -> Flow:
+        made.extend(entries())
+        return NEXT
+
+    repeat(m, cause, one_round)
+    return Maybe(cause.derive(tuple(made)))
 
 
 def _element_stream(m: "Machine", node: Any, scope: Scope) -> Iterator[Any]:
@@ -126,7 +140,7 @@ def _generator(m: "Machine", node: cst.GeneratorExp, scope: Scope) -> Any:
 
 
 HANDLERS: dict[type, Callable[["Machine", Any, Scope], Any]] = {
-    cst.Tuple: lambda m, node, scope: collect(m, tuple, _elements(m, node, scope)),
+    cst.Tuple: _tuple,
     cst.List: lambda m, node, scope: collect(m, list, _elements(m, node, scope)),
     cst.Set: _set,
     cst.Dict: _dict,

@@ -40,8 +40,8 @@ def variable(m: "Machine", name: str, scope: Scope) -> Any:
         holder = holder.parent
     if name in BUILTIN_NAMES:
         return Symbol(f"builtins.{name}")
-    if name == "__name__":
-        return scope.module.name
+    if name in ("__name__", "__package__"):
+        return scope.module.name if name == "__name__" else scope.module.package
     return m.unknown(f"`{name}` is not defined")
 
 
@@ -128,7 +128,7 @@ def _binary(m: "Machine", node: cst.BinaryOperation, scope: Scope) -> Any:
 
 def _unary(m: "Machine", node: cst.UnaryOperation, scope: Scope) -> Any:
     value = m.evaluate(node.expression, scope)
-    if isinstance(node.operator, cst.Not):
+    if type(node.operator) is cst.Not:
         truth = m.truth(value)
         return truth.derive() if isinstance(truth, Unknown) else not truth
     if isinstance(node.operator, cst.BitInvert) and type(value) not in (int, bool, Unknown):
@@ -137,7 +137,7 @@ def _unary(m: "Machine", node: cst.UnaryOperation, scope: Scope) -> Any:
 
 
 def _boolean(m: "Machine", node: cst.BooleanOperation, scope: Scope) -> Any:
-    left, stops_at = m.evaluate(node.left, scope), isinstance(node.operator, cst.Or)
+    left, stops_at = m.evaluate(node.left, scope), type(node.operator) is cst.Or
     truth = m.truth(left)
     if not isinstance(truth, Unknown):
         return left if truth is stops_at else m.evaluate(node.right, scope)

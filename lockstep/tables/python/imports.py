@@ -30,7 +30,7 @@ def _bind(m: "Machine", scope: Scope, name: str, value: Any) -> None:
 def whole_modules(m: "Machine", node: cst.Import, scope: Scope) -> None:
     for alias in node.names:
         name = _dotted(alias.name)
-        m.modules.note_import(scope, _find(m, name, scope))
+        m.registries.note_import(scope.module, _find(m, name, scope))
         name = name if alias.asname else name.partition(".")[0]
         value = _find(m, name, scope) or outside(name)
         _bind(m, scope, _dotted(alias.asname.name) if alias.asname else name, value)
@@ -39,7 +39,7 @@ def whole_modules(m: "Machine", node: cst.Import, scope: Scope) -> None:
 def names_from(m: "Machine", node: cst.ImportFrom, scope: Scope) -> None:
     name, level = _dotted(node.module), len(node.relative)
     module = _find(m, name, scope, level)
-    m.modules.note_import(scope, module)
+    m.registries.note_import(scope.module, module)
     if level:
         name = ".".join(filter(None, (*scope.module.package.split(".")[: 1 - level or None], name)))
     if isinstance(node.names, cst.ImportStar):
@@ -48,11 +48,11 @@ def names_from(m: "Machine", node: cst.ImportFrom, scope: Scope) -> None:
     for alias in node.names:
         inner = _dotted(alias.name)
         if module:
-            m.modules.note_import(scope, m.modules.child(module, inner))
+            m.registries.note_import(scope.module, m.modules.child(module, inner))
         value = Lazy(module, inner) if module else outside(f"{name}.{inner}")
         if module and module.started and inner in module.names:
+            m.registries.share(module, inner)
             value = module.names[inner]
-            m.modules.share(module, inner)
         _bind(m, scope, _dotted(alias.asname.name) if alias.asname else inner, value)
 
 

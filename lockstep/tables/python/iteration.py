@@ -36,12 +36,13 @@ class View(v.Opaque):
 
 
 def iterate(m: "Machine", value: Any) -> Iterator[Any]:
-    for count, entry in enumerate(_entries(m, m.heap.current(value))):
+    is_simple = type(value) in (tuple, range)
+    for count, entry in enumerate(value if is_simple else _entries(m, m.heap.current(value))):
         m.spend(1)
         if count == MAX_ITEMS:
             yield Maybe(m.unknown(f"there are more than {MAX_ITEMS:,} items", value))
             return
-        yield m.heap.current(entry)
+        yield entry if type(entry) in v.SCALARS else m.heap.current(entry)
 
 
 def items(m: "Machine", value: Any) -> list[Any]:
@@ -54,12 +55,10 @@ def items(m: "Machine", value: Any) -> list[Any]:
 
 
 def _entries(m: "Machine", value: Any) -> Iterator[Any]:
-    if type(value) is tuple:
-        yield from value
-    elif isinstance(value, View):
-        yield from _viewed(m.heap.current(value.holds[0]), value.kind)
+    if isinstance(value, View):
+        yield from _viewed(m, m.heap.current(value.holds[0]), value.kind)
     elif isinstance(value, dict) or (isinstance(value, Partial) and value.kind is dict):
-        yield from _viewed(value, "keys")
+        yield from _viewed(m, value, "keys")
     elif isinstance(value, Unknown):
         yield from entries_of(value)
     elif isinstance(value, list):
@@ -75,16 +74,21 @@ def _entries(m: "Machine", value: Any) -> Iterator[Any]:
     elif isinstance(value, Stream):
         yield from _streamed(m, value)
     elif isinstance(value, v.Class) and value.members is not None:
-        yield from {id(member): member for member in value.members.values()}.values()
+        members = {id(member): member for member in value.members.values()}.values()
+        is_flag = any("Flag" in base for base in value.outside)
+        yield from (member for member in members if not is_flag or member.bit_count() == 1)
     else:
         yield Maybe(m.unknown(f"the items of {v.describe(value)} are not known", value))
 
 
-def _viewed(mapping: Any, kind: str) -> Iterator[Any]:
+def _viewed(m: "Machine", mapping: Any, kind: str) -> Iterator[Any]:
     def part(pair: Any) -> Any:
         return pair if kind == "items" else pair[kind == "values"]
 
     for entry in entries_of(mapping):
+        if type(mapping) is dict:  # The loop may have changed a value since.
+            doubt = m.heap.doubts.get(id(mapping))
+            entry = entry[0], mapping.get(entry[0]) if doubt is None else doubt.derive(doubt)
         is_sure = type(entry) is not Maybe
         yield part(entry) if is_sure else Maybe(entry.cause, tuple(map(part, entry.items)))
 
@@ -101,6 +105,8 @@ def _streamed(m: "Machine", stream: Stream) -> Iterator[Any]:
             if type(entry) is Maybe:
                 stream.spoilt = entry.cause
             yield entry
+    except ValueError:  # It takes from itself, or is a strict `zip` of unequal lengths.
+        raise m.fail("ValueError") from None
     except (v.ExhaustedError, RecursionError):
         stream.spoilt = m.unknown("an iterator takes too many steps")
         raise
@@ -112,9 +118,9 @@ def in_order(members: Any) -> list[Any]:
 
 
 def _is_numeric(value: Any) -> bool:
-    if isinstance(value, tuple | frozenset):
-        return all(map(_is_numeric, value))
-    return isinstance(value, int | float)
+    if isinstance(value, (int, float)):
+        return True
+    return isinstance(value, (tuple, frozenset)) and all(map(_is_numeric, value))
 
 
 def sort_key(value: Any) -> tuple[Any, ...]:
@@ -123,7 +129,7 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     if isinstance(value, str):
         return 1, str.__str__(value)
     if isinstance(value, tuple):
-        return 2, [sort_key(item) for item in value]
+        return 2, [(0, item) if type(item) is int else sort_key(item) for item in value]
     if isinstance(value, frozenset):
         return 3, sorted(map(sort_key, value))
     if isinstance(value, Object):

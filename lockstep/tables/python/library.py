@@ -1,18 +1,18 @@
 """Calls of symbols: the part of the standard library that tables are built with."""
 
 import builtins
-import copy
 import itertools
 import math
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lockstep.tables.python import attributes, builtin_functions, classes, mappings
 from lockstep.tables.python import values as v
-from lockstep.tables.python.iteration import MAX_ITEMS, Stream, items, iterate, leaves
-from lockstep.tables.python.objects import Instance
+from lockstep.tables.python.iteration import Stream, items, iterate, leaves
+from lockstep.tables.python.objects import Instance, Record
 from lockstep.tables.python.operators import TOO_LARGE, checked
 from lockstep.tables.python.values import Arguments, Symbol, UndecidedError, Unknown
 
@@ -20,8 +20,21 @@ if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
 Model = Callable[["Machine", Arguments], Any]
-BUILTIN_NAMES = frozenset(name for name in vars(builtins) if not name.startswith("_"))
-_HARMLESS = ("logging.", "warnings.", "typing.", "os.", "re.", "math.", "json.", "pprint.")
+BUILTIN_NAMES = frozenset(name for name in vars(builtins) if name[0] != "_") | {"__import__"}
+_HARMLESS = frozenset(
+    (
+        "dataclasses",
+        "json",
+        "logging",
+        "math",
+        "os",
+        "pathlib",
+        "pprint",
+        "re",
+        "typing",
+        "warnings",
+    )
+)
 _READERS = frozenset(f"builtins.{name}" for name in ("print", "id", "hash", "callable", "open"))
 
 
@@ -29,11 +42,15 @@ def call(m: "Machine", function: Symbol, given: Arguments) -> Any:
     given.values = [m.heap.current(value) for value in given.values]
     if model := _MODELS.get(function.name):
         outcome = m.attempt(lambda: (model(m, given),), *given.everything())
-        return outcome if isinstance(outcome, Unknown) else outcome[0]
-    result = m.unknown(f"{v.describe(function)} is outside the tree", *given.everything())
-    if function.name not in _READERS and not function.name.startswith(_HARMLESS):
-        m.escape(result, result)
-    return result
+        if not isinstance(outcome, Unknown):
+            return outcome[0]
+    else:
+        outcome = m.unknown(f"{v.describe(function)} is outside the tree", *given.everything())
+        if function.name not in _READERS and function.name.partition(".")[0] not in _HARMLESS:
+            m.escape(outcome, outcome)
+    # Even code that changes nothing itself may call what it is given.
+    m.escape(outcome, *(x for x in given.everything() if isinstance(x, v.CALLABLE)))
+    return outcome
 
 
 def _on_numbers(function: Callable[..., Any]) -> Model:
@@ -65,35 +82,44 @@ def _field(m: "Machine", given: Arguments) -> v.Field:
 
 
 def _as_dict(m: "Machine", value: Any) -> Any:
+    m.spend(1)
+    value = m.heap.current(value)
     if isinstance(value, Instance) and value.cls.fields:
         result = m.heap.new({k: _as_dict(m, m.attribute(value, k)) for k in value.cls.fields})
         m.heap.places(result).update(value.names.places)
         return result
     if type(value) in (list, tuple):
         return type(value)(_as_dict(m, item) for item in items(m, value))
-    return _deep_copy(m, value)
+    if type(value) is dict:
+        return m.heap.new({key: _as_dict(m, item) for key, item in value.items()})
+    return _copy(m, value, {})
 
 
-def _deep_copy(m: "Machine", value: Any, shallow: bool = False) -> Any:
+def _copy(m: "Machine", value: Any, made: dict[int, Any] | None) -> Any:
+    """`made` has the copies so far, so that what is shared stays so. Without it, it is shallow."""
     m.spend(1)
     value = m.heap.current(value)
+    if made is not None and id(value) in made:
+        return made[id(value)]
 
     def inner(item: Any) -> Any:
-        return item if shallow else _deep_copy(m, item)
+        return item if made is None else _copy(m, item, made)
 
+    twin = value.derive(value) if isinstance(value, Unknown) else value
     if type(value) is dict:
-        result = mappings.merged(m, value)
-        result.update({key: inner(item) for key, item in value.items()})
-        return result
-    if type(value) in (list, tuple, set):
-        return m.heap.new(type(value)(map(inner, value)))
-    if type(value) is Instance and value.cls.members is None:
+        twin = mappings.merged(m, value)
+        twin.update({key: inner(item) for key, item in value.items()})
+    elif type(value) in (list, tuple, set):
+        twin = m.heap.new(type(value)(map(inner, items(m, value))))
+    elif isinstance(value, Instance | Record) and value.cls.members is None:
         value.require_default("__copy__", "__deepcopy__", "__reduce__")
-        twin = copy.copy(value).start(value.cls, value.place)
-        twin.names.update({key: inner(item) for key, item in value.names.items()})
+        parts = {key: inner(item) for key, item in value.names.items()}
+        twin = Record(parts.values()) if isinstance(value, Record) else Instance()
+        twin.start(value.cls, value.place).names.update(parts)
         twin.names.places.update(value.names.places)
-        return twin
-    return value.derive(value) if isinstance(value, Unknown) else value
+    if made is not None:
+        made[id(value)] = twin
+    return twin
 
 
 def _wrapped(kind: str) -> Model:
@@ -125,12 +151,16 @@ def _chain(m: "Machine", iterables: list[Any]) -> Stream:
 
 def _combinatoric(function: Callable[..., Any]) -> Model:
     def run(m: "Machine", given: Arguments) -> Stream:
+        def paid(made: Iterator[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+            for item in made:
+                m.spend(len(item) // 4)
+                yield item
+
         values = [x if type(x) is int else items(m, x) for x in given.values]
         counts = [x for x in (*values, *given.keywords.values()) if type(x) is int]
         if max(counts, default=0) > 64:
             raise UndecidedError(TOO_LARGE)
-        made = function(*values, **given.keywords)
-        return Stream(m, itertools.islice(made, MAX_ITEMS + 1), *values)
+        return Stream(m, paid(function(*values, **given.keywords)), *values)
 
     return run
 
@@ -138,11 +168,13 @@ def _combinatoric(function: Callable[..., Any]) -> Model:
 def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
     name, listed = given.values
     fields = listed.replace(",", " ").split() if isinstance(listed, str) else items(m, listed)
-    names = [str(field[0] if type(field) is tuple else field) for field in fields]
+    names = [field[0] if type(field) is tuple else field for field in fields]
+    if any(type(word) is not str for word in (name, *names)):
+        raise UndecidedError("the names of a named tuple are not known")
     defaults = dict(
         zip(names[::-1], items(m, given.keywords.get("defaults") or ())[::-1], strict=False)
     )
-    cls = v.Class(str(name), v.Names(), outside=frozenset({"typing.NamedTuple"}))
+    cls = v.Class(name, v.Names(), outside=frozenset({"typing.NamedTuple"}))
     cls.fields = {n: v.Field(m.here, (defaults[n],) if n in defaults else ()) for n in names}
     return cls
 
@@ -176,14 +208,34 @@ def _getter(get: Callable[["Machine", Any, Any], Any]) -> Model:
 
 
 def _import_module(m: "Machine", given: Arguments) -> Any:
-    (name,) = given.values[:1]
-    if not isinstance(name, str) or name.startswith("."):
-        raise UndecidedError("this import is not followed")
+    name, package = (*given.values, given.keywords.get("package"))[:2]
+    if isinstance(name, str) and isinstance(package, str) and name.startswith("."):
+        name = package + name
+    if not isinstance(name, str) or not all(map(str.isidentifier, name.split("."))):
+        return _unseen_import(m, given)
     m.risks += 1
-    module = m.modules.find(name, m.modules.importer(m.here[0]), 0)
+    module = m.modules.find(name, importer := m.modules.importer(m.here[0]), 0)
     if module:
+        if importer in m.registries.watched:
+            m.registries.watched.add(module)
         m.modules.load(module)
     return module or Symbol(name)
+
+
+def _unseen_import(m: "Machine", _: Arguments) -> Unknown:
+    cause = m.unknown("this import is not followed")
+    m.registries.note_unseen_import(m.modules.importer(m.here[0]), cause)
+    return cause
+
+
+def _wraps(_: "Machine", outer: Arguments) -> v.Native:
+    def rename(given: Arguments) -> Any:
+        wrapped, wrapper = outer.values[0], given.values[0]
+        if not isinstance(wrapped, v.Function) or not isinstance(wrapper, v.Function):
+            raise UndecidedError("this use of `wraps` is not followed")
+        return replace(wrapper, name=wrapped.name)
+
+    return v.Native("wraps", rename)
 
 
 # Namespaces are compared by their attributes, which is not followed.
@@ -202,19 +254,20 @@ _MODELS: dict[str, Model] = {
     **dict.fromkeys(("functools.cache", "functools.lru_cache"), _cache),
     **dict.fromkeys(("builtins.object.__setattr__", "builtins.setattr"), _force_attribute),
     **dict.fromkeys(("collections.namedtuple", "typing.NamedTuple"), _named_tuple),
+    "builtins.__import__": _unseen_import,
     "builtins.dict.fromkeys": builtin_functions.from_keys,
     "collections.OrderedDict": builtin_functions.MODELS["dict"],
-    "copy.copy": lambda m, given: _deep_copy(m, given.values[0], shallow=True),
-    "copy.deepcopy": lambda m, given: _deep_copy(m, given.values[0]),
+    "copy.copy": lambda m, given: _copy(m, given.values[0], None),
+    "copy.deepcopy": lambda m, given: _copy(m, given.values[0], {}),
     "dataclasses.asdict": lambda m, given: _as_dict(m, given.values[0]),
     "dataclasses.dataclass": _dataclass,
     "dataclasses.field": _field,
     "dataclasses.replace": lambda m, given: classes.replaced(m, given),
     "enum.auto": lambda *_: classes.AUTO,
-    "functools.cached_property": _wrapped("property"),
+    "functools.cached_property": _wrapped("cached_property"),
     "functools.partial": _partial,
     "functools.reduce": _reduce,
-    "functools.wraps": lambda m, _: v.Native("wraps", partial(_first, m)),
+    "functools.wraps": _wraps,
     "importlib.import_module": _import_module,
     "itertools.chain": lambda m, given: _chain(m, given.values),
     "itertools.chain.from_iterable": lambda m, given: _chain(m, items(m, given.values[0])),

@@ -9,6 +9,7 @@ from lockstep.tables.python import attributes, calls, expressions, statements, t
 from lockstep.tables.python.flow import Flow
 from lockstep.tables.python.heap import Changes, Heap
 from lockstep.tables.python.modules import Modules
+from lockstep.tables.python.registries import Registries
 from lockstep.tables.python.values import (
     SCALARS,
     Arguments,
@@ -35,6 +36,7 @@ class Machine:
     def __init__(self, facts: Facts) -> None:
         self.heap: Heap = Heap(self.spend)
         self.modules = Modules(self, facts)
+        self.registries = Registries(self)
         self.here: Place = ("", 1)
         self.steps, self.deadline = 0, MAX_STEPS
         self.limit = MAX_STEPS
@@ -52,8 +54,8 @@ class Machine:
         """The step at which the oldest iterator that the current call has used was made."""
         self.results: dict[tuple[Any, ...], tuple[int, Any]] = {}
         """Of calls that changed nothing, with the version of the heap that they hold for."""
-        self.called: set[tuple[str, str]] = set()
-        """The path and name of each function that has run."""
+        self.called: set[Any] = set()
+        """The node of each function that has run."""
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -81,7 +83,8 @@ class Machine:
         return self.apply(function, Arguments(list(values)))
 
     def apply(self, function: Any, arguments: Arguments) -> Any:
-        return self.heap.current(calls.apply(self, function, arguments))
+        result = calls.apply(self, function, arguments)
+        return result if type(result) in SCALARS else self.heap.current(result)
 
     def attribute(self, value: Any, name: str) -> Any:
         return self.heap.current(attributes.load(self, value, name))

@@ -90,7 +90,7 @@ def _native(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:
         "pop",
         list,
     ):
-        held = list(receiver) if isinstance(receiver, dict) else receiver
+        held = items(m, receiver) if isinstance(receiver, dict | range) else receiver
         require_distinct(leaves(m, values[:1] if name == "pop" else values), leaves(m, held))
     if (name, type(receiver)) == ("pop", set) and len(receiver) > 1:
         raise UndecidedError("a set has no first item")
@@ -116,6 +116,8 @@ def _require_small_text(m: "Machine", text: Any, name: str, values: Any, keyword
         size += len(text) * len(parts)
     elif name == "replace" and len(values) > 1:
         size = text.count(values[0]) * len(values[1])
+    elif name.endswith("strip"):
+        m.spend(len(text) * size // 1024)
     elif name in _PADDERS:
         size = max((part for part in parts if isinstance(part, int)), default=0)
     elif name in ("encode", "decode") and parts not in ([], ["utf-8"], ["ascii"]):

@@ -4,7 +4,6 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterator
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from lockstep.errors import UnreadableError
@@ -12,14 +11,11 @@ from lockstep.facts import Facts
 from lockstep.tables.python import taint
 from lockstep.tables.python.source import Source, Span, UnparsedError
 from lockstep.tables.python.values import (
-    MUTABLE,
-    Function,
     Lazy,
     Module,
     RaisedError,
     Scope,
     Symbol,
-    Unknown,
     describe,
 )
 from lockstep.text import refuse_merge_markers
@@ -39,18 +35,18 @@ class Modules:
         self._tops: dict[tuple[str, str], Module | None] = {}
         self._loading = 0
         self._following: list[Lazy] = []
-        self._shared: dict[tuple[Module, str], int] = {}
         self._mains: list[Module] = []
-        self._watched: list[Module] = []
-        self._skipped: dict[Module, Unknown | None] = {}
-        """What the watched modules import, and why they may not."""
 
     def main(self, path: str) -> Module:
         """The table's own module. Unlike the others, it has to be readable."""
         module = self.at(path)
         if module not in self._mains:
             self._mains.append(module)
-            self._watched.append(module)
+            self._m.registries.watched.add(module)
+            folder = module.stem
+            while folder := posixpath.dirname(folder):  # Its packages are imported first.
+                if self.facts.exists(package := f"{folder}/__init__.py"):
+                    self._m.registries.note_import(module, self.at(package))
         self.load(module)
         return module
 
@@ -179,69 +175,16 @@ class Modules:
     def attribute(self, module: Module, name: str) -> Any:
         self.load(module)
         if name in module.names:
+            self._m.registries.share(module, name)
             value = module.names[name]
-            self.share(module, name)
             return self.follow(value) if isinstance(value, Lazy) else value
         if child := self.child(module, name):
             return child
         if module.failure is not None:
             return module.failure.derive()
-        if name == "__name__":
-            return module.name
+        if name in ("__name__", "__package__"):
+            return module.name if name == "__name__" else module.package
         if module.is_open or module.path is None or "__getattr__" in module.names:
             self._m.risks += 1
             return Symbol(f"{module.name}.{name}")
         raise self._m.fail("AttributeError")
-
-    def note_import(self, scope: Scope, module: Module | None) -> None:
-        if module and scope.module in self._watched:
-            in_doubt = self._m.forks or self._m.trying
-            why = self._m.unknown(f"`{module.name}` may not be imported") if in_doubt else None
-            self._skipped.setdefault(module, why)
-
-    def share(self, owner: Module, name: str) -> None:
-        """Other modules can change a container, so follow the skipped imports that might."""
-        value = owner.names.get(name)
-        value = value.owner if isinstance(value, Unknown) else value
-        if type(value) not in MUTABLE or self._shared.get((owner, name)) == len(self._skipped):
-            return
-        self._shared[owner, name] = len(self._skipped)
-        words = [name, *(function.name for function in self.changers(owner, name))]
-        mention = re.compile(rf"\b(?:{'|'.join(words)})\b")
-        while module := next((m for m in self._skipped if self._may_change(m, mention)), None):
-            self._watched.append(module)
-            if (doubt := self._skipped[module]) is None:
-                self.load(module)
-            else:
-                self._m.either(doubt, lambda: None, partial(self.load, module))
-
-    def _may_change(self, module: Module, mention: re.Pattern[str]) -> bool:
-        if module.started or module.path is None:
-            return False
-        try:
-            return module.is_package or bool(mention.search(self.facts.text(module.path)))
-        except UnreadableError:
-            return False
-
-    def idle_changers(self, value: Any) -> Iterator[Function]:
-        """The functions that change a container, and that nothing has been seen to call."""
-        cell = value.owner if isinstance(value, Unknown) else value
-        if type(cell) not in MUTABLE:
-            return
-        for module in filter(None, list(self._by_stem.values())):
-            for name in [name for name, held in module.names.items() if held is cell]:
-                for function in self.changers(module, name):
-                    if (module.path, function.name) not in self._m.called:
-                        yield function
-
-    def changers(self, module: Module, name: str) -> list[Function]:
-        """The module's functions that change one of its variables."""
-        if module.scope is None:
-            return []
-        source, found = module.scope.source, []
-        for value in module.names.values():
-            if isinstance(value, Function) and value.node in source.cut:
-                text = source.text_of(value.node)
-                if name in text and name in taint.mentions(text).changed:
-                    found.append(value)
-        return found

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
 MAX_BITS = 4096
+_HASH_BITS = 64
 BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
     "Subtract": operator.sub,
@@ -56,7 +57,10 @@ def binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
         return m.heap.collect(list if list in kinds else tuple, joined)
     if name == "BitOr" and kinds - {Unknown} == {dict}:
         return mappings.merged(m, left, right)
-    return checked(m, m.attempt(lambda: _binary(m, name, left, right), left, right))
+    result = m.attempt(lambda: _binary(m, name, left, right), left, right)
+    if Instance in kinds and isinstance(result, Unknown):  # The operator is overloaded.
+        m.escape(result, left, right)
+    return checked(m, result)
 
 
 def _binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
@@ -97,9 +101,12 @@ def checked(m: "Machine", result: Any) -> Any:
     if isinstance(result, (*_SEQUENCES, dict, set, frozenset)):
         m.spend(len(result) // 16)
         return m.unknown(TOO_LARGE, result) if len(result) > MAX_ITEMS else result
-    if isinstance(result, complex) or (isinstance(result, int) and result.bit_length() > MAX_BITS):
-        return m.unknown(TOO_LARGE)
-    return result
+    number = result.stop - result.start if type(result) is range else result
+    bits = number.bit_length() if isinstance(number, int) else 0
+    if bits > _HASH_BITS:  # Many of these can share one hash, which makes a set quadratic.
+        m.spend(500)
+    is_large = bits > (_HASH_BITS if type(result) is range else MAX_BITS)
+    return m.unknown(TOO_LARGE) if is_large or isinstance(result, complex) else result
 
 
 def require_printable(m: "Machine", value: Any) -> int:
@@ -119,9 +126,11 @@ def require_printable(m: "Machine", value: Any) -> int:
 def require_small_format(m: "Machine", template: str | bytes, arguments: Any) -> None:
     text = template if isinstance(template, str) else template.decode("latin-1")
     fields = text.count("%") + text.count("{")
-    if re.search(r"(?:^|%|\{[^{}]*:)[^\w{}%]{0,4}\d{4}|%[^a-zA-Z%]{0,9}\*", text):
-        raise UndecidedError(TOO_LARGE)
-    if require_printable(m, arguments) * fields > 10 * MAX_ITEMS or re.search(r"\d{7}", text):
+    widths = sum(10 ** min(len(digits), 9) for digits in re.findall(r"\d+", text))
+    m.spend(len(text) // 16)
+    if require_printable(m, arguments) * fields + widths > 10 * MAX_ITEMS or (
+        "%" in text and "*" in text  # A width that is an argument.
+    ):
         raise UndecidedError(TOO_LARGE)
 
 
@@ -179,6 +188,7 @@ def _contains(m: "Machine", container: Any, item: Any) -> bool:
     if isinstance(container, str | bytes) or (type(container) is range and type(item) is int):
         if isinstance(item, Unknown):
             item.refuse()
+        m.spend(0 if type(container) is range else len(container) // 64)
         return item in container
     if isinstance(item, IntMember) and isinstance(container, int):
         return item & container == item
@@ -208,6 +218,10 @@ def subscript(m: "Machine", value: Any, index: Any) -> Any:
         return mappings.lookup(m, value.members, index)
     if isinstance(value, Symbol) and value.name.startswith(("typing.", "builtins.")):
         return value
+    if v.is_same_symbol(value, "sys.modules") and isinstance(index, str):
+        module = m.modules.find(index, m.modules.importer(m.here[0]), 0)
+        if module and module.started:
+            return module
     if isinstance(value, Instance | Stream | Symbol):
         return m.unknown(f"an item of {v.describe(value)} is not known", value)
     if isinstance(value, Unknown):

@@ -15,6 +15,7 @@ from lockstep.tables.python.values import Partial, Place, Unknown
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
 
+_INTEGERS = frozenset({int})
 _MOST_VALUES = 2_000_000
 _MOST_IN_A_NAME = 2_000
 _MOST_IN_A_FIELD = 200_000
@@ -67,6 +68,9 @@ class Flattener:
         self._left -= 1 + (len(value) // 64 if isinstance(value, str) else 0)
         if type(value) is int or value is None or type(value) is bool:
             return value
+        if type(value) is tuple and len(value) < 9 and _INTEGERS.issuperset(map(type, value)):
+            self._left -= len(value)  # A shape, of which a row may have thousands.
+            return list(value)
         if field is not None:
             self._floor = max(self._left - _MOST_IN_A_FIELD, 0)
         if self._left < self._floor or depth > MAX_DEPTH:
@@ -75,16 +79,7 @@ class Flattener:
         if isinstance(value, v.Class) and depth:
             return value.name
         if parts := fields_of(self._m, value):
-            result = {}
-            for key, part in parts[0].items():
-                name = key if type(key) is str else spell(self._flatten(key, depth + 2, None, {}))
-                inner = None if field is None else f"{field}.{name}".lstrip(".")
-                if inner and key in parts[1]:
-                    places[inner] = parts[1][key]
-                result[name] = self._flatten(part, depth + 1, inner, places)
-                if self._left < (self._floor if field is None else -_MOST_IN_A_FIELD):
-                    return {"unknown": "the value is too large"}
-            return result
+            return self._fields(parts, depth, field, places)
         if not isinstance(value, tuple | list | set | frozenset | range):
             return _leaf(value)
         ordered = sorted(value, key=sort_key) if isinstance(value, set | frozenset) else value
@@ -95,6 +90,20 @@ class Flattener:
                 return {"unknown": "the value is too large"}
         return found
 
+    def _fields(self, parts: Any, depth: int, field: str | None, places: dict[str, Place]) -> Any:
+        result = {}
+        for key, part in parts[0].items():
+            name = (
+                _leaf(key) if type(key) is str else spell(self._flatten(key, depth + 2, None, {}))
+            )
+            inner = None if field is None else f"{field}.{name}".lstrip(".")
+            if inner and key in parts[1]:
+                places[inner] = parts[1][key]
+            result[name] = self._flatten(part, depth + 1, inner, places)
+            if self._left < (self._floor if field is None else -_MOST_IN_A_FIELD):
+                return {"unknown": "the value is too large"}
+        return result
+
 
 def _leaf(value: Any) -> Any:
     if isinstance(value, Unknown):
@@ -104,7 +113,7 @@ def _leaf(value: Any) -> Any:
         return value.names["value"] if is_constant else f"{value.cls.name}.{value.names['name']}"
     if isinstance(value, v.Symbol | v.Module):
         return value.name.removeprefix("builtins.")
-    if isinstance(value, v.Function | v.Bound | v.Native | v.Wrapped):
+    if isinstance(value, v.CALLABLE):
         return {"unknown": A_FUNCTION}
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import fields
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ _COLON = re.compile(r"[()\[\]{}:]")
 _LINK = re.compile(r"""[-+*/%&|^~<>.@!,;\n()\[\]{}"']|\b(?:if|not|and|or|lambda|for|await)\b""")
 _FORMATTED = re.compile(r"""(?i)\b(?:r?[ft]|[ft]r)["']s*""")
 _WORD = re.compile(r"\w")
-_LEAVES = (cst.Name, cst.Integer, cst.Float, cst.Imaginary, cst.SimpleString)
+_LEAVES = frozenset({cst.Name, cst.Integer, cst.Float, cst.Imaginary, cst.SimpleString})
 _SILENT = re.compile(r"whitespace|[lr](?:par|brac)|lines|comma|semicolon|header|footer|operator$")
 # Elsewhere the fields of a node are declared in the order of the source.
 _ORDERS: dict[type, tuple[str, ...]] = {
@@ -54,15 +55,17 @@ class Source:
         self.path = path
         self.code, self.skeleton, _ = lexer.layers(f"\n{text}\n", "python")
         self._starts = [match.end() for match in re.finditer("\n", self.code)]
-        self.lines: dict[cst.CSTNode, int] = {}
+        self.places: dict[int, Place] = {}
+        """By the `id` of a node, since hashing one is slow."""
         self._bodies = list(self._outer_bodies())
         self.cut: dict[cst.CSTNode, Span] = {}
         """For each function that was parsed without its body, where that is."""
         self.generators: set[cst.CSTNode | None] = set()
+        """Of the functions whose bodies have been parsed."""
         self._parsed: dict[Span, list[Any]] = {}
 
     def place(self, node: cst.CSTNode) -> Place:
-        return self.path, self.lines.get(node, 1)
+        return self.places[id(node)]
 
     def place_at(self, offset: int) -> Place:
         return self.path, bisect_right(self._starts, offset)
@@ -97,10 +100,6 @@ class Source:
             self._parsed[span] = list(holder.body.body)
             _Walk(self, span, [], function).visit_all(self._parsed[span])
         return self._parsed[span]
-
-    def yields(self, function: cst.FunctionDef) -> bool:
-        """Whether it is a generator. Ask once its body has been parsed."""
-        return function in self.generators
 
     def text_of(self, node: cst.CSTNode) -> str:
         """The code of a node, or of the body of a function that was cut."""
@@ -148,30 +147,35 @@ class _Walk:
         self._at, self._end = span
 
     def visit_all(self, nodes: Any) -> int:
-        lines = [self._visit(node) for node in nodes if isinstance(node, cst.CSTNode)]
-        return next(filter(None, lines), 0)
+        """Gives the line of the first leaf, or 0."""
+        first = 0
+        for node in nodes:
+            line = self._visit(node)
+            first = first or line
+        return first
 
     def _visit(self, node: Any) -> int:
         source, kind, line = self._source, node.__class__, 0
-        outer = self._function
-        if kind is cst.FunctionDef:
-            self._function = node
-        elif kind is cst.Yield:
-            source.generators.add(outer)
         if kind in _LEAVES:
             line = self._find(node.value)
+        elif (children := _fields(kind)) is None:
+            return self.visit_all(node) if kind is tuple or kind is list else 0
         else:
-            for field in _fields(kind):
-                if field == "body" and kind is cst.FunctionDef and self._skip_body(node):
-                    continue
+            outer = self._function
+            if kind is cst.FunctionDef:
+                self._function = node
+            elif kind is cst.Yield:
+                source.generators.add(outer)
+            for field in children:
                 inner = getattr(node, field)
-                found = self.visit_all(inner if isinstance(inner, list | tuple) else (inner,))
-                line = line or found
-        self._function = outer
-        source.lines[node] = line or source.place_at(self._at)[1]
+                if inner and not (field == "body" and node is self._function and self._skip(node)):
+                    found = self._visit(inner)
+                    line = line or found
+            self._function = outer
+        source.places[id(node)] = (source.path, line) if line else source.place_at(self._at)
         return line
 
-    def _skip_body(self, node: cst.FunctionDef) -> bool:
+    def _skip(self, node: cst.FunctionDef) -> bool:
         if body := next(self._bodies, None):
             self._source.cut[node], self._at = body, body.end
         return body is not None
@@ -188,8 +192,10 @@ class _Walk:
 
 
 @cache
-def _fields(kind: Any) -> tuple[str, ...]:
-    return _ORDERS.get(kind) or tuple(f for f in kind.__dataclass_fields__ if not _SILENT.search(f))
+def _fields(kind: Any) -> tuple[str, ...] | None:
+    if not issubclass(kind, cst.CSTNode):
+        return None
+    return _ORDERS.get(kind) or tuple(f.name for f in fields(kind) if not _SILENT.search(f.name))
 
 
 @cache
@@ -209,7 +215,7 @@ def _refuse_if_deep(text: str) -> None:
     """LibCST recurses in native code, and dies, on deep nesting and on long chains."""
     if len(text) > MAX_PIECE:
         raise UnparsedError(f"has more than {MAX_PIECE:,} characters")
-    if len(text) <= MAX_DEPTH:
+    if len(text) <= MAX_CHAIN and sum(map(text.count, "([{")) < MAX_DEPTH:
         return
     skeleton = lexer.layers(text, "python").skeleton
     margins = {len(line[1]) for line in _LINE.finditer(skeleton)}

@@ -27,7 +27,7 @@ _IN_PLACE: dict[tuple[type, str], str] = {
 
 def run_block(m: "Machine", block: Any, scope: Scope) -> Flow:
     """`block` is a list of statements, or a node that has one as its body."""
-    nodes = block if isinstance(block, list | tuple) else block.body
+    nodes = getattr(block, "body", block)
     for position, node in enumerate(nodes):
         m.spend(1)
         m.here = scope.source.place(node)

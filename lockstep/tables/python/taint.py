@@ -21,8 +21,9 @@ MUTATORS = frozenset(
     | {"difference_update", "symmetric_difference_update"}
 )
 _SETTERS = frozenset({"setattr", "__setattr__", "delattr"})
-_STORE = r"[ \t]*(?:[-+*/%&|^]|//|\*\*|<<|>>)?=(?!=)"
-_PATH = r"(?:\[[^\n]{0,200}?\]|\.\w+){1,8}"
+_STORE = r"[ \t]{0,99}+(?:[-+*/%&|^]|//|\*\*|<<|>>)?=(?!=)"
+_INDEX = r"\[(?:[^][\n]++|\[(?:[^][\n]++|\[[^][\n]*+\])*+\])*+\]"
+_PATH = rf"(?:{_INDEX}|\.\w++){{1,8}}"
 _CHANGED = re.compile(
     rf"\b(\w++)(?=(?:{_PATH})?\.(?:{'|'.join(sorted(MUTATORS))})\(|{_PATH}{_STORE}|[ \t]*[+|]=)"
     r"|\bdel (\w+)"
@@ -32,7 +33,7 @@ _READ = re.compile(
     r"(\bfor\b[^\n]{0,200}?\bin \w+)|\bin \w+\b(?![.\[(])|\b(?:len|sorted|set|frozenset)\(\w+\)"
 )
 _TARGETS = re.compile(
-    rf"^[^\n=]*?(?={_STORE})(?:{_STORE}[^\n=]*(?={_STORE}))*|\bfor\b[^\n]*?\bin\b|\b\w+ *:="
+    rf"^[^\n=]*?(?={_STORE})(?:{_STORE}[^\n=]*(?={_STORE}))*|\bfor\b[^\n]{{0,999}}?\bin\b|\b\w+ *:="
     r"|\b(?:as|def|class) +\w+|\b(?:del|case)\b[^\n]*|\bimport\b(?: *\([^)]*|[^\n]*)",
     re.M,
 )
@@ -68,6 +69,8 @@ def forget_statement(m: "Machine", text: str, scope: Scope, cause: Unknown) -> N
     assigned += re.findall(r"^[ \t]*(\w+) *:[^\n]*=", text, re.M)
     if re.search(r"\bimport +\*|\b(?:globals|locals|vars|exec)\(", code):
         escape(m, cause, [scope])
+    if re.search(r"\bimport\b|import_module", code):
+        m.registries.note_unseen_import(scope.module, cause)
     for name in assigned:
         m.heap.bind(scope.outer.get(name, scope).names, name, cause.derive(*reached))
 

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 def deciding_place(node: Any, scope: Scope) -> Place:
     """Of an argument, a dict's entry or an assignment. A parameter is decided by the caller."""
     if type(node.value) is cst.Name:
-        for holder in scope.chain():
+        holder: Scope | None = scope
+        while holder:
             if holder.kind == "function" and node.value.value in holder.names.places:
                 return holder.names.places[node.value.value]
+            holder = holder.parent
     return scope.source.place(node)
 
 
@@ -52,6 +54,8 @@ def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | N
         _unpack(m, target.elements, value, scope)
     elif isinstance(target, cst.Attribute):
         attributes.store(m, m.evaluate(target.value, scope), target.attr.value, value, place)
+    elif not isinstance(target, cst.Subscript):
+        raise m.fail("SyntaxError")  # LibCST lets `*a = b` through.
     elif _is_globals(target.value):
         _store_global(m, target, value, scope)
     else:
@@ -63,6 +67,8 @@ def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any,
     """The value of a target, and a way to replace it, with its parts evaluated only once."""
     if isinstance(target, cst.Name):
         return m.evaluate(target, scope), lambda new, place: assign(m, target, new, scope, place)
+    if not isinstance(target, cst.Attribute | cst.Subscript):
+        raise m.fail("SyntaxError")
     holder = m.evaluate(target.value, scope)
     if isinstance(target, cst.Attribute):
         name = target.attr.value
@@ -72,18 +78,17 @@ def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any,
 
 
 def _unpack(m: "Machine", elements: Any, value: Any, scope: Scope) -> None:
-    parts = list(value) if type(value) is tuple else m.attempt(lambda: items(m, value), value)
-    kinds = list(map(type, elements))
+    parts = value if type(value) is tuple else m.attempt(partial(items, m, value), value)
     if isinstance(parts, Unknown):
         parts = [parts.derive(parts) for _ in elements]
-    elif cst.StarredElement in kinds and len(parts) >= len(elements) - 1:
-        star = kinds.index(cst.StarredElement)
+    elif cst.StarredElement in map(type, elements) and len(parts) >= len(elements) - 1:
+        star = list(map(type, elements)).index(cst.StarredElement)
         end = len(parts) - (len(elements) - star - 1)
-        parts[star:end] = [m.heap.new(parts[star:end])]
+        parts = [*parts[:star], m.heap.new(list(parts[star:end])), *parts[end:]]
     if len(parts) != len(elements):
         raise m.fail("ValueError")
-    for element, part in zip(elements, parts, strict=True):
-        assign(m, element.value, part, scope)
+    for position, element in enumerate(elements):
+        assign(m, element.value, parts[position], scope)
 
 
 def store_item(m: "Machine", container: Any, key: Any, value: Any, place: Place | None) -> None:
@@ -119,7 +124,7 @@ def delete(m: "Machine", target: Any, scope: Scope) -> None:
         gone = m.unknown("the attribute was deleted")
         attributes.store(m, m.evaluate(target.value, scope), target.attr.value, gone, None)
     else:
-        for element in target.elements:
+        for element in getattr(target, "elements", ()):
             delete(m, element.value, scope)
 
 

@@ -248,6 +248,9 @@ class Class(Opaque):
         return next((owner for owner in (self, *self.ancestors) if name in owner.names), None)
 
 
+CALLABLE = (Function, Wrapped, Bound, Native)
+
+
 def is_same_symbol(value: Any, name: str) -> bool:
     return isinstance(value, Symbol) and value.name == name
 
