@@ -230,11 +230,26 @@ class Comparison:
                 function = self.source.function_of(edit)
                 key = (function and self.now.functions.get(function), *self._keys(edit, function))
                 same = unclaimed.get(key)
-                if same and (risk_of(edit) is not BARRIER or _stand_alike(edit, same[0])):
+                if same and self._is_same_place(edit, same[0]):
                     theirs = same.pop(0)
                     self.footings[edit] = Footing(footing.ground, "ported", theirs.new)
                     if edit.new and theirs.new:
                         self._present[edit.new] = theirs.new
+
+    def _is_same_place(self, ours: Edit, theirs: Edit) -> bool:
+        """An addition may be elsewhere in its block, but a barrier is only as good as its place."""
+        if ours.old:
+            return True
+        stretch = self.now.stretch(ours.statement.function)
+        around = zip(
+            _old_neighbours(ours, self.source), _old_neighbours(theirs, self.sibling), strict=True
+        )
+        if any(stretch.renamed(first) == stretch.neutral(second) for first, second in around):
+            return True
+        host = next(filter(None, map(self.source.then, ours.statement.ancestors())), None)
+        there = next(filter(None, map(self.sibling.then, theirs.statement.ancestors())), None)
+        wanted = host and self.then.partner(host)
+        return risk_of(ours) is not BARRIER and wanted in (None, there)
 
     def _match_moves(self) -> None:
         """Moving a block down is moving its neighbour up; each member may be read either way."""
@@ -259,10 +274,9 @@ class Comparison:
         return self.then.is_shared(old)
 
 
-def _stand_alike(ours: Edit, theirs: Edit) -> bool:
-    """A barrier is only as good as its place."""
-    first, second = (
-        [s.tokens for s in at.document.statements[max(at.index - 1, 0) : at.index + 2]]
-        for at in (ours.statement, theirs.statement)
-    )
-    return first[0] == second[0] or first[-1] == second[-1]
+def _old_neighbours(added: Edit, revision: Revision) -> list[Key]:
+    """The tokens of the nearest statements, before it and after, that were there already."""
+    statements, index = added.statement.document.statements, added.statement.index
+    sides = range(index - 1, -1, -1), range(index + 1, len(statements))
+    kept = ((statements[at] for at in side if revision.then(statements[at])) for side in sides)
+    return [next((statement.tokens for statement in side), ("",)) for side in kept]

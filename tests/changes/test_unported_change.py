@@ -87,6 +87,14 @@ def test_a_barrier_at_another_place_is_no_port(tree):
     assert {finding["target"] for finding in tree.loud()} == {"sm90", "sm100"}
 
 
+def test_a_guard_in_another_block_is_no_port(tree):
+    source, sibling = family(tree, "py")
+    guard = "{0}if row >= width:\n{0}    return\n"
+    tree.edit(source, "        gpu.trace", guard.format(" " * 8) + "        gpu.trace")
+    tree.edit(sibling, "    tile = load", guard.format(" " * 4) + "    tile = load")
+    assert {finding["target"] for finding in tree.loud()} == {"sm90", "sm100"}
+
+
 def test_contrary_edits_are_one_warning(tree):
     source, sibling = family(tree, "cu")
     [finding] = tree.edit(source, "= 64", "= 128").edit(sibling, "= 64", "= 182").loud()
