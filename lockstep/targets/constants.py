@@ -46,6 +46,7 @@ _CAST = re.compile(
 _VALUE = re.compile(r"\s*+(?:=(?!=)|\{)([^;,}]{1,2000}+)")
 _ALIAS = re.compile(r"\s*+=([^;]{1,400}+);")
 _TYPEDEF_RECORD = re.compile(r"\s*+typedef\s++(struct|union)\b")
+_PLAIN_NUMBER = re.compile(r"\s*+([1-9][0-9]{0,14})\s*+")
 _MEMBERS = re.compile(r"\s*+\{")
 
 
@@ -66,8 +67,8 @@ class Constants:
         return bound
 
     def value(self, expression: str, at: int, depth: int = 0) -> int | None:
-        if expression.strip().isdecimal() and len(expression) < 16 and expression.strip()[0] != "0":
-            return int(expression) if expression.isascii() else None
+        if number := _PLAIN_NUMBER.fullmatch(expression):
+            return int(number[1])
         self._translation.spend(len(expression) + 50)
         plain = _SIZEOF.sub(lambda m: str(self.exact_size(m[1], at) or "sizeof()"), expression)
         tokens = words(joined(_CAST.sub(" ", plain)), "c")

@@ -27,6 +27,7 @@ ARRAY = "__shared__ int a[N]; a[0];"
         ),
         in_kernel("use(a);", "__shared__ float a[20000];"),
         in_kernel("tile<double, 7000>();", TILE),
+        in_kernel(ARRAY.replace("N", "99999\x1f")),
         in_kernel(ARRAY.replace("N", "x::c::N"), "namespace x::c { const int N = 99999; }"),
         in_kernel(ARRAY.replace("N", "C::N"), "struct C { static constexpr int N{99999}; };"),
         in_kernel(ARRAY, "namespace c { const int N = int(99999); } using namespace c;"),
