@@ -166,7 +166,7 @@ class _Judge:
         if value is None:
             return False
         wanted = _wanted(self._session, has, self._home)
-        is_flags = isinstance(wanted, IntMember) and any("Flag" in b for b in wanted.cls.outside)
+        is_flags = isinstance(wanted, IntMember) and wanted.cls.is_flag
         test = "In" if kind_of(value) in _COLLECTIONS or is_flags else "Equal"
         if kind_of(value) is dict:
             return m.truth(mappings.lookup(m, value, wanted, (False,)))

@@ -83,7 +83,8 @@ class _Scanner:
     def _note(self, key: KeyPath) -> KeyPath:
         if len(key) > MAX_DEPTH:
             raise UnreadableError(f"{self._path} is nested more than {MAX_DEPTH} deep")
-        self._found.setdefault(key, self._at)
+        if key not in self._found or not self._is_toml:  # Of JSON's repeated keys, the last holds.
+            self._found[key] = self._at
         return key
 
     def _header(self) -> KeyPath:

@@ -94,6 +94,7 @@ def test_each_field_knows_the_line_that_decides_it(tree):
             4,
         ),
         ("t.json", '[{"name": "z"},\n{"name": "a", "caps": {\n"x":\n1}}]', 3),
+        ("t.json", '{"z": {}, "a": {"caps": {"x": 0,\n"x": 1}}}', 2),
         ("t.json::rows", '{"rows": {"z": {"s": "\\"}"},\n"a": {"caps": {"x": 1}}}}', 2),
     ],
 )

@@ -1,6 +1,5 @@
 """Python's built-in functions."""
 
-import builtins
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -224,8 +223,8 @@ MODELS: dict[str, Callable[["Machine", Arguments], Any]] = {
     "iter": lambda m, given: Stream(m, iterate(m, *given.values), *given.values),
     "len": _length,
     "map": _map,
-    "max": partial(_extreme, builtins.max),
-    "min": partial(_extreme, builtins.min),
+    "max": partial(_extreme, max),
+    "min": partial(_extreme, min),
     "next": _next,
     "object": lambda m, _: Instance().start(v.Class("object", v.Names()), m.here),
     "repr": partial(_text, repr),

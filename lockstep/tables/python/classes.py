@@ -103,7 +103,7 @@ def _enumeration(m: "Machine", cls: Class) -> Any:
         if name.startswith("_") or isinstance(value, v.Function | v.Wrapped):
             continue
         if value is AUTO:
-            following = 1 << last.bit_length() if cls.outside & _FLAGS else last + 1
+            following = 1 << last.bit_length() if cls.is_flag else last + 1
             value = name.lower() if "enum.StrEnum" in cls.outside else following
         last = value if type(value) is int else last
         if cls.outside & _INT_ENUMS and type(value) is int:

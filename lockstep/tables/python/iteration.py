@@ -75,8 +75,7 @@ def _entries(m: "Machine", value: Any) -> Iterator[Any]:
         yield from _streamed(m, value)
     elif isinstance(value, v.Class) and value.members is not None:
         members = {id(member): member for member in value.members.values()}.values()
-        is_flag = any("Flag" in base for base in value.outside)
-        yield from (member for member in members if not is_flag or member.bit_count() == 1)
+        yield from (member for member in members if not value.is_flag or member.bit_count() == 1)
     else:
         yield Maybe(m.unknown(f"the items of {v.describe(value)} are not known", value))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from lockstep.tables.python.entries import by_key, entries_of, kind_of
 from lockstep.tables.python.iteration import items, iterate, leaves
 from lockstep.tables.python.symbols import require_distinct
-from lockstep.tables.python.values import Maybe, Partial, Place, Symbol, Unknown
+from lockstep.tables.python.values import Maybe, Partial, Place, Symbol, Unknown, cell_of
 
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
@@ -43,7 +43,7 @@ def lookup(m: "Machine", mapping: Any, key: Any, default: tuple[Any, ...] = ()) 
 def store(m: "Machine", mapping: Any, entry: Any, place: Place | None = None) -> None:
     """Add a pair, or a `Maybe` of one, to a dict or to what stands for one."""
     now = m.heap.current(mapping)
-    cell = now.owner if isinstance(now, Unknown) else now
+    cell = cell_of(now)
     doubt, pairs = entry if type(entry) is Maybe else (None, (entry,))
     key, value = pairs[0] if pairs else (doubt, doubt)
     hashed = m.attempt(lambda: (leaves(m, key), hash(key)))

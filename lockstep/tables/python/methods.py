@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _TYPES = (str, bytes, int, float, tuple, list, dict, set, frozenset, range)
 _READERS = frozenset(name for kind in _TYPES for name in dir(kind) if name[0] != "_") - MUTATORS
 _UNBOUNDED = frozenset({"translate", "format_map", "expandtabs", "to_bytes", "fromkeys"})
+_BLIND = frozenset({"insert", "reverse", "clear", "copy"})
+"""These compare no items."""
 _PADDERS = frozenset({"ljust", "rjust", "center", "zfill"})
 
 
@@ -86,10 +88,7 @@ def _native(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:
         _require_small_text(m, receiver, name, values, given.keywords)
     elif name in ("add", "update", "union"):
         leaves(m, values)
-    elif name not in ("insert", "reverse", "clear", "copy") and (name, type(receiver)) != (
-        "pop",
-        list,
-    ):
+    elif name not in _BLIND and (name, type(receiver)) != ("pop", list):
         held = items(m, receiver) if isinstance(receiver, dict | range) else receiver
         require_distinct(leaves(m, values[:1] if name == "pop" else values), leaves(m, held))
     if (name, type(receiver)) == ("pop", set) and len(receiver) > 1:
@@ -128,7 +127,7 @@ def _require_small_text(m: "Machine", text: Any, name: str, values: Any, keyword
 
 def extend(m: "Machine", target: Any, entries: list[Any]) -> None:
     now = m.heap.current(target)
-    cell = now.owner if isinstance(now, Unknown) else now
+    cell = v.cell_of(now)
     if now is cell and not any(type(entry) is Maybe for entry in entries):
         m.heap.touch(cell, grows=True)
         cell += entries

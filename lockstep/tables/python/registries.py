@@ -13,7 +13,7 @@ from lockstep.errors import UnreadableError
 from lockstep.syntax import lexer
 from lockstep.tables.python import taint
 from lockstep.tables.python.source import Source
-from lockstep.tables.python.values import MUTABLE, Function, Module, Unknown
+from lockstep.tables.python.values import MUTABLE, Function, Module, Unknown, cell_of
 
 if TYPE_CHECKING:
     from lockstep.tables.python.machine import Machine
@@ -68,7 +68,7 @@ class Registries:
 
     def share(self, owner: Module, name: str) -> None:
         """The name is used from outside its module."""
-        words = {name} if type(_cell(owner.names.get(name))) in MUTABLE else set()
+        words = {name} if type(cell_of(owner.names.get(name))) in MUTABLE else set()
         if owner.scope and owner not in self._registries:
             self._registries[owner] = _registry(owner.scope.source)
             words |= self._registries[owner].words
@@ -81,7 +81,7 @@ class Registries:
     def idle_changers(self, value: Any) -> Iterator[Function]:
         """The functions that change a container, and that nothing has been seen to call."""
         for module, registry in self._registries.items():
-            held = {n for n in registry.variables if module.names.get(n, self) is _cell(value)}
+            held = {n for n in registry.variables if module.names.get(n, self) is cell_of(value)}
             for function in module.names.values() if held else ():
                 if isinstance(function, Function) and function.node not in self._m.called:
                     text = function.scope.source.text_of(function.node)
@@ -127,10 +127,6 @@ class Registries:
                     self._skipped[importer] if is_sure else self._perhaps(module)
                 )
                 yield module
-
-
-def _cell(value: Any) -> Any:
-    return value.owner if isinstance(value, Unknown) else value
 
 
 def _imports(text: str) -> Iterator[tuple[str, int, bool]]:

@@ -244,11 +244,20 @@ class Class(Opaque):
     members: dict[str, Any] | None = None
     annotations: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_flag(self) -> bool:
+        return not self.outside.isdisjoint(("enum.Flag", "enum.IntFlag"))
+
     def find(self, name: str) -> "Class | None":
         return next((owner for owner in (self, *self.ancestors) if name in owner.names), None)
 
 
 CALLABLE = (Function, Wrapped, Bound, Native)
+
+
+def cell_of(value: Any) -> Any:
+    """The list, dict or set behind a value whose content may be in doubt."""
+    return value.owner if isinstance(value, Unknown) else value
 
 
 def is_same_symbol(value: Any, name: str) -> bool:
