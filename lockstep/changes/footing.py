@@ -185,8 +185,10 @@ class Comparison:
                 lacking.append(splice)
             elif wanted <= gained:
                 continue
-            elif not splice.old and (projection.is_certain(splice.old) or gained < wanted):
+            elif not splice.old and projection.is_certain(splice.old):
                 lacking.append(splice)
+            elif not splice.old and gained < wanted:
+                lacking.append(_rest_of(splice, edit, stretch, stretch.neutral(theirs.gained)))
             else:
                 adapted = True
         state: State = "missing" if lacking else "adapted" if adapted else "ported"
@@ -272,6 +274,13 @@ class Comparison:
         if old is None:
             return neighbour in self._present
         return self.then.is_shared(old)
+
+
+def _rest_of(splice: Splice, edit: Edit, stretch: Stretch, had: Key) -> Splice:
+    """Of several arguments added to the end of a list, those after the ones that were ported."""
+    *inserted, following = stretch.renamed(edit.new_words[splice.new.start : splice.new.stop + 1])
+    is_begun = following == ")" and tuple(inserted[: len(had)]) == had
+    return splice._replace(new=splice.new[len(had) :]) if is_begun else splice
 
 
 def _old_neighbours(added: Edit, revision: Revision) -> list[Key]:

@@ -1,10 +1,13 @@
 """An edit as the sites of a finding: where it was made, and where it belongs."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 from rapidfuzz.distance import Prefix
 
 from lockstep.changes.edits import Edit, Revision
 from lockstep.changes.footing import Comparison
+from lockstep.changes.splices import Splice
 from lockstep.findings import Site, short_hash
 from lockstep.syntax.lexer import CLOSERS, OPENERS
 from lockstep.syntax.model import Statement
@@ -48,7 +51,9 @@ def _continues(last: Edit, edit: Edit, comparison: Comparison) -> bool:
     if edit.old and edit.new and edit.splices:
         return False
     same_kind = (not last.old, not last.new) == (not edit.old, not edit.new)
-    return same_kind and comparison.source.are_adjacent(last, edit)
+    removed = None if last.new else comparison.footings[last].counterpart
+    replaces = removed is not None and comparison.footings[edit].after is removed
+    return (same_kind or replaces) and comparison.source.are_adjacent(last, edit)
 
 
 def _site(run: list[Edit], comparison: Comparison) -> Site | None:
@@ -57,16 +62,19 @@ def _site(run: list[Edit], comparison: Comparison) -> Site | None:
     theirs = footing.counterpart or footing.after or footing.before
     if theirs is None:
         return None
+    splices = footing.splices or first.splices
     if footing.counterpart:
         offset = _offset_of_splice(first, comparison)
-        label = f"{source.target} {_what_it_did(run)}"
+        label = f"{source.target} {_what_it_did(run, splices)}"
     else:
         offset = theirs.end - 1 if footing.after else theirs.start
         label = f"{source.target} adds {_quote(run)} {'after' if footing.after else 'before'} this"
     content = short_hash(*(word for edit in run for word in (*edit.lost, "\n", *edit.gained)))
     site = theirs.site(path, label, offset=offset)
     anchor = f"{site.anchor} {content}"
-    return replace(site, anchor=anchor, origin=_origin(run, comparison.source))
+    return replace(
+        site, anchor=anchor, origin=_origin(_added(run) or run, splices, comparison.source)
+    )
 
 
 def _offset_of_splice(edit: Edit, comparison: Comparison) -> int | None:
@@ -83,12 +91,16 @@ def _offset_of_splice(edit: Edit, comparison: Comparison) -> int | None:
     return None
 
 
-def _origin(run: list[Edit], source: Revision) -> Site:
+def _added(run: list[Edit]) -> list[Edit]:
+    return [edit for edit in run if not edit.old]
+
+
+def _origin(run: list[Edit], splices: Sequence[Splice], source: Revision) -> Site:
     path, first = source.after.member.path, run[0]
-    if first.new and first.old and first.splices:
-        tokens, span = first.new.spelled, first.splices[0].new
+    if first.new and first.old and splices:
+        tokens, span = first.new.spelled, splices[0].new
         start = tokens[span.start if span else max(span.start - 1, 0)].start
-        end = tokens[max(first.splices[-1].new.stop - 1, 0)].end - 1
+        end = tokens[max(splices[-1].new.stop - 1, 0)].end - 1
         if first.new_words[span.start : span.start + 1] == [","] and len(span) > 1:
             start = tokens[span.start + 1].start
         site = first.new.site(path, "changed here", offset=start)
@@ -111,15 +123,18 @@ def _kept_near(removed: Statement, source: Revision) -> Statement | None:
     return None
 
 
-def _what_it_did(run: list[Edit]) -> str:
+def _what_it_did(run: list[Edit], splices: Sequence[Splice]) -> str:
     edit = run[0]
     if not edit.new:
-        return "removes this" + (f" and {len(run) - 1} more" if run[1:] else "")
+        added = _added(run)
+        others = len(run) - len(added) - 1
+        gone = f"this and {others} more" if others else "this"
+        return f"replaces {gone} with {_quote(added)}" if added else f"removes {gone}"
     if not edit.old:
         return f"adds {_quote(run)} here"
-    if not edit.splices:
+    if not splices:
         return f"moves this {'into a' if edit.new.depth > edit.old.depth else 'out of its'} block"
-    first, last = edit.splices[0], edit.splices[-1]
+    first, last = splices[0], splices[-1]
     if last.new.stop - first.new.start > _MAX_TOKENS:
         last = first
     spans = range(first.old.start, last.old.stop), range(first.new.start, last.new.stop)
@@ -129,7 +144,7 @@ def _what_it_did(run: list[Edit]) -> str:
     # Of a long string, show the part that differs.
     same = Prefix.similarity(old, new) - _MAX_QUOTED // 3
     old, new = (_quoted(f"...{text[same:]}" if same > 0 else text) for text in (old, new))
-    more = "" if last is edit.splices[-1] else ", and more"
+    more = "" if last is splices[-1] else ", and more"
     if old and new:
         return f"changes {old} to {new}{more}"
     return f"adds {new}{more}" if new else f"drops {old}{more}"

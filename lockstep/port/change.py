@@ -1,5 +1,6 @@
 """From the parts of a change that a sibling lacks to the text that supplies them."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import groupby, takewhile
@@ -70,6 +71,12 @@ class _Porter:
         is_untouched = self._comparison.then.partner(edit.old) is theirs
         if is_untouched and not all(edit.lands(s, theirs, projection) for s in edit.splices):
             raise ObstacleError(f"part of it changes text that {self._target} writes otherwise")
+        had = Counter(theirs.tokens) - Counter(edit.old.tokens)
+        crowded = (s for s in footing.splices if not (is_untouched or projection.is_certain(s.old)))
+        if any(
+            had[word := edit.new_words[at]] and word[0].isalnum() for s in crowded for at in s.new
+        ):
+            raise ObstacleError(f"{self._target} has part of it already")
         spelled = {edit.old_words[i]: theirs.spelled[j].text for i, j in projection.pairs.items()}
         translate = self._translator(edit)
         writer = self._writer(edit.new, lambda name: spelled.get(name) or translate(name))

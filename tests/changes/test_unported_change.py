@@ -79,6 +79,16 @@ def test_half_of_an_edit_to_one_statement_is_found(tree):
     tree.edit(source, "cached=True", "cached=True, aligned=16, eager=False")
     [finding] = tree.edit(sibling, "cached=True", "cached=True, aligned=16").loud()
     assert finding["sites"][0]["path"] == sibling
+    assert finding["sites"][0]["label"] == "sm90 adds `eager=False`"
+
+
+def test_a_replaced_statement_is_one_site(tree):
+    source, _ = family(tree, "py")
+    [finding] = tree.edit(
+        source, "    result[row] = tile", "    gpu.put(width)\n    gpu.done()"
+    ).loud()
+    [site] = finding["sites"]
+    assert site["label"] == "sm90 replaces this with `gpu.put(width)` and 1 more"
 
 
 def test_a_barrier_at_another_place_is_no_port(tree):

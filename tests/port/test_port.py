@@ -96,6 +96,15 @@ def test_the_sibling_keeps_its_own_ways(tree, theirs, edit, wanted):
     assert not tree.loud()
 
 
+@pytest.mark.parametrize(("begun", "code"), [("aligned=16", 0), ("eager=False", 1)])
+def test_a_half_done_port_is_finished_or_left_and_never_doubled(tree, begun, code):
+    source, sibling = family(tree, "py")
+    tree.edit(source, "cached=True", "cached=True, aligned=16, eager=False")
+    assert tree.edit(sibling, "True", f"True, {begun}").run("port", "--write").code == code
+    assert tree.read(sibling).count(begun) == 1
+    assert bool(tree.loud()) == bool(code)
+
+
 def test_a_new_helper_and_its_import_come_along(tree):
     source, sibling = family(tree, "py")
     edits = [
