@@ -4,10 +4,10 @@ from unittest.mock import patch
 
 import msgspec
 
+from benchmarks.fuzz.rules import InMemory
 from lockstep.config.model import Config, Rules
 from lockstep.config.targets import Target
 from lockstep.facts import Facts
-from lockstep.snapshot.base import Snapshot
 from lockstep.targets.units import Compilation, Unit, unit_of
 
 CONFIG = Config(Rules(target={"gpu": Target(arch="gfx942", defines=("N=4", "V=?"))}), "fuzz")
@@ -38,28 +38,10 @@ SEEDS = [
 ]
 
 
-class _Memory(Snapshot):
-    def __init__(self, files: dict[str, bytes]) -> None:
-        super().__init__("memory")
-        self._files = files
-
-    def candidates(self) -> list[str]:
-        return list(self._files)
-
-    def link(self, real: str) -> None:
-        return None
-
-    def is_file(self, real: str) -> bool:
-        return real in self._files
-
-    def content(self, real: str) -> bytes:
-        return self._files[real]
-
-
 def run(data: bytes) -> None:
     """Any input gives a unit that can be stored, whose places are in its files."""
     source, _, header = data.partition(b"\0")
-    facts = Facts(_Memory({"k.cu": source, "k.h": header}), CONFIG)
+    facts = Facts(InMemory({"k.cu": source, "k.h": header}), CONFIG)
     # Under a fuzzer's instrumentation, the real limit takes minutes to reach.
     with patch("lockstep.targets.expansion.MAX_STEPS", 200_000):
         unit = unit_of(facts, Compilation("k.cu", "gpu", ()))

@@ -5,6 +5,7 @@ from lockstep.facts import Facts
 from lockstep.families.sets import Member, resolve_families
 from lockstep.families.units import read_unit
 from lockstep.findings import Finding, Outcome, Site, merge
+from lockstep.syntax.reader import find_flaw
 
 
 def check(facts: Facts) -> Outcome:
@@ -53,12 +54,17 @@ def _unmatched(family: str, pack: str, cause: str) -> Finding:
 
 def _examine(facts: Facts, member: Member) -> Outcome:
     try:
-        document = read_unit(facts, member).document
+        text = facts.text(member.path)
+        flaw = (
+            read_unit(facts, member).document.flaw
+            if member.function
+            else find_flaw(text, member.path)
+        )
     except UnreadableError as error:
         return Outcome(problems=(str(error),))
-    if not document.flaw:
+    if not flaw:
         return Outcome()
-    site = Site(member.path, document.line_at(document.flaw.offset), label=document.flaw.cause)
+    site = Site(member.path, text.count("\n", 0, flaw.offset) + 1, label=flaw.cause)
     finding = Finding(
         rule="unknown-value",
         severity="warning",

@@ -1,14 +1,16 @@
 """Read a file as a document."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax import braced, indented
-from lockstep.syntax.lexer import Language, language_of
+from lockstep.syntax.lexer import Language, language_of, layers
 from lockstep.syntax.model import Document, Statement
-from lockstep.syntax.pieces import MAX_NESTING, Piece, TooDeepError
+from lockstep.syntax.pieces import MAX_NESTING, Flaw, Piece, TooDeepError
 from lockstep.text import refuse_merge_markers
 
 _TOKEN = re.compile(r"[^\s\\]")
@@ -20,9 +22,22 @@ def read_document(facts: Facts, path: str) -> Document:
 
 
 def parse_document(text: str, path: str) -> Document:
+    with _readable(text, path):
+        return _parse(text, language_of(path))
+
+
+def find_flaw(text: str, path: str) -> Flaw | None:
+    """Refuses what `parse_document` does, at a fraction of its cost."""
+    language = language_of(path)
+    with _readable(text, path):
+        return _split(layers(text, language).skeleton, language)[1]
+
+
+@contextmanager
+def _readable(text: str, path: str) -> Iterator[None]:
     refuse_merge_markers(text, path)
     try:
-        return _parse(text, language_of(path))
+        yield
     except TooDeepError as error:
         line = text.count("\n", 0, error.offset) + 1
         raise UnreadableError(
@@ -30,15 +45,18 @@ def parse_document(text: str, path: str) -> Document:
         ) from None
 
 
+def _split(skeleton: str, language: Language) -> tuple[list[Piece], Flaw | None]:
+    if language == "python":
+        return indented.split(skeleton)
+    return braced.split(skeleton, rust=language == "rust")
+
+
 @lru_cache(maxsize=16)
 def _parse(text: str, language: Language) -> Document:
     from lockstep.syntax.outline import outline  # A warm run never loads tree-sitter.
 
     document = Document(text, language)
-    if language == "python":
-        pieces, document.flaw = indented.split(document.skeleton)
-    else:
-        pieces, document.flaw = braced.split(document.skeleton, rust=language == "rust")
+    pieces, document.flaw = _split(document.skeleton, language)
     pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
     document.statements = _nest(document, pieces)
     if language == "c":
