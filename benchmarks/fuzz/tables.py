@@ -1,5 +1,7 @@
 """Tables in Python, TOML and JSON, read as far as their offers. The first byte picks the format."""
 
+from unittest.mock import patch
+
 from benchmarks.fuzz.rules import InMemory
 from lockstep.config.load import RULES_FILE, load_from_tree
 from lockstep.facts import Facts
@@ -43,8 +45,8 @@ SEEDS = [
 ]
 
 
+@patch.object(machine, "MAX_STEPS", 20_000)  # Endless loops would take all the time.
 def run(data: bytes) -> None:
-    machine.MAX_STEPS = 20_000  # Endless loops are common here, and would take all the time.
     suffix = _SUFFIXES[sum(data[:1]) % len(_SUFFIXES)]
     tree = InMemory(_OTHERS | {RULES_FILE: (_RULES % suffix).encode(), f"t.{suffix}": data[1:]})
     if config := load_from_tree(tree):
