@@ -47,7 +47,7 @@ def _finding(facts: Facts, name: str, tests: list[NameTest]) -> Finding:
     names = tuple(dict.fromkeys(n for test in tests for n in test.names))
     tested = ", ".join(f'"{value}"' for value in proxy.values if value in names)
     reason = _allowance(proxy, site)
-    sides = facts.ask(_sides, name, names) if proxy.table else ()
+    sides = facts.ask(_sides, name, names) if proxy.table and not reason else ()
     label, place = f"stands in for `{proxy.prefer}`", site.symbol or site.path
     return Finding(
         rule="identity-gate",

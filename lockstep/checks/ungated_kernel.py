@@ -118,16 +118,16 @@ def _never_named(facts: Facts, ban: _Ban) -> Outcome:
     patterns = [p for target in facts.rules.target.values() for p in target.sources]
     if Files(facts, tuple(patterns)).search([ban.kernel])[ban.kernel]:
         return Outcome()
-    cause = f"`{ban.kernel}` appears in no source file"
-    if not config.pack_of(ban.key):
+    cause, table = f"`{ban.kernel}` appears in no source file", f"target.{ban.target}"
+    if not (pack := config.pack_of(table)):
         if everywhere.search([ban.kernel])[ban.kernel]:
             return Outcome()
         hint = facts.ask(_hint, ban.kernel)
-        return Outcome(problems=(f"{config.where(ban.key)}: {cause}{hint}",))
+        return Outcome(problems=(f"{config.where(table)}: {cause}{hint}",))
     note = Finding(
         rule=RULE,
         severity="note",
-        message=f"{cause}, so `{ban.key}` of the pack {config.pack_of(ban.key)} guards nothing",
+        message=f"{cause}, so `{ban.key}` of the pack {pack} guards nothing",
         sites=(),
         subject=ban.kernel,
         target=ban.target,

@@ -212,7 +212,7 @@ def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
 def _declares(data: bytes, name: bytes) -> bool:
     """Whether, in C, the name is ever followed by what follows a definition."""
     body = rb"\s*+(?:\([^;{}]*+\{|(?:\[\w*\]\s*+)?(?:=(?!=)|\{))"
-    listed = rb"(?:define[ \t]++%b\b|\benum\b[^;]*\b%b\b)" % (name, name)
+    listed = rb"(?:define[ \t]++%b\b|enum\b[^;{()]*+\{[^;]*\b%b\b)" % (name, name)
     return bool(re.search(name + body, data) or re.search(listed, data))
 
 

@@ -1,60 +1,15 @@
 """Host code in one form for all languages. As in Rust, every construct is an expression."""
 
-import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from lockstep.findings import Site
-from lockstep.syntax import lexer
+from lockstep.gates.source import Source as Source
+from lockstep.gates.source import Span as Span
 
 Scalar = bool | int | float | str | None
-
-
-class Source:
-    """The text of a file, or of one expansion of a macro."""
-
-    def __init__(self, path: str, text: str, language: lexer.Language) -> None:
-        self.path, self.text, self.language = path, text, language
-        self.code, self.skeleton, _ = lexer.layers(text, language)
-        self.invocation: Span | None = None
-        self.macro: Macro | None = None
-
-    @cached_property
-    def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
-
-
-class Span(NamedTuple):
-    source: Source
-    start: int
-    end: int
-
-    @property
-    def code(self) -> str:
-        return self.source.code[self.start : self.end]
-
-    @property
-    def written(self) -> "Span":
-        """Where this is in a file: for text from a macro, the invocation."""
-        return self.source.invocation.written if self.source.invocation else self
-
-    def brief(self, limit: int = 100) -> str:
-        text = " ".join(self.code[: limit * 8].split())
-        return text if len(text) <= limit else f"{text[: limit - 3]}..."
-
-    def holds(self, other: "Span") -> bool:
-        return self.source is other.source and self.start <= other.start and other.end <= self.end
-
-    def site(self, symbol: str | None, label: str = "") -> Site:
-        source, start, end = self.written
-        words = lexer.words(source.code[start : min(end, start + 2000)], source.language)
-        anchor = " ".join([word.replace("'", '"') for word in words if word != ","][:24])
-        line = bisect_right(source.line_starts, start)
-        return Site(source.path, line, symbol, label, anchor=anchor)
 
 
 class Node(Struct, eq=False):
@@ -109,6 +64,8 @@ class Call(Node):
     callee: Node
     arguments: list[Node]
     kind: Literal["plain", "macro", "launch"] = "plain"
+    generics: list[Node] = []
+    """The arguments of a C++ template."""
 
 
 class Op(Node):
@@ -228,6 +185,8 @@ class Function(Struct, eq=False, dict=True, kw_only=True):
     """What has to hold for it to be compiled."""
     marks: tuple[str, ...] = ()
     """Its attributes or decorators."""
+    generics: tuple[str, ...] = ()
+    """The parameters of a C++ template. A type's is empty."""
     is_test: bool = False
     is_private: bool = False
 
@@ -242,7 +201,7 @@ class Function(Struct, eq=False, dict=True, kw_only=True):
 
     @property
     def symbol(self) -> str | None:
-        if self.is_test and self.at.source.language != "c":
+        if self.is_test:
             return self.name
         separator = "." if self.at.source.language == "python" else "::"
         return f"{self.owner}{separator}{self.name}" if self.owner else self.name or None
@@ -266,6 +225,13 @@ class Macro(NamedTuple):
     conditions: tuple[Node, ...] = ()
 
 
+class Undef(NamedTuple):
+    name: str
+    at: Span
+    unless: Node
+    """When it is not compiled, so that an earlier definition stands."""
+
+
 class Module:
     """What one file defines."""
 
@@ -275,6 +241,8 @@ class Module:
         self.constants: list[Constant] = []
         self.macros: list[Macro] = []
         self.enums: dict[str, list[str]] = {}
+        self.properties: set[str] = set()
+        """The Python methods that are read like fields."""
         self.imports: dict[str, str] = {}
         """Local names, to the dotted paths that they stand for."""
         self.submodules: dict[str, tuple[Node, ...]] = {}
@@ -296,3 +264,18 @@ def dotted(node: Node) -> str:
 
 def last_part(path: str) -> str:
     return path.rpartition(".")[2]
+
+
+def statements(code: Node) -> Iterator[Node]:
+    """All that is run for its effect alone, without any `?`."""
+    for block in code.walk():
+        if isinstance(block, Block):
+            for statement in block.body[: -1 if block.has_value else None]:
+                while isinstance(statement, Op) and statement.operator == "?":
+                    statement = statement.operands[0]
+                yield statement
+
+
+def is_failure(departure: Exit) -> bool:
+    value = departure.value
+    return departure.kind == "raise" or (isinstance(value, Call) and dotted(value.callee) == "Err")

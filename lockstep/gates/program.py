@@ -67,9 +67,15 @@ class Program:
 
     def c_macros(self, name: str, use: m.Span) -> list[m.Macro]:
         """The definitions that reach a use, in order."""
-        path, written = use.source.path, use.written
-        found = self._macros_of(path).get(name, [])
-        return [d for d in found if d.at.source is not written.source or d.at.start < written.start]
+        found, written = list[m.Macro](), use.written
+        for line in self._macros_of(use.source.path).get(name, []):
+            if line.at.source is written.source and line.at.start >= written.start:
+                break
+            if isinstance(line, m.Macro):
+                found.append(line)
+            else:
+                found = [d._replace(conditions=(*d.conditions, line.unless)) for d in found[-8:]]
+        return found
 
     def macros(self, name: str, use: m.Span) -> list[m.Macro]:
         """For a macro that holds code, one that no include leads to is better than none."""
@@ -103,7 +109,8 @@ class Program:
                 found = _within(found, qualifier, source)
             else:
                 own = [f for f in found if f.owner == owner and source.language == "c"]
-                found = own or [f for f in found if not f.owner]
+                inherited = found if owner and source.language == "c" else []
+                found = own or [f for f in found if not f.owner] or inherited
             if found:
                 return found
         return []
@@ -158,7 +165,8 @@ class Program:
         yield self.module(source.path)
         paths = [path for path in self._defining(name, source.language) if path != source.path]
         if len(paths) > _MAX_CANDIDATES:
-            paths = [path for path in paths if qualifier in re.split(r"[/.]", path)]
+            seen = self.included(source.path) if source.language == "c" else []
+            paths = [p for p in paths if p in seen or qualifier in re.split(r"[/.]", p)]
         if len(paths) <= _MAX_CANDIDATES:
             yield from map(self.module, paths)
 
@@ -182,11 +190,12 @@ class Program:
             )
         return source
 
-    def _macros_by_name(self, path: str) -> dict[str, list[m.Macro]]:
-        found: dict[str, list[m.Macro]] = {}
-        for file in (*self.included(path), path):
-            for macro in self.directives(file).macros:
-                found.setdefault(macro.name, []).append(macro)
+    def _macros_by_name(self, path: str) -> dict[str, list[m.Macro | m.Undef]]:
+        found: dict[str, list[m.Macro | m.Undef]] = {}
+        for file in map(self.directives, (*self.included(path), path)):
+            lines: list[m.Macro | m.Undef] = [*file.macros, *file.undefs]
+            for line in sorted(lines, key=lambda line: line.at.start):
+                found.setdefault(line.name, []).append(line)
         return found
 
     def _included(self, path: str) -> list[str]:

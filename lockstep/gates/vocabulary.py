@@ -15,18 +15,10 @@ _LEVELS = {"debug", "dbg", "trace", "info", "warn", "warning", "error", "critica
 _MATHEMATICS = {"math", "np", "numpy", "torch", "softmax", "sum", "exp", "probs", "prob", "sigmoid"}
 _ABORTS = {"panic", "unreachable", "unimplemented", "todo", "abort", "exit", "terminate", "trap"}
 _ABORTS |= {"fatal", "die", "throw", "fail", "raise"}
+_ABORTING_OWNERS = {"std", "sys", "os", "process", "pytest", "self"}
+_ABORTING_NAMES = (("exit",), ("fatal", "error"), ("assert", "never"))
 _CONDITIONAL = {
-    "if",
-    "unless",
-    "on",
-    "or",
-    "no",
-    "check",
-    "assert",
-    "expect",
-    "is",
-    "should",
-    "set",
+    *("if", "unless", "on", "or", "no", "check", "assert", "expect", "is", "should", "set"),
 }
 _DRIVERS = {"hip", "nccl", "nvrtc", "error", "status"}
 _LOOKUPS = {"kernel", "function", "func", "symbol", "lookup", "find", "get", "load", "resolve"}
@@ -34,15 +26,7 @@ _LOOKUPS |= {"dlsym", "handle", "compile"}
 _QUERIES = {"is", "has", "supports", "exists", "enabled", "available", "hasattr", "attribute"}
 _QUERIES |= {"attributes", "occupancy", "def", "register", "format", "range", "span", "record"}
 _LAUNCHES = {
-    "launch",
-    "launcher",
-    "run",
-    "dispatch",
-    "enqueue",
-    "invoke",
-    "call",
-    "exec",
-    "wrapper",
+    *("launch", "launcher", "run", "dispatch", "enqueue", "invoke", "call", "exec", "wrapper"),
 }
 
 
@@ -56,7 +40,7 @@ def is_log(name: str) -> bool:
     if found & _MATHEMATICS or is_abort(name):
         return False
     is_level = bool(last) and last[0] in _LEVELS and last[1:] in ((), ("once",), ("span",))
-    return bool(found & _LOGS) or is_level or (name.isupper() and last[-1] in _LEVELS)
+    return bool(found & _LOGS) or is_level or (name.isupper() and bool(_LEVELS & {*last[-1:]}))
 
 
 def only_logs(node: m.Node) -> bool:
@@ -81,21 +65,16 @@ def is_fatal_log(call: m.Call) -> bool:
 
 def is_abort(name: str) -> bool:
     last, found = m.last_part(name), words(m.last_part(name))
+    if found in _ABORTING_NAMES and "." not in name:
+        return True
     if not found or _CONDITIONAL & set(found):
         return False
     if last.isupper():
         is_error = found[-1] == "error" and found[0] in ("at", "torch", "c")
         return is_error or bool(_ABORTS & set(found))
-    if "." in name and name.partition(".")[0] not in (
-        "std",
-        "sys",
-        "os",
-        "process",
-        "pytest",
-        "self",
-    ):
+    if "." in name and name.partition(".")[0] not in _ABORTING_OWNERS:
         return False
-    return found[-1] in _ABORTS - {"exit", "raise"} or found in (("exit",), ("fatal", "error"))
+    return found[-1] in _ABORTS - {"exit", "raise"} or found in _ABORTING_NAMES
 
 
 def checked_relation(name: str) -> str | None:
@@ -142,7 +121,13 @@ def says_launch(name: str) -> bool:
 def is_error_code(name: str) -> bool:
     found = words(name)
     refusals = {"error", "err", "unsupported", "invalid", "fail", "failed", "failure", "not", "bad"}
+    refusals |= {"unimplemented"}
     return bool(refusals & set(found)) and not {"success", "ok", "no", "none"} & set(found)
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a call that cannot be resolved is likely to mean the function of this name."""
+    return len(words(name)) > 1
 
 
 def starts_work(name: str) -> bool:
@@ -150,18 +135,8 @@ def starts_work(name: str) -> bool:
 
 
 def sounds_like_guard(name: str) -> bool:
-    verbs = {
-        "require",
-        "ensure",
-        "need",
-        "validate",
-        "check",
-        "guard",
-        "refuse",
-        "reject",
-        "assert",
-    }
-    return bool(verbs & set(words(name)))
+    verbs = {"require", "ensure", "need", "validate", "check", "guard", "refuse", "reject"}
+    return bool({*verbs, "assert"} & set(words(name)))
 
 
 def sounds_like_setup(name: str) -> bool:

@@ -5,6 +5,20 @@ import pytest
 from tests.gates.hosts import OPT_IN, host, verdict
 
 REACHED = [
+    ('cu',
+     '#define OK 0\n'
+     '#ifdef RED_GPU\n'
+     '#undef OK\n'
+     '#define OK 1\n'
+     '#endif\n'
+     '---\n'
+     'if (on && OK) narrow(gpu);'),
+    ('cu',
+     'template <bool Ok> bool pick(int n) { return Ok && n < 4; }\n'
+     '---\n'
+     'if (pick<(WAVE == 32)>(n)) narrow(gpu);'),
+    ('rs',
+     '(on && cfg!(red_gpu)).then(|| narrow(gpu));'),
     ("py", "if on: getattr(gpu.lib, 'dot_narrow')(n)"),
     ("py", "if on: return gpu.kernel('dot_narrow')"),
     ("py", "if on: gpu.launch(kernel='dot_narrow')"),
@@ -75,6 +89,33 @@ REACHED = [
 ]  # fmt: skip
 
 GATED = [
+    ('cu',
+     '#define OK 1\n'
+     '#ifdef RED_GPU\n'
+     '#undef OK\n'
+     '#define OK 0\n'
+     '#endif\n'
+     '---\n'
+     'if (on && OK) narrow(gpu);'),
+    ('cu',
+     '#define OK 1\n'
+     '#ifdef RED_GPU\n'
+     '#undef OK\n'
+     '#endif\n'
+     '---\n'
+     '#ifdef OK\n'
+     'if (on) narrow(gpu);\n'
+     '#endif'),
+    ('cu',
+     'template <bool Ok> bool pick(int n) { return Ok && n < 4; }\n'
+     '---\n'
+     'if (pick<(WAVE == 64)>(n)) narrow(gpu);'),
+    ('rs',
+     '(on && !cfg!(red_gpu)).then(|| narrow(gpu));'),
+    ('cu',
+     '_(1);\n'
+     'if (WAVE > 32) narrow(gpu);\n'
+     'A._();'),
     ("rs", "if on && !cfg!(red_gpu) { narrow(gpu) }"),
     ("rs", "if cfg!(green_gpu) { narrow(gpu) }"),
     ("rs", 'if cfg!(not(feature = "red")) { narrow(gpu) }'),
@@ -176,6 +217,17 @@ UNDECIDED = [
 ]
 
 OPTED_IN = [
+    ('rs',
+     'let v = env::var("NARROW").ok().and_then(|v| v.parse().ok()).unwrap_or_default();\n'
+     'if v != 0 { narrow(gpu) }'),
+    ('rs',
+     'match env::var("NARROW") { Err(VarError::NotPresent) => {} _ => narrow(gpu) }'),
+    ('py',
+     'class Gpu:\n'
+     '  @property\n'
+     '  def fast(self): return os.getenv("NARROW") == "1"\n'
+     '---\n'
+     'if gpu.fast: narrow(gpu)'),
     ("rs", 'if env::var("NARROW").unwrap_or(String::new()) == "1" { narrow(gpu) }'),
     ("rs", 'if std::env::var("NARROW").is_ok() { narrow(gpu) }'),
     ("rs", 'if env::var_os("NARROW").is_none() { return; } narrow(gpu);'),
@@ -212,6 +264,7 @@ OPTED_IN = [
 ]  # fmt: skip
 
 BY_DEFAULT = [
+    ("py", 'if any(os.getenv(v) for v in ("NARROW", "ALL")): narrow(gpu)'),
     ("rs", 'if env::var("NARROW").as_deref() != Ok("0") { narrow(gpu) }'),
     ("rs", 'if env::var("NARROW").map(|v| v == "1").unwrap_or(true) { narrow(gpu) }'),
     ("rs", 'if env::var("OTHER").is_ok() { narrow(gpu) }'),

@@ -10,6 +10,15 @@ FRAMES = {
 }
 
 STEERS = [
+    ('cc',
+     'return c.family != "heron"sv;'),
+    ('cc',
+     'return c.family.compare(0, 5, "heron") != 0;'),
+    ('py',
+     'HERON = "heron"\n'
+     'LATENT = {HERON}\n'
+     '---\n'
+     'return family not in LATENT'),
     ("rs", 'c.family != "heron"'),
     ("rs", 'if "heron" == family { return false; } true'),
     ("rs", '!matches!(c.model.family.as_str(), "egret" | "heron")'),
@@ -57,6 +66,10 @@ STEERS = [
 ]  # fmt: skip
 
 QUIET = [
+    ('rs',
+     'fn is_heron(c: &Config) -> bool { c.family == "heron" }\n'
+     '---\n'
+     'if is_heron(c) { println!("latent"); } true'),
     ("rs", 'if family == "heron" { tracing::info!("latent {}", c.size()); } true'),
     ("rs", 'match family { "heron" => println!("latent"), _ => {} } true'),
     ("rs", 'info!(latent = c.family == "heron", "loaded"); true'),
@@ -96,6 +109,12 @@ def test_steers(tree, suffix, code):
 @pytest.mark.parametrize(("suffix", "code"), QUIET)
 def test_quiet(tree, suffix, code):
     assert gate(tree, suffix, code).findings() == []
+
+
+def test_a_predicate_steers_if_one_of_its_callers_does(tree):
+    helper = 'fn is_heron(c: &Config) -> bool { c.family == "heron" }\n---\n'
+    [finding] = gate(tree, "rs", helper + 'if is_heron(c) { println!("x"); } !is_heron(c)').loud()
+    assert finding["sites"][0]["symbol"] == "is_heron"
 
 
 def test_a_list_of_names_in_another_file(tree):

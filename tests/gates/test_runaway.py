@@ -1,11 +1,14 @@
 """Input that is deep, huge, endless or broken ends in an answer or a clear error, never a pass."""
 
 import random
+import subprocess
+import sys
 
 import pytest
 
 from tests.gates import test_conditions as samples
 from tests.gates.hosts import host, verdict
+from tests.limits.test_hostile_sources import CAPPED
 
 DOUBLING = "\n".join(f"#define M{i} (M{i + 1} || M{i + 1})" for i in range(60))
 FANNING = "\n".join(f"def h{i}(a): return h{i + 1}(a) or h{i + 1}(a + 1)" for i in range(60))
@@ -58,6 +61,28 @@ def test_input_over_a_limit_stops_the_run(tree, suffix, code, cause):
     result = host(tree, suffix, code).run("check")
     assert result.code == 2
     assert cause in result.out + result.err
+
+
+@pytest.mark.parametrize(
+    ("suffix", "code", "status"),
+    [
+        ("py", "# a comment\n" * 20_000 + "if on: narrow(gpu)", 1),
+        ("py", "if on:\n" + "    # a comment\n" * 20_000 + "    narrow(gpu)", 1),
+        ("py", STAIRS + " " * 600 + "narrow(gpu)", 2),
+        ("py", STAIRS.replace("  ", "\t") + "\t" * 300 + "narrow(gpu)", 2),
+        ("py", STAIRS.replace("if on:", "x") + "if on: narrow(gpu)", 2),
+        ("rs", "// a comment\n" * 20_000 + "if on { narrow(gpu) }", 1),
+        ("cu", "#define A 1\n#undef A\n" * 3_000 + "---\nif (on || A) narrow(gpu);", 1),
+    ],
+    ids=["comments", "inner comments", "stairs", "tabs", "bad stairs", "rust", "undefs"],
+)
+def test_what_crashes_or_stalls_a_parser_under_a_cap(tree, suffix, code, status):
+    command = [sys.executable, "-c", CAPPED, "check"]
+    done = subprocess.run(
+        command, cwd=host(tree, suffix, code).root, capture_output=True, text=True
+    )
+    assert done.returncode == status, done.stderr
+    assert "dot_narrow can be launched" in done.stdout or "nested" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])

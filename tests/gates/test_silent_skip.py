@@ -40,6 +40,8 @@ SUPPORT = {
 }
 
 SILENT = [
+    ("py", 'assert (a() == b(), "differ")'),
+    ("cc", "class Base { void Run() { if (!card) return; EXPECT_EQ(a(), b()); } };\n---\nRun();"),
     ("py", "@mark.parametrize('card', [2, 8])\n---\nif card < 4: return\nassert a()"),
     ("rs", 'if !Path::new("/m").exists() { return; } assert_eq!(a(), b());'),
     ("rs", "let c = card_or_skip!(); assert_eq!(a(c), b(c));"),
@@ -73,6 +75,15 @@ SILENT = [
 ]
 
 SOUND = [
+    ("cc", "class Base { void Run() { EXPECT_EQ(a(), b()); } };\n---\nRun();"),
+    ("cc", "class Gemv { void Run() { EXPECT_EQ(a(), b()); } };\n---\nRun();"),
+    (
+        "py",
+        '@pytest.mark.skipif(not probe(), reason="no card")\n'
+        "---\n"
+        "if not probe(): return\n"
+        "assert a() == b()",
+    ),
     ("rs", "fn run() -> Result<()> { let k = open()?; assert!(k); Ok(()) }\n---\nrun()?; Ok(())"),
     (
         "py",
@@ -131,6 +142,18 @@ def test_silent(tree, suffix, code):
 @pytest.mark.parametrize(("suffix", "code"), SOUND)
 def test_sound(tree, suffix, code):
     assert suite(tree, suffix, code).findings() == []
+
+
+def test_a_closure_that_a_helper_may_not_run(tree):
+    helper = "pub fn with_card(f: impl Fn(Card)) { if let Ok(card) = open() { f(card) } }"
+    suite(tree, "rs", "with_card(|card| assert_eq!(a(card), b(card)));")
+    assert [f["rule"] for f in tree.write({"src/card.rs": helper}).loud()] == ["silent-skip"]
+
+
+def test_a_return_that_a_visible_skip_forestalls_is_a_note(tree):
+    mark = '@pytest.mark.skipif(not probe(), reason="no card")\n---\n'
+    [finding] = suite(tree, "py", mark + "if not probe(): return\nassert a() == b()").findings()
+    assert finding["severity"] == "note"
 
 
 def test_it_names_a_hard_coded_path(tree):

@@ -18,6 +18,11 @@ C_GATE = "switch (t->kind) { case KIND_F32: case KIND_F16: return true; default:
 C_ARMS = "switch (x.kind) { case KIND_F32: a<<<1, 1>>>(x); break; default: %s; } return 0;"
 
 UNCOVERED = [
+    ("py", PYTHON_GATE, PYTHON_ARMS % "assert_never(x.kind)", "F16"),
+    ("cc", C_GATE, C_ARMS % 'return Status::Unimplemented("no")', "KIND_F16"),
+    ("cc", "return t->op == OP_ADD || t->kind != KIND_Q8;",
+     "if (x.op == OP_ADD) return add(x); " + C_ARMS % "abort()",
+     "x.op = any other value with x.kind = KIND_F16"),
     ("rs", "use Kind::*; matches!(t.kind, F32 | F16)", RUST_ARMS % "panic!()", "F16"),
     ("cc", C_GATE, "if (x.n == 0) return 0; " + C_ARMS % "abort()", "KIND_F16"),
     ("rs", RUST_GATE, RUST_ARMS % "unreachable!()", "F16"),
@@ -55,6 +60,11 @@ UNCOVERED = [
 ]  # fmt: skip
 
 COVERED = [
+    ("cc", C_GATE, C_ARMS.replace("default", "case KIND_F16: break; default") % "abort()"),
+    ("cc", "return t->op == OP_ADD || t->kind == KIND_F32;",
+     "if (x.op == OP_ADD) { add(x); return 0; } " + C_ARMS % "abort()"),
+    ("cc", "return t->a.kind == KIND_F32 && t->b.kind != KIND_Q8;",
+     "assert(x.a.kind == KIND_F32); if (x.c.kind == KIND_Q8) b(x); return a(x);"),
     ("rs", RUST_GATE, RUST_ARMS % "for row in x.rows { one(row) }"),
     ("rs", RUST_GATE, "match x.kind { Kind::F32 | Kind::F16 => a(x), _ => panic!() }"),
     ("rs", "match t.kind { Kind::F32 => true, _ => false }", RUST_ARMS % "panic!()"),
@@ -70,6 +80,25 @@ COVERED = [
     ("cc", C_GATE, "switch (x.kind) { case KIND_F32: return a(x); default: break; } return b(x);"),
     ("cc", "if (t->kind != KIND_F32) return false; return probe();", C_ARMS % "abort()"),
 ]  # fmt: skip
+
+
+def test_a_gate_that_is_a_method_of_the_enum(tree):
+    gate = "impl Kind { fn can(self) -> bool { !matches!(self, Self::F16 | Self::Q8) } }"
+    dispatch(tree, "rs", "", RUST_ARMS % "panic!()").write({"gate.rs": gate})
+    assert tree.loud() == []
+
+
+def test_one_gate_for_many_operations_and_a_table_of_traits(tree):
+    types, operations = [f"TYPE_{n}" for n in range(40)], [f"OP_{n}" for n in range(80)]
+    rows = "".join(
+        f"[{t}] = {{.packed = {int(n > 1)}, .read = r{n}}}," for n, t in enumerate(types)
+    )
+    cases = "".join(f"case {op}: return t->f{op} && ROWS[t->type].read;" for op in operations)
+    header = f"enum type {{ {', '.join(types)} }}; static const row ROWS[] = {{ {rows} }};"
+    gate = f"switch (t->op) {{ {cases} case OP_RUN: return !ROWS[t->type].packed; }} return false;"
+    arms = "assert(x.type >= 0); switch (x.type) { case TYPE_0: return a(x); default: abort(); }"
+    [finding] = dispatch(tree, "cc", gate, arms).write({"kinds.h": header}).loud()
+    assert finding["message"] == "can admits TYPE_1, which run refuses"
 
 
 def dispatch(tree, suffix, gate, arms):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lockstep.checks import ungated_kernel
 from tests.gates.hosts import DENY, OPT_IN, host, verdict
 
 
@@ -149,6 +150,14 @@ def test_rules_that_match_nothing_stop_the_run(tree, old, new, message):
     result = host(tree, "rs", "wide(gpu);").edit("lockstep.toml", old, new).run("check")
     assert result.code == 2
     assert message in result.out + result.err
+
+
+def test_a_kernel_that_a_pack_denies_may_be_absent(tree):
+    rules = 'extends = ["atlas"]\n'
+    tree.write({"lockstep.toml": rules, "crates/a/src/lib.rs": "fn main() {}"})
+    outcome = ungated_kernel.check(tree.write({"kernels/strix/common/a.cu": ""}).facts())
+    assert not outcome.problems
+    assert {finding.severity for finding in outcome.findings} == {"note"}
 
 
 def test_targets_with_the_same_ban_are_judged_each_by_its_own_flags(tree):

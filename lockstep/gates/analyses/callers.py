@@ -24,14 +24,9 @@ def may_call(
         ):
             is_method = isinstance(node, m.Field) and bool(function.owner)
             found = program.functions(name, caller.at.source, caller.owner, is_method)
-            if function in found or (not found and is_distinctive(function)):
+            if function in found or (not found and vocabulary.is_distinctive(function.name)):
                 return True
     return False
-
-
-def is_distinctive(function: m.Function) -> bool:
-    """Whether a call of this name that cannot be resolved is likely to mean it."""
-    return len(vocabulary.words(function.name)) > 1
 
 
 def is_called_in(text: m.Span, function: m.Function) -> bool:

@@ -57,14 +57,10 @@ def _ways_out(statement: m.Node) -> Iterator[Decider]:
             test = node.test if isinstance(node, m.If) else node.subject
             parts = list(node.walk())
             exits = [part for part in parts if isinstance(part, m.Exit)]
-            if any(part.kind != "raise" and not _is_error(part) for part in exits):
+            if not all(map(m.is_failure, exits)):
                 yield Decider(test.at, "exit")
             elif exits or any(
                 isinstance(p, m.Call) and is_abort(m.dotted(p.callee)) for p in parts
             ):
                 yield Decider(test.at, "refusal")
             return
-
-
-def _is_error(departure: m.Exit) -> bool:
-    return isinstance(departure.value, m.Call) and m.dotted(departure.value.callee) == "Err"

@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from lockstep.config.host import Proxy
 from lockstep.findings import Site
 from lockstep.gates import model as m
-from lockstep.gates.analyses.steering import Steering
+from lockstep.gates.analyses.steering import Steering, only_feeds_logs
 from lockstep.gates.evaluator.logic import Symbol, TooComplexError
 from lockstep.gates.evaluator.machine import Machine
 from lockstep.gates.evaluator.state import Invocation
-from lockstep.gates.evaluator.values import Group, Leaf, Value, name_of
+from lockstep.gates.evaluator.values import Group, Leaf, Tag, Value, name_of
 from lockstep.gates.places import aliases_in, mentions, uses, word_pattern
 from lockstep.gates.program import Program
 from lockstep.gates.results import NameTest, NameTests
 from lockstep.gates.vocabulary import words
 
+_MAX_SPELLINGS = 24
+
 
 def name_tests(program: Program, proxy: Proxy) -> NameTests:
     found, unread = list[NameTest](), list[Site]()
     values = word_pattern(spellings := _spellings(program, proxy))
-    paths = {path for word in spellings for path in program.files.mentioning(word)}
-    # A search finds the ends of words, so the first covers the field's prefixed spellings too.
+    # A search finds the ends of words, so it covers prefixed spellings too.
+    ends = (w for w in spellings if not any(w != end and w.endswith(end) for end in spellings))
+    paths = {path for word in ends for path in program.files.mentioning(word)}
     fields = {
         p for word in (proxy.field, f"{proxy.field}_") for p in program.files.mentioning(word)
     }
@@ -38,10 +41,10 @@ def name_tests(program: Program, proxy: Proxy) -> NameTests:
 def _spellings(program: Program, proxy: Proxy) -> list[str]:
     """The values, as an enum would spell them too, and the constants that hold them."""
     found = [*proxy.values]
-    for value in proxy.values:
-        for path in program.files.mentioning(value):
+    for value in found:
+        for path in program.files.mentioning(value) if len(found) < _MAX_SPELLINGS else ():
             if _may_hold_constant(program.files.facts.text(path), value, path):
-                found += aliases_in(program.module(path), value)
+                found += [a for a in aliases_in(program.module(path), value) if a not in found]
     forms = ((value.upper(), value.title().replace("_", "")) for value in proxy.values)
     return [
         *found,
@@ -69,7 +72,7 @@ def _steering_tests(
     watch.run(function)
     tests = {node: names for node, names in watch.tests.items() if set(names) & set(proxy.values)}
     for node, names in tests.items():
-        if Steering(program, function).steers(node):
+        if Steering(program, function).steers(node) and not only_feeds_logs(program, function):
             at = node.pattern.at if isinstance(node, m.Arm) and node.pattern else node.at
             yield NameTest(at.site(function.symbol), tuple(names))
 
@@ -105,6 +108,10 @@ class _NameWatch(Machine):
 
     def value(self, node: m.Node) -> Value:
         return self.unknown("", "opaque") if node in self.skipped else super().value(node)
+
+    def is_enumerator(self, tag: Tag) -> bool:
+        """Free and opaque are alike here, so it is not worth a search."""
+        return False
 
     def intercept(self, call: Invocation) -> Value | None:
         """Only a helper that is given a value can compare the field with it."""

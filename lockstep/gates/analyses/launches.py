@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
-from lockstep.gates.analyses.callers import is_distinctive
 from lockstep.gates.evaluator.functions import candidates, run_passed_closures
 from lockstep.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol, TooComplexError
 from lockstep.gates.evaluator.machine import Machine
@@ -153,7 +152,7 @@ class LaunchWatch(Machine):
         when = NEVER if vocabulary.only_asks(call.name) else self.logic.any(passed)
         if (
             m.last_part(call.name) == wrapper.name
-            and is_distinctive(wrapper)
+            and vocabulary.is_distinctive(wrapper.name)
             and not candidates(self, call)
         ):
             when = ALWAYS
@@ -181,7 +180,7 @@ class LaunchWatch(Machine):
         function = next(frame.function for frame in reversed(self.frames) if frame.function)
         if function in self.kernel.exported:
             return False
-        return bool(_outputs(call)) or not _is_discarded(call.node, function)
+        return bool(_outputs(call)) or call.node not in m.statements(function.code)
 
     def _fetch(self, call: Invocation, when: Condition) -> Value:
         text = call.node.at.brief()
@@ -229,14 +228,3 @@ def _outputs(call: Invocation) -> list[m.Node]:
     return [
         a.operands[0] for a in call.node.arguments if isinstance(a, m.Op) and a.operator == "&mut"
     ]
-
-
-def _is_discarded(call: m.Call, function: m.Function) -> bool:
-    for block in function.code.walk():
-        if isinstance(block, m.Block):
-            for statement in block.body[: -1 if block.has_value else None]:
-                while isinstance(statement, m.Op) and statement.operator == "?":
-                    statement = statement.operands[0]
-                if statement is call:
-                    return True
-    return False

@@ -16,7 +16,7 @@ from lockstep.gates.evaluator.functions import candidates
 from lockstep.gates.evaluator.logic import NEVER, Condition, TooComplexError
 from lockstep.gates.evaluator.machine import Machine
 from lockstep.gates.evaluator.state import Departure, Invocation
-from lockstep.gates.evaluator.values import ERROR, Value, describe, just
+from lockstep.gates.evaluator.values import ERROR, Lambda, Value, describe, just
 from lockstep.gates.places import functions_at
 from lockstep.gates.program import Program
 from lockstep.gates.results import ParityTests, Skip
@@ -61,6 +61,8 @@ class _SkipWatch(Machine):
         self.is_coarse = is_coarse
         """Whether to pass over parametrized values, and the helpers that only prepare data."""
         self.assertions = 0
+        self.is_given_assertion = False
+        """Whether the call at hand is passed a closure that asserts, which it may not run."""
         self.detours: list[tuple[Condition, m.Span, m.Span]] = []
         """Each early exit: when it is taken, where it is, and the place in the test."""
 
@@ -95,7 +97,7 @@ class _SkipWatch(Machine):
             self.frames[1].returns.append(Departure(self.path, just(None), call))
             return self.stop(call)
         if _ASSERTION.fullmatch(last) or (last[:6] == "assert" and last[6:7].isupper()):
-            is_trivial = all(isinstance(a, m.Const) and a.value for a in call.arguments[:1])
+            is_trivial = all(map(_is_always_true, call.arguments[:1]))
             is_trivial &= last.lower() in ("assert", "asserttrue", "expect_true", "assert_true")
             return just(None) if is_trivial else self._asserted()
         is_macro = call.kind == "macro" or last.isupper()
@@ -105,13 +107,16 @@ class _SkipWatch(Machine):
 
     def intercept(self, call: Invocation) -> Value | None:
         name = m.last_part(call.name)
+        closures = (leaf for value in call.arguments for leaf in value if isinstance(leaf, Lambda))
+        self.is_given_assertion = any(_ASSERTION.search(c.code.at.code) for c in closures)
         if _sounds_asserting(name) and not candidates(self, call):
             return self._asserted()
         return None
 
     def must_follow(self, function: m.Function) -> bool | None:
         """An assertion in the code under test is not the test's."""
-        return _is_support(function, self.test_function) and len(self.frames) < 8
+        is_wanted = self.is_given_assertion or _is_support(function, self.test_function)
+        return is_wanted and len(self.frames) < 8
 
     def on_return(self, call: Invocation, value: Value) -> Value:
         """What a helper reports of this machine may be otherwise on the next."""
@@ -157,7 +162,10 @@ def _explain(watch: _SkipWatch, test: m.Function, silent: Condition) -> Skip:
         return Skip(test.header.site(name), has_assertion=False, is_ignored=ignored)
     when, at, outer = taken[0] if taken else (silent, test.header, test.header)
     depends = describe(logic.example(logic.both(when, silent)) or [])[-_MAX_SHOWN:]
-    depends = depends or [f"`{d.test.brief()}`" for d in deciders(test.code, outer.written)[-1:]]
+    guards = [decider.test for decider in deciders(test.code, outer.written)[-1:]]
+    depends = depends or [f"`{guard.brief()}`" for guard in guards]
+    is_foreseen = any(f"skipif({g.code}," in mark for g in guards for mark in test.marks)
+    ignored |= is_foreseen and len(taken) == 1
     depends += [f"the hard-coded path {path}" for path in _paths(watch.program, test, depends)]
     exits = [_definition(at)] if at.source.invocation or at is not outer else []
     label = "passes from here without asserting" if taken else "can end without asserting"
@@ -172,12 +180,11 @@ def _ends_helper(watch: _SkipWatch, at: m.Span) -> bool:
 
 
 def _definition(at: m.Span) -> Site:
-    if macro := at.source.macro:
-        found = re.compile(r"\b(?:return|continue)\b").search(
-            macro.at.source.code, macro.at.start, macro.at.end
-        )
-        place = m.Span(macro.at.source, *found.span()) if found else macro.at
-        return place.site(macro.name, "the macro leaves the test here")
+    if at.source.macro:
+        name, place = at.source.macro
+        if found := re.compile(r"\b(?:return|continue)\b").search(place.source.code, *place[1:]):
+            place = m.Span(place.source, *found.span())
+        return place.site(name, "the macro leaves the test here")
     return at.site(None, "the helper returns here")
 
 
@@ -199,6 +206,13 @@ def _paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
     return list(dict.fromkeys(path for text in texts for path in _PATH.findall(text)))[:2]
 
 
+def _is_always_true(node: m.Node) -> bool:
+    """`assert (a == b, "message")` tests a tuple."""
+    return bool(
+        node.value if isinstance(node, m.Const) else isinstance(node, m.Items) and node.items
+    )
+
+
 def _sounds_asserting(name: str) -> bool:
     return bool(_ASSERTING_NAME.match(name)) and not vocabulary.checks_status(name)
 
@@ -206,7 +220,7 @@ def _sounds_asserting(name: str) -> bool:
 def _fails_or_goes_on(node: m.Node) -> bool:
     """`if got != want { fail }`, or a `try` whose body fails unless it raises."""
     macro = node.at.source.macro
-    if macro and not _sounds_asserting(macro.name):
+    if macro and not _sounds_asserting(macro[0]):
         return False
     if isinstance(node, m.If):
         compares = bool(macro or _COMPARISON.search(node.test.at.code))
@@ -222,8 +236,7 @@ def _fails(node: m.Node) -> bool:
     while isinstance(node, m.Op) and node.operator == "<<":
         node = node.operands[0]
     if isinstance(node, m.Exit):
-        is_error = isinstance(node.value, m.Call) and m.dotted(node.value.callee) == "Err"
-        return is_error or (node.kind == "raise" and "Skip" not in node.at.code)
+        return m.is_failure(node) and "Skip" not in node.at.code
     name = m.dotted(node.callee) if isinstance(node, m.Call) else ""
     return (vocabulary.is_abort(name) and not name.endswith("exit")) or bool(
         _FAILURE.fullmatch(name)

@@ -2,11 +2,40 @@
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
+from lockstep.gates.evaluator.functions import is_pure
+from lockstep.gates.places import users
 from lockstep.gates.program import Program
 
 _MAX_HELPER_DEPTH = 2
+_MAX_PREDICATE = 400
 _LATCHES = {"warned", "logged", "printed", "reported", "dumped", "diag", "once"}
 _REPORTS = {"diag", "dump", "diagnose", "diagnostic", "diagnostics"}
+
+
+def only_feeds_logs(program: Program, function: m.Function) -> bool:
+    """Whether it is a small pure helper that has callers, none of which is steered by it."""
+    writes = (n.target for n in function.code.walk() if isinstance(n, m.Assign))
+    if not function.name or len(function.at.code) > _MAX_PREDICATE or not is_pure(function):
+        return False
+    if not all(isinstance(target, m.Bind) for target in writes) or _refuses(function):
+        return False
+    words, _, callers = users(program, function.name)
+    uses = [
+        (caller, node)
+        for caller in callers
+        for node in caller.code.walk()
+        if isinstance(node, m.Name | m.Field) and m.last_part(m.dotted(node)) == function.name
+    ]
+    steers = (Steering(program, caller).steers(node) for caller, node in uses)
+    return len(words) == 1 and bool(uses) and not any(steers)
+
+
+def _refuses(function: m.Function) -> bool:
+    return any(
+        (isinstance(node, m.Exit) and node.kind == "raise")
+        or (isinstance(node, m.Call) and vocabulary.is_abort(m.dotted(node.callee)))
+        for node in function.code.walk()
+    )
 
 
 class Steering:

@@ -1,26 +1,32 @@
 """Compare the variants that a gate admits with those that its dispatch handles.
 
-A first run of each shows what it tests. Then each is run once for every variant.
+A first run of each shows what it tests, and which variants are suspect. Both are run again for
+each of those.
 """
 
 from collections.abc import Iterator
-from itertools import combinations, product
+from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
-from lockstep.gates.evaluator.logic import NEVER, Condition, Symbol, TooComplexError, Verdict
-from lockstep.gates.evaluator.machine import Machine
-from lockstep.gates.evaluator.state import Departure, Invocation
-from lockstep.gates.evaluator.values import ERROR, Group, Leaf, Tag, Value, show
+from lockstep.gates.analyses.handling import Pins, VariantWatch, branches, refusal
+from lockstep.gates.evaluator.logic import (
+    ALWAYS,
+    NEVER,
+    Condition,
+    TooComplexError,
+    Verdict,
+)
+from lockstep.gates.evaluator.values import Leaf, Tag, show
 from lockstep.gates.program import Program
 from lockstep.gates.results import Coverage, Gap
 
 _MAX_VARIANTS = 256
-_MAX_PAIRS = 400
+_MAX_STEPS = 400_000
+_DEPTHS = (3, 1, 0)
 _OTHER = "any other value"
-
-Pins = tuple[tuple[str, Leaf], ...]
 
 
 class _Subject(NamedTuple):
@@ -31,93 +37,93 @@ class _Subject(NamedTuple):
     variants: list[Leaf]
 
 
-class _Watch(Machine):
-    def __init__(self, program: Program, function: m.Function, pins: Pins = ()) -> None:
-        super().__init__(program)
-        self.function = function
-        self.pinned = dict(pins)
-        self.tested: dict[str, dict[Leaf, m.Span]] = {}
-        self.work: list[tuple[Condition, int]] = []
-        """When something is done, and where in the function."""
-        self.ends = self.run(function)
-
-    def on_compare(self, symbol: Symbol, constant: Leaf) -> None:
-        if symbol.kind == "free" and not symbol.is_variable and constant is not None and self.node:
-            self.tested.setdefault(symbol.text, {}).setdefault(constant, self._outermost(self.node))
-
-    def is_enumerator(self, tag: Tag) -> bool:
-        return tag in self.pinned.values() or super().is_enumerator(tag)
-
-    def must_follow(self, function: m.Function) -> bool | None:
-        """A dispatch may hand over to a second one of any size."""
-        is_near = len(self.frames) < 4 and function.path == self.function.path
-        return (is_near and "__global__" not in function.marks and _branches(function)) or None
-
-    def value(self, node: m.Node) -> Value:
-        is_work = isinstance(node, m.Assign) and not isinstance(node.target, m.Bind)
-        if is_work or isinstance(node, m.Loop):
-            self.work.append((self.path, self._outermost(node).end))
-        return super().value(node)
-
-    def intercept(self, call: Invocation) -> Value | None:
-        if not vocabulary.only_logs(call.node) and not vocabulary.is_bookkeeping(call.name):
-            self.work.append((self.path, self._outermost(call.node).end))
-        return None
-
-    def _outermost(self, node: m.Node) -> m.Span:
-        return next((f.call for f in self.frames if f.function and f.call), node).at.written
-
-
 def coverage(program: Program, gate: m.Function, arms: m.Function) -> Coverage | None:
     """None if the two test nothing in common."""
-    try:
-        return _Comparison(program, gate, arms).run()
-    except (TooComplexError, RecursionError):
-        sites = gate.header.site(gate.symbol), arms.header.site(arms.symbol)
-        return Coverage((Gap("its variants", *sites, False, ("code too complex to follow",)),), 0)
+    for depth in _DEPTHS:
+        with suppress(TooComplexError, RecursionError):
+            return _Comparison(program, gate, arms, depth).run()
+    sites = gate.header.site(gate.symbol), arms.header.site(arms.symbol)
+    return Coverage((Gap("its variants", *sites, False, ("code too complex to follow",)),), 0)
 
 
 class _Comparison:
-    def __init__(self, program: Program, gate: m.Function, arms: m.Function) -> None:
-        self.program = program
-        self.gate, self.arms = _Watch(program, gate), _Watch(program, arms)
-        self.operation: Pins = ()
+    def __init__(self, program: Program, gate: m.Function, arms: m.Function, depth: int) -> None:
+        self.program, self.depth, self.steps = program, depth, 0
+        self.gate, self.arms = self._watch(gate), self._watch(arms)
+        self.says_nothing = all(set(end.value) == {None} for end in self.gate.ends)
+        self.operation = self._operation()
+        if self.operation:
+            self.gate = self._watch(gate, self.operation)
+        self.admitted = self.gate.admitted(self.says_nothing)
 
     def run(self) -> Coverage | None:
         subjects = list(self._subjects())
         if not subjects:
             return None
-        self.operation = self._operation({subject.in_gate for subject in subjects})
         gaps: dict[tuple[tuple[int, Leaf], ...], Gap] = {}
         for size in (1, 2):
             for chosen in combinations(range(len(subjects)), size):
-                choices = list(product(*([(i, v) for v in subjects[i].variants] for i in chosen)))
-                for choice in choices if len(choices) <= _MAX_PAIRS else ():
+                handled = self._handled([subjects[i] for i in chosen], subjects)
+                for choice in self._suspects(subjects, chosen, self.admitted, handled, size == 1):
                     is_known = any((single,) in gaps for single in choice)
                     if not is_known and (gap := self._gap([(subjects[i], v) for i, v in choice])):
                         gaps[choice] = gap
         return Coverage(tuple(gaps.values()), sum(len(subject.variants) for subject in subjects))
 
+    def _watch(self, function: m.Function, pins: Pins = ()) -> VariantWatch:
+        if self.steps > _MAX_STEPS:
+            raise TooComplexError
+        watch = VariantWatch(self.program, self.depth, function, pins)
+        self.steps += watch.steps + watch.logic.size // 4
+        return watch
+
+    def _handled(self, chosen: list[_Subject], subjects: list[_Subject]) -> Condition:
+        """When the first run does work. Another subject's arm need not look at the chosen."""
+        arms, logic, texts = self.arms, self.arms.logic, {s.in_arms for s in subjects}
+        first = min(at.start for s in chosen for at in arms.tested[s.in_arms].values())
+        looked = logic.any(arms.looked[subject.in_arms] for subject in chosen)
+        matters = logic.forget(looked, lambda symbol: symbol.text not in texts)
+        return logic.choose(matters, logic.both(arms.returns(first), arms.works(first)), ALWAYS)
+
+    def _suspects(
+        self,
+        subjects: list[_Subject],
+        chosen: tuple[int, ...],
+        admitted: int,
+        handled: int,
+        is_alone: bool,
+    ) -> Iterator[tuple[tuple[int, Leaf], ...]]:
+        subject = subjects[chosen[0]]
+        for variant in subject.variants:
+            admits = self.gate.given(admitted, ((subject.in_gate, variant),))
+            handles = self.arms.given(handled, ((subject.in_arms, variant),))
+            if admits == NEVER or handles == ALWAYS:
+                continue
+            if rest := chosen[1:]:
+                found = self._suspects(subjects, rest, admits, handles, is_alone)
+                yield from (((chosen[0], variant), *choice) for choice in found)
+            elif self.arms.may_fail(handles, subject.in_arms if is_alone else None):
+                yield ((chosen[0], variant),)
+
     def _gap(self, choice: list[tuple[_Subject, Leaf]]) -> Gap | None:
         admitted, doubts = self._admits((*self.operation, *((s.in_gate, v) for s, v in choice)))
         if admitted == "no":
             return None
-        run = _Watch(self.program, self.arms.function, tuple((s.in_arms, v) for s, v in choice))
+        run = self._watch(self.arms.function, tuple((s.in_arms, v) for s, v in choice))
         logic, (subject, variant) = run.logic, choice[0]
         tests = self.arms.tested[subject.in_arms]
         first = min(at.start for at in tests.values())
         # A return before the variant is looked at, as for empty input, handles none of them.
-        ends = [end for end in run.ends if end.node.at.written.end >= first]
-        if not ends and not run.raised:
+        if not run.raised and all(end.node.at.written.end < first for end in run.ends):
             return None
-        returns = logic.any(logic.without(end.condition, _is_failure(run, end)) for end in ends)
-        gives = (end.condition for end in run.ends if not all(map(_is_mere_success, end.value)))
-        works = logic.any([*gives, *(when for when, offset in run.work if offset >= first)])
+        returns, works = run.returns(first), run.works(first)
         hidden = [s.text for s in logic.symbols(returns) if s.kind == "opaque"]
         hidden = [text for text in hidden if subject.in_arms in text.replace("->", ".")]
         is_doubtful = bool(hidden) and logic.verdict(returns) == "unknown"
         is_refused = is_doubtful or logic.verdict(returns) == "no"
-        may_idle = len(tests) > 1 or _branches(run.function)
+        # An arm that names a variant and does nothing is meant.
+        is_named = all(show(v) in map(show, self.arms.tested[s.in_arms]) for s, v in choice)
+        may_idle = len(choice) == 1 and not is_named and (len(tests) > 1 or branches(run.function))
         if not is_refused and not (may_idle and logic.verdict(logic.both(returns, works)) == "no"):
             return None
         doubts += tuple(dict.fromkeys(hidden)) if is_doubtful else ()
@@ -128,31 +134,30 @@ class _Comparison:
             (at for leaf, at in admitting.items() if show(leaf) == show(variant)), gate.header
         )
         gate_site = at.site(gate.symbol, f"admits {name}")
-        refusal = _refusal(run) if is_refused else None
+        refused_at = refusal(run) if is_refused else None
         label = f"{'refuses' if is_refused else 'does nothing for'} {name}"
         return Gap(
-            name, gate_site, (refusal or arms.header).site(arms.symbol, label), is_refused, doubts
+            name,
+            gate_site,
+            (refused_at or arms.header).site(arms.symbol, label),
+            is_refused,
+            doubts,
         )
 
     def _admits(self, pins: Pins) -> tuple[Verdict, tuple[str, ...]]:
-        run = _Watch(self.program, self.gate.function, pins)
-        logic, says_nothing = run.logic, all(set(end.value) == {None} for end in self.gate.ends)
-        admitted = logic.any(
-            end.condition
-            if says_nothing
-            else logic.both(end.condition, run.where(end.value, lambda leaf: _is_yes(run, leaf)))
-            for end in run.ends
-        )
+        run = self._watch(self.gate.function, pins)
+        logic, admitted = run.logic, run.admitted(self.says_nothing)
         verdict = logic.verdict(admitted)
         doubts = (symbol.text for symbol in logic.symbols(admitted) if symbol.kind == "opaque")
         return verdict, tuple(dict.fromkeys(doubts)) if verdict == "unknown" else ()
 
     def _subjects(self) -> Iterator[_Subject]:
-        free = dict(self.gate.tested)
-        pairs = [(self._affinity(g, a), g, a) for a in self.arms.tested for g in free]
-        taken = set()
-        for affinity, in_gate, in_arms in sorted(pairs, key=lambda pair: pair[0], reverse=True):
-            if affinity[0] and in_gate in free and in_arms not in taken:
+        free, taken = dict(self.gate.tested), set()
+        pairs = [(g, a) for a in self.arms.tested for g in free if self._are_alike(g, a)]
+        for in_gate, in_arms in sorted(pairs, key=self._affinity, reverse=True):
+            has_rival = sum(g == in_gate or a == in_arms for g, a in pairs) > 1
+            is_same = _end_alike(in_gate, in_arms) or not has_rival
+            if is_same and in_gate in free and in_arms not in taken:
                 taken.add(in_arms)
                 yield _Subject(
                     in_gate,
@@ -161,18 +166,19 @@ class _Comparison:
                 )
         for in_arms, tested in self.arms.tested.items():
             # A gate that does not look at what the dispatch switches on admits all of it.
-            if not taken and not any(isinstance(t, int | float) for t in tested):
+            if not taken and not all(isinstance(t, int | float) for t in tested):
                 taken.add(in_arms)
                 yield _Subject(self._namesake(in_arms), in_arms, self._variants(list(tested)))
 
-    def _operation(self, shared: set[str]) -> Pins:
+    def _operation(self) -> Pins:
         """One gate may serve many operations. `OP_MIRROR` is the case for `run_mirror`."""
         own, pins = set(vocabulary.words(self.arms.function.name)), []
+        in_arms = {show(leaf) for tested in self.arms.tested.values() for leaf in tested}
         for text, tested in self.gate.tested.items():
             named = {leaf: set(vocabulary.words(show(leaf))) for leaf in tested}
             common = set.intersection(*named.values())
             fitting = [leaf for leaf, words in named.items() if set() < words - common <= own]
-            if fitting and text not in shared:
+            if fitting and in_arms.isdisjoint(map(show, tested)):
                 pins.append((text, max(fitting, key=lambda leaf: len(named[leaf]))))
         return tuple(pins)
 
@@ -181,31 +187,35 @@ class _Comparison:
         root, dot, rest = in_arms.partition(".")
         return in_arms if root in names or len(names) != 1 else names[0] + dot + rest
 
-    def _affinity(self, in_gate: str, in_arms: str) -> tuple[bool, int, int]:
+    def _are_alike(self, in_gate: str, in_arms: str) -> bool:
         ours, theirs = self.gate.tested[in_gate], self.arms.tested[in_arms]
-        shared = len({show(leaf) for leaf in ours} & {show(leaf) for leaf in theirs})
-        tails = zip(reversed(in_gate.split(".")), reversed(in_arms.split(".")), strict=False)
-        alike = sum(a == b for a, b in tails)
-        if all(isinstance(leaf, int | float) for leaf in (*ours, *theirs)):
-            return len(theirs) > 1 and (shared > 1 or alike > 0), alike, shared
-        is_related = bool(shared or alike) or bool(
-            set(self._members(ours)) & set(self._members(theirs))
+        shared = {*map(show, ours)} & {*map(show, theirs)}
+        is_namesake = m.last_part(in_gate) == m.last_part(in_arms)
+        are_numbers = [all(isinstance(v, int | float) for v in side) for side in (ours, theirs)]
+        if any(are_numbers):
+            return all(are_numbers) and len(theirs) > 1 and (len(shared) > 1 or is_namesake)
+        return bool(shared or is_namesake) or any(
+            {*map(show, self._members(one))} & {*map(show, other)}
+            for one, other in ((ours, theirs), (theirs, ours))
         )
-        return is_related, alike, shared
+
+    def _affinity(self, pair: tuple[str, str]) -> tuple[bool, int, int]:
+        (in_gate, in_arms), (ours, theirs) = pair, map(vocabulary.words, pair)
+        shared = {*map(show, self.gate.tested[in_gate])} & {*map(show, self.arms.tested[in_arms])}
+        is_same = in_gate.partition(".")[2] == in_arms.partition(".")[2]
+        return is_same and "." in in_gate, len({*ours} & {*theirs}), len(shared)
 
     def _members(self, tested: "dict[Leaf, m.Span] | list[Leaf]") -> list[Tag]:
-        tag = next((leaf for leaf in tested if isinstance(leaf, Tag)), None)
-        sources = (self.arms.function.at.source, self.gate.function.at.source)
-        enum = tag and next(
-            filter(None, (self.program.enum_of(tag.path, s) for s in sources)), None
-        )
-        if not tag or not enum:
-            return []
-        scope = tag.path.removesuffix(tag.name)
-        return [Tag(scope + name) for name in enum[1] if not _is_sentinel(name)]
+        scopes = {t.path.removesuffix(t.name): t for t in reversed(tested) if isinstance(t, Tag)}
+        for scope, tag in scopes.items():
+            for function in (self.arms.function, self.gate.function):
+                if enum := self.program.enum_of(tag.path, function.at.source):
+                    return [Tag(scope + name) for name in enum[1] if not _is_sentinel(name)]
+        return []
 
     def _variants(self, tested: list[Leaf]) -> list[Leaf]:
         """Those that are named, and those that are not: the rest of the enum, or one stranger."""
+        tested = [leaf for leaf in tested if isinstance(leaf, Tag)] or tested
         if numbers := {leaf for leaf in tested if isinstance(leaf, int)}:
             beside = {n + step for n in numbers for step in (-1, 1) if n + step > 0}
             return [*sorted(numbers | beside)[:_MAX_VARIANTS]]
@@ -219,6 +229,12 @@ class _Comparison:
         return text if alone and not isinstance(variant, int) else f"{subject.in_arms} = {text}"
 
 
+def _end_alike(first: str, second: str) -> bool:
+    """`op.src.type` may be `dst.src.type` or `src.type`, but is not `dst.mask.type`."""
+    shorter, longer = sorted((first.split("."), second.split(".")), key=len)
+    return shorter[1:] == longer[len(longer) - len(shorter) + 1 :]
+
+
 def _other_name(tag: Tag) -> str:
     """A name of the same family as the tag, so that the two are taken to differ."""
     return _OTHER if "." in tag.path else f"{tag.name.partition('_')[0]}_{_OTHER}"
@@ -227,41 +243,3 @@ def _other_name(tag: Tag) -> str:
 def _is_sentinel(name: str) -> bool:
     found = vocabulary.words(name)
     return bool(found) and (found[-1] in ("count", "last", "end") or "num" in found[:2])
-
-
-def _branches(function: m.Function) -> bool:
-    return any(isinstance(node, m.Match) for node in function.code.walk())
-
-
-def _is_yes(run: _Watch, leaf: Leaf) -> Condition:
-    if isinstance(leaf, Tag) and run.is_enumerator(leaf):
-        return int(not vocabulary.is_error_code(leaf.name) and leaf.name != "No")
-    if leaf is ERROR:
-        return NEVER
-    value: Value = {leaf: 1}
-    inside = run.unwrap(value) if getattr(leaf, "type", "") == "Some" else value
-    return run.truth(inside) if inside is value else run.logic.negate(inside.get(False, NEVER))
-
-
-def _is_mere_success(leaf: Leaf) -> bool:
-    if isinstance(leaf, Group):
-        return all(_is_mere_success(inner) for value in leaf.values for inner in value)
-    if isinstance(leaf, Tag):
-        return bool({"success", "ok"} & set(vocabulary.words(leaf.name)))
-    return leaf is None or leaf is True or leaf == 0
-
-
-def _is_failure(run: _Watch, end: Departure) -> Condition:
-    def fails(leaf: Leaf) -> Condition:
-        is_code = isinstance(leaf, Tag) and vocabulary.is_error_code(leaf.name)
-        is_negative = isinstance(leaf, int) and leaf < 0
-        is_nothing = leaf is None and isinstance(end.node, m.Exit) and end.node.value is not None
-        return int(leaf is ERROR or leaf is False or is_code or is_negative or is_nothing)
-
-    return run.where(end.value, fails)
-
-
-def _refusal(run: _Watch) -> m.Span | None:
-    places = [departure.node.at.written for departure in (*run.ends, *run.raised)]
-    inside = [at for at in places if run.function.at.holds(at) and at != run.function.code.body.at]
-    return max(inside, key=lambda at: at.start, default=None)

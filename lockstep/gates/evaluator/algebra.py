@@ -96,6 +96,10 @@ class Algebra:
             text, kind if kinds != {None} else "opaque", (operation, operands, revisions), name
         )
 
+    def canonical(self, leaf: Leaf) -> Leaf:
+        """One spelling for an enumerator, however it is qualified."""
+        return self._tags.setdefault(leaf.name, leaf) if isinstance(leaf, Tag) else leaf
+
     def revise(self, leaf: Leaf) -> None:
         """It may have been changed in place, so what was derived from it no longer holds."""
         self._revisions[leaf] = self._revisions.get(leaf, 0) + 1
@@ -224,8 +228,7 @@ class Algebra:
         if isinstance(other, Symbol | Group | Lambda | Interval):
             pair = sorted((symbol, other), key=lambda leaf: getattr(leaf, "serial", 0))
             return self.truth(self.derive(f"{show(symbol)} == {show(other)}", "==", *pair))
-        if isinstance(other, Tag):
-            other = self._tags.setdefault(other.name, other)
+        other = self.canonical(other)
         self.on_compare(symbol, other)
         return self.logic.test(symbol, "==", other)
 

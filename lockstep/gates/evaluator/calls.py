@@ -11,13 +11,9 @@ from lockstep.gates.evaluator.patterns import spoil
 from lockstep.gates.evaluator.state import Departure, Invocation, State
 from lockstep.gates.evaluator.values import Group, Lambda, Leaf, Tag, Value, just
 
-_STANDARD_MACROS = {"format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"}
-_STANDARD_MACROS |= {
-    "option_env",
-    "stringify",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
+_STANDARD_MACROS = {
+    *("format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"),
+    *("option_env", "stringify", "debug_assert", "debug_assert_eq", "debug_assert_ne"),
 }
 
 

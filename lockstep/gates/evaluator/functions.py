@@ -8,7 +8,7 @@ from lockstep.gates.evaluator.logic import ALWAYS, NEVER, TooComplexError
 from lockstep.gates.evaluator.names import all_hold
 from lockstep.gates.evaluator.patterns import assign, spoil
 from lockstep.gates.evaluator.state import Departure, Frame, Invocation, State
-from lockstep.gates.evaluator.values import Lambda, Value, just
+from lockstep.gates.evaluator.values import Lambda, Slot, Value, just
 from lockstep.gates.vocabulary import checked_relation, is_abort, only_logs
 
 _MAX_DEPTH = 12
@@ -23,6 +23,8 @@ def run_function(state: State, function: m.Function) -> list[Departure]:
     state.source = function.at.source
     state.path = all_hold(state, state.program.conditions(function))
     with state.entering(Frame(function, None, [{}])) as frame:
+        for name in filter(None, function.generics):
+            state.declare(name, state.parameter(name))
         for parameter in function.code.parameters:
             assign(state, parameter.pattern, state.parameter(parameter.name.lstrip("*")))
         return _run_body(state, frame, function.code)
@@ -60,12 +62,14 @@ def follow(state: State, call: Invocation) -> Value | None:
     path, raised, limit, serial = state.path, len(state.raised), state.step_limit, state.serial
     state.step_limit = min(limit, state.steps + _MAX_HELPER_STEPS)
     try:
-        value = _run_alternatives(state, call, found)
+        with state.logic.allowing(2 * _MAX_HELPER_STEPS):
+            value = _run_alternatives(state, call, found)
     except TooComplexError:
         if state.steps >= limit:
             raise
         state.path = path
         del state.raised[raised:]
+        state.abandoned.update(found)
         return None
     finally:
         state.step_limit = limit
@@ -109,16 +113,8 @@ def run_passed_closures(state: State, call: Invocation) -> None:
 @lru_cache(maxsize=1024)
 def is_pure(function: m.Function) -> bool:
     """Whether it does nothing but compute, log and refuse."""
-    for node in function.code.walk():
-        if isinstance(node, m.Block):
-            for statement in node.body[: -1 if node.has_value else None]:
-                while isinstance(statement, m.Op) and statement.operator == "?":
-                    statement = statement.operands[0]
-                if isinstance(statement, m.Call) and not only_logs(statement):
-                    name = m.dotted(statement.callee)
-                    if not is_abort(name) and not checked_relation(name):
-                        return False
-    return True
+    calls = (s for s in m.statements(function.code) if isinstance(s, m.Call) and not only_logs(s))
+    return all(is_abort(name := m.dotted(c.callee)) or checked_relation(name) for c in calls)
 
 
 def _is_listed(call: Invocation) -> bool:
@@ -127,7 +123,9 @@ def _is_listed(call: Invocation) -> bool:
 
 def _is_worth(state: State, function: m.Function) -> bool:
     size = function.at.end - function.at.start
-    if state.must_follow(function) is False or size > _MAX_HELPER_CHARACTERS:
+    if function in state.abandoned or size > _MAX_HELPER_CHARACTERS:
+        return False
+    if state.must_follow(function) is False:
         return False
     if "__global__" in function.marks or function.code.body.at == function.at:
         return False
@@ -160,7 +158,9 @@ def _run_alternatives(state: State, call: Invocation, functions: list[m.Function
         holds = all_hold(state, state.program.conditions(function))
         state.path, rest = logic.both(rest, holds), logic.without(rest, holds)
         if state.path:
-            with state.entering(Frame(function, call.node, [{}])) as frame:
+            given = zip(function.generics, call.node.generics, strict=False)
+            scope = {name: Slot(state.value(node), state.path) for name, node in given if name}
+            with state.entering(Frame(function, call.node, [scope])) as frame:
                 _bind(state, function, call)
                 ends += _run_body(state, frame, function.code)
     state.source = source

@@ -72,32 +72,12 @@ _NUMERIC = _spellings(
     ("is_multiple_of", lambda a, b: a % b == 0),
 )
 _ACCESSORS = {
-    *(
-        "count",
-        "numel",
-        "dim",
-        "ndim",
-        "shape",
-        "sizes",
-        "stride",
-        "rows",
-        "cols",
-        "width",
-        "height",
-    ),
-    *("dtype", "scalar_type", "element_size", "is_contiguous", "is_cuda", "is_cpu", "item", "data"),
-    *("data_ptr", "as_ptr", "is_null", "defined", "first", "last", "front", "back", "load", "get"),
-    *(
-        "is_power_of_two",
-        "is_nan",
-        "isnan",
-        "is_finite",
-        "isfinite",
-        "isinstance",
-        "hasattr",
-        "pow",
-    ),
-    *("saturating_sub", "next_multiple_of", "bit_length", "isdigit", "lock", "read", "any", "all"),
+    *("count", "numel", "dim", "ndim", "shape", "sizes", "stride", "rows", "cols", "width"),
+    *("height", "dtype", "scalar_type", "element_size", "is_contiguous", "is_cuda", "is_cpu"),
+    *("item", "data", "data_ptr", "as_ptr", "is_null", "defined", "first", "last", "front"),
+    *("back", "load", "get", "is_power_of_two", "is_nan", "isnan", "is_finite", "isfinite"),
+    *("isinstance", "hasattr", "pow", "saturating_sub", "next_multiple_of", "bit_length"),
+    *("isdigit", "lock", "read", "any", "all"),
 }
 
 
@@ -194,6 +174,8 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
 
 
 def _comparison(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
+    if name == "compare" and len(operands) == 4:
+        state.equal(operands[0], operands[3])  # Of a part only, but a test all the same.
     if len(operands) != 2:
         return None
     if name in ("eq", "equals", "eq_ignore_ascii_case"):
@@ -222,6 +204,8 @@ def _search(state: State, call: Invocation, name: str, operands: list[Value]) ->
             return state.boolean(found)
         hit = Group([element(state, first, key, lambda _: {})], [just("second")])
         return state.select(found, just(hit if is_map else 0), just(END))
+    if name == "map" and language == "python" and len(first) == 1:
+        return _comprehension(state, call, next(iter(first)), next(iter(operands[-1]), None))
     if name in ("any", "all", "any_of", "all_of") and len(first) == 1:
         return _quantified(state, call, name.startswith("any"), operands)
     return None
@@ -236,6 +220,16 @@ def subscript(state: State, owner: Value, key: Value, node: m.Node) -> Value:
         return {}
 
     return element(state, owner, key, refuse)
+
+
+def _comprehension(state: State, call: Invocation, over: Leaf, each: Leaf) -> Value | None:
+    """One with no filter, over a few known items."""
+    if not isinstance(over, Group) or not isinstance(each, Lambda) or len(over.values) > 16:
+        return None
+    if not over.values or each.code.at != call.node.at or each.code.body.at == call.node.at:
+        return None
+    items = [run_closure(state, each, [item], call.node) for item in over.keys or over.values]
+    return None if isinstance(each.code.body, m.Pair) else just(Group(items))
 
 
 def _quantified(

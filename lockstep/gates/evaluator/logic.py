@@ -4,7 +4,8 @@ A condition is a number, and equivalent conditions get the same one. Each test c
 with a constant, and the tests of a symbol are adjacent, so one pass over a diagram decides it.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -16,7 +17,8 @@ Verdict = Literal["yes", "no", "unknown"]
 Kind = Literal["free", "item", "opaque"]
 Relation = Literal["true", "==", "<", "<="]
 
-_MAX_STEPS = 150_000
+_MAX_STEPS = 400_000
+_FIRST = 1 << 30
 _OTHER = object()
 
 
@@ -56,18 +58,32 @@ class Logic:
         self._nodes: list[tuple[tuple[int, int], int, int]] = [((-1, 0), 0, 0), ((-1, 0), 1, 1)]
         self._numbers: dict[tuple[tuple[int, int], int, int], int] = {}
         self._choices: dict[tuple[int, int, int], int] = {}
+        self._limit = _MAX_STEPS
         self._ranks: dict[Symbol, int] = {}
-        self._tests: list[list[Test]] = []
+        self._tests: dict[int, list[Test]] = {}
+        self._unmatched: dict[int, Condition] = {}
         self._conditions: dict[Test, Condition] = {}
 
+    @property
+    def size(self) -> int:
+        return len(self._choices)
+
     def test(self, symbol: Symbol, relation: Relation, constant: Hashable = None) -> Condition:
+        """The newest symbol is decided first, which keeps a long path cheap to extend.
+
+        One that is compared with constants goes before them all, and its `==` tests exclude each
+        other. Otherwise the diagram of a `switch` would double with every case.
+        """
         test = Test(symbol, relation, constant)
         if test not in self._conditions:
-            rank = self._ranks.setdefault(symbol, len(self._ranks))
-            if rank == len(self._tests):
-                self._tests.append([])
-            self._conditions[test] = self._node((rank, len(self._tests[rank])), NEVER, ALWAYS)
-            self._tests[rank].append(test)
+            picks = relation == "==" and constant is not None
+            count = len(self._ranks)
+            rank = self._ranks.setdefault(symbol, count if constant is None else _FIRST - count)
+            tests = self._tests.setdefault(rank, [])
+            place, no_other = (rank, len(tests)), self._unmatched.get(rank, ALWAYS)
+            self._conditions[test] = self._node(place, NEVER, no_other if picks else ALWAYS)
+            self._unmatched[rank] = self._node(place, no_other, NEVER) if picks else no_other
+            tests.append(test)
         return self._conditions[test]
 
     def choose(self, test: Condition, then: Condition, otherwise: Condition) -> Condition:
@@ -77,14 +93,24 @@ class Logic:
             return test
         key = (test, then, otherwise)
         if key not in self._choices:
-            if len(self._choices) > _MAX_STEPS:
+            if len(self._choices) > self._limit:
                 raise TooComplexError
-            nodes = [self._nodes[part] for part in key]
-            top = max(node[0] for node in nodes)
-            low = [node[1] if node[0] == top else p for p, node in zip(key, nodes, strict=True)]
-            high = [node[2] if node[0] == top else p for p, node in zip(key, nodes, strict=True)]
-            self._choices[key] = self._node(top, self.choose(*low), self.choose(*high))
+            a, b, c = self._nodes[test], self._nodes[then], self._nodes[otherwise]
+            top = max(a[0], b[0], c[0])
+            _, a0, a1 = a if a[0] == top else (top, test, test)
+            _, b0, b1 = b if b[0] == top else (top, then, then)
+            _, c0, c1 = c if c[0] == top else (top, otherwise, otherwise)
+            self._choices[key] = self._node(top, self.choose(a0, b0, c0), self.choose(a1, b1, c1))
         return self._choices[key]
+
+    @contextmanager
+    def allowing(self, steps: int) -> Iterator[None]:
+        """A bound of its own for one part of the work, so that the rest can go on without it."""
+        outer, self._limit = self._limit, min(self._limit, len(self._choices) + steps)
+        try:
+            yield
+        finally:
+            self._limit = outer
 
     def both(self, first: Condition, second: Condition) -> Condition:
         return self.choose(first, second, NEVER)
@@ -119,6 +145,21 @@ class Logic:
 
         return visit(condition)
 
+    def given(self, condition: Condition, values: Mapping[str, object]) -> Condition:
+        """What is left of a condition if the symbols with these texts have these values."""
+        done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
+
+        def visit(number: int) -> int:
+            if number not in done:
+                place, low, high = self._nodes[number]
+                if (text := self._test_at(place).symbol.text) in values:
+                    done[number] = visit(self._follow(number, values[text])[0])
+                else:
+                    done[number] = self._node(place, visit(low), visit(high))
+            return done[number]
+
+        return visit(condition)
+
     def verdict(self, condition: Condition) -> Verdict:
         """Yes if free values can make it hold whatever the opaque ones are."""
         if self.example(condition, against="opaque") is not None:
@@ -144,7 +185,7 @@ class Logic:
         return visit(condition)
 
     def symbols(self, condition: Condition) -> list[Symbol]:
-        """Those that it depends on, oldest first."""
+        """Those that it depends on."""
         seen, pending = {NEVER, ALWAYS}, [condition]
         while pending:
             if (number := pending.pop()) not in seen:

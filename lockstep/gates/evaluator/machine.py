@@ -52,6 +52,13 @@ def _name(state: State, node: m.Name) -> Value:
     return just(END) if node.path.endswith(".npos") else names.read_name(state, node)
 
 
+def _field(state: State, node: m.Field) -> Value:
+    source = node.at.source
+    if source.language == "python" and node.name in state.program.module(source.path).properties:
+        return run_call(state, m.Call(node.at, node, []))
+    return names.read_field(state, state.value(node.owner), node.name, node)
+
+
 def _items(state: State, node: m.Items) -> Value:
     pairs = [item for item in node.items if isinstance(item, m.Pair)]
     values = [state.value(item.value if isinstance(item, m.Pair) else item) for item in node.items]
@@ -186,7 +193,7 @@ _MEANINGS: dict[type[m.Node], Callable[[State, Any], Value]] = {
     m.Const: lambda state, node: just(node.value),
     m.Name: _name,
     m.Flag: lambda state, node: state.boolean(names.read_flag(state, node)),
-    m.Field: lambda state, node: names.read_field(state, state.value(node.owner), node.name, node),
+    m.Field: _field,
     m.Call: run_call,
     m.Op: _operation,
     m.Items: _items,

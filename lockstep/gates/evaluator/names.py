@@ -10,6 +10,7 @@ from lockstep.gates.frontends.macros import expand
 from lockstep.targets.macros import UNKNOWN_VALUE
 
 _MAX_ACTIVE = 24
+_MAX_ROWS = 16
 ENVIRONMENT = Tag("os.environ")
 
 
@@ -97,6 +98,9 @@ def element(state: State, owner: Value, key: Value, missing: Callable[[Condition
             found = state.apply(lambda name: variable(state, name), key)
             unset = state.absent(found)
             return state.select(unset, missing(unset), found)
+        if _is_wide(leaf) and any(isinstance(index, Symbol) for index in key):
+            text = f"the row for {show(next(iter(key)))}"
+            return state.unknown(text, "opaque", (leaf, *key))
         if isinstance(leaf, Group) and (leaf.keys or not leaf.values):
             cases = [
                 (state.equal(key, k), v) for k, v in zip(leaf.keys or (), leaf.values, strict=True)
@@ -222,6 +226,12 @@ def _constant(state: State, constant: m.Constant) -> Value:
             state.path, state.source = path, source
             del state.raised[raised:]
     return state.globals[constant]
+
+
+def _is_wide(table: Leaf) -> bool:
+    """Many rows of several fields: too much to carry through a run, one alternative for each."""
+    rows = table.values if isinstance(table, Group) else []
+    return len(rows) > _MAX_ROWS and any(isinstance(row, Group) for row in rows[0])
 
 
 def _position(state: State, owner: Leaf, index: Leaf) -> Value:

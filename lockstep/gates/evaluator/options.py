@@ -39,7 +39,7 @@ def method(state: State, call: Invocation, name: str, operands: list[Value]) -> 
         "unwrap_or": (inside, lambda: last),
         "value_or": (inside, lambda: last),
         "unwrap_or_else": (inside, fallback),
-        "unwrap_or_default": (inside, lambda: just("")),
+        "unwrap_or_default": (inside, lambda: just(0 if ".parse" in call.node.at.code else "")),
         "is_some_and": (applied, lambda: just(False)),
         "is_ok_and": (applied, lambda: just(False)),
         "is_none_or": (applied, lambda: just(True)),
@@ -101,6 +101,9 @@ def _branch(
     otherwise: Callable[[], Value],
 ) -> Value:
     start, ends = state.path, []
+    for closure in (leaf for argument in call.arguments for leaf in argument):
+        if isinstance(closure, Lambda):
+            closure.has_run = True  # Here or nowhere: it does not escape.
     for condition, outcome in ((test, then), (state.logic.negate(test), otherwise)):
         state.path = state.logic.both(start, condition)
         value = outcome() if state.path else {}

@@ -102,6 +102,7 @@ def _matches_parts(state: State, value: Value, pattern: m.Items) -> Condition:
     if kind == "Err":
         why = state.unknown("the error", "free")
         inside = logic.any(matches(state, why, part) for part in pattern.items)
+        inside = ALWAYS if "NotPresent" in pattern.at.code else inside
         return logic.both(inside, state.absent(value))
     result = ALWAYS
     if kind and pattern.at.source.language == "python":

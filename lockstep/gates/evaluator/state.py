@@ -73,6 +73,8 @@ class State(Algebra):
         """The operator, call or pattern being applied."""
         self.source: m.Source | None = None
         self.impure_calls = 0
+        self.abandoned: set[m.Function] = set()
+        """The helpers that were too complex once."""
 
     def value(self, node: m.Node) -> Value:
         raise NotImplementedError

@@ -25,7 +25,10 @@ class Region(NamedTuple):
 
 class Cpp(Lowering):
     language = "c"
-    transparent = frozenset({"parenthesized_expression", "else_clause", "init_statement"})
+    transparent = frozenset(
+        {"parenthesized_expression", "else_clause", "init_statement", "user_defined_literal"}
+        | {"type_descriptor"}
+    )
     regions: tuple[Region, ...] = ()
     on_number_literal = Lowering.number
     on_string_literal = on_char_literal = Lowering.string
@@ -57,8 +60,13 @@ class Cpp(Lowering):
         listed = node.child_by_field_name("arguments")
         arguments = [self._argument(child) for child in (listed.named_children if listed else ())]
         is_launch = any(child.type == "kernel_call_syntax" for child in node.named_children)
-        callee = self.part(node, "function")
-        return m.Call(self.span(node), callee, arguments, "launch" if is_launch else "plain")
+        callee, named = self.part(node, "function"), node.child_by_field_name("function")
+        while named and named.type == "qualified_identifier":
+            named = named.child_by_field_name("name")
+        if is_launch or not named or named.type != "template_function":
+            return m.Call(self.span(node), callee, arguments, "launch" if is_launch else "plain")
+        generics = self.each(named.named_children[-1].named_children)
+        return m.Call(self.span(node), callee, arguments, generics=generics)
 
     def on_unary_expression(self, node: Syntax) -> m.Node:
         spelled = self.operator(node)
@@ -83,7 +91,9 @@ class Cpp(Lowering):
 
     def on_initializer_pair(self, node: Syntax) -> m.Node:
         at = self.span(node)
-        key = m.Const(at, path_of(self.text(node, "designator")))
+        key: m.Node = m.Const(at, path_of(self.text(node, "designator")))
+        if (designator := node.named_children[0]).type == "subscript_designator":
+            key = self.first(designator) or key
         return m.Pair(at, key, self.part(node, "value"))
 
     def on_assignment_expression(self, node: Syntax) -> m.Node:

@@ -1,8 +1,9 @@
 """What a C, C++ or CUDA file defines."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from tree_sitter import Node as Syntax
 
@@ -13,6 +14,7 @@ from lockstep.gates.frontends.lowering import path_of
 from lockstep.syntax.grammar import parse, without_preprocessor
 
 _TEST = re.compile(r"(?:GTEST_|TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
+_WRITE = re.compile(r"\b(\w++)\s*+(?:[-+|&]?=(?!=)|\.\s*store\b)|(?<!&)&(\w+)")
 _CONTAINERS = {"declaration_list", "field_declaration_list", "template_declaration"}
 _CONTAINERS |= {"linkage_specification", "type_definition", "ERROR"}
 
@@ -30,6 +32,10 @@ class _Items:
     def __init__(self, module: m.Module) -> None:
         self.module = module
         self.cpp = Cpp(module.source)
+
+    @cached_property
+    def _writes(self) -> Counter[str]:
+        return Counter(a or b for a, b in _WRITE.findall(self.module.source.skeleton))
 
     def read(self, parent: Syntax, owner: str, scopes: tuple[str, ...]) -> None:
         for node in parent.named_children:
@@ -70,14 +76,22 @@ class _Items:
             at=at,
             header=cpp.span(declarator if test else named),
             lower=partial(cpp.on_lambda_expression, node),
-            owner=owner,
+            owner=test[1] if test else owner,
             scopes=(*scopes, *qualifiers),
             conditions=cpp.conditions(node),
             marks=tuple(specifiers),
+            generics=self._generics(node),
             is_test=bool(test),
             is_private=not owner and ("static" in specifiers or "" in scopes),
         )
         self.module.functions.append(function)
+
+    def _generics(self, function: Syntax) -> tuple[str, ...]:
+        listed = function.parent and function.parent.child_by_field_name("parameters")
+        declared = (
+            (p.child_by_field_name("declarator") for p in listed.named_children) if listed else ()
+        )
+        return tuple(self.cpp.text(declared_name(declarator)) for declarator in declared)
 
     def _variables(self, node: Syntax, owner: str) -> None:
         cpp, at = self.cpp, self.cpp.span(node)
@@ -91,8 +105,7 @@ class _Items:
             if node.type == "field_declaration" and "static" not in specifiers:
                 continue
             if "static" in specifiers and not is_constant:
-                written = rf"\b{name}\s*[-+|&]?=(?!=)|[^&]&{name}\b|\b{name}\s*\.\s*store\b"
-                is_constant = len(re.findall(written, at.source.skeleton)) == 1
+                is_constant = self._writes[name] == 1
             if "extern" not in specifiers or declarator.type == "init_declarator":
                 value, conditions = (
                     partial(cpp.initial_value, node, declarator),

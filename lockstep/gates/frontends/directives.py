@@ -29,6 +29,7 @@ class Directives:
     def __init__(self, source: m.Source) -> None:
         self.source = source
         self.macros: list[m.Macro] = []
+        self.undefs: list[m.Undef] = []
         self.includes: list[str] = []
         self.groups: list[list[Branch]] = []
         self._open: list[tuple[list[Branch], list[m.Node]]] = []
@@ -38,10 +39,10 @@ class Directives:
 
     def live_code(self, decide: Callable[[m.Node], bool | None]) -> "LiveCode":
         """Blank the directives, and the branches that are dead or cannot be parsed side by side."""
-        code, skeleton = list(self.source.code), list(self.source.skeleton)
+        code, skeleton = map(_one_byte_each, (self.source.code, self.source.skeleton))
 
         def blank(start: int, end: int) -> None:
-            code[start:end] = skeleton[start:end] = " " * (end - start)
+            code[start:end] = skeleton[start:end] = b" " * (end - start)
 
         for line in self._lines:
             blank(line.start, line.end)
@@ -49,7 +50,7 @@ class Directives:
         for group in reversed(self.groups):
             live = [branch for branch in group if decide(branch.test) is not False]
             dead += [m.Span(self.source, b.start, b.end) for b in group if b not in live]
-            if not all(_stands_alone("".join(skeleton[b.start : b.end])) for b in live[:-1]):
+            if not all(_stands_alone(skeleton[b.start : b.end].decode()) for b in live[:-1]):
                 dropped += [m.Span(self.source, b.start, b.end) for b in live[1:]]
                 live = live[:1]
             for branch in group:
@@ -57,7 +58,7 @@ class Directives:
                     blank(branch.start, branch.end)
                 elif not isinstance(branch.test, m.Const):
                     regions.append(Region(*branch))
-        return LiveCode("".join(code), regions, dropped, dead)
+        return LiveCode(code.decode(), regions, dropped, dead)
 
     def _read(self, line: m.Span, following: m.Span | None) -> None:
         found = re.match(r"#\s*(\w*)", line.code)
@@ -84,6 +85,10 @@ class Directives:
             conditions = tuple(group[-1].test for group, _ in self._open)
             body = define[3].replace("\\\n", " ").strip()
             self.macros.append(m.Macro(define[1], line, define[2], body, conditions))
+        elif word == "undef":
+            tests = [m.Const(line, True), *(group[-1].test for group, _ in self._open)]
+            unless = m.Op(line, "not", [m.Op(line, "and", tests)])
+            self.undefs.append(m.Undef(rest.code.strip(), line, unless))
         elif include := _INCLUDE.match(line.code):
             self.includes.append(include[1])
 
@@ -127,6 +132,10 @@ class _Condition(Cpp):
 def _defined_as_name(found: re.Match[str]) -> str:
     text = found[0] if "(" in found[0] else found[0].rstrip(") \t")
     return "d" * len(text) + found[0][len(text) :]
+
+
+def _one_byte_each(text: str) -> bytearray:
+    return bytearray(text if text.isascii() else re.sub(r"[^\0-\x7f]", "_", text), "ascii")
 
 
 def _stands_alone(skeleton: str) -> bool:

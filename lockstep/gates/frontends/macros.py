@@ -26,7 +26,7 @@ def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
     if text is None:
         return None
     source = m.Source(use.at.source.path, text[:_MAX_CHARACTERS], use.at.source.language)
-    source.invocation, source.macro = use.at, macro
+    source.invocation, source.macro = use.at, (macro.name, macro.at)
     whole = m.Span(source, 0, len(source.text))
     if len(text) > _MAX_CHARACTERS or is_too_deep(source):
         return m.Unread(use.at, [], is_lost=True)

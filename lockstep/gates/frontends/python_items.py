@@ -83,6 +83,8 @@ class _Items:
                 is_private=name.startswith("_") and not name.endswith("__"),
             )
             self.module.functions.append(function)
+            if any(mark.endswith("property") for mark in marks):
+                self.module.properties.add(name)
         elif body and re.search(r"(?:Enum|Flag)\b", python.text(node, "superclasses")):
             members = [found for child in body.named_children for found in self._assigned(child)]
             self.module.enums[name] = members

@@ -7,12 +7,8 @@ from lockstep.gates.frontends.cfg import attribute_condition, predicate
 from lockstep.gates.frontends.lowering import Lowering, descend, path_of, split_commas
 
 _ITEMS = {
-    "use_declaration",
-    "struct_item",
-    "enum_item",
-    "impl_item",
-    "type_item",
-    "macro_definition",
+    *("use_declaration", "struct_item", "enum_item", "impl_item", "type_item"),
+    *("macro_definition",),
 }
 
 
