@@ -4,8 +4,8 @@ A module defines one or both of:
 
 - `check(facts) -> Outcome`, about one tree. It may also define `questions(facts)`, the slow
   things that it will ask, so that those of all checks are spread over the cores together.
-- `check_change(change) -> Outcome`, about a tree and its base. It runs only if some `check`
-  read a file that the change touches.
+- `check_change(change) -> Outcome`, about a tree and its base. It runs only if the change adds
+  a source file, or touches a file that some `check` read.
 """
 
 from collections.abc import Callable

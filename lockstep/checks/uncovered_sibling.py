@@ -3,23 +3,16 @@
 from typing import TYPE_CHECKING
 
 from lockstep import globs
-from lockstep.discover.sources import source_paths
 from lockstep.facts import Change, Facts
 from lockstep.families.sets import resolve_families
 from lockstep.findings import Finding, Outcome, Site
 from lockstep.snapshot.moves import find_moves
+from lockstep.syntax.lexer import is_source
 
 if TYPE_CHECKING:
     from lockstep.discover.newcomers import Likeness
 
 _FOR_MANY = "copy their families from `lockstep init --all --dry-run`, or `exclude` them"
-
-
-def check(facts: Facts) -> Outcome:
-    """Finds nothing: it lists the sources, so that adding one makes `check_change` run."""
-    if not facts.config.discovered:
-        source_paths(facts)
-    return Outcome()
 
 
 def check_change(change: Change) -> Outcome:
@@ -63,7 +56,7 @@ def _finding(facts: Facts, cause: str, copies: "list[Likeness]") -> Finding:
 
 def _added_and_uncovered(change: Change) -> list[str]:
     facts = change.after
-    new = set(source_paths(facts)).difference(source_paths(change.before))
+    new = set(filter(is_source, change.added()))
     if not new:
         return []
     families = facts.ask(resolve_families)

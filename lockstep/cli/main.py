@@ -55,7 +55,7 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(50_000, 20, 20)  # Documents are many small objects that all stay alive.
+    gc.set_threshold(200_000, 10, 10)  # Documents are many small objects that all stay alive.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A path need not fit the locale.
     code = run(sys.argv[1:])

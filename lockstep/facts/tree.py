@@ -180,6 +180,12 @@ class Change(NamedTuple):
     def touches(self, path: str) -> bool:
         return self.before.digest(path) != self.after.digest(path)
 
+    def added(self) -> list[str]:
+        """The files that are new, and not excluded."""
+        new = set(self.after.snapshot.candidates()).difference(self.before.snapshot.candidates())
+        kept = (path for path in new if not globs.matches_any(path, self.after.rules.exclude))
+        return sorted(filter(self.after.snapshot.exists, kept))
+
 
 class _FailedQuestionError(Exception):
     """A caller that handles the error still depends on what was read up to it."""

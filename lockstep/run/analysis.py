@@ -18,6 +18,7 @@ from lockstep.run.project import Project
 from lockstep.snapshot.base import Snapshot
 from lockstep.snapshot.folder import Folder
 from lockstep.snapshot.moves import Moved, find_moves
+from lockstep.syntax.lexer import is_source
 from lockstep.waivers.apply import Waivers, paths_of
 from lockstep.waivers.comments import Comments, find_comments
 from lockstep.waivers.file import Entry, read_entries
@@ -121,9 +122,9 @@ def _shares_a_path(base: Snapshot, now: Snapshot) -> bool:
 
 
 def _change_from(facts: Facts, base: Snapshot) -> _Views | None:
-    """`None` if the change touches nothing that was read."""
+    """`None` if the change touches nothing that was read, and adds no source."""
     before = facts.of(base)
-    if facts.holds_in(before):
+    if facts.holds_in(before) and not any(map(is_source, Change(before, facts).added())):
         return None
     moved = base_with_moves(facts, base)
     return _Views(Change(before, facts), Change(before if moved.snapshot is base else moved, facts))
