@@ -90,7 +90,7 @@ def _listed(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSet], 
 
 
 def _located(facts: Facts, family: str, location: str) -> str:
-    """A leading `**/` stands for whichever folder holds the file, so that a pack fits any layout."""
+    """A leading `**/` stands for the file's folder, so that a pack fits any layout."""
     path, separator, function = location.partition("::")
     found = facts.glob(path) if path.startswith("**/") else []
     if found[1:]:
