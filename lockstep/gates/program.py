@@ -20,6 +20,7 @@ from lockstep.text import refuse_merge_markers
 
 _MAX_CANDIDATES = 12
 _MAX_INCLUDES = 200
+_NORETURN = re.compile(r"(?:noreturn\]\]|_Noreturn|NORETURN)[ \t\w]{1,40}?\bvoid\s+(\w+)\s*\(")
 _OWN = {"self", "Self", "cls", "crate", "super"}
 
 
@@ -33,6 +34,7 @@ class Program:
         self.module = cache(self._module)
         self.directives = cache(self._directives)
         self.included = cache(self._included)
+        self.noreturn = cache(self._noreturn)
         self.file_conditions = cache(self._file_conditions)
         self.enum_of = cache(self._enum_of)
         self.functions = cache(self._functions)
@@ -197,6 +199,10 @@ class Program:
             for line in sorted(lines, key=lambda line: line.at.start):
                 found.setdefault(line.name, []).append(line)
         return found
+
+    def _noreturn(self, path: str) -> set[str]:
+        texts = (self.directives(file).source.skeleton for file in (*self.included(path), path))
+        return {name for text in texts for name in _NORETURN.findall(text)}
 
     def _included(self, path: str) -> list[str]:
         found = [path]

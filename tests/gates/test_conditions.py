@@ -217,6 +217,9 @@ UNDECIDED = [
 ]
 
 OPTED_IN = [
+    ("py", "@dataclass\nclass Settings:\n  fast: bool\n  @classmethod\n"
+     '  def read(cls): return cls(fast="NARROW" in os.environ)\n---\n'
+     "if Settings.read().fast: narrow(gpu)"),
     ('rs',
      'let v = env::var("NARROW").ok().and_then(|v| v.parse().ok()).unwrap_or_default();\n'
      'if v != 0 { narrow(gpu) }'),

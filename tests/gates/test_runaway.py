@@ -70,7 +70,7 @@ def test_input_over_a_limit_stops_the_run(tree, suffix, code, cause):
         ("py", "if on:\n" + "    # a comment\n" * 20_000 + "    narrow(gpu)", 1),
         ("py", STAIRS + " " * 600 + "narrow(gpu)", 2),
         ("py", STAIRS.replace("  ", "\t") + "\t" * 300 + "narrow(gpu)", 2),
-        ("py", STAIRS.replace("if on:", "x") + "if on: narrow(gpu)", 2),
+        ("py", STAIRS.replace("if on:", "x") + "if on: narrow(gpu)", 1),
         ("rs", "// a comment\n" * 20_000 + "if on { narrow(gpu) }", 1),
         ("cu", "#define A 1\n#undef A\n" * 3_000 + "---\nif (on || A) narrow(gpu);", 1),
     ],

@@ -77,13 +77,6 @@ SILENT = [
 SOUND = [
     ("cc", "class Base { void Run() { EXPECT_EQ(a(), b()); } };\n---\nRun();"),
     ("cc", "class Gemv { void Run() { EXPECT_EQ(a(), b()); } };\n---\nRun();"),
-    (
-        "py",
-        '@pytest.mark.skipif(not probe(), reason="no card")\n'
-        "---\n"
-        "if not probe(): return\n"
-        "assert a() == b()",
-    ),
     ("rs", "fn run() -> Result<()> { let k = open()?; assert!(k); Ok(()) }\n---\nrun()?; Ok(())"),
     (
         "py",

@@ -82,6 +82,18 @@ COVERED = [
 ]  # fmt: skip
 
 
+def test_a_helper_of_the_gate_that_loops_over_sizes(tree):
+    dense = "bool dense(T* t) { for (int i = 0; i < 4; i++) if (t->gap[i]) return 0; return 1; }"
+    dispatch(tree, "cc", "return dense(t) && t->kind != KIND_Q8;", C_ARMS % "abort()")
+    assert [f["rule"] for f in tree.write({"dense.cc": dense}).loud()] == ["uncovered-variant"]
+
+
+def test_a_function_that_is_declared_not_to_return(tree):
+    dispatch(tree, "cc", C_GATE, C_ARMS % "give_up(x)")
+    tree.write({"arms.cc": "[[noreturn]] void give_up(T x);\n" + tree.read("arms.cc")})
+    assert [f["severity"] for f in tree.loud()] == ["error"]
+
+
 def test_a_gate_that_is_a_method_of_the_enum(tree):
     gate = "impl Kind { fn can(self) -> bool { !matches!(self, Self::F16 | Self::Q8) } }"
     dispatch(tree, "rs", "", RUST_ARMS % "panic!()").write({"gate.rs": gate})

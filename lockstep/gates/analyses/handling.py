@@ -1,12 +1,13 @@
 """One run of a gate or a dispatch: what it tests, and when it admits, returns or does work."""
 
 import re
-from functools import partial
+from collections.abc import Collection
+from functools import lru_cache, partial
 
 from lockstep.gates import model as m
 from lockstep.gates import vocabulary
+from lockstep.gates.evaluator.functions import is_pure
 from lockstep.gates.evaluator.logic import (
-    ALWAYS,
     NEVER,
     Condition,
     Symbol,
@@ -16,17 +17,20 @@ from lockstep.gates.evaluator.state import Departure, Invocation
 from lockstep.gates.evaluator.values import ERROR, Group, Leaf, Tag, Value
 from lockstep.gates.program import Program
 
+_MAX_ARMS = 40
 _STATUS = re.compile(r"(?:\w+::)*([A-Z]\w*)\(")
 
 Pins = tuple[tuple[str, Leaf], ...]
 
 
 class VariantWatch(Machine):
-    def __init__(self, program: Program, depth: int, function: m.Function, pins: Pins = ()) -> None:
+    def __init__(
+        self, program: Program, depth: int, function: m.Function, pins: Pins, is_thorough: bool
+    ) -> None:
         super().__init__(program)
         self.depth = depth
         """How many levels of helpers to follow."""
-        self.function = function
+        self.function, self.is_thorough = function, is_thorough
         self.pinned = dict(pins)
         self.tested: dict[str, dict[Leaf, m.Span]] = {}
         self.looked: dict[str, Condition] = {}
@@ -52,9 +56,15 @@ class VariantWatch(Machine):
         return len(self.frames) - 2 < self.depth
 
     def must_follow(self, function: m.Function) -> bool | None:
-        """A dispatch may hand over to a second one of any size."""
+        """A dispatch may hand over to a second one of any size. A counted loop is about sizes."""
+        if self.is_thorough:
+            return None
+        if _is_wide(self.function) and not is_pure(function):
+            return False
         is_near = len(self.frames) < 4 and function.path == self.function.path
-        return (is_near and "__global__" not in function.marks and branches(function)) or None
+        if is_near and "__global__" not in function.marks and branches(function):
+            return True
+        return False if _counts(function) else None
 
     def value(self, node: m.Node) -> Value:
         is_work = isinstance(node, m.Assign) and not isinstance(node.target, m.Bind)
@@ -89,20 +99,34 @@ class VariantWatch(Machine):
         )
         return self.logic.any([*gives, *(when for when, offset in self.work if offset >= after)])
 
-    def may_fail(self, condition: Condition, subject: str | None) -> bool:
-        """Whether it cannot hold, or hangs on what is computed from the subject alone."""
+    def in_terms_of(
+        self, condition: Condition, texts: Collection[str], root: str = ""
+    ) -> Condition:
+        """All else takes whatever value suits, except what is computed from `root` alone."""
 
         def is_other(symbol: Symbol) -> bool:
-            return not subject or subject not in symbol.text or " == " in symbol.text
+            is_computed = root and root in symbol.text and " == " not in symbol.text
+            return symbol.text not in texts and not is_computed
 
-        if self.logic.example(condition) is None:
-            return True
-        return bool(subject) and self.logic.forget(condition, is_other) != ALWAYS
+        return self.logic.forget(condition, is_other)
 
     def _outermost(self, node: m.Node) -> m.Span:
         return next((f.call for f in self.frames if f.function and f.call), node).at.written
 
 
+@lru_cache(maxsize=1024)
+def _is_wide(function: m.Function) -> bool:
+    """One arm for each of a library's operations: what each then demands is its own dispatch."""
+    return sum(isinstance(node, m.Arm) for node in function.code.walk()) > _MAX_ARMS
+
+
+@lru_cache(maxsize=1024)
+def _counts(function: m.Function) -> bool:
+    loops = (node for node in function.code.walk() if isinstance(node, m.Loop))
+    return any(isinstance(loop.step, m.Assign) for loop in loops)
+
+
+@lru_cache(maxsize=1024)
 def branches(function: m.Function) -> bool:
     return any(isinstance(node, m.Match) for node in function.code.walk())
 

@@ -54,26 +54,29 @@ class _Comparison:
         self.operation = self._operation()
         if self.operation:
             self.gate = self._watch(gate, self.operation)
-        self.admitted = self.gate.admitted(self.says_nothing)
 
     def run(self) -> Coverage | None:
         subjects = list(self._subjects())
         if not subjects:
             return None
         gaps: dict[tuple[tuple[int, Leaf], ...], Gap] = {}
+        admitted = self.gate.admitted(self.says_nothing)
+        admitted = self.gate.in_terms_of(admitted, {subject.in_gate for subject in subjects})
         for size in (1, 2):
             for chosen in combinations(range(len(subjects)), size):
                 handled = self._handled([subjects[i] for i in chosen], subjects)
-                for choice in self._suspects(subjects, chosen, self.admitted, handled, size == 1):
+                for choice in self._suspects(subjects, chosen, admitted, handled):
                     is_known = any((single,) in gaps for single in choice)
                     if not is_known and (gap := self._gap([(subjects[i], v) for i, v in choice])):
                         gaps[choice] = gap
         return Coverage(tuple(gaps.values()), sum(len(subject.variants) for subject in subjects))
 
-    def _watch(self, function: m.Function, pins: Pins = ()) -> VariantWatch:
+    def _watch(
+        self, function: m.Function, pins: Pins = (), *, is_thorough: bool = False
+    ) -> VariantWatch:
         if self.steps > _MAX_STEPS:
             raise TooComplexError
-        watch = VariantWatch(self.program, self.depth, function, pins)
+        watch = VariantWatch(self.program, self.depth, function, pins, is_thorough)
         self.steps += watch.steps + watch.logic.size // 4
         return watch
 
@@ -82,28 +85,25 @@ class _Comparison:
         arms, logic, texts = self.arms, self.arms.logic, {s.in_arms for s in subjects}
         first = min(at.start for s in chosen for at in arms.tested[s.in_arms].values())
         looked = logic.any(arms.looked[subject.in_arms] for subject in chosen)
-        matters = logic.forget(looked, lambda symbol: symbol.text not in texts)
-        return logic.choose(matters, logic.both(arms.returns(first), arms.works(first)), ALWAYS)
+        works = logic.both(arms.returns(first), arms.works(first))
+        handled = logic.choose(arms.in_terms_of(looked, texts), works, ALWAYS)
+        own = [subject.in_arms for subject in chosen]
+        return arms.in_terms_of(handled, own, own[0] if len(own) == 1 else "")
 
     def _suspects(
-        self,
-        subjects: list[_Subject],
-        chosen: tuple[int, ...],
-        admitted: int,
-        handled: int,
-        is_alone: bool,
+        self, subjects: list[_Subject], chosen: tuple[int, ...], admitted: int, handled: int
     ) -> Iterator[tuple[tuple[int, Leaf], ...]]:
+        if admitted == NEVER or handled == ALWAYS:
+            return
+        if not chosen:
+            yield ()
+            return
         subject = subjects[chosen[0]]
         for variant in subject.variants:
             admits = self.gate.given(admitted, ((subject.in_gate, variant),))
             handles = self.arms.given(handled, ((subject.in_arms, variant),))
-            if admits == NEVER or handles == ALWAYS:
-                continue
-            if rest := chosen[1:]:
-                found = self._suspects(subjects, rest, admits, handles, is_alone)
-                yield from (((chosen[0], variant), *choice) for choice in found)
-            elif self.arms.may_fail(handles, subject.in_arms if is_alone else None):
-                yield ((chosen[0], variant),)
+            for rest in self._suspects(subjects, chosen[1:], admits, handles):
+                yield ((chosen[0], variant), *rest)
 
     def _gap(self, choice: list[tuple[_Subject, Leaf]]) -> Gap | None:
         admitted, doubts = self._admits((*self.operation, *((s.in_gate, v) for s, v in choice)))
@@ -145,7 +145,7 @@ class _Comparison:
         )
 
     def _admits(self, pins: Pins) -> tuple[Verdict, tuple[str, ...]]:
-        run = self._watch(self.gate.function, pins)
+        run = self._watch(self.gate.function, pins, is_thorough=True)
         logic, admitted = run.logic, run.admitted(self.says_nothing)
         verdict = logic.verdict(admitted)
         doubts = (symbol.text for symbol in logic.symbols(admitted) if symbol.kind == "opaque")

@@ -119,6 +119,8 @@ def _evaluate_parts(state: State, node: m.Call, name: str) -> Invocation:
 
 def _unread(state: State, call: Invocation) -> Value:
     node = call.node
+    if node.at.source.language == "c" and call.name in state.program.noreturn(node.at.source.path):
+        return state.stop(node)
     run_passed_closures(state, call)
     if isinstance(node.callee, m.Field) and call.receiver and any(map(_is_mutable, call.receiver)):
         spoil(state, node.callee.owner)

@@ -168,9 +168,18 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
         )
     if call.name.endswith(("AtomicBool.new", "AtomicUsize.new", "AtomicU32.new", "AtomicU8.new")):
         return state.unknown("an atomic variable", "free")
+    if language == "python" and call.keywords and not arguments and _is_record(state, call):
+        return just(Group([*call.keywords.values()], [*map(just, call.keywords)], name))
     if language == "rust" and name[:1].isupper() and call.node.kind == "plain" and arguments:
         return just(Group(arguments, type=name))
     return None
+
+
+def _is_record(state: State, call: Invocation) -> bool:
+    """A class of the same file that keeps its fields as they are given, as a dataclass does."""
+    name = state.owner if m.dotted(call.node.callee) == "cls" else call.name
+    code = call.node.at.source.code
+    return f"\nclass {name}:" in code and "init__" not in code
 
 
 def _comparison(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
