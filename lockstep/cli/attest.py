@@ -242,6 +242,8 @@ def _check_reuse(entry: Entry, earlier: list[Entry], is_dated: bool) -> list[str
 def _set_up_merging(project: Project) -> list[str]:
     """Only with the first entry, so that a user who takes the line out is left in peace."""
     line = f"`{appending.MERGE_ATTRIBUTE}`"
+    if Folder(project.root).link(appending.ATTRIBUTES_FILE):  # It may lead out of the root.
+        return [f"{appending.ATTRIBUTES_FILE} is a symlink, which git ignores; it needs {line}"]
     try:
         added = appending.allow_merging(project.root)
     except LockstepError as error:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from lockstep.cli import options
 from lockstep.cli.check import path_prefix
+from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
 from lockstep.findings import Finding, count
 from lockstep.output.results import Results
@@ -36,7 +37,10 @@ def command(
     full: bool,
     **request: Any,
 ) -> int:
-    """List past one-sided changes that are still unported, riskiest first."""
+    """List past one-sided changes that are still unported.
+
+    The riskiest come first. Exits 1 if one of them is an error.
+    """
     from lockstep.run.audit import conclude, open_walk
 
     project = open_project(Request(**request))
@@ -50,6 +54,7 @@ def command(
         hidden=not sys.stderr.isatty(),
     ) as batches:
         outcome = conclude(project, walk, [finding for batch in batches for finding in batch])
+    name_half_written(project.facts)
     results = Results(
         replace(outcome, findings=tuple(map(_with_age, outcome.findings))),
         project.facts,

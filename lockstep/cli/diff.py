@@ -9,7 +9,7 @@ import click
 
 from lockstep.align.alignment import Alignment
 from lockstep.cli import options
-from lockstep.cli.printing import echo
+from lockstep.cli.printing import complain, echo
 from lockstep.config.model import Config, Rules
 from lockstep.errors import LockstepError, did_you_mean
 from lockstep.facts import Facts
@@ -35,10 +35,13 @@ _Pair = tuple[Member, Member, tuple[str, ...]]
     default=None,
     help=f"Default: side by side from {diff_format.SIDE_BY_SIDE_COLUMNS} columns.",
 )
-@click.option("--width", type=click.IntRange(40, 1000), help="Default: that of the terminal.")
+@click.option(
+    "--width", type=click.IntRange(40, 1000), metavar="N", help="Default: that of the terminal."
+)
 @click.option(
     "--context",
     type=click.IntRange(0, 1000),
+    metavar="N",
     default=1,
     show_default=True,
     help="Shared statements around each difference.",
@@ -70,7 +73,9 @@ def command(
     locations = [_locate(given, root, facts) for given in (member, sibling) if given is not None]
     pages = []
     for ours, theirs, differs in _pairs(locations, facts):
-        alignment = Alignment(_read(ours, facts), _read(theirs, facts))
+        units = _read(ours, facts), _read(theirs, facts)
+        complain(tuple(f"{u.member.path} looks half-written" for u in units if u.document.flaw))
+        alignment = Alignment(*units)
         differences = diff_rows.compare(alignment, differs, declared, context)
         pages.append(diff_format.render(differences, layout, feature))
     echo("\n\n".join(pages))

@@ -51,7 +51,10 @@ class _LazyGroup(click.Group):
 @click.group("lockstep", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="lockstep %(version)s")
 def cli() -> None:
-    """Find unported changes and ungated features in GPU kernel libraries."""
+    """Find unported changes and ungated features in GPU kernel libraries.
+
+    Start with `lockstep audit`, which needs no rules file, and then `lockstep init`.
+    """
 
 
 def main() -> NoReturn:

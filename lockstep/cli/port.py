@@ -1,14 +1,18 @@
 """`lockstep port`."""
 
+import os
+import stat
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lockstep.cli import options
+from lockstep.cli.members import name_half_written
 from lockstep.errors import LockstepError
 from lockstep.findings import count
-from lockstep.output.terminal import printable
+from lockstep.output.terminal import printable, would_be_obeyed
 from lockstep.run.project import Request, open_project
 
 if TYPE_CHECKING:
@@ -22,17 +26,20 @@ if TYPE_CHECKING:
     "features",
     multiple=True,
     metavar="NAME",
-    help="Port this declared feature instead of the change.",
+    help="Port this declared feature instead of the change. Repeatable.",
 )
 @click.option("--commit", metavar="REV", help="Port what is still missing of this past commit.")
-@click.option("--to", multiple=True, metavar="TARGET|PATH", help="Port to this member only.")
+@click.option(
+    "--to", multiple=True, metavar="TARGET|PATH", help="Port to this member only. Repeatable."
+)
 @click.option("--write", is_flag=True, help="Edit the files instead of printing a patch.")
 def command(
     features: tuple[str, ...], commit: str | None, to: tuple[str, ...], write: bool, **request: Any
 ) -> int:
     """Print the missing hunks as a patch.
 
-    Exits 1 if some of them have to be ported by hand.
+    The change is what is not yet committed, unless an option names another.
+    Exits 1 if some hunks have to be ported by hand.
     """
     from lockstep.port.files import patch, rewrites
     from lockstep.run.ports import wanted_ports
@@ -44,6 +51,7 @@ def command(
     if write and project.repository and project.repository.bare:
         raise LockstepError("--write: a bare repository has no files to edit")
     files = rewrites(project.facts, wanted_ports(project, features, commit, to))
+    name_half_written(project.facts)
     if write:
         replace_files(project.root, (file[:3] for file in files if file.old != file.new))
     else:
@@ -54,11 +62,24 @@ def command(
 
 
 def _print_patch(patch: bytes) -> None:
+    """A patch cannot be escaped and still apply, and a pipe may lead to a CI log."""
+    text = patch.decode(errors="replace")
     if sys.stdout.isatty():
-        for line in patch.decode(errors="replace").splitlines():
+        for line in text.splitlines():
             click.echo(printable(line))
+    elif would_be_obeyed(text) and not _prints_to_a_file():
+        raise LockstepError(
+            "the patch holds text that a terminal or a CI runner would obey;"
+            " redirect it to a file, or use --write"
+        )
     else:
         click.echo(patch, nl=False)
+
+
+def _prints_to_a_file() -> bool:
+    with suppress(OSError, ValueError):
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 def _summary(files: "list[Rewrite]", *, written: bool) -> list[str]:

@@ -58,7 +58,7 @@ def limits(function: options.Command) -> options.Command:
 
 @click.group("ppl")
 def command() -> None:
-    """Compare two builds by the log-probabilities that they give a text."""
+    """Compare two builds by their log-probabilities for a text."""
 
 
 @command.command("capture")

@@ -20,7 +20,7 @@ from lockstep.targets.units import built_units
 @options.tree
 @options.output_format("text", "json")
 def command(file: str | None, output_format: str, **request: Any) -> int:
-    """Show what each target builds, or who builds FILE and by which route."""
+    """Show what each target builds, or who builds FILE and how."""
     project = open_project(Request(**request))
     facts, as_text = project.facts, output_format == "text"
     if not facts.rules.target:

@@ -17,7 +17,7 @@ _MOST_LISTED = 20
 
 @click.command("waive")
 @click.argument("fingerprints", nargs=-1, metavar="[FINGERPRINT]...")
-@click.option("--reason", default="", metavar="TEXT", help="Why this is on purpose. Required.")
+@click.option("--reason", default="", metavar="TEXT", help="Why this is on purpose.")
 @click.option("--all", "everything", is_flag=True, help="Waive every error and warning.")
 @click.option("--audit", is_flag=True, help="With --all: those of `audit` too, in all history.")
 @click.option("--prune", is_flag=True, help="Remove the entries that waive nothing any more.")
@@ -36,8 +36,9 @@ def command(
 ) -> None:
     """Record findings as known, in lockstep-waivers.toml.
 
-    The first few characters of a fingerprint will do. For a finding about a change, give the same
-    --staged or --base as to `check`. One that `audit` gave is looked up in history.
+    Each needs a --reason. The first four characters of a fingerprint will do. For a finding about
+    a change, give the same --staged or --base as to `check`. One that `audit` gave is looked up in
+    history.
     """
     if not (fingerprints or everything or prune):
         raise click.UsageError("give fingerprints, --all or --prune")

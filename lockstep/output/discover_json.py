@@ -1,9 +1,9 @@
 """What discovery found, as JSON."""
 
-import json
 from collections.abc import Collection
 
 from lockstep.discover.model import Discovery, Siblings
+from lockstep.output.json_format import dumps
 
 VERSION = 1
 
@@ -28,4 +28,4 @@ def render(discovery: Discovery, uncovered: Collection[Siblings] | None) -> str:
         "links": discovery.links,
         "left_out": discovery.left_out,
     }
-    return json.dumps(document, indent=2)
+    return dumps(document)

@@ -8,6 +8,7 @@ from lockstep.discover.patterns import Written
 from lockstep.discover.proposal import Proposal
 from lockstep.findings import count
 from lockstep.output.discover_text import HEADINGS, heading, link_folders
+from lockstep.output.terminal import inert
 
 _WIDTH = 100
 
@@ -25,7 +26,7 @@ def render(proposal: Proposal) -> str:
         blocks += [[f"# --- {title} ---"] if families else []]
         blocks += (list(_table(name, written)) for name, written in families)
     blocks.append([f"# {line}" for line in what_is_left_out(proposal)])
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    return inert("\n\n".join("\n".join(block) for block in blocks if block)) + "\n"
 
 
 def what_is_left_out(proposal: Proposal) -> Iterator[str]:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from lockstep.findings import Finding, Outcome, Site
-from lockstep.output.terminal import INNER_COMMAND
+from lockstep.output.terminal import inert
 
 VERSION = 1
 
@@ -22,13 +22,14 @@ def render(outcome: Outcome) -> str:
     return dumps(document)
 
 
-def dumps(document: object) -> str:
+def dumps(document: object, indent: int | None = 2) -> str:
     """Plain ASCII, in which no string can act as a command in a CI log."""
+    text = json.dumps(document)
     try:
-        text = msgspec.json.format(json.dumps(document), indent=2)  # Several times quicker.
+        text = msgspec.json.format(text, indent=indent) if indent else text  # Much the quicker.
     except msgspec.DecodeError:
-        text = json.dumps(document, indent=2)  # A path that is not UTF-8.
-    return INNER_COMMAND.sub(r"\1\\u005b", text)
+        text = json.dumps(document, indent=indent)  # A path that is not UTF-8.
+    return inert(text)
 
 
 def finding_fields(finding: Finding) -> dict[str, Any]:

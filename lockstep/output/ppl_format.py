@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from lockstep.logprobs.comparison import Comparison, Figures, Limits, Move
+from lockstep.output.json_format import dumps
 from lockstep.output.terminal import clip, paint, printable
 
 VERSION = 1
@@ -39,7 +40,7 @@ def as_json(comparison: Comparison) -> str:
         "figures": figures and _finite(figures),
         "worst": [msgspec.structs.asdict(move) for move in comparison.worst],
     }
-    return json.dumps(document, indent=2)
+    return dumps(document)
 
 
 def _finite(numbers: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """The JSON form of capability tables."""
 
-import json
 from typing import Any
 
+from lockstep.output.json_format import dumps
 from lockstep.tables.model import Reading
 
 VERSION = 1
@@ -19,7 +19,7 @@ def render(readings: dict[str, Reading]) -> str:
         "doubts": {name: _doubts(found) for name, found in present.items()},
         "offers": {name: _offers(found) for name, found in present.items()},
     }
-    return json.dumps(document)
+    return dumps(document, indent=None)
 
 
 def _doubts(found: Reading) -> list[dict[str, Any]]:

@@ -1,11 +1,11 @@
 """`lockstep targets`, as text and as JSON."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 import msgspec
 
 from lockstep.findings import count
+from lockstep.output.json_format import dumps
 from lockstep.output.terminal import printable
 from lockstep.targets.overview import BuildView, RouteView, TargetView
 
@@ -14,7 +14,7 @@ _LISTED = 4
 
 
 def as_json(key: str, views: Sequence[TargetView | RouteView]) -> str:
-    return json.dumps({"version": FORMAT_VERSION, key: msgspec.to_builtins(views)}, indent=2)
+    return dumps({"version": FORMAT_VERSION, key: msgspec.to_builtins(views)})
 
 
 def targets_text(targets: Sequence[TargetView]) -> str:

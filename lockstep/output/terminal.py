@@ -10,7 +10,17 @@ _TAB_WIDTH = 4
 
 # CI runners obey `::name::` at the start of a line, and `##[name]` or `##vso[name]` anywhere in it.
 _LEADING_COMMAND = re.compile(r"^ *:(?=:)")
-INNER_COMMAND = re.compile(r"(##(?:vso)?)\[", re.IGNORECASE)
+_INNER_COMMAND = re.compile(r"(##(?:vso)?)\[", re.IGNORECASE)
+# Narrower, for source that has to stay exact: a line of C++ may well start with `::cuda::`.
+_OBEYED = (
+    r"(?i)[\a\b\x0e\x1b\x80-\x9f\u202a-\u202e\u2066-\u2069]|##(?:vso)?\["
+    r"|(?:^|[\r\n])[^\S\r\n]*::(?:error|warning|notice|debug|echo|(?:end)?group|\w+-\w+)(?: |::)"
+)
+
+
+def would_be_obeyed(text: str) -> bool:
+    """Whether a terminal or a CI runner would act on `text`, if it were printed as it is."""
+    return re.search(_OBEYED, text) is not None
 
 
 def printable(text: str) -> str:
@@ -24,8 +34,13 @@ def clip(text: str, width: int | None) -> str:
     if not text.isprintable():
         text = text.expandtabs(_TAB_WIDTH)
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    text = INNER_COMMAND.sub(r"\1\\[", text)
+    text = _INNER_COMMAND.sub(r"\1\\[", text)
     return text if width is None or len(text) <= width else text[: width - 3] + "..."
+
+
+def inert(document: str) -> str:
+    """JSON or TOML with the same values, in which no string acts as a command in a CI log."""
+    return _INNER_COMMAND.sub(r"\1\\u005b", document)
 
 
 def use_colour() -> bool:

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from lockstep.checks.explanations import explanation
-from tests.output.samples import RULES_WITH_EXAMPLES
+from tests.output.samples import RULES_WITH_EXAMPLES, example
 from tests.support import Tree
 
 FORMS = {
@@ -41,6 +41,23 @@ def test_each_form_gives_the_findings_of_the_plain_one(tmp_path, rule):
     assert rule in [found[0] for found in plain]
     for form, save in FORMS.items():
         assert findings(tmp_path / f"-{form} é", rule, save) == plain, form
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_junit_evidence_and_waiver_files(tree, form):
+    def resave(path, comment="# Größe\n"):
+        tree.write({path: FORMS[form](tree.read(path) + comment)})
+
+    assert example(tree).run("waive", "--all", "--reason", "known").code == 0
+    resave("lockstep-waivers.toml")
+    assert tree.loud() == []
+    tree.write({"lockstep-waivers.toml": None}).run("port", "--feature", "grouped-order", "--write")
+    assert [finding["rule"] for finding in tree.loud()] == ["unvalidated-feature"]
+    tree.write({"run.xml": '<testsuite>\n    <testcase name="größe"/>\n</testsuite>\n'})
+    resave("run.xml", "")
+    assert tree.run("attest", "grouped-order", "--target", "sm100", "--junit", "run.xml").code == 0
+    resave("lockstep-evidence.toml")
+    assert tree.loud() == []
 
 
 @pytest.mark.parametrize("options", [[], ["--staged"], ["--base", "HEAD"]])

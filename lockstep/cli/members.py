@@ -1,0 +1,10 @@
+"""Half-written members, for the commands that do not show the findings of `check`."""
+
+from lockstep.checks import unmatched_family
+from lockstep.cli.printing import complain
+from lockstep.facts import Facts
+
+
+def name_half_written(facts: Facts) -> None:
+    findings = unmatched_family.check(facts).findings
+    complain(tuple(finding.message for finding in findings if finding.severity == "warning"))
