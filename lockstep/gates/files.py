@@ -212,8 +212,8 @@ def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
 def _declares(data: bytes, name: bytes) -> bool:
     """Whether, in C, the name is ever followed by what follows a definition."""
     body = rb"\s*+(?:\([^;{}]*+\{|(?:\[\w*\]\s*+)?(?:=(?!=)|\{))"
-    listed = rb"(?:define[ \t]++%b\b|enum\b[^;{()]*+\{[^;]*\b%b\b)" % (name, name)
-    return bool(re.search(name + body, data) or re.search(listed, data))
+    defined, listed = rb"define[ \t]++%b\b" % name, rb"enum\b[^;{()]*+\{[^;]*%b\b" % name
+    return any(re.search(pattern, data) for pattern in (name + body, defined, listed))
 
 
 def _content(facts: Facts, path: str) -> bytes:

@@ -40,6 +40,7 @@ class Program:
         self.functions = cache(self._functions)
         self.constants = cache(self._constants)
         self._macros_of = cache(self._macros_by_name)
+        self._ending = cache(lambda end: [p for p in files.paths if f"/{p}".endswith(f"/{end}")])
         self._defining = cache(files.defining)
 
     def built_for(self, build: Build) -> "Program":
@@ -141,8 +142,7 @@ class Program:
 
     def _python_modules(self, name: str, qualifier: str) -> list[m.Module]:
         paths = self._defining(qualifier, "python") if qualifier[:1].isupper() else []
-        endings = (f"/{qualifier}.py", f"/{qualifier}/__init__.py")
-        paths = paths or [path for path in self.files.paths if f"/{path}".endswith(endings)]
+        paths = paths or self._ending(f"{qualifier}.py") + self._ending(f"{qualifier}/__init__.py")
         return [self.module(path) for path in paths[:_MAX_CANDIDATES]]
 
     def _enum_of(self, path: str, source: m.Source) -> tuple[str, list[str]] | None:
@@ -210,7 +210,7 @@ class Program:
             for written in self.directives(file).includes if len(found) < _MAX_INCLUDES else ():
                 beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), written))
                 near = [beside] if self.files.facts.exists(beside) else []
-                near = near or [p for p in self.files.paths if f"/{p}".endswith(f"/{written}")][:1]
+                near = near or self._ending(written)[:1]
                 found += [p for p in near if p not in found and language_of(p) == "c"]
         return found[:0:-1]
 
