@@ -24,12 +24,13 @@ class Node(Struct, eq=False):
                 yield from (item for item in part if isinstance(item, Node))
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in source order."""
-        pending: list[Node] = [self]
+        """This node and all below it, in source order. Each once, though `x += 1` holds `x` twice."""
+        pending, seen = list[Node]([self]), set[Node]()
         while pending:
-            node = pending.pop()
-            yield node
-            pending += reversed(list(node.children()))
+            if (node := pending.pop()) not in seen:
+                seen.add(node)
+                yield node
+                pending += reversed(list(node.children()))
 
 
 class Const(Node):

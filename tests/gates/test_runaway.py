@@ -22,6 +22,7 @@ HARD = {
     "many symbols": ("rs", f"if {' && '.join(f'gpu.f{i}' for i in range(3000))} {{ narrow(gpu) }}"),
     "many elifs": ("py", "if n == 0: pass\n" + "elif n == 1: pass\n" * 2000 + "else: narrow(gpu)"),
     "many else ifs": ("cu", "if (n == 1) {} else " * 1500 + "narrow(gpu);"),
+    "many increments": ("cu", f"if ({'++' * 60}n) narrow(gpu);"),
     "many nots": ("cu", f"if ({'!' * 3000}on) narrow(gpu);"),
     "macros that double": ("cu", f"{DOUBLING}\n---\nif (M0) narrow(gpu);"),
     "a macro of itself":
