@@ -24,7 +24,7 @@ class Node(Struct, eq=False):
                 yield from (item for item in part if isinstance(item, Node))
 
     def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in source order. Each once, though `x += 1` holds `x` twice."""
+        """This node and all below it, in source order, each once: `x += 1` holds `x` twice."""
         pending, seen = list[Node]([self]), set[Node]()
         while pending:
             if (node := pending.pop()) not in seen:
