@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from lockstep.align.alignment import Stretch
@@ -18,6 +19,7 @@ from lockstep.changes.vocabulary import (
     tests_platform,
     words_in,
 )
+from lockstep.syntax.lexer import is_string
 from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
 
@@ -81,10 +83,17 @@ class Ownership:
         return any(name.lower() in theirs and not is_standard(name) for name in fresh)
 
     def is_new_option(self, edit: Edit) -> bool:
-        """Whether a guard or a constant reads a setting that neither member knew."""
-        if edit.statement.function and not edit.statement.is_guard:
+        """Whether it brings a setting, or a value of one, that neither member knew."""
+        words, function = edit.new_words, edit.statement.function
+        if function and function.header is edit.statement:
+            return ("=", "False") in pairwise(edit.gained)
+        if function and not edit.statement.is_guard:
             return False
-        words = edit.new_words
+        modes = {b for a, b in pairwise(edit.gained) if a == "==" and is_string(b)}
+        texts = [side.before.document.code for side in (self._source, self._sibling)]
+        quoted = [quote + mode[1:-1] + quote for mode in modes for quote in "\"'"]
+        if modes and not any(mode in text for text in texts for mode in quoted):
+            return True
         fields = {
             words[at]
             for splice in edit.splices

@@ -65,7 +65,7 @@ def unported_parts(comparison: Comparison, exempt: Exempt) -> list[Part]:
     else:
         return parts
     return [
-        part._replace(severity="warning", doubt=part.doubt or doubt, is_stray=not part.doubt)
+        part._replace(severity="warning", doubt=part.doubt or doubt, is_stray=not part.obstacle)
         for part in parts
     ]
 

@@ -105,6 +105,18 @@ def test_a_guard_in_another_block_is_no_port(tree):
     assert {finding["target"] for finding in tree.loud()} == {"sm90", "sm100"}
 
 
+@pytest.mark.parametrize(
+    ("parameter", "test"), [(", exact=False", "exact"), ("", "gpu.mode() == 'exact'")]
+)
+def test_a_new_option_is_a_warning(tree, parameter, test):
+    source, _ = family(tree, "py")
+    tree.edit(source, "result, width", f"result, width{parameter}")
+    branch = f"    if {test}:\n        tile = gpu.round(tile)\n    result[row]"
+    [finding] = tree.edit(source, "    result[row]", branch).loud()
+    assert finding["severity"] == "warning"
+    assert "adds an option" in finding["details"][0]
+
+
 def test_contrary_edits_are_one_warning(tree):
     source, sibling = family(tree, "cu")
     [finding] = tree.edit(source, "= 64", "= 128").edit(sibling, "= 64", "= 182").loud()
