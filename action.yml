@@ -88,6 +88,7 @@ runs:
         "$lockstep" check --format=github "${options[@]}" || status=$?
         "$lockstep" report "${options[@]}" >>"$GITHUB_STEP_SUMMARY" || status=$?
         if [[ -n $SARIF_FILE ]]; then
+          rm -f -- "$SARIF_FILE" # A pull request may have put a symlink there.
           "$lockstep" check --format=sarif "${options[@]}" >"$SARIF_FILE" || status=$?
         fi
         exit "$status"

@@ -81,6 +81,8 @@ def _update(file: Path, change: Callable[[bytes], bytes]) -> bool:
 
 
 def _content(file: Path) -> bytes | None:
+    if file.is_symlink():
+        raise LockstepError(f"{file.name} is a symlink; lockstep will not write through it")
     return read_file(file, file.name) if file.exists() else None
 
 
