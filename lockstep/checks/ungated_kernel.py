@@ -118,12 +118,12 @@ def _never_named(facts: Facts, ban: _Ban) -> Outcome:
     patterns = [p for target in facts.rules.target.values() for p in target.sources]
     if Files(facts, tuple(patterns)).search([ban.kernel])[ban.kernel]:
         return Outcome()
-    cause, table = f"`{ban.kernel}` appears in no source file", f"target.{ban.target}"
-    if not (pack := config.pack_of(table)):
+    cause = f"`{ban.kernel}` appears in no source file"
+    if not (pack := config.pack_of(f"{ban.key}.{ban.kernel}")):
         if everywhere.search([ban.kernel])[ban.kernel]:
             return Outcome()
         hint = facts.ask(_hint, ban.kernel)
-        return Outcome(problems=(f"{config.where(table)}: {cause}{hint}",))
+        return Outcome(problems=(f"{config.where(ban.key)}: {cause}{hint}",))
     note = Finding(
         rule=RULE,
         severity="note",

@@ -1,5 +1,6 @@
 """Thin click commands. Only this package prints or exits."""
 
+import gc
 import sys
 from types import TracebackType
 
@@ -15,3 +16,6 @@ def _unless_interrupted(
 
 # Much of a short run is spent on imports, before `main` can catch Ctrl-C.
 sys.excepthook = _unless_interrupted
+
+# Modules and documents are many small objects that all stay alive.
+gc.set_threshold(200_000, 10, 10)

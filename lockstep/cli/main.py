@@ -1,9 +1,9 @@
 """The `lockstep` command, and the one place where errors become exit codes."""
 
-import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -58,14 +58,14 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(200_000, 10, 10)  # Documents are many small objects that all stay alive.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A path need not fit the locale.
     code = run(sys.argv[1:])
-    if code == EXIT_CLOSED_PIPE:
-        os._exit(code)  # A normal exit would flush the pipe again, and complain.
-    gc.freeze()  # The last collection would only delay the exit.
-    sys.exit(code)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    # Freeing everything would only delay the exit, and Python would complain of a closed pipe.
+    os._exit(code)
 
 
 def run(arguments: list[str]) -> int:

@@ -3,15 +3,14 @@
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from lockstep.config.model import Config, Origin
 from lockstep.config.validate import Key, refuse_other_version, validate
 from lockstep.errors import LockstepError, UnreadableError, did_you_mean
-from lockstep.snapshot.base import Snapshot
+from lockstep.snapshot.base import Route
 from lockstep.snapshot.folder import Folder, read_file
 from lockstep.text import decode, refuse_merge_markers
 
@@ -19,9 +18,18 @@ RULES_FILE = "lockstep.toml"
 _PYPROJECT = "pyproject.toml"
 _MAX_FILES = 100
 _MERGED_DEPTH = 4
+_OF_A_KERNEL = ("deny", "opt-in")
 
 _PACKAGE = Path(__file__).parent.parent
 PACKS = _PACKAGE / "packs" if (_PACKAGE / "packs").is_dir() else _PACKAGE.parent / "rules"
+
+
+class _Tree(Protocol):
+    """A snapshot, or the facts of one."""
+
+    def route(self, path: str) -> Route: ...
+
+    def read(self, path: str) -> bytes: ...
 
 
 class _Source(NamedTuple):
@@ -49,18 +57,22 @@ def load_named(file_or_pack: str, root: Path | None = None) -> Config:
     return _load(_Source(file.as_posix(), lambda path: read_file(Path(path), path)))
 
 
-def load_from_tree(snapshot: Snapshot) -> Config | None:
+def load_from_tree(tree: _Tree) -> Config | None:
     """The tree's own rules, if it has any."""
-    if snapshot.exists(RULES_FILE) or snapshot.link(RULES_FILE):
-        return _load(_Source(RULES_FILE, snapshot.read))
-    if snapshot.exists(_PYPROJECT) and "lockstep" in decode(snapshot.read(_PYPROJECT), _PYPROJECT):
-        tools = parse_toml(snapshot.read(_PYPROJECT), _PYPROJECT).get("tool")
+    if (route := tree.route(RULES_FILE)).links or not route.problem:
+        return _load(_Source(RULES_FILE, tree.read))
+    if not tree.route(_PYPROJECT).problem and "lockstep" in decode(
+        tree.read(_PYPROJECT), _PYPROJECT
+    ):
+        tools = parse_toml(tree.read(_PYPROJECT), _PYPROJECT).get("tool")
         if isinstance(tools, dict) and "lockstep" in tools:
-            return _load(_Source(_PYPROJECT, snapshot.read))
+            return _load(_Source(_PYPROJECT, tree.read))
     return None
 
 
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
+    import tomllib  # A warm run reads no TOML, and importing this is a tenth of its time.
+
     text = decode(data, name)
     refuse_merge_markers(text, name)
     try:
@@ -104,7 +116,11 @@ def _load(source: _Source) -> Config:
         known = (key[:length] for length in range(len(key), 0, -1) if key[:length] in origins)
         return next((origins[prefix].file for prefix in known), source.name)
 
-    tables = {".".join(key): origin for key, origin in origins.items() if len(key) <= 2}
+    tables = {
+        ".".join(key): origin
+        for key, origin in origins.items()
+        if len(key) <= 2 or key[2] in _OF_A_KERNEL
+    }
     return Config(validate(merged, file_of), source.name, tables)
 
 

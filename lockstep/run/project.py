@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lockstep.config import load
-from lockstep.config.model import Config
+from lockstep.config.model import Config, Rules
 from lockstep.errors import LockstepError
 from lockstep.facts import Facts
-from lockstep.facts.cache import user_cache
+from lockstep.facts.cache import Cache, user_cache
 from lockstep.snapshot import stored
 from lockstep.snapshot.base import Snapshot
 from lockstep.snapshot.folder import Folder, WorkTree
@@ -51,7 +51,7 @@ def open_project(request: Request) -> Project:
         # This is `pre-commit run --all-files`, which means the files as they are on disk.
         checked = WorkTree(repository, with_untracked=False)
     cache = None if request.no_cache else user_cache()
-    config = _written_config(request, root, checked, repository)
+    config = _written_config(request, root, checked, repository, cache)
     if config is None:
         from lockstep.discover.rules import discovered_config
 
@@ -141,11 +141,15 @@ def _named_base(
 
 
 def _written_config(
-    request: Request, root: Path, checked: Snapshot, repository: Repository | None
+    request: Request,
+    root: Path,
+    checked: Snapshot,
+    repository: Repository | None,
+    cache: Cache | None,
 ) -> Config | None:
     if request.config:
         return load.load_named(request.config, root)
-    config = load.load_from_tree(checked)
+    config = Facts(checked, Config(Rules(), ""), cache).ask(load.load_from_tree)
     if not config and repository and not repository.bare and not isinstance(checked, Folder):
         # Rules that are not committed yet can be tried on the index or on an old commit.
         config = load.load_from_tree(WorkTree(repository))

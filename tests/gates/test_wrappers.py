@@ -158,6 +158,9 @@ def test_a_kernel_that_a_pack_denies_may_be_absent(tree):
     outcome = ungated_kernel.check(tree.write({"kernels/strix/common/a.cu": ""}).facts())
     assert not outcome.problems
     assert {finding.severity for finding in outcome.findings} == {"note"}
+    tree.write({"lockstep.toml": f'{rules}[target.strix.deny]\nmisspelt = "why"\n'})
+    [problem] = ungated_kernel.check(tree.facts()).problems
+    assert problem.startswith("lockstep.toml: target.strix.deny: `misspelt` appears in no")
 
 
 def test_targets_with_the_same_ban_are_judged_each_by_its_own_flags(tree):
