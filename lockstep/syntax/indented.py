@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from lockstep.syntax.pieces import MAX_NESTING, Flaw, Kind, Piece, TooDeepError
 
-_STRUCTURE = re.compile(r"[()\[\]{};\n\\]")
+# A pair of brackets with nothing of note inside is passed over in one step.
+_STRUCTURE = re.compile(r"[()\[\]{};\n\\](?:(?<=[(\[])[^()\[\]{}\n\\]*+[)\]])?")
 _DEFINITION = re.compile(r"[ \t]*(?:async )?(?:def|class) \w")
 _COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|class|async)\b")
 _COLON = re.compile(r"[()\[\]{}]|:(?!=)|\blambda\b")
@@ -49,6 +50,8 @@ def _logical_lines(skeleton: str, flaws: list[Flaw]) -> Iterator[tuple[int, int]
     opened: list[int] = []
     for match in _STRUCTURE.finditer(skeleton):
         mark, at = match[0], match.start()
+        if mark[1:]:
+            continue
         if mark in "([{":
             opened.append(at)
             if len(opened) > MAX_NESTING:

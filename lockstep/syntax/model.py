@@ -7,7 +7,7 @@ from functools import cached_property
 from lockstep.findings import Site
 from lockstep.syntax import lexer
 from lockstep.syntax.canonical import canonical, canonical_string, optional_commas
-from lockstep.syntax.lexer import Language, Token
+from lockstep.syntax.lexer import Language, Layers, Token
 from lockstep.syntax.pieces import Flaw, Piece
 
 _GUARDS = frozenset({"if", "elif", "else"})
@@ -124,14 +124,14 @@ class Function:
 class Document:
     """One text. It has no path: every file with this content shares it."""
 
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: Language, layers: Layers, flaw: Flaw | None) -> None:
         self.text = text
         self.language: Language = language
-        self.code, self.skeleton, self.comments = lexer.layers(text, language)
+        self.code, self.skeleton, self.comments = layers
         self.statements: list[Statement] = []
         """In source order, without docstrings."""
         self.functions: list[Function] = []
-        self.flaw: Flaw | None = None
+        self.flaw = flaw
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
 from lockstep.syntax import braced, indented
-from lockstep.syntax.lexer import Language, language_of, layers
+from lockstep.syntax.lexer import Language, Layers, language_of, layers
 from lockstep.syntax.model import Document, Statement
 from lockstep.syntax.pieces import MAX_NESTING, Flaw, Piece, TooDeepError
 from lockstep.text import refuse_merge_markers
@@ -28,9 +28,8 @@ def parse_document(text: str, path: str) -> Document:
 
 def find_flaw(text: str, path: str) -> Flaw | None:
     """Refuses what `parse_document` does, at a fraction of its cost."""
-    language = language_of(path)
     with _readable(text, path):
-        return _split(layers(text, language).skeleton, language)[1]
+        return _split(text, language_of(path))[2]
 
 
 @contextmanager
@@ -45,18 +44,20 @@ def _readable(text: str, path: str) -> Iterator[None]:
         ) from None
 
 
-def _split(skeleton: str, language: Language) -> tuple[list[Piece], Flaw | None]:
+@lru_cache(maxsize=4)
+def _split(text: str, language: Language) -> tuple[Layers, list[Piece], Flaw | None]:
+    views = layers(text, language)
     if language == "python":
-        return indented.split(skeleton)
-    return braced.split(skeleton, rust=language == "rust")
+        return views, *indented.split(views.skeleton)
+    return views, *braced.split(views.skeleton, rust=language == "rust")
 
 
 @lru_cache(maxsize=16)
 def _parse(text: str, language: Language) -> Document:
     from lockstep.syntax.outline import outline  # A warm run never loads tree-sitter.
 
-    document = Document(text, language)
-    pieces, document.flaw = _split(document.skeleton, language)
+    views, pieces, flaw = _split(text, language)
+    document = Document(text, language, views, flaw)
     pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
     document.statements = _nest(document, pieces)
     if language == "c":
