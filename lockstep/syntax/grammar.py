@@ -14,10 +14,10 @@ from lockstep.syntax.lexer import Language
 _GRAMMARS = {"python": "tree_sitter_python", "c": "tree_sitter_cuda", "rust": "tree_sitter_rust"}
 _FUNCTIONS = {"function_definition", "function_item"}
 _CONTAINERS = {
-    *("module", "block", "class_definition", "decorated_definition", "ERROR"),
     *("translation_unit", "declaration_list", "field_declaration_list", "linkage_specification"),
     *("namespace_definition", "template_declaration", "class_specifier", "struct_specifier"),
     *("source_file", "mod_item", "impl_item", "trait_item", "declaration", "field_declaration"),
+    *("block", "ERROR"),
 }
 _NAMES = {"identifier", "field_identifier", "qualified_identifier", "destructor_name"}
 _ATTRIBUTE = re.compile(

@@ -2,12 +2,11 @@
 
 import re
 
-from lockstep.syntax import grammar
 from lockstep.syntax.canonical import closing
 from lockstep.syntax.model import Document, Function, Statement
 
 _INTRODUCED = {
-    "python": re.compile(r"(?:async\s+)?def\s+(\w+)"),
+    "python": re.compile(r"(?:async[\s\\]+)?def[\s\\]+(\w+)"),
     "rust": re.compile(r"[^={]{0,200}?\bfn\s+(\w+)"),
     "c": re.compile(r"\#\s*define\s+(\w+)"),
 }
@@ -47,6 +46,10 @@ def outline(document: Document) -> None:
 
 
 def _parsed_names(document: Document) -> dict[Statement, str]:
+    if document.language == "python":
+        return {}  # `def` leaves no doubt, and a parse would be a tenth of a hook's time.
+    from lockstep.syntax import grammar  # A warm run never loads tree-sitter.
+
     code = document.skeleton
     if document.language == "c":
         code = grammar.without_preprocessor(code, code)

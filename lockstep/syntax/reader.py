@@ -10,6 +10,7 @@ from lockstep.facts import Facts
 from lockstep.syntax import braced, indented
 from lockstep.syntax.lexer import Language, Layers, language_of, layers
 from lockstep.syntax.model import Document, Statement
+from lockstep.syntax.outline import outline
 from lockstep.syntax.pieces import MAX_NESTING, Flaw, Piece, TooDeepError
 from lockstep.text import refuse_merge_markers
 
@@ -54,8 +55,6 @@ def _split(text: str, language: Language) -> tuple[Layers, list[Piece], Flaw | N
 
 @lru_cache(maxsize=16)
 def _parse(text: str, language: Language) -> Document:
-    from lockstep.syntax.outline import outline  # A warm run never loads tree-sitter.
-
     views, pieces, flaw = _split(text, language)
     document = Document(text, language, views, flaw)
     pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
