@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 
 from lockstep.errors import LockstepError
@@ -53,6 +54,11 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def matches_any(path: str, patterns: Iterable[str]) -> bool:
     return any(compiled(pattern).fullmatch(path) for pattern in patterns)
+
+
+def name_matches(name: str, patterns: Iterable[str]) -> bool:
+    """As in the shell, for what is no path of the tree: here `*` matches `/` too."""
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _anonymous(wildcard: str) -> str:

@@ -108,8 +108,8 @@ class Stretch:
             ours, theirs = self.a[i], self.b[j]
             if ours.kind != theirs.kind or ours.is_closer or theirs.is_closer:
                 return 0
-            if _is_signature(ours) or _is_signature(theirs):
-                return 2 * (_is_signature(ours) and _is_signature(theirs))
+            if ours.is_signature or theirs.is_signature:
+                return 2 * (ours.is_signature and theirs.is_signature)
             if self._keys_a[i] == self._keys_b[j]:
                 return 1 if content_a[i] else 0.3 + 0.1 * ((i, j) == (in_a[-1], in_b[-1]))
             if names_a[i].isdisjoint(content_b[j]):
@@ -215,10 +215,6 @@ def _content(key: Key) -> list[str]:
 
 def _is_solid(statement: Statement, key: Key) -> bool:
     return len(key) > 2 or bool(_content(key) and not statement.is_closer)
-
-
-def _is_signature(statement: Statement) -> bool:
-    return statement.function is not None and statement.function.header is statement
 
 
 def _consistent(votes: dict[str, Counter[str]], uses: Counter[str]) -> dict[str, str]:

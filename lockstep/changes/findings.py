@@ -11,6 +11,7 @@ from lockstep.changes.verdict import Part
 from lockstep.facts import Change
 from lockstep.families.sets import Member, SiblingSet
 from lockstep.findings import SEVERITIES, Finding, Severity, Site, count, short_hash
+from lockstep.syntax.model import unqualified
 
 _MAX_NAMED = 3
 
@@ -82,7 +83,7 @@ def _finding(gaps: list[Gap], family: str) -> Finding:
     for site in (site for gap in gaps for site in gap.sites):
         unique.setdefault((site.path, site.line, site.anchor), site)
     origins = dict.fromkeys(site.origin for gap in gaps for site in gap.sites if site.origin)
-    functions = list(dict.fromkeys(_short(s.symbol) for s in unique.values() if s.symbol))
+    functions = list(dict.fromkeys(unqualified(s.symbol) for s in unique.values() if s.symbol))
     where = functions[0] if len(functions) == 1 else count(len(functions), "function")
     what = "an addition to" if first.severity == "note" else first.risk.phrase
     message = f"{what} {_listed(sources)} is missing from {_listed(lagging)}"
@@ -100,10 +101,6 @@ def _finding(gaps: list[Gap], family: str) -> Finding:
         risk=first.risk.rank,
         next_step=f"port it {port}, or comment it `lockstep: only {sources[0]} -- why`",
     )
-
-
-def _short(symbol: str) -> str:
-    return symbol.replace("::", ".").rpartition(".")[2]
 
 
 def _listed(targets: list[str]) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from lockstep.changes.vocabulary import (
     tests_platform,
     words_in,
 )
+from lockstep.globs import name_matches
 from lockstep.syntax.lexer import is_string
 from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
@@ -53,7 +53,7 @@ class Ownership:
         }
         names |= edit.interpolated
         names -= self._newly_bound.get(edit.statement.function, set())
-        declared = {word for word in edit.gained if _matches(word, self._own_symbols)}
+        declared = {word for word in edit.gained if name_matches(word, self._own_symbols)}
         own = {name for name in names if not is_standard(name) and self._is_own(name, stretch)}
         return declared | own | self._own_instructions(edit)
 
@@ -167,7 +167,7 @@ class Ownership:
         return any(self._is_own(name, stretch) for name in guard.names if not is_standard(name))
 
     def _is_listed(self, name: str) -> bool:
-        return _matches(name, self._differs)
+        return name_matches(name, self._differs)
 
     def _in_listed_argument(self, words: list[str], span: range) -> bool:
         inside = [position for position in span if words[position] != ","]
@@ -241,10 +241,6 @@ def _guards_around(statement: Statement) -> list[Statement]:
         branch = branch.branch
     # What surrounds a whole function says no more than the member's path does.
     return [guard for guard in guards if guard.function is statement.function]
-
-
-def _matches(name: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _argument_names(words: list[str], position: int) -> list[str]:

@@ -86,7 +86,7 @@ def _is_gone(name: str, declaration: Statement) -> bool:
 
 
 def _declared(statement: Statement) -> set[str]:
-    if statement.function and statement.function.header is statement:
+    if statement.function and statement.is_signature:
         return {statement.function.short_name}
     if statement.tokens[:4:3] == ("self", "="):
         return {statement.tokens[2]}

@@ -62,7 +62,7 @@ class _Names:
         for edit in revision.edits:
             function = revision.function_of(edit)
             self._changed[function] |= _defined(edit)
-            if function and _touches_signature(edit):
+            if function and edit.statement.is_signature:
                 self._signatures.add(function.short_name)
         self._moved = {edit for edit in revision.moves if len(edit.statement.tokens) > 2}
         self._changed[None] |= revision.before.names ^ revision.after.names
@@ -92,11 +92,6 @@ class _Names:
             statements = [*function.statements, *(earlier.statements if earlier else ())]
             self._locals[function] = local_names(statements)
         return self._locals[function]
-
-
-def _touches_signature(edit: Edit) -> bool:
-    function = edit.statement.function
-    return function is not None and function.header is edit.statement
 
 
 def _defined(edit: Edit) -> set[str]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lockstep.align.alignment import Stretch
 from lockstep.align.sequences import best_pairs, equal_pairs, gaps, similarity
-from lockstep.features.usage import is_signature
 from lockstep.syntax.calls import Argument, Call, calls
 from lockstep.syntax.lexer import Token
 from lockstep.syntax.model import Statement
@@ -20,7 +19,7 @@ def signature(header: Statement) -> Call | None:
 
 def paired_calls(ours: Statement, theirs: Statement, stretch: Stretch) -> list[tuple[Call, Call]]:
     """By position and likeness: siblings call differently named helpers at the same place."""
-    if is_signature(ours) and is_signature(theirs):
+    if ours.is_signature and theirs.is_signature:
         first, second = signature(ours), signature(theirs)
         return [(first, second)] if first and second else []
     a, b = calls(ours)[:_MAX_CALLS], calls(theirs)[:_MAX_CALLS]

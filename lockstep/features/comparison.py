@@ -8,7 +8,7 @@ from lockstep.features import arguments, refusals
 from lockstep.features.gap import Gap, Hunk, Kind
 from lockstep.features.leeway import Leeway
 from lockstep.features.symbols import Symbols
-from lockstep.features.usage import Usage, Use, extent, is_signature, readers
+from lockstep.features.usage import Usage, Use, extent, readers
 from lockstep.syntax import lexer
 from lockstep.syntax.calls import Argument, Call, calls
 from lockstep.syntax.locals import bound_names, local_names
@@ -136,7 +136,7 @@ class Comparison:
         if not self._wary:
             return True
         language = place.document.language
-        if not is_signature(place):
+        if not place.is_signature:
             spreads = any(arguments.is_spread(argument, language) for argument in theirs.arguments)
             return not spreads and self._leeway.foreign.isdisjoint(arguments.value_of(item))
         # A function needs no parameter for what it gets from its object or from a constant.
@@ -148,7 +148,7 @@ class Comparison:
 
     def _gets_by(self, name: str, place: Statement) -> bool:
         """Whether a function has the feature through other names than this parameter."""
-        body = [s for s in place.block if s in self._theirs.uses] if is_signature(place) else []
+        body = [s for s in place.block if s in self._theirs.uses] if place.is_signature else []
         return self._wary and bool(body) and all(name not in s.names for s in body)
 
     def _added(self, use: Use, statements: list[Statement], stretch: Stretch) -> Iterator[Gap]:
@@ -213,7 +213,7 @@ def place_of(statement: Statement, stretch: Stretch) -> Statement | None:
 def _partner(statement: Statement, stretch: Stretch) -> Statement | None:
     """Two guards that merely look alike decide on different things."""
     partner = stretch.partners.get(statement)
-    if not partner or statement.kind != "header" or is_signature(statement):
+    if not partner or statement.kind != "header" or statement.is_signature:
         return partner
     inside = (stretch.partners.get(s) for s in statement.block if s.kind != "close")
     shares = any(s and partner.index < s.index <= partner.last for s in inside)
@@ -245,7 +245,7 @@ def _is_in(symbol: str, known: set[str], partner: Statement, stretch: Stretch) -
 
 
 def _stands_for(theirs: Use, ours: Use) -> bool:
-    return theirs.role == ours.role and is_signature(theirs[0]) == is_signature(ours[0])
+    return theirs.role == ours.role and theirs[0].is_signature == ours[0].is_signature
 
 
 def _called(gap: Gap) -> list[str]:

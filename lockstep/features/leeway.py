@@ -6,7 +6,7 @@ from itertools import takewhile
 from lockstep.align.alignment import Alignment, Stretch
 from lockstep.align.sequences import similarity
 from lockstep.features.symbols import Symbols
-from lockstep.features.usage import Usage, Use, extent, is_signature
+from lockstep.features.usage import Usage, Use, extent
 from lockstep.syntax.locals import bound_names, local_names
 from lockstep.syntax.model import Function, Statement
 
@@ -28,7 +28,7 @@ class Leeway:
         around = [h for h in statement.ancestors() if h.function is statement.function]
         around += [statement.branch] if statement.branch else []
         return all(
-            header in self._ours.uses or is_signature(header) or self._alignment.partner(header)
+            header in self._ours.uses or header.is_signature or self._alignment.partner(header)
             for header in around
         )
 
@@ -41,7 +41,7 @@ class Leeway:
     def is_indirect(self, theirs: Statement, stretch: Stretch) -> bool:
         """Whether it reaches the feature through a helper or a local, where we name it."""
         origin = stretch.origins.get(theirs)
-        if origin in stretch.equal or is_signature(theirs):
+        if origin in stretch.equal or theirs.is_signature:
             return False
         helpers = theirs.names & self._theirs.helpers
         if origin:
@@ -84,7 +84,7 @@ class Leeway:
             if not statement or statement in hunks or statement.kind == "import":
                 continue
             function = statement.function
-            defines = function and is_signature(statement) and function.short_name == name.text
+            defines = function and statement.is_signature and function.short_name == name.text
             if not defines and (function or name.text not in bound_names(statement)):
                 foreign.add(name.text)
         return frozenset(foreign)
@@ -100,7 +100,7 @@ class Leeway:
     def _is_own(self, theirs: Statement, stretch: Stretch) -> bool:
         """Whether it is more than one of our statements with other values."""
         origin, block = stretch.origins.get(theirs), theirs.parent
-        if not origin or (block and not is_signature(block) and block not in stretch.origins):
+        if not origin or (block and not block.is_signature and block not in stretch.origins):
             return True
         words = (filter(str.isidentifier, statement.tokens) for statement in (origin, theirs))
         first, second = map(list, words)

@@ -13,7 +13,6 @@ from lockstep.features import arguments
 from lockstep.features.conditions import OFF
 from lockstep.features.gap import Gap, Hunk
 from lockstep.features.symbols import Symbols, is_literal, symbols_of
-from lockstep.features.usage import is_signature
 from lockstep.syntax.calls import Argument, Call, calls, parameters
 from lockstep.syntax.locals import bound_names
 from lockstep.syntax.model import Document, Function, Statement
@@ -141,7 +140,7 @@ def binders(name: str, function: Function | None, document: Document) -> list[St
 
 
 def _defines(statement: Statement, name: str) -> bool:
-    if statement.function and is_signature(statement):
+    if statement.function and statement.is_signature:
         return statement.function.short_name == name
     return statement.tokens[:2] in (("class", name), ("struct", name), ("enum", name))
 
@@ -260,7 +259,7 @@ def _aliases(function: Function | None, wanted: Symbols) -> set[str]:
 
 def _is_declared(statement: Statement, call: Call) -> bool:
     """A definition or a prototype looks like a call."""
-    if is_signature(statement) and statement.function:
+    if statement.is_signature and statement.function:
         return statement.function.short_name == call.name.text
     start = call.name.end - len(call.callee)
     before = [token.text for token in statement.spelled if token.end <= start]

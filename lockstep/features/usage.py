@@ -39,7 +39,7 @@ class Use(NamedTuple):
     def is_parameter_list(self) -> bool:
         """A signature or a prototype."""
         is_prototype = self.role == "declaration" and not self.is_binding
-        return is_prototype or is_signature(self.statement)
+        return is_prototype or self.statement.is_signature
 
     @property
     def is_outright(self) -> bool:
@@ -152,13 +152,9 @@ class Usage:
         )
 
 
-def is_signature(statement: Statement) -> bool:
-    return statement.function is not None and statement.function.header is statement
-
-
 def extent(statement: Statement) -> list[Statement]:
     """A statement with all that it decides on. Of a signature, just that."""
-    if is_signature(statement):
+    if statement.is_signature:
         return [statement]
     inner = refusals.guarded(statement)
     after = statement.document.statements[statement.index + len(inner) + 1 :][:1]
@@ -179,7 +175,7 @@ def readers(binder: Statement, name: str) -> list[Statement]:
 def _role(statement: Statement, symbols: list[Token]) -> Role | None:
     if refusals.is_dead(statement):
         return None
-    if is_signature(statement):
+    if statement.is_signature:
         return "declaration"
     remark = refusals.remark(statement, symbols[0])
     if remark:

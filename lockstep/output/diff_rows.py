@@ -10,7 +10,7 @@ from lockstep.config.features import Feature
 from lockstep.config.section import as_tuple
 from lockstep.families.units import Unit
 from lockstep.features.symbols import Symbols, symbols_of
-from lockstep.features.usage import extent, is_signature
+from lockstep.features.usage import extent
 from lockstep.features.verdict import marks_of
 from lockstep.syntax.calls import calls
 from lockstep.syntax.lexer import Token
@@ -117,7 +117,7 @@ def _is_reindented(ours: Statement, theirs: Statement, stretch: Stretch) -> bool
 def _comparable(statement: Statement, differs: Symbols) -> list[Token]:
     """Without the arguments that always differ, and with keyword arguments in one order."""
     tokens = statement.spelled
-    if statement.document.language != "python" or is_signature(statement):
+    if statement.document.language != "python" or statement.is_signature:
         return tokens
     named = [item for call in calls(statement) for item in call.arguments if item.keyword]
     keyword_of = {token: item.keyword or "" for item in named for token in item.tokens}

@@ -11,7 +11,6 @@ from lockstep.families.units import Unit, read_unit
 from lockstep.features.gap import Gap
 from lockstep.features.required import CallSite, calls_to, passes
 from lockstep.features.symbols import symbols_of
-from lockstep.features.usage import is_signature
 from lockstep.port.feature_items import may_be_left_out
 from lockstep.port.feature_writer import hunk_of
 from lockstep.port.plan import ObstacleError
@@ -79,7 +78,7 @@ def _changed_signatures(gaps: list[Gap]) -> Iterator[tuple[Gap, str]]:
             name, owner = gap.call.name.text, place.parent
             is_constructor = name == "__init__" and owner and owner.tokens[0] == "class"
             yield gap, owner.tokens[1] if owner and is_constructor else name
-        elif gap.kind == "expression" and place and place.function and is_signature(place):
+        elif gap.kind == "expression" and place and place.function and place.is_signature:
             has_default = re.search(
                 rf"\b{re.escape(gap.names[0])}\s*=", hunk_of(gap).statements[0].code
             )

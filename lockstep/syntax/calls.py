@@ -89,8 +89,7 @@ def _before_type_arguments(words: list[str], last: int) -> int:
 
 def _items(tokens: list[Token], statement: Statement) -> Iterator[Argument]:
     # Only in a signature is `<` sure to be a bracket.
-    is_signature = statement.function is not None and statement is statement.function.header
-    angles = is_signature and statement.document.language != "python"
+    angles = statement.is_signature and statement.document.language != "python"
     depth = start = 0
     for position, token in enumerate(tokens):
         depth += (token.text in OPENERS) - (token.text in CLOSERS)

@@ -74,6 +74,10 @@ class Statement:
         return self.kind == "header" and self.tokens[0] in _GUARDS
 
     @property
+    def is_signature(self) -> bool:
+        return self.function is not None and self.function.header is self
+
+    @property
     def is_closer(self) -> bool:
         """Whether it is a closing brace, `#else` or `#endif`, which say nothing on their own."""
         return self.opener is not None and len(self.tokens) <= 2
@@ -110,7 +114,7 @@ class Function:
 
     @property
     def short_name(self) -> str:
-        return self.name.replace("::", ".").rpartition(".")[2]
+        return unqualified(self.name)
 
     @property
     def statements(self) -> list[Statement]:
@@ -154,3 +158,7 @@ class Document:
     def names(self) -> frozenset[str]:
         """Every identifier outside comments and strings."""
         return frozenset(lexer.names_in(self.skeleton))
+
+
+def unqualified(symbol: str) -> str:
+    return symbol.replace("::", ".").rpartition(".")[2]

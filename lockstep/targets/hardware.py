@@ -12,6 +12,7 @@ from lockstep.config.hardware import Arch, Compiler, Instruction
 from lockstep.config.load import PACKS, load_named
 from lockstep.config.model import Config, Rules
 from lockstep.errors import LockstepError, did_you_mean
+from lockstep.globs import name_matches
 
 Table = TypeVar("Table", Arch, Compiler, Instruction)
 
@@ -53,7 +54,7 @@ def platform_of(config: Config, target_name: str) -> Platform:
             f" A new one needs a table [arch.{target.arch or 'NAME'}]"
         )
     arch = archs[target.arch]
-    fitting = [name for name, c in compilers.items() if matches_any(target.arch, c.archs or ["*"])]
+    fitting = [name for name, c in compilers.items() if name_matches(target.arch, c.archs or ["*"])]
     name = target.compiler or arch.compiler or next(iter(fitting), "")
     name = next((own for own, c in compilers.items() if name in (c.aliases or ())), name)
     if name not in fitting:
@@ -66,10 +67,6 @@ def platform_of(config: Config, target_name: str) -> Platform:
     for own in rules.instruction:
         _validate(instructions[own], config.where(f"instruction.{own}"), compilers)
     return Platform(target.arch, name, arch, compilers[name], instructions)
-
-
-def matches_any(name: str, patterns: Iterable[str]) -> bool:
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 @cache

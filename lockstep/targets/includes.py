@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lockstep import globs
 from lockstep.facts import Facts
-from lockstep.targets.hardware import matches_any
+from lockstep.globs import name_matches
 
 _PLAIN = re.compile(r"(?:\w[\w.+-]{0,99}/){0,9}\w[\w.+-]{0,99}")
 _STANDARD = (
@@ -47,7 +47,7 @@ class Search(NamedTuple):
 
         A header among other sources, or beside a link's destination, is one that was left behind.
         """
-        if not self.may_guess or not _PLAIN.fullmatch(name) or matches_any(name, self.external):
+        if not self.may_guess or not _PLAIN.fullmatch(name) or name_matches(name, self.external):
             return None
         targets = facts.rules.target.values()
         taken = [
@@ -68,7 +68,7 @@ class Search(NamedTuple):
     def is_toolchain(self, name: str, *, quoted: bool) -> bool:
         is_standard = name.isidentifier() and not quoted
         patterns = (*self.toolchain, *(f"{stem}.h" for stem in _STANDARD))
-        return is_standard or matches_any(name, patterns)
+        return is_standard or name_matches(name, patterns)
 
 
 def is_link(facts: Facts, path: str) -> bool:

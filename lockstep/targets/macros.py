@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from lockstep.facts import Facts
-from lockstep.targets.hardware import matches_any, platform_of
+from lockstep.globs import name_matches
+from lockstep.targets.hardware import platform_of
 
 UNKNOWN_VALUE = "__value_is_not_known__"
 """The body of a macro that is declared as `NAME=?`."""
@@ -25,7 +26,7 @@ class Predefined:
         self._undefined = (*(compiler.undefined or ()), *_parse(elsewhere))
         built_in = _parse((*(platform.arch.defines or ()), *(compiler.defines or ())))
         withdrawn = (*self._unknown, *target.undefined)
-        self.values = {n: v for n, v in built_in.items() if not matches_any(n, withdrawn)}
+        self.values = {n: v for n, v in built_in.items() if not name_matches(n, withdrawn)}
         """By name. A function-like macro's name has its parameters."""
         self.values |= _parse(target.defines)
         for flag in flags:
@@ -39,16 +40,16 @@ class Predefined:
         """None is unknown: the name is the toolchain's, or a header out of sight may define it."""
         if name in self.values:
             return True
-        if matches_any(name, self._declared_undefined):
+        if name_matches(name, self._declared_undefined):
             return False
         if self.is_declared_unknown(name):
             return None
-        if matches_any(name, self._undefined):
+        if name_matches(name, self._undefined):
             return False
         return None if after_unread_header or _RESERVED.match(name) else False
 
     def is_declared_unknown(self, name: str) -> bool:
-        return matches_any(name, self._unknown)
+        return name_matches(name, self._unknown)
 
 
 def predefined(facts: Facts, target_name: str) -> dict[str, str]:

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from lockstep.errors import UnreadableError
 from lockstep.facts import Facts
+from lockstep.globs import name_matches
 from lockstep.syntax.lexer import words
 from lockstep.targets.arithmetic import evaluate
 from lockstep.targets.directives import Directive, Piece, Stretch, pieces_of
 from lockstep.targets.expansion import Expander, Macro, TooLargeError, parse_macro
-from lockstep.targets.hardware import matches_any
 from lockstep.targets.includes import Search
 from lockstep.targets.macros import UNKNOWN_VALUE, Predefined
 
@@ -199,7 +199,7 @@ class Preprocessor:
         if not path and self._search.is_toolchain(name, quoted=quoted):
             return
         path = path or self._search.guess(self._facts, name, trail[-1])
-        if path or (quoted and not matches_any(name, self._search.external)):
+        if path or (quoted and not name_matches(name, self._search.external)):
             self.inclusions.append(Inclusion(place, name, self._number(path) if path else None))
         if not path or not self._facts.exists(path):
             self._after_unread_header |= not place.doubt
