@@ -49,6 +49,6 @@ def run(data: bytes) -> None:
     source = Revision(before, after)
     comparison = Comparison(source, Revision(sibling, sibling))
     parts = unported_parts(comparison, Exempt())
-    findings_of([gap_of(part, comparison) for part in parts], siblings)
+    findings_of([gap_of(part, comparison) for part in parts], siblings.family)
     apply_ports(texts[2], ports_of(comparison, parts), theirs.path)
     unported_parts(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Exempt())

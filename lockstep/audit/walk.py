@@ -1,13 +1,12 @@
 """Walk the commits that edited a member, and keep what is still missing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from lockstep.audit.replay import Missed, Replay
-from lockstep.changes.findings import Gap, findings_of, gap_of
-from lockstep.changes.sites import sites_of
+from lockstep.changes.findings import findings_of, gap_of
 from lockstep.facts import Facts
 from lockstep.facts.workers import parallel_map
 from lockstep.families.sets import SiblingSet, sibling_sets
@@ -46,20 +45,20 @@ class Walk:
 
     def batches(self) -> Iterator[list[Finding]]:
         """One for each job."""
-        return parallel_map(self._findings, self.jobs)
+        return parallel_map(lambda job: findings_in(*job, self.replay.missed(*job)), self.jobs)
 
-    def _findings(self, job: _Job) -> list[Finding]:
-        commit, siblings = job
-        gaps = [gap for missed in self.replay.missed(commit, siblings) for gap in _gaps(missed)]
-        made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
-        return [
-            replace(
-                finding,
-                commit=Provenance(commit.id, made, commit.subject),
-                next_step=finding.next_step.replace("port`", f"port --commit {commit.id[:10]}`"),
-            )
-            for finding in findings_of(gaps, siblings.name)
-        ]
+
+def findings_in(commit: Commit, siblings: SiblingSet, missed: Iterable[Missed]) -> list[Finding]:
+    gaps = [gap_of(part, pair, since) for pair, parts, since in missed for part in parts]
+    made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
+    return [
+        replace(
+            finding,
+            commit=Provenance(commit.id, made, commit.subject),
+            next_step=finding.next_step.replace("port`", f"port --commit {commit.id[:10]}`"),
+        )
+        for finding in findings_of(gaps, siblings.name)
+    ]
 
 
 def riskiest_first(findings: list[Finding]) -> list[Finding]:
@@ -69,9 +68,3 @@ def riskiest_first(findings: list[Finding]) -> list[Finding]:
     for finding in newest:
         unique.setdefault(frozenset((s.path, s.line, s.anchor) for s in finding.sites), finding)
     return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), -f.risk))
-
-
-def _gaps(missed: Missed) -> Iterator[Gap]:
-    for part in missed.parts:
-        sites = sites_of(part.grounded, missed.comparison, missed.since)
-        yield gap_of(part, missed.comparison)._replace(sites=sites)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lockstep.changes.edits import Revision
 from lockstep.changes.footing import Comparison
 from lockstep.changes.pairs import unported
 from lockstep.changes.risk import Risk, riskiest
@@ -34,7 +35,7 @@ def gaps_in(change: Change, siblings: SiblingSet) -> list[Gap]:
     return [gap_of(part, pair) for pair, parts in unported(change, siblings) for part in parts]
 
 
-def gap_of(part: Part, comparison: Comparison) -> Gap:
+def gap_of(part: Part, comparison: Comparison, since: Revision | None = None) -> Gap:
     edits, neutral = part.grounded, comparison.then.dialect.neutral
     changed = {" ".join(neutral[w] for w in (*edit.lost, "\n", *edit.gained)) for edit in edits}
     risk = riskiest(edits if part.severity != "note" else ())
@@ -47,7 +48,7 @@ def gap_of(part: Part, comparison: Comparison) -> Gap:
         comparison.sibling.after.member,
         part.severity,
         cause,
-        sites_of(edits, comparison),
+        sites_of(edits, comparison, since),
         risk,
         part.doubt,
         part.obstacle is not None,

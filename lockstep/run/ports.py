@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from lockstep.audit.walk import findings_in
 from lockstep.changes.edits import Revision
 from lockstep.changes.pairs import unported
 from lockstep.changes.verdict import Part
@@ -56,13 +57,15 @@ def _ports_in(change: Change, siblings: SiblingSet) -> list[Port]:
 
 def _of_commit(project: Project, revision: str) -> tuple[list[Port], tuple[Finding, ...]]:
     walk = walk_of_commit(project, revision)
+    replayed = {job: list(walk.replay.missed(*job)) for job in walk.jobs}
     ports = [
         port._replace(obstacle=port.obstacle or _rewritten_since(part, missed.since))
-        for job in walk.jobs
-        for missed in walk.replay.missed(*job)
+        for in_job in replayed.values()
+        for missed in in_job
         for part, port in zip(missed.parts, ports_of(missed.comparison, missed.parts), strict=True)
     ]
-    return ports, conclude(project, walk, [f for batch in walk.batches() for f in batch]).findings
+    found = [finding for job, missed in replayed.items() for finding in findings_in(*job, missed)]
+    return ports, conclude(project, walk, found).findings
 
 
 def _rewritten_since(part: Part, since: Revision) -> str | None:
