@@ -15,11 +15,11 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from lockstep.config.load import PACKS, load_named
-from lockstep.config.model import Config, Rules
-from lockstep.config.targets import Target
-from lockstep.targets.hardware import platform_of
-from lockstep.targets.instructions import mnemonics
+from lockstep.core.config.load import PACKS, load_named
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.config.targets import Target
+from lockstep.semantics.targets.hardware import platform_of
+from lockstep.semantics.targets.instructions import mnemonics
 
 PROBES = [
     line

@@ -36,8 +36,11 @@ def read_blobs(rows: list[Row], clones: list[Path]) -> dict[str, bytes]:
     wanted = {oid for row in rows for oid in row["blobs"].values()}
     blobs: dict[str, bytes] = {}
     for clone in clones:
-        ask = "".join(f"{oid}\n" for oid in wanted - blobs.keys()).encode()
-        out, at = subprocess.check_output(["git", "-C", clone, "cat-file", "--batch"], input=ask), 0
+        cached = "".join(f"{oid}\n" for oid in wanted - blobs.keys()).encode()
+        out, at = (
+            subprocess.check_output(["git", "-C", clone, "cat-file", "--batch"], input=cached),
+            0,
+        )
         while at < len(out):
             end = out.index(b"\n", at)
             oid, *_, size = out[at:end].decode().split()

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import cold, conclude, warm
-from lockstep.config.load import PACKS
+from lockstep.core.config.load import PACKS
 
 REVISION = "041c9c1f9559796b4d1a8832224f27a6c118dea6"
 TARGETS = """

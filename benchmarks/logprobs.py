@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import LOCKSTEP, REPEATS, conclude, cost, median
-from lockstep.logprobs.capture import Capture, Window, encode_capture
+from lockstep.validation.logprobs.capture import Capture, Window, encode_capture
 
 WINDOWS, TOKENS = 2000, 501  # The first token of a window is not scored.
 

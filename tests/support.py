@@ -10,7 +10,7 @@ from typing import NamedTuple
 from click.testing import CliRunner
 
 from lockstep.cli.main import run
-from lockstep.run.project import Request, open_project
+from lockstep.engine.run.project import Request, open_project
 
 
 class Result(NamedTuple):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lockstep.checks.explanations import explanation
-from lockstep.run.selection import RULE_NAMES
+from lockstep.engine.rules.explanations import explanation
+from lockstep.engine.run.selection import RULE_NAMES
 from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 
@@ -46,7 +46,7 @@ def test_explain_lists_the_rules_and_corrects_a_name(tree):
 
 
 def test_every_page_is_of_a_rule():
-    pages = (PROJECT / "lockstep/checks/manual").iterdir()
+    pages = (PROJECT / "lockstep/engine/rules/manual").iterdir()
     assert {page.stem for page in pages} == set(RULE_NAMES)
 
 

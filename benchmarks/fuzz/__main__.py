@@ -19,7 +19,7 @@ def main() -> None:
     if len(sys.argv) < 2 or sys.argv[1] not in targets:
         sys.exit(f"{__doc__}\nThe targets are: {', '.join(targets)}")
     with atheris.instrument_imports(include=["lockstep"]):
-        from lockstep.errors import LockstepError
+        from lockstep.core.errors import LockstepError
 
         target = import_module(f"benchmarks.fuzz.{sys.argv[1]}")
 

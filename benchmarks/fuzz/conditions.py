@@ -1,9 +1,9 @@
 """Host code in each language, under the four rules that evaluate its conditions."""
 
 from benchmarks.fuzz.rules import InMemory
-from lockstep.checks import identity_gate, silent_skip, uncovered_variant, ungated_kernel
-from lockstep.config.load import RULES_FILE, load_from_tree
-from lockstep.facts import Facts
+from lockstep.core.config.load import RULES_FILE, load_from_tree
+from lockstep.core.facts import Facts
+from lockstep.engine.rules import identity_gate, silent_skip, uncovered_variant, ungated_kernel
 
 _SUFFIXES = ("rs", "py", "cu")
 _CHECKS = (ungated_kernel, identity_gate, uncovered_variant, silent_skip)

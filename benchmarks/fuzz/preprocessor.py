@@ -5,10 +5,10 @@ from unittest.mock import patch
 import msgspec
 
 from benchmarks.fuzz.rules import InMemory
-from lockstep.config.model import Config, Rules
-from lockstep.config.targets import Target
-from lockstep.facts import Facts
-from lockstep.targets.units import Compilation, Unit, unit_of
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.config.targets import Target
+from lockstep.core.facts import Facts
+from lockstep.semantics.targets.units import Compilation, Unit, unit_of
 
 CONFIG = Config(Rules(target={"gpu": Target(arch="gfx942", defines=("N=4", "V=?"))}), "fuzz")
 
@@ -43,7 +43,7 @@ def run(data: bytes) -> None:
     source, _, header = data.partition(b"\0")
     facts = Facts(InMemory({"k.cu": source, "k.h": header}), CONFIG)
     # Under a fuzzer's instrumentation, the real limit takes minutes to reach.
-    with patch("lockstep.targets.expansion.MAX_STEPS", 200_000):
+    with patch("lockstep.semantics.targets.expansion.MAX_STEPS", 200_000):
         unit = unit_of(facts, Compilation("k.cu", "gpu", ()))
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(unit), type=Unit) == unit
     found = (*unit.contents.kernels, *unit.contents.uses, *unit.inclusions)

@@ -1,9 +1,9 @@
 """Rules files, and a whole check of a small tree under them."""
 
-from lockstep.config.load import RULES_FILE, load_from_tree
-from lockstep.facts import Facts
-from lockstep.run.analysis import check_tree
-from lockstep.snapshot.base import Snapshot
+from lockstep.core.config.load import RULES_FILE, load_from_tree
+from lockstep.core.facts import Facts
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.engine.run.analysis import check_tree
 
 _FILES = {
     "k/sm90/a.py": b"def f(x, lpt):\n    g(x, lpt)\n",

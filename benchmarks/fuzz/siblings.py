@@ -4,18 +4,18 @@ An input is a byte that picks the language, then a member before and after a cha
 sibling, with form feeds between.
 """
 
-from lockstep.changes.edits import Revision
-from lockstep.changes.findings import findings_of, gap_of
-from lockstep.changes.footing import Comparison
-from lockstep.changes.ownership import Exempt
-from lockstep.changes.verdict import unported_parts
-from lockstep.families.sets import make_set
-from lockstep.families.units import Unit
-from lockstep.port.apply import apply_ports
-from lockstep.port.change import ports_of
-from lockstep.syntax.calls import calls, parameters
-from lockstep.syntax.reader import parse_document
-from lockstep.text import decode
+from lockstep.core.text import decode
+from lockstep.siblings.changes.comparison import Comparison
+from lockstep.siblings.changes.edits import Revision
+from lockstep.siblings.changes.findings import findings_of, missing_change
+from lockstep.siblings.changes.ownership import Exempt
+from lockstep.siblings.changes.verdict import unported_groups
+from lockstep.siblings.port.apply import apply_ports
+from lockstep.siblings.port.change import ports_of
+from lockstep.source.calls import calls, parameters
+from lockstep.source.families.sets import make_set
+from lockstep.source.families.units import Unit
+from lockstep.source.reader import parse_document
 
 _TEXTS = (
     "class K:\n  @jit\n  def f(self, a, b=1):\n    '''Doc.'''\n    if a: g(a, k=b,)  # c\n"
@@ -48,7 +48,7 @@ def run(data: bytes) -> None:
         parameters(function)
     source = Revision(before, after)
     comparison = Comparison(source, Revision(sibling, sibling))
-    parts = unported_parts(comparison, Exempt())
-    findings_of([gap_of(part, comparison) for part in parts], siblings.family)
+    parts = unported_groups(comparison, Exempt())
+    findings_of([missing_change(part, comparison) for part in parts], siblings.family)
     apply_ports(texts[2], ports_of(comparison, parts), theirs.path)
-    unported_parts(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Exempt())
+    unported_groups(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Exempt())

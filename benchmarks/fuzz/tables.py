@@ -3,11 +3,11 @@
 from unittest.mock import patch
 
 from benchmarks.fuzz.rules import InMemory
-from lockstep.config.load import RULES_FILE, load_from_tree
-from lockstep.facts import Facts
-from lockstep.output import table_json, table_text
-from lockstep.tables.python import machine
-from lockstep.tables.rows import reading
+from lockstep.core.config.load import RULES_FILE, load_from_tree
+from lockstep.core.facts import Facts
+from lockstep.output.views import table_json, table_text
+from lockstep.semantics.tables.python import machine
+from lockstep.semantics.tables.rows import reading
 
 _SUFFIXES = ("py", "py", "toml", "json")
 _RULES = """

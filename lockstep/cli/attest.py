@@ -11,21 +11,21 @@ from click.core import ParameterSource
 from lockstep.cli import options, ppl
 from lockstep.cli.printing import echo
 from lockstep.cli.results_files import read_named
-from lockstep.errors import LockstepError
-from lockstep.evidence import appending, tally
-from lockstep.evidence.junit import parse_junit
-from lockstep.evidence.ledger import Entry, read_ledger
-from lockstep.evidence.provenance import is_dirty
-from lockstep.evidence.targets import require_attestable
-from lockstep.evidence.validation import deciding, differences, present_code
-from lockstep.facts import Facts
-from lockstep.findings import Site
-from lockstep.logprobs.comparison import Limits, compare
-from lockstep.output import attest_format
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Site
+from lockstep.core.snapshot import stored
+from lockstep.core.snapshot.folder import Folder
+from lockstep.engine.run.project import Project, Request, open_project
 from lockstep.output.terminal import use_colour
-from lockstep.run.project import Project, Request, open_project
-from lockstep.snapshot import stored
-from lockstep.snapshot.folder import Folder
+from lockstep.output.views import attest as attest_format
+from lockstep.validation.evidence import appending, tally
+from lockstep.validation.evidence.junit import parse_junit
+from lockstep.validation.evidence.ledger import Entry, read_ledger
+from lockstep.validation.evidence.provenance import is_dirty
+from lockstep.validation.evidence.targets import require_attestable
+from lockstep.validation.evidence.validation import deciding, differences, present_code
+from lockstep.validation.logprobs.comparison import Limits, compare
 
 
 class _Result(NamedTuple):
@@ -87,7 +87,7 @@ def command(
     earlier = [recorded.entry for recorded in read_ledger(facts.of(Folder(project.root)))]
     ran = _from_junit(facts, junit, tests, exclude) if junit else _Result()
     scored = _from_logprobs(logprobs, Limits(max_ratio, max_move)) if logprobs else _Result()
-    code = facts.ask(present_code, feature, target)
+    code = facts.cached(present_code, feature, target)
     commit, dirty = _provenance(project, request["rev"], list(code))
     reasons, digests = ran.reasons + scored.reasons, ran.digests + scored.digests
     entry = Entry(
@@ -160,7 +160,7 @@ def _from_junit(
 def _parity_tests(facts: Facts) -> dict[Site, bool]:
     if not facts.rules.parity:
         return {}
-    from lockstep.evidence.parity import parity_tests
+    from lockstep.validation.evidence.parity import parity_tests
 
     return parity_tests(facts)
 
@@ -169,7 +169,7 @@ def _silent_tests(facts: Facts) -> list[Site]:
     """Waived or not: a waiver quiets the finding, and the test still proves nothing."""
     if not facts.rules.parity:
         return []
-    from lockstep.checks import silent_skip
+    from lockstep.engine.rules import silent_skip
 
     outcome = silent_skip.check(facts)
     if outcome.problems:

@@ -11,9 +11,9 @@ from lockstep.cli import options
 from lockstep.cli.check import path_prefix
 from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
-from lockstep.findings import Finding, count
+from lockstep.core.findings import Finding, count
+from lockstep.engine.run.project import Request, open_project
 from lockstep.output.results import Results
-from lockstep.run.project import Request, open_project
 
 _DEFAULT_LIMIT = 200
 
@@ -41,7 +41,7 @@ def command(
 
     The riskiest come first. Exits 1 if one of them is an error.
     """
-    from lockstep.run.audit import conclude, open_walk
+    from lockstep.engine.run.audit import conclude, open_walk
 
     project = open_project(Request(**request))
     limit = _DEFAULT_LIMIT if limit is None and not since else limit

@@ -7,11 +7,11 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.printing import show
+from lockstep.core.snapshot.locate import find_repository
+from lockstep.engine.run.analysis import analyse
+from lockstep.engine.run.project import Request, open_project
+from lockstep.engine.run.selection import rule_names, select
 from lockstep.output.results import Results
-from lockstep.run.analysis import analyse
-from lockstep.run.project import Request, open_project
-from lockstep.run.selection import rule_names, select
-from lockstep.snapshot.locate import find_repository
 
 
 @click.command("check")

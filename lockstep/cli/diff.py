@@ -7,21 +7,22 @@ from typing import Any
 
 import click
 
-from lockstep.align.alignment import Alignment
 from lockstep.cli import options
 from lockstep.cli.printing import complain, echo
-from lockstep.config.model import Config, Rules
-from lockstep.errors import LockstepError, did_you_mean
-from lockstep.facts import Facts
-from lockstep.families import naming
-from lockstep.families.sets import Member, make_set, sibling_sets
-from lockstep.families.units import Unit, read_unit
-from lockstep.output import diff_format, diff_rows
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.errors import LockstepError, did_you_mean
+from lockstep.core.facts import Facts
+from lockstep.core.snapshot.folder import read_file
+from lockstep.core.text import decode
+from lockstep.engine.run.project import Request, find_root, open_project, open_tree
 from lockstep.output.terminal import use_colour
-from lockstep.run.project import Request, find_root, open_project, open_tree
-from lockstep.snapshot.folder import read_file
-from lockstep.syntax.reader import parse_document
-from lockstep.text import decode
+from lockstep.output.views import diff as diff_format
+from lockstep.output.views import diff_rows
+from lockstep.siblings.align.alignment import Alignment
+from lockstep.source.families import naming
+from lockstep.source.families.sets import Member, make_set, sibling_sets
+from lockstep.source.families.units import Unit, read_unit
+from lockstep.source.reader import parse_document
 
 _Pair = tuple[Member, Member, tuple[str, ...]]
 
@@ -74,7 +75,7 @@ def command(
     pages = []
     for ours, theirs, differs in _pairs(locations, facts):
         units = _read(ours, facts), _read(theirs, facts)
-        complain(tuple(f"{u.member.path} looks half-written" for u in units if u.document.flaw))
+        complain(tuple(f"{u.member.path} looks half-written" for u in units if u.document.problem))
         alignment = Alignment(*units)
         differences = diff_rows.compare(alignment, differs, declared, context)
         pages.append(diff_format.render(differences, layout, feature))

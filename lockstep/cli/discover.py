@@ -5,14 +5,14 @@ from typing import Any
 import click
 
 from lockstep.cli import options
-from lockstep.config import load
-from lockstep.discover.cover import uncovered
-from lockstep.discover.rules import without_rules
-from lockstep.discover.survey import survey
-from lockstep.facts import Facts
-from lockstep.facts.cache import user_cache
-from lockstep.output import discover_json, discover_text
-from lockstep.run.project import Request, find_root, open_tree
+from lockstep.core.config import load
+from lockstep.core.facts import Facts
+from lockstep.core.facts.cache import user_cache
+from lockstep.engine.run.project import Request, find_root, open_tree
+from lockstep.output.views import discover_json, discover_text
+from lockstep.siblings.discover.cover import uncovered
+from lockstep.siblings.discover.rules import without_rules
+from lockstep.siblings.discover.survey import survey
 
 
 @click.command("discover")

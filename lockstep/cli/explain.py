@@ -2,12 +2,12 @@
 
 import click
 
-from lockstep.checks.explanations import explanation
 from lockstep.cli import options
 from lockstep.cli.printing import echo
-from lockstep.output import manual
+from lockstep.engine.rules.explanations import explanation
+from lockstep.engine.run.selection import RULE_NAMES, rule_names
 from lockstep.output.terminal import use_colour
-from lockstep.run.selection import RULE_NAMES, rule_names
+from lockstep.output.views import explain as manual
 
 
 @click.command("explain")

@@ -6,18 +6,18 @@ from typing import Any
 import click
 
 from lockstep.cli import options
-from lockstep.config import load
-from lockstep.discover.proposal import propose
-from lockstep.discover.rules import without_rules
-from lockstep.discover.suggestions import matching_pack
-from lockstep.discover.survey import survey
-from lockstep.errors import LockstepError
-from lockstep.facts.cache import user_cache
-from lockstep.output import discover_rules, discover_setup
-from lockstep.run.project import Request, find_root, open_tree
-from lockstep.snapshot.base import Snapshot
-from lockstep.snapshot.folder import Folder
-from lockstep.store import atomic
+from lockstep.core.config import load
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts.cache import user_cache
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.snapshot.folder import Folder
+from lockstep.core.store import atomic
+from lockstep.engine.run.project import Request, find_root, open_tree
+from lockstep.output.views import init_rules, init_setup
+from lockstep.siblings.discover.proposal import propose
+from lockstep.siblings.discover.rules import without_rules
+from lockstep.siblings.discover.suggestions import matching_pack
+from lockstep.siblings.discover.survey import survey
 
 _SEE_INSTEAD = "`lockstep init --dry-run` prints what would be written"
 
@@ -46,12 +46,12 @@ def command(everything: bool, dry_run: bool, **given: Any) -> None:
         )
         raise LockstepError(f"no siblings were discovered, so nothing was written; {advice}")
     proposal = propose(facts, discovery, everything=everything)
-    text = discover_rules.render(proposal)
+    text = init_rules.render(proposal)
     if dry_run:
         click.echo(text, nl=False)
         return
     atomic.write(root / load.RULES_FILE, text.encode(), expected=None)
-    click.echo(discover_setup.render(proposal, str(root / load.RULES_FILE)))
+    click.echo(init_setup.render(proposal, str(root / load.RULES_FILE)))
 
 
 def _refuse_if_there_are_rules(on_disk: Snapshot, root: Path) -> None:

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 import click
 
 from lockstep import __version__
-from lockstep.errors import LockstepError
-from lockstep.facts.workers import WorkerDiedError
-from lockstep.snapshot.git import MissingObjectError
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts.workers import WorkerDiedError
+from lockstep.core.snapshot.git import MissingObjectError
 
 # Each is `command` in the module of that name, imported only when it is used.
 COMMANDS = (

@@ -1,8 +1,8 @@
 """Half-written members, for the commands that do not show the findings of `check`."""
 
-from lockstep.checks import unmatched_family
 from lockstep.cli.printing import complain
-from lockstep.facts import Facts
+from lockstep.core.facts import Facts
+from lockstep.engine.rules import unmatched_family
 
 
 def name_half_written(facts: Facts) -> None:

@@ -66,7 +66,7 @@ def detail(command: Command) -> Command:
 
 
 def complete_rules(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    from lockstep.run.selection import RULE_NAMES
+    from lockstep.engine.run.selection import RULE_NAMES
 
     earlier, comma, start = typed.rpartition(",")
     return [earlier + comma + name for name in sorted(RULE_NAMES) if name.startswith(start)]

@@ -10,13 +10,13 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.members import name_half_written
-from lockstep.errors import LockstepError
-from lockstep.findings import count
+from lockstep.core.errors import LockstepError
+from lockstep.core.findings import count
+from lockstep.engine.run.project import Request, open_project
 from lockstep.output.terminal import printable, would_be_obeyed
-from lockstep.run.project import Request, open_project
 
 if TYPE_CHECKING:
-    from lockstep.port.files import Rewrite
+    from lockstep.siblings.port.files import Rewrite
 
 
 @click.command("port")
@@ -41,9 +41,9 @@ def command(
     The change is what is not yet committed, unless an option names another.
     Exits 1 if some hunks have to be ported by hand.
     """
-    from lockstep.port.files import patch, rewrites
-    from lockstep.run.ports import wanted_ports
-    from lockstep.store.rewrites import replace_files
+    from lockstep.core.store.rewrites import replace_files
+    from lockstep.engine.run.ports import wanted_ports
+    from lockstep.siblings.port.files import patch, rewrites
 
     if features and commit:
         raise LockstepError("--feature and --commit each say what to port; give one")
@@ -58,7 +58,7 @@ def command(
         _print_patch(b"".join(map(patch, files)))
     for line in _summary(files, written=write):
         click.echo(printable(line), err=True)
-    return any(port.obstacle for file in files for port in file.ports)
+    return any(port.port_blocker for file in files for port in file.ports)
 
 
 def _print_patch(patch: bytes) -> None:
@@ -85,11 +85,11 @@ def _prints_to_a_file() -> bool:
 def _summary(files: "list[Rewrite]", *, written: bool) -> list[str]:
     lines = []
     for file in files:
-        if hunks := sum(len(port.sites) for port in file.ports if not port.obstacle):
+        if hunks := sum(len(port.sites) for port in file.ports if not port.port_blocker):
             verb = "ported" if written else "the patch ports"
             lines.append(f"{verb} {count(hunks, 'hunk')} to {file.path}")
-    for port in (port for file in files for port in file.ports if port.obstacle):
+    for port in (port for file in files for port in file.ports if port.port_blocker):
         place = f"{port.path}:{port.sites[0].line}" if port.sites else port.path
         more = f" and {len(port.sites) - 1} more" if port.sites[1:] else ""
-        lines.append(f"left to port by hand: {place}{more}: {port.obstacle}")
+        lines.append(f"left to port by hand: {place}{more}: {port.port_blocker}")
     return lines or ["nothing to port"]

@@ -14,14 +14,14 @@ import click
 from lockstep.cli import options
 from lockstep.cli.printing import echo
 from lockstep.cli.results_files import read_named
-from lockstep.errors import LockstepError
-from lockstep.findings import count
-from lockstep.logprobs import comparison, windows
-from lockstep.logprobs.capture import Capture, parse_capture
-from lockstep.logprobs.comparison import Limits
-from lockstep.output import ppl_format
+from lockstep.core.errors import LockstepError
+from lockstep.core.findings import count
+from lockstep.core.text import decode
 from lockstep.output.terminal import printable, use_colour
-from lockstep.text import decode
+from lockstep.output.views import ppl as ppl_format
+from lockstep.validation.logprobs import comparison, windows
+from lockstep.validation.logprobs.capture import Capture, parse_capture
+from lockstep.validation.logprobs.comparison import Limits
 
 FILE = click.Path(path_type=Path, dir_okay=False)
 _PROGRESS_LINES = 20
@@ -97,8 +97,8 @@ def capture(
     force: bool,
 ) -> int:
     """Score TEXT on a server. A key, if it needs one, is read from LOCKSTEP_API_KEY."""
-    from lockstep.logprobs.client import KEY_VARIABLE, Server
-    from lockstep.logprobs.recording import Recording
+    from lockstep.validation.logprobs.client import KEY_VARIABLE, Server
+    from lockstep.validation.logprobs.recording import Recording
 
     server = Server(url, model, os.environ.get(KEY_VARIABLE, "").strip(), timeout)
     prompts = windows.cut(decode(read_named(text), str(text)), window)[:max_windows]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from lockstep.output import formats
+from lockstep.output.formats import registry as formats
 from lockstep.output.results import Results
 from lockstep.output.terminal import printable, use_colour
 

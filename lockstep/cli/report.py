@@ -7,7 +7,7 @@ import click
 from lockstep.cli import options
 from lockstep.cli.check import checked
 from lockstep.cli.printing import complain, echo
-from lockstep.output import markdown_format
+from lockstep.output.formats import markdown as markdown_format
 
 
 @click.command("report")

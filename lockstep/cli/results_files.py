@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lockstep.errors import LockstepError
+from lockstep.core.errors import LockstepError
 
 _MAX_BYTES = 512 * 2**20
 

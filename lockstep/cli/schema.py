@@ -3,8 +3,8 @@
 import click
 
 from lockstep.cli.printing import echo
-from lockstep.output.json_format import dumps
-from lockstep.output.rules_schema import rules_schema
+from lockstep.output.formats.json import dumps
+from lockstep.output.views.schema import rules_schema
 
 
 @click.command("schema")

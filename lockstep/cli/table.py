@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from lockstep.cli import options
 from lockstep.cli.printing import echo
-from lockstep.errors import LockstepError, did_you_mean
-from lockstep.output import table_json, table_text
+from lockstep.core.errors import LockstepError, did_you_mean
+from lockstep.engine.run.project import Request, open_project
 from lockstep.output.terminal import use_colour
-from lockstep.run.project import Request, open_project
-from lockstep.tables.model import Reading
-from lockstep.tables.rows import reading
+from lockstep.output.views import table_json, table_text
+from lockstep.semantics.tables.model import Reading
+from lockstep.semantics.tables.rows import reading
 
 
 @click.command("table")
@@ -27,7 +27,7 @@ def command(name: str | None, row: str | None, output_format: str, **request: An
     if not facts.rules.table:
         raise LockstepError(f"{facts.config.name} declares no [table.*]")
     names = [name] if name else list(facts.rules.table)
-    readings = dict(zip(names, facts.ask_each(reading, names), strict=True))
+    readings = dict(zip(names, facts.cached_each(reading, names), strict=True))
     if not any(found.table.files for found in readings.values()):
         raise LockstepError(f"this tree has no table {' or '.join(f'`{n}`' for n in names)}")
     if row:

@@ -8,11 +8,11 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.printing import complain, echo
-from lockstep.errors import LockstepError
-from lockstep.output import targets_format
-from lockstep.run.project import Request, open_project
-from lockstep.targets.overview import routes_to, target_views
-from lockstep.targets.units import built_units
+from lockstep.core.errors import LockstepError
+from lockstep.engine.run.project import Request, open_project
+from lockstep.output.views import targets as targets_format
+from lockstep.semantics.targets.overview import routes_to, target_views
+from lockstep.semantics.targets.units import built_units
 
 
 @click.command("targets")

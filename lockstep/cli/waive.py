@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from lockstep.cli import options
-from lockstep.findings import count
+from lockstep.core.findings import count
+from lockstep.engine.run.project import Request, open_project
+from lockstep.engine.run.waiving import Receipt, Wish, waive
+from lockstep.engine.waivers.file import WAIVER_FILE
 from lockstep.output.terminal import printable
-from lockstep.run.project import Request, open_project
-from lockstep.run.waiving import Receipt, Wish, waive
-from lockstep.waivers.file import WAIVER_FILE
 
 _MOST_LISTED = 20
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from lockstep.errors import LockstepError
-from lockstep.facts import Facts
-from lockstep.findings import Site
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Site
 from lockstep.output.terminal import clip
 
 _FARTHEST_OPENING = 100

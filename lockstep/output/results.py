@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lockstep.facts import Facts
-from lockstep.findings import SEVERITIES, Finding, Outcome, Site, count
+from lockstep.core.facts import Facts
+from lockstep.core.findings import SEVERITIES, Finding, Outcome, Site, count
 
 _EXCUSES = {"old": "also in the base", "waived": "waived", "owed": "owed", None: "other"}
 

@@ -4,12 +4,12 @@ import shutil
 import sys
 from pathlib import Path
 
-from lockstep.config.model import Config, Rules
-from lockstep.facts import Facts
-from lockstep.findings import Finding, Outcome, Site
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Finding, Outcome, Site
+from lockstep.core.snapshot.folder import Folder
+from lockstep.engine.run.selection import RULE_NAMES
 from lockstep.output.results import Results
-from lockstep.run.selection import RULE_NAMES
-from lockstep.snapshot.folder import Folder
 
 PROJECT = Path(__file__).parents[2]
 LOCKSTEP = [sys.executable, "-m", "lockstep"]

@@ -10,8 +10,9 @@ import zipfile
 import jsonschema
 import pytest
 
-from lockstep.findings import Site
-from lockstep.output import github_format, sarif_format
+from lockstep.core.findings import Site
+from lockstep.output.formats import github as github_format
+from lockstep.output.formats import sarif as sarif_format
 from tests.output.samples import (
     HOSTILE,
     SM90,

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from lockstep.findings import Cell, Site
-from lockstep.output.markdown_format import render, title
+from lockstep.core.findings import Cell, Site
+from lockstep.output.formats.markdown import render, title
 from lockstep.output.markup import prose, table_row
 from tests.output.samples import HOSTILE, finding, hostile_finding, results
 

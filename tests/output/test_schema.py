@@ -4,8 +4,8 @@ import tomllib
 import jsonschema
 import pytest
 
-from lockstep.checks.explanations import explanation
-from lockstep.output.rules_schema import rules_schema
+from lockstep.engine.rules.explanations import explanation
+from lockstep.output.views.schema import rules_schema
 from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 FILES = [*sorted((PROJECT / "rules").rglob("*.toml")), PROJECT / "examples/lockstep.toml"]

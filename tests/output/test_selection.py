@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from lockstep.config.model import Rules
-from lockstep.findings import Outcome
-from lockstep.run.selection import select
+from lockstep.core.config.model import Rules
+from lockstep.core.findings import Outcome
+from lockstep.engine.run.selection import select
 from tests.output.samples import finding, siblings
 
 

@@ -6,10 +6,10 @@ from textwrap import dedent
 
 import pytest
 
-from lockstep.findings import Site
-from lockstep.output import formats
+from lockstep.core.findings import Site
+from lockstep.output.formats import registry as formats
+from lockstep.output.formats.text import render
 from lockstep.output.terminal import printable
-from lockstep.output.text_format import render
 from tests.output.samples import HOSTILE, LOCKSTEP, finding, hostile_finding, results, siblings
 
 

@@ -1,0 +1,1 @@
+"""What every other package stands on: rules files, trees, the cache and findings."""

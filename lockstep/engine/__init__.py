@@ -1,0 +1,1 @@
+"""One analysis, from a project to its findings."""

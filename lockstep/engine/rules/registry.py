@@ -1,0 +1,54 @@
+"""Every check, listed by hand. A module is imported only if the rules give it work.
+
+A module defines one or both of:
+
+- `check(facts) -> Outcome`, about one tree. It may also define `questions(facts)`, the slow
+  things that it will ask, so that those of all checks are spread over the cores together.
+- `check_change(change) -> Outcome`, about a tree and its base. It runs only if the change adds
+  a source file, or touches a file that some `check` read.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from lockstep.core.config.model import Rules
+
+
+class Check(NamedTuple):
+    module: str
+    applies: Callable[[Rules], object]
+    follows_moves: bool = False
+    """In the base, it sees a moved member under its present path."""
+    of_changes: bool = False
+    """It defines `check_change`. Said here, as importing every module to look would slow a hook."""
+
+    def load(self) -> ModuleType:
+        return import_module(f"lockstep.engine.rules.{self.module}")
+
+
+def _advertises(rules: Rules) -> bool:
+    return any(feature.advertised for feature in rules.feature.values())
+
+
+CHECKS = (
+    Check("unported_feature", lambda rules: rules.feature, follows_moves=True),
+    Check("ungated_feature", _advertises, follows_moves=True),
+    Check("stale_gate", _advertises, follows_moves=True),
+    Check("unknown_value", lambda rules: rules.table or rules.feature, follows_moves=True),
+    Check("unvalidated_feature", lambda rules: any(f.evidence for f in rules.feature.values())),
+    Check("unmatched_family", lambda rules: rules.family, follows_moves=True),
+    Check("unported_change", lambda rules: rules.family, follows_moves=True, of_changes=True),
+    Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
+    Check("broken_link", lambda rules: rules.target),
+    Check("missing_include", lambda rules: rules.target),
+    Check("duplicate_source", lambda rules: rules.target, of_changes=True),
+    Check("unsupported_on_target", lambda rules: rules.target),
+    Check("signature_drift", lambda rules: rules.target),
+    Check("missing_entry_point", lambda rules: rules.target, of_changes=True),
+    Check("ungated_kernel", lambda rules: any(t.deny or t.opt_in for t in rules.target.values())),
+    Check("identity_gate", lambda rules: rules.proxy),
+    Check("uncovered_variant", lambda rules: rules.dispatch),
+    Check("silent_skip", lambda rules: rules.parity),
+)

@@ -1,0 +1,151 @@
+"""Unknown is not false: what could not be decided about a feature or its gate."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from lockstep.core.config.section import as_tuple
+from lockstep.core.errors import did_you_mean
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Finding, Outcome, Severity, Site
+from lockstep.semantics.tables.offers import Offer
+from lockstep.siblings.features import wording
+from lockstep.siblings.features.status import Kernel, kernel_sets, kernels, survey
+from lockstep.siblings.features.symbols import symbols_of
+from lockstep.siblings.features.verdict import marks_of
+
+
+def check(facts: Facts) -> Outcome:
+    findings = list(_about_gates(facts))
+    for feature in facts.rules.feature:
+        everywhere = kernels(facts, feature)
+        findings += _about_the_rules(facts, feature, everywhere)
+        findings += (_about_kernel(k) for k in everywhere if _matters(k))
+    return Outcome(tuple(findings))
+
+
+def _about_the_rules(facts: Facts, name: str, everywhere: list[Kernel]) -> Iterator[Finding]:
+    feature, found = facts.rules.feature[name], facts.cached(survey)
+    if found.problems or not marks_of(feature):
+        return
+    is_packed = facts.config.pack_of(f"feature.{name}") is not None
+    targets = sorted({verdict.member.target for verdict in found.verdicts})
+    if not any(kernel.verdict.applies for kernel in everywhere):
+        hint = "" if is_packed else facts.cached(_near_miss, name)
+        marks = ", ".join(marks_of(feature))
+        why = f"no kernel uses {marks}{hint}" if targets else "no family or row names a kernel"
+        finding = _rules_finding(facts, name, is_packed, "symbols", why)
+        # A feature may be declared before its first kernel; a near miss looks like a typo.
+        yield finding if hint or not targets else replace(finding, severity="note")
+    for target in as_tuple(feature.only):
+        if targets and target not in targets:
+            why = f"`only` names {target}, which is no member's target"
+            yield _rules_finding(
+                facts, name, is_packed, target, why + did_you_mean(target, targets)
+            )
+
+
+def _rules_finding(facts: Facts, name: str, is_packed: bool, subject: str, why: str) -> Finding:
+    return Finding(
+        rule="unknown-value",
+        severity="note" if is_packed else "warning",
+        message=f"{name} was not checked: {why}",
+        sites=(),
+        subject=subject,
+        next_step="nothing, unless it has been renamed: a pack spans several releases"
+        if is_packed
+        else f"correct {facts.config.where(f'feature.{name}')}, or remove it",
+        feature=name,
+    )
+
+
+def _near_miss(facts: Facts, feature: str) -> str:
+    """Only a slip of the fingers: `k_scale` is no misspelling of `q_scale`."""
+    from lockstep.source.reader import read_document
+
+    paths = {member.path for siblings in kernel_sets(facts) for member in siblings.members}
+    names = sorted({name for path in paths for name in read_document(facts, path).names})
+    marks = marks_of(facts.rules.feature[feature])
+    if any(map(symbols_of(marks).matches, names)):
+        return ""
+    slips = (name for mark in marks for name in names if _is_slip(mark.strip("*"), name))
+    return next((f"; did you mean `{name}`?" for name in slips), "")
+
+
+def _is_slip(written: str, name: str) -> bool:
+    """Another case, other underscores, a doubled or an undoubled letter, or two letters swapped."""
+    first, second = (re.sub(r"(.)\1", r"\1", w.lower().replace("_", "")) for w in (written, name))
+    swaps = (first[:i] + first[i + 1] + first[i] + first[i + 2 :] for i in range(1, len(first) - 1))
+    return first == second or (len(first) == len(second) > 5 and second in swaps)
+
+
+def _about_gates(facts: Facts) -> Iterator[Finding]:
+    """One finding for each row and reason, however many features it leaves undecided."""
+    undecided: dict[tuple[str, str], dict[str, list[Offer]]] = {}
+    matters = set()
+    for feature, offers in facts.cached(survey).offers.items():
+        verdicts = (kernel.verdict for kernel in kernels(facts, feature))
+        ready = {verdict.member.path for verdict in verdicts if verdict.code == "implemented"}
+        for offer in offers:
+            if offer.offered is None or (offer.offered and offer.path is None):
+                cause = offer.row, offer.why
+                undecided.setdefault(cause, {}).setdefault(feature, []).append(offer)
+                # Nobody can act on a pack's doubt about a gate that has nothing to keep out.
+                if offer.path not in ready or not facts.config.pack_of(f"feature.{feature}"):
+                    matters.add(cause)
+    for cause, by_feature in undecided.items():
+        yield _about_gate(by_feature, "warning" if cause in matters else "note")
+
+
+def _about_gate(by_feature: dict[str, list[Offer]], severity: Severity) -> Finding:
+    feature, offers = next(iter(by_feature.items()))
+    first, names = offers[0], ", ".join(by_feature)
+    gate = Site(first.site.path, first.site.line, first.site.symbol, first.why, anchor="gate")
+    row = first.row or "a row"
+    message = f"cannot tell whether {row} offers {names}{wording.for_shapes(offers)}"
+    step = "write the value so that it can be read without running code, or waive it"
+    if first.offered:
+        message = f"{row} advertises {names}, but its kernels cannot be worked out"
+        step = "say in its [table.*] which kernels a row names, or waive it"
+    return Finding(
+        rule="unknown-value",
+        severity=severity,
+        message=message,
+        sites=(gate,),
+        subject=f"gate {first.shape} {first.path}",
+        next_step=step,
+        impact=f"The row was not checked against its kernels for {names}.",
+        feature=feature,
+        row=first.row or None,
+        gate=gate,
+    )
+
+
+def _matters(kernel: Kernel) -> bool:
+    verdict = kernel.verdict
+    if verdict.code != "unknown":
+        return False
+    return bool(kernel.rows(True)) or (verdict.doubted and not kernel.rows(False))
+
+
+def _about_kernel(kernel: Kernel) -> Finding:
+    verdict = kernel.verdict
+    feature, name = verdict.feature, wording.kernel_name(verdict)
+    row, offers = next(iter(kernel.rows(True).items()), (None, []))
+    gate = wording.gate_of(feature, offers) if offers else None
+    promise = f", which {row} advertises" if row else ""
+    return Finding(
+        rule="unknown-value",
+        severity="warning",
+        message=f"cannot tell whether {name} implements {feature}{promise}",
+        sites=wording.sites_of(verdict),
+        related=(gate,) if gate else (),
+        subject=verdict.member.location,
+        details=(verdict.why,),
+        next_step=f"if it does, add the names that it uses to `symbols` in [feature.{feature}]",
+        feature=feature,
+        target=verdict.member.target,
+        row=row,
+        gate=gate,
+    )

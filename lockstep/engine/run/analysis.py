@@ -1,0 +1,193 @@
+"""Run the checks on a project."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Change, Facts
+from lockstep.core.findings import SEVERITIES, Finding, Outcome, merge
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.snapshot.folder import Folder
+from lockstep.core.snapshot.moves import Moved, find_moves
+from lockstep.engine.rules.registry import CHECKS, Check
+from lockstep.engine.run.baseline import OLD, Baseline, Earlier
+from lockstep.engine.run.losses import lost_members
+from lockstep.engine.run.merges import in_all
+from lockstep.engine.run.project import Project
+from lockstep.engine.waivers.apply import Waivers, paths_of
+from lockstep.engine.waivers.comments import Comments, find_comments
+from lockstep.engine.waivers.file import Entry, read_entries
+from lockstep.engine.waivers.split import excuse_whole
+from lockstep.engine.waivers.unused import UNUSED
+from lockstep.source.families.sets import sibling_sets
+from lockstep.source.lexer import is_source
+
+
+class Analysis(NamedTuple):
+    project: Project
+    outcome: Outcome
+    """Its findings are final: excused, waived and sorted."""
+
+
+class _State(Struct, frozen=True):
+    outcome: Outcome
+    comments: Comments
+
+
+class _Views(NamedTuple):
+    """Of one change."""
+
+    plain: Change
+    moved: Change
+    """Its base has the members that moved under their present paths."""
+
+
+def analyse(project: Project) -> Analysis:
+    return Analysis(project, judge(project, read_entries(project.facts))[0])
+
+
+def judge(project: Project, entries: Sequence[Entry]) -> tuple[Outcome, Waivers]:
+    """The outcome under these entries of the waiver file, and what became of the waivers."""
+    facts = project.facts
+    state = facts.cached(_state)
+    changes = [_change_from(facts, base) for base in project.bases]
+    changed = in_all([_check_change(*change) if change else Outcome() for change in changes])
+    outcome = merge([state.outcome, changed])
+    comments = state.comments | find_comments(facts, paths_of(changed.findings))
+    waivers = Waivers(facts, comments, entries)
+    standing = waivers.apply(state.outcome.findings)
+    made = waivers.apply_to_change(changed.findings)
+    # After a problem, a waiver's finding may be among what was not checked.
+    left_over = [] if outcome.problems else waivers.left_over()
+    standing += left_over
+    if project.excuses_old:
+        standing = _excuse_old(standing, [*state.outcome.findings, *left_over], changes)
+    return replace(outcome, findings=tuple(sorted([*standing, *made], key=_order))), waivers
+
+
+def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
+    """The checks of one tree: all of them, or those of one kind."""
+    modules = [
+        check.load() for check in _checks(facts) if follows_moves in (None, check.follows_moves)
+    ]
+    outcomes = []
+    if not any(check.applies(facts.rules) for check in CHECKS):
+        advice = "declare a family, a feature or a target; `lockstep discover` finds families"
+        outcomes.append(Outcome(problems=(f"{facts.config.name} has nothing to check: {advice}",)))
+    try:
+        facts.prepare(q for m in modules if hasattr(m, "questions") for q in m.questions(facts))
+    except LockstepError as error:
+        outcomes.append(Outcome(problems=(str(error),)))
+    for module in modules:
+        try:
+            outcomes += [module.check(facts)] if hasattr(module, "check") else []
+        except LockstepError as error:
+            outcomes.append(Outcome(problems=(str(error),)))
+    return merge(outcomes)
+
+
+def base_with_moves(facts: Facts, base: Snapshot) -> Facts:
+    """The base, with each member that has moved since under its present path."""
+    moves = find_moves(base, facts.snapshot, _member_paths(facts))
+    moved = Moved(base, moves) if moves else base
+    if isinstance(base, Folder) and not moves and not _shares_a_path(base, facts.snapshot):
+        raise LockstepError(
+            f"--base: {base.label} has no file in common with the root; is it the right folder?"
+        )
+    return facts.of(moved)
+
+
+def _state(facts: Facts) -> _State:
+    outcome = facts.cached(check_tree, None)
+    paths = {*facts.paths_read(), *paths_of(outcome.findings)}
+    return _State(outcome, find_comments(facts, paths))
+
+
+def _checks(facts: Facts) -> list[Check]:
+    return [check for check in CHECKS if check.applies(facts.rules)]
+
+
+def _member_paths(facts: Facts) -> list[str]:
+    try:
+        return [member.path for siblings in sibling_sets(facts) for member in siblings.members]
+    except LockstepError:
+        return []  # The checks report it.
+
+
+def _shares_a_path(base: Snapshot, now: Snapshot) -> bool:
+    return any(map(base.exists, now.candidates()))
+
+
+def _change_from(facts: Facts, base: Snapshot) -> _Views | None:
+    """`None` if the change touches nothing that was read, and adds no source."""
+    before = facts.of(base)
+    if facts.holds_in(before) and not any(map(is_source, Change(before, facts).added())):
+        return None
+    moved = base_with_moves(facts, base)
+    return _Views(Change(before, facts), Change(before if moved.snapshot is base else moved, facts))
+
+
+def _check_change(plain: Change, moved: Change) -> Outcome:
+    outcomes = [Outcome(tuple(lost_members(moved)))]
+    for check in _checks(plain.after):
+        try:
+            if check.of_changes:
+                outcomes.append(check.load().check_change(moved if check.follows_moves else plain))
+        except LockstepError as error:
+            outcomes.append(Outcome(problems=(str(error),)))
+    return merge(outcomes)
+
+
+def _excuse_old(
+    findings: list[Finding], unwaived: list[Finding], changes: Sequence[_Views | None]
+) -> list[Finding]:
+    loud = [finding for finding in findings if finding.severity != "note"]
+    real = [change for change in changes if change]
+    if not loud or not changes:
+        return findings
+    if len(real) < len(changes):
+        return [f if f.severity == "note" else excuse_whole(f, [OLD]) for f in findings]
+    bases = (_earlier(loud, *change) for change in real)
+    baseline = Baseline(unwaived, bases, real[0].plain.after.snapshot)
+    return [part for finding in findings for part in baseline.excuse(finding)]
+
+
+def _earlier(loud: list[Finding], plain: Change, moved: Change) -> Earlier:
+    before, now = plain
+    if moved.before is before:
+        found = before.cached(check_tree, None).findings
+    else:
+        found = (
+            moved.before.cached(check_tree, True).findings
+            + before.cached(check_tree, False).findings
+        )
+    moves = find_moves(before.snapshot, now.snapshot, paths_of(loud))
+    if paths := paths_of(finding for finding in loud if finding.rule == UNUSED):
+        paths = {path if moved.before.exists(path) else moves.get(path, path) for path in paths}
+        found += _unused_in(moved.before, paths, found)
+    return Earlier(found, moves)
+
+
+def _unused_in(base: Facts, paths: set[str], findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    try:
+        entries = read_entries(base)
+    except LockstepError:
+        entries = ()  # The change may be what repairs the file.
+    waivers = Waivers(base, find_comments(base, paths), entries)
+    waivers.apply(findings)
+    return tuple(waivers.left_over())
+
+
+def _order(finding: Finding) -> tuple[int, int, str, int, str, str]:
+    path, line = (finding.sites[0].path, finding.sites[0].line) if finding.sites else ("", 0)
+    return (
+        SEVERITIES.index(finding.severity),
+        -finding.risk,
+        path,
+        line,
+        finding.rule,
+        finding.fingerprint,
+    )

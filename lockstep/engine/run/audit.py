@@ -1,0 +1,46 @@
+"""Set up a walk through a project's history, and settle what it found."""
+
+from lockstep.core.errors import LockstepError
+from lockstep.core.findings import Finding, Outcome
+from lockstep.core.snapshot.git import Repository
+from lockstep.engine.audit.walk import Walk, riskiest_first
+from lockstep.engine.rules import unmatched_family
+from lockstep.engine.run.project import Project, commit_id
+from lockstep.engine.run.selection import select
+from lockstep.engine.waivers import apply_waivers
+
+
+def open_walk(project: Project, tip: str | None, since: str | None, limit: int | None) -> Walk:
+    repository = _repository(project)
+    if not tip and not repository.commit_id("HEAD"):
+        raise LockstepError("there are no commits yet, so there is no history")
+    if problems := unmatched_family.check(project.facts).problems:
+        raise LockstepError("\n".join(problems))
+    revisions = [commit_id(repository, tip or "HEAD", "--rev")]
+    revisions += [f"^{commit_id(repository, since, '--since')}"] if since else []
+    return Walk(project.facts, repository, revisions, limit)
+
+
+def walk_of_commit(project: Project, revision: str) -> Walk:
+    repository = _repository(project)
+    oid = commit_id(repository, revision, "--commit")
+    if repository.commit_id(f"{oid}^2"):
+        raise LockstepError(
+            f"--commit: `{revision}` is a merge; name the commit that made the edit"
+        )
+    # The whole walk, as members may have moved since.
+    return Walk(
+        project.facts, repository, [commit_id(repository, "HEAD", "--commit"), oid], only=oid
+    )
+
+
+def conclude(project: Project, walk: Walk, found: list[Finding]) -> Outcome:
+    findings = apply_waivers(project.facts, riskiest_first(found))
+    checked = unmatched_family.check(project.facts).checked | {"commit": len(walk.commits)}
+    return select(Outcome(tuple(findings), checked), project.facts.rules, ["unported-change"])
+
+
+def _repository(project: Project) -> Repository:
+    if project.repository is None:
+        raise LockstepError(f"{project.root} has no history, as it is not in git; use --base DIR")
+    return project.repository

@@ -1,0 +1,135 @@
+"""Old drift does not block new work."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from lockstep.core.errors import UnreadableError
+from lockstep.core.findings import SEVERITIES, Finding, Site
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.text import decode
+from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
+
+OLD = Excuse("old")
+
+_MIN_SHARED_WORDS = 0.6
+_NOWHERE = Site("", 0)
+
+
+class Earlier(NamedTuple):
+    """What one base has."""
+
+    findings: Sequence[Finding]
+    moves: Mapping[str, str] = {}
+    """The earlier path of each file that has moved since."""
+
+
+class _Spot(NamedTuple):
+    """A site, without its line."""
+
+    about: tuple[str | None, ...]
+    subject: str
+    path: str
+    symbol: str | None
+    anchor: str
+    loudness: int
+    is_moved: bool
+
+
+class Baseline:
+    """The sites that some base has too, at least as loudly.
+
+    Both sides are given before waivers, so that a waived site still answers for the base's.
+    """
+
+    def __init__(self, found: Iterable[Finding], bases: Iterable[Earlier], tree: Snapshot) -> None:
+        spots = Counter(spot for finding in found for spot in _spots(finding, {}))
+        self._old: set[_Spot] = set()
+        for base in bases:
+            renamed = {earlier: path for path, earlier in base.moves.items()}
+            then = Counter(spot for finding in base.findings for spot in _spots(finding, renamed))
+            # Of equal spots, none can be told to be the new one, so all of them stay loud.
+            self._old |= spots.keys() - _new(spots, then, tree)
+
+    def excuse(self, finding: Finding) -> list[Finding]:
+        old = [at for at, spot in enumerate(_spots(finding, {})) if spot in self._old]
+        if finding.severity == "note" or not old:
+            return [finding]
+        if not finding.sites:
+            return [excuse_whole(finding, [OLD])]
+        return excuse_sites(finding, dict.fromkeys(old, OLD))
+
+
+def _spots(finding: Finding, renamed: Mapping[str, str]) -> list[_Spot]:
+    about = (finding.rule, finding.feature, finding.row)
+    subject = f"{finding.target} {finding.subject}"
+    loudness = -SEVERITIES.index(finding.severity)
+    return [
+        _Spot(about, subject, path, site.symbol, site.anchor, loudness, path != site.path)
+        for site in finding.sites or (_NOWHERE,)
+        for path in [renamed.get(site.path, site.path)]
+    ]
+
+
+def _new(spots: Counter[_Spot], earlier: Counter[_Spot], now: Snapshot) -> list[_Spot]:
+    """Each earlier spot answers for one. What has changed is matched only with what has gone."""
+    left, gone = list((spots - earlier).elements()), list((earlier - spots).elements())
+    subjects = {(spot.about, spot.subject) for spot in spots}
+
+    def same_cause(new: _Spot, old: _Spot) -> bool:
+        # A subject may hold a path or a function's name, and then changes with it.
+        is_renamed = old.is_moved or old.symbol != new.symbol
+        is_gone = (old.about, old.subject) not in subjects
+        return new.subject == old.subject or (is_gone and (is_renamed or bool(new.anchor)))
+
+    def function_renamed(new: _Spot, old: _Spot) -> bool:
+        names = _words(old.symbol or "")
+        return same_cause(new, old) and not all(_mentioned(now, new.path, names))
+
+    def statement_edited(new: _Spot, old: _Spot) -> bool:
+        ours, theirs = _words(new.anchor), _words(old.anchor)
+        shared = 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
+        if new.subject != old.subject or not shared:
+            return False
+        # A name that the file no longer has was renamed.
+        return shared >= _MIN_SHARED_WORDS or not any(_mentioned(now, new.path, theirs - ours))
+
+    left = _match(left, gone, lambda spot: spot[:5], lambda new, old: True)
+    left = _match(left, gone, lambda spot: (spot.about, *spot[2:5]), same_cause)
+    left = _match(left, gone, lambda spot: (spot.about, spot.path, spot.anchor), function_renamed)
+    return _match(left, gone, lambda spot: spot[:4], statement_edited)
+
+
+def _match(
+    left: list[_Spot],
+    gone: list[_Spot],
+    key: Callable[[_Spot], Hashable],
+    agree: Callable[[_Spot, _Spot], bool],
+) -> list[_Spot]:
+    """Takes the matched spots out of `gone`, and returns those of `left` that found none."""
+    by_key = defaultdict(list)
+    for old in gone:
+        by_key[key(old)].append(old)
+    unmatched = []
+    for new in left:
+        candidates = by_key.get(key(new), [])
+        fitting = (old for old in candidates if old.loudness >= new.loudness and agree(new, old))
+        if found := next(fitting, None):
+            candidates.remove(found)
+        else:
+            unmatched.append(new)
+    gone[:] = (old for candidates in by_key.values() for old in candidates)
+    return unmatched
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
+
+
+def _mentioned(tree: Snapshot, path: str, words: Iterable[str]) -> list[bool]:
+    try:
+        text = decode(tree.read(path), path)
+    except UnreadableError:
+        return [True]
+    return [bool(re.search(rf"\b{word}\b", text)) for word in words]

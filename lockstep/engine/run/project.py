@@ -1,0 +1,156 @@
+"""From the options of a command to the tree to check, its bases and its rules."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from lockstep.core.config import load
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.facts.cache import Cache, user_cache
+from lockstep.core.snapshot import stored
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.snapshot.folder import Folder, WorkTree
+from lockstep.core.snapshot.git import Repository
+from lockstep.core.snapshot.locate import find_repository
+
+_UNSHALLOW = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in"
+    " actions/checkout"
+)
+
+
+class Request(NamedTuple):
+    root: Path | None = None
+    config: str | None = None
+    staged: bool = False
+    base: str | None = None
+    rev: str | None = None
+    no_cache: bool = False
+
+
+class Project(NamedTuple):
+    root: Path
+    repository: Repository | None
+    facts: Facts
+    bases: tuple[Snapshot, ...]
+    """What changes are measured from. A merge in progress has several."""
+    excuses_old: bool
+    """Whether a finding that a base has too is only a note."""
+
+
+def open_project(request: Request) -> Project:
+    _refuse_empty_options(request)
+    request = _with_range_of_hook(request)
+    root, repository = find_root(request.root)
+    checked = open_tree(request, root, repository)
+    bases = _bases(request, repository, checked)
+    excuses_old = bool(request.base) or (request.staged and _is_staged(checked, bases))
+    if repository and request.staged and bases and not excuses_old and "PRE_COMMIT" in os.environ:
+        # This is `pre-commit run --all-files`, which means the files as they are on disk.
+        checked = WorkTree(repository, with_untracked=False)
+    cache = None if request.no_cache else user_cache()
+    config = _written_config(request, root, checked, repository, cache)
+    if config is None:
+        from lockstep.siblings.discover.rules import discovered_config
+
+        config = discovered_config(checked, cache, bases)
+    return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
+
+
+def find_root(given: Path | None) -> tuple[Path, Repository | None]:
+    if given and not given.is_dir():
+        raise LockstepError(f"--root: {given} is not a folder")
+    repository = find_repository((given or Path.cwd()).resolve(), from_top=given is None)
+    return (repository.root if repository else given or Path.cwd()), repository
+
+
+def open_tree(request: Request, root: Path, repository: Repository | None) -> Snapshot:
+    if request.staged and request.rev:
+        raise LockstepError("--staged and --rev each name the tree to check; give one")
+    if repository is None:
+        if request.staged or request.rev:
+            option = "--staged" if request.staged else "--rev"
+            raise LockstepError(f"{option} needs a git repository, and {root} is not in one")
+        return Folder(root)
+    if request.rev:
+        return stored.commit(repository, commit_id(repository, request.rev, "--rev"))
+    if repository.bare:
+        raise LockstepError(f"{root} is a bare repository; name a commit with --rev")
+    return stored.index(repository) if request.staged else WorkTree(repository)
+
+
+def commit_id(repository: Repository, revision: str, option: str) -> str:
+    if found := repository.commit_id(revision):
+        return found
+    remedy = _UNSHALLOW if repository.is_shallow() else "It may need to be fetched"
+    raise LockstepError(f"{option}: git knows no commit `{revision}`. {remedy}")
+
+
+def _refuse_empty_options(request: Request) -> None:
+    """An unset variable in a CI script must not quietly turn the comparison off."""
+    for option in ("base", "rev", "config"):
+        if getattr(request, option) == "":
+            raise LockstepError(f"--{option} is empty; is a variable unset?")
+
+
+def _with_range_of_hook(request: Request) -> Request:
+    """Before a push, and under `--from-ref`, pre-commit names commits, and nothing is staged."""
+    first, last = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    if request.staged and not request.rev and first and last:
+        return request._replace(staged=False, base=request.base or first, rev=last)
+    return request
+
+
+def _bases(
+    request: Request, repository: Repository | None, checked: Snapshot
+) -> tuple[Snapshot, ...]:
+    if request.base:
+        return (_named_base(request, request.base, repository, checked),)
+    if repository is None or request.rev:
+        return ()
+    return tuple(stored.commit(repository, parent) for parent in _parents(repository))
+
+
+def _parents(repository: Repository) -> list[str]:
+    """Those that the next commit will have."""
+    head = repository.head()
+    return [head, *repository.merging()] if head else []
+
+
+def _is_staged(index: Snapshot, parents: tuple[Snapshot, ...]) -> bool:
+    assert isinstance(index, stored.Stored)
+    return any(isinstance(p, stored.Stored) and p.entries != index.entries for p in parents)
+
+
+def _named_base(
+    request: Request, base: str, repository: Repository | None, checked: Snapshot
+) -> Snapshot:
+    if os.path.isdir(base) and not (repository and repository.commit_id(base)):  # noqa: PTH112
+        return Folder(Path(base), algorithm=checked.algorithm)
+    if repository is None:
+        raise LockstepError(f"--base: {base} is not a folder, and the root is not in git")
+    other = commit_id(repository, base, "--base")
+    tips = [commit_id(repository, request.rev, "--rev")] if request.rev else _parents(repository)
+    fork = repository.merge_base(other, *tips) if tips else None
+    if fork is None:
+        remedy = _UNSHALLOW if repository.is_shallow() else "Name an ancestor, or a folder"
+        raise LockstepError(f"--base: `{base}` has no merge base with the checked commit. {remedy}")
+    return stored.commit(repository, fork)
+
+
+def _written_config(
+    request: Request,
+    root: Path,
+    checked: Snapshot,
+    repository: Repository | None,
+    cache: Cache | None,
+) -> Config | None:
+    if request.config:
+        return load.load_named(request.config, root)
+    config = Facts(checked, Config(Rules(), ""), cache).cached(load.load_from_tree)
+    if not config and repository and not repository.bare and not isinstance(checked, Folder):
+        # Rules that are not committed yet can be tried on the index or on an old commit.
+        config = load.load_from_tree(WorkTree(repository))
+    return config

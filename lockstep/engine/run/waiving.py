@@ -1,0 +1,127 @@
+"""Record waivers in the waiver file, and prune it."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lockstep.core.errors import LockstepError, did_you_mean
+from lockstep.core.findings import Finding, Outcome
+from lockstep.core.snapshot.folder import Folder
+from lockstep.core.store import atomic
+from lockstep.engine.audit.walk import riskiest_first
+from lockstep.engine.run.analysis import judge
+from lockstep.engine.run.audit import open_walk
+from lockstep.engine.run.project import Project
+from lockstep.engine.run.selection import select
+from lockstep.engine.waivers import file
+from lockstep.engine.waivers.file import WAIVER_FILE, Entry
+from lockstep.engine.waivers.unused import UNUSED
+
+_MIN_PREFIX = 4
+_RECENT_COMMITS = 200
+
+
+class Wish(NamedTuple):
+    fingerprints: Sequence[str] = ()
+    everything: bool = False
+    reason: str = ""
+    prune: bool = False
+    audit: bool = False
+    """Whether the findings of `audit` count even if no fingerprint asks for one."""
+
+
+class Receipt(NamedTuple):
+    waived: list[Finding]
+    already: list[Finding]
+    removed: list[Entry]
+    trimmed: int
+    """How many entries lost only some of their sites."""
+    is_written: bool
+
+
+def waive(project: Project, wish: Wish) -> Receipt:
+    """The entries are those on disk, whichever tree is checked: unstaged ones are not lost."""
+    if project.repository and project.repository.bare:
+        raise LockstepError(f"{project.root} is a bare repository, with no place for waivers")
+    disk = Folder(project.root)
+    if disk.link(WAIVER_FILE):
+        raise LockstepError(f"{WAIVER_FILE} is a symlink; lockstep will not replace it with a file")
+    before = disk.read(WAIVER_FILE) if disk.exists(WAIVER_FILE) else None
+    entries = file.parse(before or b"")
+    outcome, waivers = judge(project, entries)
+    if outcome.problems:
+        raise LockstepError("\n".join([*outcome.problems, f"{WAIVER_FILE} was left as it is"]))
+    past = waivers.apply_to_change(_from_history(project, wish, outcome.findings))
+    findings = select(Outcome((*outcome.findings, *past)), project.facts.rules).findings
+    chosen, already = _choose(findings, wish)
+    rests = waivers.pruned() if wish.prune else list(entries)
+    added = [waivers.entry_for(finding, wish.reason) for finding in chosen]
+    is_changed = bool(added) or rests != list(entries)
+    if is_changed:
+        data = file.render(_joined([*filter(None, rests), *added]), like=before)
+        atomic.write(project.root / WAIVER_FILE, data, expected=before)
+    pairs = list(zip(entries, rests, strict=True))
+    removed = [entry for entry, rest in pairs if rest is None]
+    trimmed = sum(rest not in (None, entry) for entry, rest in pairs)
+    return Receipt(chosen, already, removed, trimmed, is_changed)
+
+
+def _from_history(project: Project, wish: Wish, present: Sequence[Finding]) -> list[Finding]:
+    """What `audit` finds. That is slow, so history is read only as far back as the wish needs."""
+    prefixes = [prefix for prefix in wish.fingerprints if len(prefix) >= _MIN_PREFIX]
+    sought = [prefix for prefix in prefixes if not _matching(prefix, present)]
+    has_history = project.repository and project.repository.head()
+    if not (wish.audit or (sought and has_history and not project.excuses_old)):
+        return []
+    for limit in (None,) if wish.everything else (_RECENT_COMMITS, None):
+        walk = open_walk(project, None, None, limit)
+        found = riskiest_first([finding for batch in walk.batches() for finding in batch])
+        if not walk.older or all(_matching(prefix, found) for prefix in sought):
+            break
+    return found
+
+
+def _matching(prefix: str, findings: Iterable[Finding]) -> list[str]:
+    return sorted({f.fingerprint for f in findings if f.fingerprint.startswith(prefix.lower())})
+
+
+def _choose(findings: Sequence[Finding], wish: Wish) -> tuple[list[Finding], list[Finding]]:
+    """What to waive, and what was asked for but is waived already."""
+    if wish.everything:
+        return [f for f in findings if f.severity != "note" and f.rule != UNUSED], []
+    chosen, already = list[Finding](), list[Finding]()
+    for fingerprint in dict.fromkeys(_resolve(prefix, findings) for prefix in wish.fingerprints):
+        parts = [finding for finding in findings if finding.fingerprint == fingerprint]
+        if parts[0].rule == UNUSED:
+            raise LockstepError(f"{fingerprint} is about a waiver itself: {parts[0].next_step}")
+        # Where a finding is split, its loud part is the one that the user has seen.
+        loud = [part for part in parts if part.severity != "note"]
+        wanted = loud or [part for part in parts if part.excuse in (None, "old")]
+        chosen += wanted
+        already += [] if wanted else parts[:1]
+    return chosen, already
+
+
+def _resolve(prefix: str, findings: Sequence[Finding]) -> str:
+    known = sorted({finding.fingerprint for finding in findings})
+    if len(prefix) < _MIN_PREFIX:
+        raise LockstepError(f"`{prefix}`: give at least {_MIN_PREFIX} characters of a fingerprint")
+    matching = _matching(prefix, findings)
+    if len(matching) > 1:
+        raise LockstepError(f"`{prefix}` starts several fingerprints: {', '.join(matching)}")
+    if not matching:
+        hint = did_you_mean(prefix, known) or "; give the same --staged or --base as to `check`"
+        raise LockstepError(f"no finding has the fingerprint `{prefix}`{hint}")
+    return matching[0]
+
+
+def _joined(entries: Iterable[Entry]) -> list[Entry]:
+    """One entry for each finding and reason."""
+    joined: dict[tuple[str, str, bool], Entry] = {}
+    for entry in entries:
+        key = (entry.fingerprint, entry.reason, bool(entry.sites))
+        sites = (*joined[key].sites, *entry.sites) if key in joined else entry.sites
+        ordered = sorted(sites, key=lambda place: (place.path, place.symbol, place.code))
+        joined[key] = replace(entry, sites=tuple(ordered))
+    return list(joined.values())

@@ -1,0 +1,118 @@
+"""The waiver file."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from lockstep.core.config.load import parse_toml
+from lockstep.core.config.model import RuleName
+from lockstep.core.config.validate import convert, refuse_other_version
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.text import decode_verbatim
+
+WAIVER_FILE = "lockstep-waivers.toml"
+VERSION = 1
+
+_HEADING = "# Written by `lockstep waive`, which keeps no comments: say it in the reason.\n"
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Place(_Table, frozen=True, kw_only=True):
+    """A site, without its line."""
+
+    path: str
+    symbol: str = ""
+    code: str
+    """A hash of the site's tokens."""
+    origin: str = ""
+    """For a change, the member that it was made in."""
+    differs: tuple[str, ...] = ()
+    """For a change, hashes of the statements by which it set the two members apart."""
+
+
+class Entry(_Table, frozen=True, kw_only=True):
+    rule: RuleName
+    fingerprint: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
+    finding: str = ""
+    """Its message, for readers."""
+    reason: str
+    change: bool = False
+    """The finding shows only against a base, so its absence does not make the entry unused."""
+    sites: tuple[Place, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise ValueError(f"the waiver of {self.fingerprint} gives no reason")
+
+
+class _File(_Table, frozen=True, kw_only=True):
+    version: int
+    waiver: tuple[Entry, ...] = ()
+
+
+def read_entries(facts: Facts) -> tuple[Entry, ...]:
+    route = facts.route(WAIVER_FILE)
+    return facts.cached(_read) if route.links or route.problem is None else ()
+
+
+def _read(facts: Facts) -> tuple[Entry, ...]:
+    return parse(facts.read(WAIVER_FILE))
+
+
+def parse(data: bytes) -> tuple[Entry, ...]:
+    raw = parse_toml(data, WAIVER_FILE)
+    refuse_other_version(raw, WAIVER_FILE, VERSION)
+    return convert(raw, _File, lambda _: WAIVER_FILE).waiver if raw else ()
+
+
+def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
+    """Sorted, so that two branches that add waivers rarely conflict. Line ends stay as they are."""
+    import tomli_w
+
+    listed: list[dict[str, Any]] = msgspec.to_builtins(sorted(entries, key=_order))
+    # One at a time: a list of short tables would be written on one line each, unlike the rest.
+    tables = (f"\n[[waiver]]\n{_fields(entry)}" for entry in listed)
+    text = _HEADING + tomli_w.dumps({"version": VERSION}) + "".join(tables)
+    if like and "\r\n" in decode_verbatim(like, WAIVER_FILE)[0]:
+        text = text.replace("\n", "\r\n")
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise LockstepError(
+            f"{WAIVER_FILE} cannot hold a path or reason that is not UTF-8"
+        ) from None
+
+
+def _fields(entry: dict[str, Any]) -> str:
+    import json
+
+    import tomli_w
+
+    sites = entry.pop("sites", ())
+    text = tomli_w.dumps(entry)
+    for site in sites:
+        hashes = site.pop("differs", ())
+        text += f"[[waiver.sites]]\n{tomli_w.dumps(site)}"
+        # On one line: there may be dozens, and nobody reads them.
+        text += f"differs = {json.dumps(hashes, ensure_ascii=False)}\n" if hashes else ""
+    return text
+
+
+def _order(entry: Entry) -> tuple[str, str, str, str]:
+    return (entry.sites[0].path if entry.sites else "", entry.rule, entry.fingerprint, entry.reason)
+
+
+def lines_by_fingerprint(facts: Facts) -> dict[str, int]:
+    lines = facts.text(WAIVER_FILE).split("\n") if facts.exists(WAIVER_FILE) else []
+    found: dict[str, int] = {}
+    for number, line in enumerate(lines, 1):
+        if match := re.search(r"fingerprint\W+([0-9a-f]{16})", line):
+            found.setdefault(match[1], number)
+    return found

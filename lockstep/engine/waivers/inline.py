@@ -1,0 +1,116 @@
+"""Apply the waivers in comments to findings."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from lockstep.core.errors import did_you_mean
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Finding, Site
+from lockstep.engine.waivers import questions
+from lockstep.engine.waivers.comments import Comments
+from lockstep.engine.waivers.members import Members
+from lockstep.engine.waivers.model import Comment
+from lockstep.engine.waivers.split import Excuse, Kind, excuse_sites
+
+_PORTS = ("unported-change", "unported-feature")
+_PROMISE = "ungated-feature"
+
+
+class Inline:
+    """Notes which comments were of use."""
+
+    def __init__(self, facts: Facts, comments: Comments, members: Members) -> None:
+        self._facts = facts
+        self.comments = comments
+        self.used: dict[Comment, set[tuple[str, str]]] = {}
+        """With the rule and path of each site that the comment applied to."""
+        self._members = members
+        self._targets_seen: set[str] = set()
+
+    def apply(self, finding: Finding) -> list[Finding]:
+        if not self.comments or finding.excuse:
+            return [finding]
+        if finding.target:
+            self._targets_seen.add(finding.target.lower())
+        excuses: dict[int, Excuse] = {}
+        remarks: list[str] = []
+        for position, site in enumerate(finding.sites):
+            near = list(self._near(site))
+            fitting = [c for c, at_origin in near if self._fits(c, finding, site, at_origin)]
+            for comment in fitting:
+                self.used.setdefault(comment, set()).add((finding.rule, site.path))
+            if finding.rule == _PROMISE:
+                fitting = [comment for comment in fitting if comment.verb == "ignore"]
+            if fitting:
+                # What is owed stays in the report, whatever else is said of it.
+                excuses[position] = _excuse(min(fitting, key=lambda c: c.verb != "todo"))
+            elif finding.rule != "unused-waiver":  # That says what is wrong itself.
+                remarks += filter(None, (self._why_not(comment, finding) for comment, _ in near))
+        return [
+            part if part.excuse else replace(part, details=(*dict.fromkeys(remarks), *part.details))
+            for part in excuse_sites(finding, excuses)
+        ]
+
+    def mistake(self, comment: Comment) -> str:
+        if comment.mistake or comment.verb == "ignore":
+            return comment.mistake
+        known = self._members.known_names
+        for name in comment.names:
+            if name.lower() not in known and name.lower() not in self._targets_seen:
+                return f"there is no target `{name}`{self._suggestion(comment, name)}"
+        return ""
+
+    def _suggestion(self, comment: Comment, name: str) -> str:
+        pairs = self._members.pairs_at(comment.path, comment.reach.symbol)
+        here = sorted({member.target for pair in pairs for member in pair})
+        if here:
+            return did_you_mean(name, here) or f"; the targets here are {', '.join(here)}"
+        return did_you_mean(name, sorted(self._members.known_names))
+
+    def _near(self, site: Site) -> Iterator[tuple[Comment, bool]]:
+        for place, at_origin in ((site, False), (site.origin, True)):
+            for comment in self.comments.get(place.path, ()) if place else ():
+                if place and comment.reach.covers(place):
+                    yield comment, at_origin
+
+    def _fits(self, comment: Comment, finding: Finding, site: Site, at_origin: bool) -> bool:
+        if comment.verb == "ignore":
+            return finding.rule in comment.names and not comment.mistake
+        if finding.rule not in (*_PORTS, _PROMISE) or self.mistake(comment):
+            return False
+        names = set(map(str.lower, comment.names))
+        lagging = self._members.names_at(site) or {(finding.target or "").lower()}
+        names_lagging = not names.isdisjoint(lagging)
+        if comment.verb == "todo":
+            return names_lagging
+        leading = self._members.names_at(site.origin) if site.origin else None
+        names_leading = not names.isdisjoint(leading) if leading else not names_lagging
+        if names_lagging and not names_leading:
+            return not at_origin and self._is_own_ground(comment, site)
+        return names_leading and not names_lagging
+
+    def _is_own_ground(self, comment: Comment, site: Site) -> bool:
+        """The lagging member calls this code its own. What a sibling adds beside it is not."""
+        origin, reach = site.origin, comment.reach
+        if origin is None or origin.end_line is None or reach.line < site.line < reach.end_line:
+            return True
+        return any(
+            self._facts.cached(questions.lands_in, source, lagging, origin, reach)
+            for lagging, source in self._members.pairs_between(site.path, site.symbol, origin.path)
+        )
+
+    def _why_not(self, comment: Comment, finding: Finding) -> str:
+        said = f"`{comment.order}` at {comment.place} does not waive this"
+        if mistake := self.mistake(comment):
+            return f"{said}: {mistake}"
+        if comment.verb == "ignore":
+            return ""
+        if finding.rule == _PROMISE:
+            return f"{said}: the table still promises what the code lacks"
+        return f"{said}: it is about other targets or code" if finding.rule in _PORTS else ""
+
+
+def _excuse(comment: Comment) -> Excuse:
+    kind: Kind = "owed" if comment.verb == "todo" else "waived"
+    return Excuse(kind, f"{kind} at {comment.place}: {comment.reason}")

@@ -1,0 +1,53 @@
+"""What keeps a recorded waiver of a change in use once the change is committed."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import product
+
+from msgspec.structs import replace
+
+from lockstep.core.errors import UnreadableError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Site
+from lockstep.engine.waivers import questions
+from lockstep.engine.waivers.file import Place
+from lockstep.engine.waivers.members import Members
+from lockstep.engine.waivers.recorded import Slot, place_of
+from lockstep.source.families.sets import Member
+
+
+def lasting_place(facts: Facts, members: Members, site: Site) -> Place:
+    """The site, with the statements by which the change set the two members apart."""
+    place = place_of(site)
+    if site.origin is None:
+        return place
+    place, hashes = replace(place, origin=site.origin.path), set()
+    for lagging, source in _pairs(members, place):
+        # A removal leaves its trace in the member that still has the code.
+        asked = (source, lagging, site.origin) if site.origin.end_line else (lagging, source, site)
+        hashes.update(facts.cached(questions.hashes_at, *asked))
+    return replace(place, differs=tuple(sorted(hashes)))
+
+
+def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]) -> set[Slot]:
+    """A place of which that cannot be told counts, for as long as its file is there."""
+    found = {slot for slot, p in places.items() if not p.differs and facts.exists(p.path)}
+    by_pair: dict[tuple[Member, Member], list[Slot]] = defaultdict(list)
+    for slot, place in places.items():
+        for lagging, source in _pairs(members, place) if place.differs else ():
+            by_pair[source, lagging].append(slot)
+            by_pair[lagging, source].append(slot)
+    for edited, (pair, slots) in product((False, True), by_pair.items()):
+        if not (pending := [slot for slot in slots if slot not in found]):
+            continue
+        hashes = tuple(sorted({name for slot in pending for name in places[slot].differs}))
+        try:
+            left = set(facts.cached(questions.hashes_left, *pair, hashes, edited))
+        except UnreadableError:
+            left = set(hashes)
+        found.update(slot for slot in pending if not left.isdisjoint(places[slot].differs))
+    return found
+
+
+def _pairs(members: Members, place: Place) -> list[tuple[Member, Member]]:
+    return members.pairs_between(place.path, place.symbol or None, place.origin)

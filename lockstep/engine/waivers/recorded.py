@@ -1,0 +1,61 @@
+"""Apply the entries of the waiver file to findings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lockstep.core.findings import Finding, Site, short_hash
+from lockstep.engine.waivers.file import WAIVER_FILE, Entry, Place
+from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
+
+CHANGE = "unported-change"
+
+Slot = tuple[int, int]
+"""The positions of an entry, and of one of its sites."""
+
+_Key = tuple[str, Place | None]
+
+
+def place_of(site: Site) -> Place:
+    return Place(path=site.path, symbol=site.symbol or "", code=short_hash(site.anchor)[:8])
+
+
+def slots_of(position: int, entry: Entry) -> Iterator[tuple[Slot, Place | None]]:
+    """An entry for a finding without sites has one slot all the same."""
+    places: Sequence[Place | None] = entry.sites or (None,)
+    return (((position, number), place) for number, place in enumerate(places))
+
+
+class Recorded:
+    """A recorded site waives one site, so a second of the same code is still new."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.used: set[Slot] = set()
+        self._slots: dict[_Key, list[Slot]] = defaultdict(list)
+        for position, entry in enumerate(entries):
+            for slot, place in slots_of(position, entry):
+                self._slots[_key(entry.rule, entry.fingerprint, place)].append(slot)
+
+    def apply(self, finding: Finding) -> list[Finding]:
+        if not self.entries or finding.excuse:
+            return [finding]
+        if not finding.sites:
+            excuse = self._take(finding, None)
+            return [excuse_whole(finding, [excuse]) if excuse else finding]
+        taken = (self._take(finding, place_of(site)) for site in finding.sites)
+        return excuse_sites(finding, {at: excuse for at, excuse in enumerate(taken) if excuse})
+
+    def _take(self, finding: Finding, place: Place | None) -> Excuse | None:
+        for slot in self._slots.get(_key(finding.rule, finding.fingerprint, place), ()):
+            if slot not in self.used:
+                self.used.add(slot)
+                return Excuse("waived", f"waived in {WAIVER_FILE}: {self.entries[slot[0]].reason}")
+        return None
+
+
+def _key(rule: str, fingerprint: str, place: Place | None) -> _Key:
+    if place is None:
+        return fingerprint, None
+    # The edits of one commit are grouped otherwise in a whole branch, but each site names its edit.
+    about = rule if rule == CHANGE else fingerprint
+    return about, Place(path=place.path, symbol=place.symbol, code=place.code)

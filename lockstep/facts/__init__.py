@@ -1,5 +1,0 @@
-"""Facts about one tree: computed on demand, and remembered by the content that they read."""
-
-from lockstep.facts.tree import Change, Facts
-
-__all__ = ["Change", "Facts"]

@@ -1,0 +1,1 @@
+"""Findings in each output format. `registry.py` lists them."""

@@ -1,0 +1,62 @@
+"""The JSON form of findings."""
+
+import json
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from lockstep.core.findings import Finding, Outcome, Site
+from lockstep.output.terminal import inert
+
+VERSION = 1
+
+
+def render(outcome: Outcome) -> str:
+    document = {
+        "version": VERSION,
+        "findings": [finding_fields(finding) for finding in outcome.findings],
+        "checked": outcome.checked,
+        "problems": outcome.problems,
+    }
+    return dumps(document)
+
+
+def dumps(document: object, indent: int | None = 2) -> str:
+    """Plain ASCII, in which no string can act as a command in a CI log."""
+    text = json.dumps(document)
+    try:
+        text = msgspec.json.format(text, indent=indent) if indent else text  # Much the quicker.
+    except msgspec.DecodeError:
+        text = json.dumps(document, indent=indent)  # A path that is not UTF-8.
+    return inert(text)
+
+
+def finding_fields(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "fingerprint": finding.fingerprint,
+        "feature": finding.feature,
+        "target": finding.target,
+        "row": finding.row,
+        "sites": [_site_fields(site) for site in finding.sites],
+        "related": [_site_fields(site) for site in finding.related],
+        "gate": finding.gate and _site_fields(finding.gate),
+        "impact": finding.impact,
+        "details": finding.details,
+        "next": finding.next_step,
+        "excuse": finding.excuse,
+        "commit": finding.commit and asdict(finding.commit),
+    }
+
+
+def _site_fields(site: Site) -> dict[str, Any]:
+    return {
+        "path": site.path,
+        "line": site.line,
+        "end_line": site.end_line or site.line,
+        "symbol": site.symbol,
+        "label": site.label,
+    }

@@ -1,0 +1,188 @@
+"""Findings as annotated source, for a terminal, a hook or a CI log."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from lockstep.core.findings import Finding, Site, count
+from lockstep.output import results as words
+from lockstep.output.excerpts import Excerpt, Excerpts, place, same_place
+from lockstep.output.results import Results
+from lockstep.output.terminal import clip, paint, printable
+
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_MARGIN_STYLE = "bold blue"
+
+
+class _Limits(NamedTuple):
+    """How much is shown. `None` is all of it."""
+
+    annotated: int | None
+    listed: int
+    """After the annotated findings, this many get a line each."""
+    hunk_lines: int | None
+    names: int | None
+    details: int | None
+    prose: int | None
+    source: int
+
+
+_BRIEF = _Limits(annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=140)
+_FULL = _Limits(None, 0, None, None, None, None, source=1000)
+
+
+def render(
+    results: Results, *, verbose: bool = False, full: bool = False, colour: bool = False
+) -> str:
+    """`verbose` adds the notes. `full` folds nothing away."""
+    page = _Page(Excerpts(results.facts), _FULL if full else _BRIEF, colour)
+    shown = [f for f in results.outcome.findings if verbose or f.severity != "note"]
+    annotated = shown[: page.limits.annotated]
+    blocks = [
+        *(page.finding(finding) for finding in annotated),
+        page.listing(shown[len(annotated) :]),
+        page.problems(results.outcome.problems),
+        page.summary(results, verbose),
+    ]
+    return "\n\n".join(filter(None, map("\n".join, blocks)))
+
+
+class _Page:
+    def __init__(self, excerpts: Excerpts, limits: _Limits, colour: bool) -> None:
+        self.limits = limits
+        self._excerpts = excerpts
+        self._colour = colour
+        self._margin = 0
+
+    def finding(self, finding: Finding) -> Iterator[str]:
+        sites = finding.sites if self.limits is _FULL else finding.sites[:1]
+        evidence = words.evidence(finding)
+        drawn = [*sites, *(site.origin for site in sites), finding.gate, *evidence]
+        self._margin = max((len(str(s.end_line or s.line)) for s in drawn if s), default=2)
+        yield self._heading(finding)
+        for site in sites:
+            yield from self._snippet("-->", site, "^", _STYLES[finding.severity])
+            if site.origin:
+                yield from self._hunk(site.origin)
+        if finding.gate and not any(same_place(site, finding.gate) for site in sites):
+            yield from self._snippet(":::", finding.gate, "-", _MARGIN_STYLE)
+        cited = evidence if self.limits is _FULL else evidence[:1]
+        for site in cited:
+            yield from self._snippet(":::", site, "-", _MARGIN_STYLE)
+        for remark in self._remarks(finding, finding.sites[len(sites) :], evidence[len(cited) :]):
+            yield self._in_margin("=", self._prose(remark))
+
+    def listing(self, findings: Sequence[Finding]) -> Iterator[str]:
+        for finding in findings[: self.limits.listed]:
+            unnamed = [
+                place(site) for site in finding.sites[:1] if site.path not in finding.message
+            ]
+            yield self._heading(finding, "") + "".join(f" ({self._prose(p)})" for p in unnamed)
+        if rest := findings[self.limits.listed :]:
+            yield f"... and {len(rest):,} more: {words.tally(rest)}"
+        if findings:
+            yield "Add --full to see each in full, or --select RULE to see one kind."
+
+    def problems(self, problems: Sequence[str]) -> Iterator[str]:
+        shown = problems[: self.limits.annotated]
+        for problem in shown:
+            yield f"{self._paint('problem', _STYLES['error'])}: {printable(problem)}"
+        if rest := len(problems) - len(shown):
+            yield f"... and {rest:,} more; add --full to see them."
+
+    def summary(self, results: Results, verbose: bool) -> Iterator[str]:
+        outcome = results.outcome
+        found = {finding.severity for finding in outcome.findings}
+        style = _STYLES["warning"] if "warning" in found else "bold green"
+        style = _STYLES["error"] if outcome.problems or "error" in found else style
+        parts = [self._paint(words.verdict(results), style)]
+        if notes := words.notes_by_excuse(outcome.findings):
+            parts.append(f"{notes} shown." if verbose else f"{notes} hidden; see --verbose.")
+        if results.left_out:
+            parts.append(f"{count(results.left_out, 'finding')} of other rules left out.")
+        yield " ".join(parts)
+        yield printable(words.scope(results))
+
+    def _heading(self, finding: Finding, message_style: str = "bold") -> str:
+        kind = self._paint(f"{finding.severity}[{finding.rule}]", _STYLES[finding.severity])
+        excuse = f" ({words.excuse_words(finding)})" if finding.excuse else ""
+        return f"{kind}: {self._paint(self._prose(finding.message), message_style)}{excuse}"
+
+    def _snippet(self, arrow: str, site: Site, mark: str, style: str) -> Iterator[str]:
+        excerpt = self._excerpts.of(site, self.limits.hunk_lines, self.limits.source)
+        yield self._location(arrow, site)
+        if excerpt.lines and arrow == "-->":
+            yield self._in_margin("|", "")
+        yield from self._source(excerpt, "")
+        if site.label:
+            yield self._in_margin("|", self._paint(f"{mark} {self._prose(site.label)}", style))
+
+    def _hunk(self, origin: Site) -> Iterator[str]:
+        excerpt = self._excerpts.of(origin, self.limits.hunk_lines, self.limits.source, framed=True)
+        yield self._location(":::", origin)
+        yield from self._source(excerpt, "green")
+
+    def _location(self, arrow: str, site: Site) -> str:
+        where = place(site) + (f" in {site.symbol}" if site.symbol else "")
+        return f"{' ' * self._margin}{self._paint(arrow, _MARGIN_STYLE)} {self._prose(where)}"
+
+    def _source(self, excerpt: Excerpt, style: str) -> Iterator[str]:
+        for number, line in excerpt.lines:
+            yield self._in_margin("|", self._paint(line, style), str(number or ""))
+        if excerpt.omitted:
+            yield self._in_margin("|", f"... {count(excerpt.omitted, 'more line')}")
+
+    def _remarks(
+        self, finding: Finding, sites: Sequence[Site], evidence: Sequence[Site]
+    ) -> Iterator[str]:
+        if sites and (folded := _folded(finding.sites[0], sites, self.limits.names)):
+            yield folded
+        if evidence:
+            yield f"see also {words.some_of(_places(evidence), 2)}"
+        details = finding.details[: self.limits.details]
+        yield from details
+        if rest := len(finding.details) - len(details):
+            yield f"... and {rest:,} more; add --full to see them"
+        if finding.impact:
+            yield f"impact: {finding.impact}"
+        yield f"next: {finding.next_step}"
+        if finding.severity != "note" or finding.excuse == "old":
+            yield f"fingerprint: {finding.fingerprint} (for `lockstep waive`)"
+
+    def _in_margin(self, bar: str, text: str, number: str = "") -> str:
+        return f"{self._paint(f'{number:>{self._margin}} {bar}', _MARGIN_STYLE)} {text}".rstrip()
+
+    def _prose(self, text: str) -> str:
+        return clip(text, self.limits.prose)
+
+    def _paint(self, text: str, style: str) -> str:
+        return paint(text, style, self._colour)
+
+
+def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
+    """The other functions and files, or else the other lines."""
+    elsewhere = [site for site in others if (site.path, site.symbol) != (first.path, first.symbol)]
+    names = list(dict.fromkeys(_name(site, first) for site in elsewhere))
+    if len(names) == len(others):
+        return f"also in {words.some_of(names, most)}"
+    total = f"({len(others) + 1:,} places in all)"
+    if names:
+        return f"also in {words.some_of(names, most)} {total}"
+    lines = list(dict.fromkeys(str(site.line) for site in others if site.line != first.line))
+    if not lines:
+        return f"{len(others) + 1:,} hunks belong here" if first.origin else ""
+    return f"also at {'lines' if lines[1:] else 'line'} {words.some_of(lines, most)}"
+
+
+def _name(site: Site, first: Site) -> str:
+    if site.path == first.path:
+        return site.symbol or "the top level"
+    return place(site) if site.symbol in (None, first.symbol) else f"{site.path}::{site.symbol}"
+
+
+def _places(sites: Sequence[Site]) -> list[str]:
+    """A path that has just been given is not given again."""
+    return [
+        place(sites[0]),
+        *(f"line {b.line}" if a.path == b.path else place(b) for a, b in pairwise(sites)),
+    ]

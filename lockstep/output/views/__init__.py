@@ -1,0 +1,1 @@
+"""What the commands that report no findings print."""

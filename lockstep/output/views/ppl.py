@@ -1,0 +1,72 @@
+"""A comparison of log-probabilities, as text and as JSON."""
+
+import json
+import math
+from typing import Any
+
+import msgspec
+
+from lockstep.output.formats.json import dumps
+from lockstep.output.terminal import clip, paint, printable
+from lockstep.validation.logprobs.comparison import Comparison, Figures, Limits, Move
+
+VERSION = 1
+_LONGEST_QUOTE = 36
+
+
+def as_text(comparison: Comparison, colour: bool = False) -> str:
+    blocks = []
+    if comparison.figures:
+        blocks.append(_figures(comparison.figures, comparison.limits))
+    if comparison.worst:
+        heading = f"{'move':>8}  {'reference':>9}  {'candidate':>9}  {'line':>6}  token"
+        blocks.append([paint(heading, "bold", colour), *map(_move, comparison.worst)])
+    verdict = [f"note: {clip(caution, 400)}" for caution in comparison.cautions]
+    failed = paint("failed", "bold red", colour)
+    verdict += [f"{failed}: {clip(failure, 600)}" for failure in comparison.failures]
+    if not comparison.failures:
+        verdict.append(paint("passed", "bold green", colour))
+    return "\n\n".join("\n".join(lines) for lines in [*blocks, verdict])
+
+
+def as_json(comparison: Comparison) -> str:
+    figures = comparison.figures and msgspec.structs.asdict(comparison.figures)
+    document: dict[str, Any] = {
+        "version": VERSION,
+        "verdict": "failed" if comparison.failures else "passed",
+        "failures": comparison.failures,
+        "notes": comparison.cautions,
+        "limits": _finite(comparison.limits._asdict()),
+        "figures": figures and _finite(figures),
+        "worst": [msgspec.structs.asdict(move) for move in comparison.worst],
+    }
+    return dumps(document)
+
+
+def _finite(numbers: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no infinity."""
+    return {name: value if math.isfinite(value) else None for name, value in numbers.items()}
+
+
+def _figures(figures: Figures, limits: Limits) -> list[str]:
+    rows = {
+        "tokens compared": f"{figures.tokens:,}",
+        "reference perplexity": f"{figures.reference_perplexity:.6g}",
+        "candidate perplexity": f"{figures.candidate_perplexity:.6g}",
+        "ratio": f"{figures.ratio:.6g} (at most {limits.ratio:g})",
+        "mean move": f"{figures.mean_move:.4g} nats",
+        "largest move": f"{figures.largest_move:.4g} nats (at most {limits.move:g})",
+    }
+    return [f"{name:<21} {value}" for name, value in rows.items()]
+
+
+def _move(move: Move) -> str:
+    token, context = _quote(move.token[:_LONGEST_QUOTE]), _quote(move.context[-_LONGEST_QUOTE:])
+    return (
+        f"{move.candidate - move.reference:>+8.3f}  {move.reference:>9.3f}  {move.candidate:>9.3f}"
+        f"  {move.line:>6}  {token} after {context}"
+    )
+
+
+def _quote(text: str) -> str:
+    return printable(json.dumps(text, ensure_ascii=False))

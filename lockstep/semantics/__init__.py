@@ -1,0 +1,1 @@
+"""What code means on a target: what it compiles, reaches and advertises."""

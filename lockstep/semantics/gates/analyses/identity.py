@@ -1,0 +1,148 @@
+"""Find the tests of a proxy's name, in whatever spelling, by watching what gets compared."""
+
+import re
+from collections.abc import Iterator
+
+from lockstep.core.config.host import Proxy
+from lockstep.core.findings import Site
+from lockstep.semantics.gates import model as m
+from lockstep.semantics.gates.analyses.steering import Steering, only_feeds_logs
+from lockstep.semantics.gates.evaluator.logic import Symbol, TooComplexError
+from lockstep.semantics.gates.evaluator.machine import Machine
+from lockstep.semantics.gates.evaluator.state import Invocation
+from lockstep.semantics.gates.evaluator.values import Group, Leaf, Tag, Value, name_of
+from lockstep.semantics.gates.places import aliases_in, mentions, uses, word_pattern
+from lockstep.semantics.gates.program import Program
+from lockstep.semantics.gates.results import NameTest, NameTests
+from lockstep.semantics.gates.vocabulary import words
+
+_MAX_SPELLINGS = 24
+
+
+def name_tests(program: Program, proxy: Proxy) -> NameTests:
+    found, unread = list[NameTest](), list[Site]()
+    values = word_pattern(spellings := _spellings(program, proxy))
+    # A search finds the ends of words, so it covers prefixed spellings too.
+    ends = (w for w in spellings if not any(w != end and w.endswith(end) for end in spellings))
+    paths = {path for word in ends for path in program.files.mentioning(word)}
+    fields = {
+        p for word in (proxy.field, f"{proxy.field}_") for p in program.files.mentioning(word)
+    }
+    for path in sorted(paths & fields):
+        for function in program.module(path).functions:
+            if uses(function, values) and not program.is_test_code(function):
+                try:
+                    found += _steering_tests(program, function, proxy, spellings)
+                except (TooComplexError, RecursionError):
+                    unread.append(function.header.site(function.symbol))
+    return NameTests(tuple(found), tuple(unread))
+
+
+def _spellings(program: Program, proxy: Proxy) -> list[str]:
+    """The values, as an enum would spell them too, and the constants that hold them."""
+    found = [*proxy.values]
+    for value in found:
+        for path in program.files.mentioning(value) if len(found) < _MAX_SPELLINGS else ():
+            if _may_hold_constant(program.files.facts.text(path), value, path):
+                found += [a for a in aliases_in(program.module(path), value) if a not in found]
+    forms = ((value.upper(), value.title().replace("_", "")) for value in proxy.values)
+    return [
+        *found,
+        *(form for each in forms for form in each),
+        *(f"k{v.title()}" for v in proxy.values),
+    ]
+
+
+def _may_hold_constant(text: str, value: str, path: str) -> bool:
+    if not path.endswith(".rs"):
+        return True
+    return any(value in item for item in re.findall(r"(?:const|static)\s+\w+\s*:[^=]*=[^;]*", text))
+
+
+def _field_spellings(proxy: Proxy) -> list[str]:
+    return [f"{prefix}{proxy.field}" for prefix in ("", "_", "m_", "get_")] + [f"{proxy.field}_"]
+
+
+def _steering_tests(
+    program: Program, function: m.Function, proxy: Proxy, spellings: list[str]
+) -> Iterator[NameTest]:
+    watch = _NameWatch(
+        program, proxy, _irrelevant(function, [*spellings, *_field_spellings(proxy)])
+    )
+    watch.run(function)
+    tests = {node: names for node, names in watch.tests.items() if set(names) & set(proxy.values)}
+    for node, names in tests.items():
+        if Steering(program, function).steers(node) and not only_feeds_logs(program, function):
+            at = node.pattern.at if isinstance(node, m.Arm) and node.pattern else node.at
+            yield NameTest(at.site(function.symbol), tuple(names))
+
+
+def _irrelevant(function: m.Function, sought: list[str]) -> set[m.Node]:
+    """The statements that use neither these words nor a variable that was made from them."""
+    nodes, found, pattern = list(function.code.walk()), set(sought), word_pattern(sought)
+    for node in nodes:
+        if (made := _made(node)) and mentions(made[1].at, pattern):
+            names = (n.name if isinstance(n, m.Bind) else m.dotted(n) for n in made[0].walk())
+            found.update(filter(str.isidentifier, names))
+            pattern = word_pattern(found)
+    statements = (s for node in nodes if isinstance(node, m.Block) for s in node.body)
+    return {statement for statement in statements if not mentions(statement.at, pattern)}
+
+
+def _made(node: m.Node) -> tuple[m.Node, m.Node] | None:
+    """What a node binds, and from what."""
+    match node:
+        case m.Assign(target=target, value=value) | m.Matches(pattern=target, subject=value):
+            return target, value
+        case m.Loop(target=m.Node() as target, over=m.Node() as value):
+            return target, value
+    return None
+
+
+class _NameWatch(Machine):
+    def __init__(self, program: Program, proxy: Proxy, skipped: set[m.Node]) -> None:
+        super().__init__(program)
+        self.skipped, self.field = skipped, words(proxy.field)
+        self.values, self.is_given_value = proxy.values, False
+        self.tests: dict[m.Node, dict[str, None]] = {}
+
+    def value(self, node: m.Node) -> Value:
+        return self.unknown("", "opaque") if node in self.skipped else super().value(node)
+
+    def is_enumerator(self, tag: Tag) -> bool:
+        """Free and opaque are alike here, so it is not worth a search."""
+        return False
+
+    def intercept(self, call: Invocation) -> Value | None:
+        """Only a helper that is given a value can compare the field with it."""
+        passed = (leaf for value in (*call.arguments, *call.keywords.values()) for leaf in value)
+        self.is_given_value = any(map(self._holds_value, passed))
+        return None
+
+    def _holds_value(self, leaf: Leaf) -> bool:
+        parts = (
+            [part for value in leaf.values for part in value] if isinstance(leaf, Group) else [leaf]
+        )
+        return any(part in self.values for part in parts)
+
+    def may_follow(self, name: str) -> bool:
+        return self.is_given_value and len(self.frames) < 4
+
+    def must_follow(self, function: m.Function) -> bool | None:
+        """A helper that names a value itself is judged on its own."""
+        return False if uses(function, word_pattern(self.values)) else None
+
+    def on_compare(self, symbol: Symbol, constant: Leaf) -> None:
+        if words(symbol.name.removeprefix("m_")) != self.field or not self.node:
+            return
+        node = next((f.call for f in self.frames if f.function and f.call), self.node)
+        if name := constant if isinstance(constant, str) else name_of(constant):
+            spelled = next(
+                (
+                    v
+                    for v in self.values
+                    if words(v) in (words(name), words(name)[1:] if name[0] == "k" else ())
+                ),
+                name,
+            )
+            self.tests.setdefault(node, {})[name if isinstance(constant, str) else spelled] = None

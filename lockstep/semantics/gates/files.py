@@ -1,0 +1,228 @@
+"""Find the few host files that can matter, by their bytes alone."""
+
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Generic, TypeVar, TypeVarTuple
+from weakref import WeakKeyDictionary
+
+from msgspec import Struct
+
+from lockstep.core.errors import LockstepError, UnreadableError, did_you_mean
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Finding, Outcome, short_hash
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.source.lexer import Language, is_source, language_of
+
+Answer = TypeVar("Answer")
+Arguments = TypeVarTuple("Arguments")
+Index = dict[str, list[str]]
+
+EVERYWHERE = ("**",)
+_SHARDS = 16
+_SEARCHES_BEFORE_INDEX = 6
+_DEFINITIONS: dict[Language, tuple[bytes, ...]] = {
+    # One keyword to a pattern: a literal start makes the scan several times faster.
+    "rust": (
+        rb"fn\s+(\w+)",
+        rb"const\s+(\w+)",
+        rb"static\s+(?:mut\s+)?(\w+)",
+        rb"enum\s+(\w+)",
+        rb"macro_rules!\s*(\w+)",
+    ),
+    "python": (rb"def\s+(\w+)", rb"class\s+(\w+)"),
+}
+_held: WeakKeyDictionary[Snapshot, dict[str, dict[str, bool]]] = WeakKeyDictionary()
+_read: WeakKeyDictionary[Snapshot, dict[str, bytes]] = WeakKeyDictionary()
+
+
+class MissingError(LockstepError):
+    """The rules name a file or a function that is not there."""
+
+
+class Lookups(Struct):
+    """Searches of all the files, by what was sought, and the paths that they found."""
+
+    mentions: Index = {}
+    definitions: Index = {}
+
+
+class Searched(Struct, Generic[Answer]):
+    """An answer that holds for as long as the searches behind it find the same files."""
+
+    answer: Answer
+    lookups: Lookups
+
+
+class Files:
+    def __init__(self, facts: Facts, patterns: tuple[str, ...]) -> None:
+        self.facts = facts
+        self.patterns = patterns
+        self.lookups = Lookups()
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [path for path in self.facts.glob(self.patterns) if is_source(path)]
+
+    def search(self, words: Iterable[str]) -> Index:
+        """The files that hold each word."""
+        return self._by_shard(_search, words)
+
+    def cached(
+        self, function: Callable[[Facts, str, *Arguments], Searched[Answer]], *args: *Arguments
+    ) -> Answer:
+        """As `Facts.cached`, for a function that uses `mentioning` or `defining`.
+
+        Those read every file, so an edit anywhere would void the answer. Instead it comes with
+        its searches, which are made again here. If they differ, so does the next question's key.
+        """
+        key = ""
+        while True:
+            searched = self.facts.cached(function, key, *args)
+            then = searched.lookups
+            by_index = len(then.definitions) > _SEARCHES_BEFORE_INDEX
+            now = Lookups(
+                self.search(then.mentions), self._definitions(then.definitions, by_index=by_index)
+            )
+            if now == then:
+                return searched.answer
+            key = short_hash(key, ascii(now))
+
+    def mentioning(self, word: str, language: Language | None = None) -> list[str]:
+        """For use under `cached`."""
+        if word not in self.lookups.mentions:
+            self.lookups.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
+        return [p for p in self.lookups.mentions[word] if language in (None, language_of(p))]
+
+    def defining(self, name: str, language: Language) -> list[str]:
+        """Those that may define a function, constant, enum or macro. For use under `cached`."""
+        if language not in _DEFINITIONS:
+            paths = self.mentioning(name, language)
+            return [p for p in paths if _declares(_content(self.facts, p), name.encode())]
+        if name not in self.lookups.definitions:
+            is_few = len(self.lookups.definitions) < _SEARCHES_BEFORE_INDEX
+            self.lookups.definitions |= self._unwatched._definitions([name], by_index=not is_few)
+        return [path for path in self.lookups.definitions[name] if language_of(path) == language]
+
+    @cached_property
+    def _unwatched(self) -> "Files":
+        """The same files, read without the question at hand depending on them."""
+        files = Files(self.facts.of(self.facts.snapshot), self.patterns)
+        files.paths = self.paths
+        return files
+
+    @cached_property
+    def _shards(self) -> list[tuple[str, ...]]:
+        """After an edit, only one shard is read again."""
+        shards: list[list[str]] = [[] for _ in range(_SHARDS if len(self.paths) > 100 else 1)]
+        for path in self.paths:
+            shards[zlib.crc32(path.encode(errors="replace")) % len(shards)].append(path)
+        return [tuple(shard) for shard in shards]
+
+    @cached_property
+    def _contents(self) -> list[tuple[str, bytes]]:
+        return [(path, _content(self.facts, path)) for path in self.paths]
+
+    @cached_property
+    def _indexes(self) -> list[Index]:
+        return [self.facts.cached(_index, shard) for shard in self._shards]
+
+    def _definitions(self, names: Collection[str], *, by_index: bool) -> Index:
+        if by_index:
+            return {
+                n: sorted(p for index in self._indexes for p in index.get(n, ())) for n in names
+            }
+        return self._by_shard(_search_definitions, names)
+
+    def _by_shard(
+        self,
+        function: Callable[[Facts, tuple[str, ...], tuple[str, ...]], Index],
+        words: Iterable[str],
+    ) -> Index:
+        wanted = tuple(sorted(set(words)))
+        found = [self.facts.cached(function, shard, wanted) for shard in self._shards if wanted]
+        return {word: sorted(p for index in found for p in index.get(word, ())) for word in wanted}
+
+
+def host_files(facts: Facts) -> Files:
+    files = Files(facts, facts.rules.host.sources or EVERYWHERE)
+    config = facts.config
+    for pattern in facts.rules.host.sources:
+        is_packs = config.pack_of("host.sources")
+        if not (files.paths if is_packs else any(map(is_source, facts.glob(pattern)))):
+            raise LockstepError(f"{config.where('host.sources')}: {no_such_file(facts, pattern)}")
+    return files
+
+
+def unmatched(facts: Facts, rule: str, key: str, error: MissingError) -> Outcome:
+    """A table of the user's has to match. One of a pack may be for another release."""
+    pack = facts.config.pack_of(key)
+    if pack is None:
+        return Outcome(problems=(f"{facts.config.where(key)}: {error}",))
+    note = Finding(
+        rule=rule,
+        severity="note",
+        message=f"{key} of the pack {pack} is not in this tree",
+        sites=(),
+        subject=key,
+        details=(str(error),),
+        next_step="nothing, unless its files have moved: a pack spans several releases",
+    )
+    return Outcome((note,))
+
+
+def no_such_file(facts: Facts, pattern: str) -> str:
+    known = Files(facts, EVERYWHERE).paths[:5000]
+    return f"`{pattern}` matches no Rust, Python, C or C++ file{did_you_mean(pattern, known)}"
+
+
+def _search(facts: Facts, paths: tuple[str, ...], words: tuple[str, ...]) -> Index:
+    contents = [(path, _content(facts, path)) for path in paths]
+    return {word: _holding(facts, contents, word) for word in words}
+
+
+def _search_definitions(facts: Facts, paths: tuple[str, ...], names: tuple[str, ...]) -> Index:
+    """The entries of `_index` for a few names, at a fraction of its cost."""
+    holding = _search(facts, paths, names)
+    index = _index(facts, tuple(path for path in paths if any(path in holding[n] for n in names)))
+    return {name: index.get(name, []) for name in names}
+
+
+def _holding(facts: Facts, contents: list[tuple[str, bytes]], word: str) -> list[str]:
+    needle, known = word.encode(), _held.setdefault(facts.snapshot, {}).setdefault(word, {})
+    whole = re.compile(rb"%b(?!\w)" % re.escape(needle))
+    for path, data in contents:
+        if path not in known:
+            known[path] = needle in data and bool(whole.search(data))
+    return [path for path, _ in contents if known[path]]
+
+
+def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
+    index = Index()
+    for path in paths:
+        patterns = _DEFINITIONS.get(language_of(path), ())
+        names = {name for p in patterns for name in re.findall(p, _content(facts, path))}
+        for name in sorted(names):
+            index.setdefault(name.decode(), []).append(path)
+    return index
+
+
+def _declares(data: bytes, name: bytes) -> bool:
+    """Whether, in C, the name is ever followed by what follows a definition."""
+    body = rb"\s*+(?:\([^;{}]*+\{|(?:\[\w*\]\s*+)?(?:=(?!=)|\{))"
+    defined, listed = rb"define[ \t]++%b\b" % name, rb"enum\b[^;{()]*+\{[^;]*%b\b" % name
+    return any(re.search(pattern, data) for pattern in (name + body, defined, listed))
+
+
+def _content(facts: Facts, path: str) -> bytes:
+    """A link that leads nowhere holds no code; any other file that cannot be read is an error."""
+    known = _read.setdefault(facts.snapshot, {})
+    facts.digest(path)
+    if path not in known:
+        known[path] = data = facts.read(path) if facts.snapshot.exists(path) else b""
+        if b"\0" in data[:512]:
+            with suppress(UnreadableError):
+                known[path] = facts.text(path).encode()
+    return known[path]

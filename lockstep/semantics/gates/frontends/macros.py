@@ -1,0 +1,137 @@
+"""Expand a C or Rust macro, as text, and lower the result."""
+
+import re
+
+from lockstep.semantics.gates import model as m
+from lockstep.semantics.gates.frontends.cpp import Cpp
+from lockstep.semantics.gates.frontends.directives import read_condition
+from lockstep.semantics.gates.frontends.lowering import descend, split_commas
+from lockstep.semantics.gates.frontends.rust import Rust
+from lockstep.semantics.gates.program import Program, is_too_deep
+from lockstep.source import lexer
+from lockstep.source.braced import DIRECTIVE
+
+_MAX_CHARACTERS = 40_000
+_FRAGMENT = re.compile(r"\$(\w+)\s*:\s*\w+")
+_REPETITION = re.compile(r"\$\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\s*[^\s*+?]?\s*[*+?]")
+_MACRO_CALL = re.compile(r"\b([A-Z][A-Z0-9_]*)\s*\(((?:[^()]|\([^()]*\))*+)\)")
+_C_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<!#)#\s*(\w+)|(\w+)')
+
+
+def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
+    """None if the arguments do not fit."""
+    inside = _inside(use) if macro.parameters is not None else None
+    is_rust = use.at.source.language == "rust"
+    text = _rust_text(macro, inside) if is_rust else _c_text(macro, inside)
+    if text is None:
+        return None
+    source = m.Source(use.at.source.path, text[:_MAX_CHARACTERS], use.at.source.language)
+    source.invocation, source.macro = use.at, (macro.name, macro.at)
+    whole = m.Span(source, 0, len(source.text))
+    if len(text) > _MAX_CHARACTERS or is_too_deep(source):
+        return m.Unread(use.at, [], is_lost=True)
+    if in_directive:
+        return read_condition(whole)
+    if is_rust:
+        rust, root = Rust(source).fragment("fn f(){", whole, "\n}")
+        block = rust.lower(descend(root, "block"))
+    else:
+        cpp, root = Cpp(source).fragment("int x=(", whole, ");")
+        if not root.has_error:
+            return cpp.lower(descend(root, "parenthesized_expression"))
+        cpp, root = Cpp(source).fragment("void f(){", whole, ";}")
+        block = cpp.lower(descend(root, "compound_statement"))
+    if isinstance(block, m.Block):
+        return m.Block(whole, block.body, scoped=False, has_value=block.has_value)
+    return m.Unread(use.at, [], is_lost=True)
+
+
+def expand_cases(program: Program, switch: m.Match) -> m.Match:
+    """Write out the macros that make `case`s, which no grammar can parse where they stand."""
+    source, position, end = switch.at
+    parts = []
+    for use in _MACRO_CALL.finditer(source.masked_text, position, end):
+        at = m.Span(source, *use.span())
+        macro = next(iter(program.macros(use[1], at)), None)
+        if macro and macro.body.startswith("case"):
+            text = _c_text(macro, at._replace(start=use.start(2), end=use.end(2)))
+            parts += [source.code[position : at.start], f"{text};"]
+            position = at.end
+    if not parts:
+        return switch
+    body = DIRECTIVE.sub("", "".join(parts) + source.code[position:end])
+    block = expand(m.Macro("switch", switch.at, None, body), switch, in_directive=False)
+    written = next((n for n in block.walk() if isinstance(n, m.Match)), None) if block else None
+    return written or switch
+
+
+def _inside(use: m.Node) -> m.Span | None:
+    """The text between the brackets of an invocation."""
+    source, start, end = use.at
+    opening = re.compile(r"[(\[{]").search(source.masked_text, start, end)
+    return m.Span(source, opening.end(), end - 1) if opening else None
+
+
+def _c_text(macro: m.Macro, inside: m.Span | None) -> str | None:
+    if macro.parameters is None:
+        return macro.body
+    if inside is None:
+        return None
+    names = [name.strip() for name in macro.parameters.split(",")]
+    passed = [part.code.strip() for part in split_commas(inside)]
+    bound = dict(zip(names, [*passed, *[""] * len(names)], strict=False))
+    if names[-1].endswith("..."):
+        bound[names[-1][:-3] or "__VA_ARGS__"] = ", ".join(passed[len(names) - 1 :])
+
+    def substitute(word: re.Match[str]) -> str:
+        if word[1] in bound:
+            return '"{}"'.format(re.sub(r'["\\\n]', " ", bound[word[1]]))
+        return bound.get(word[2], word[0])
+
+    return re.sub(r"\s*##\s*", "", _C_WORD.sub(substitute, macro.body))
+
+
+def _rust_text(macro: m.Macro, inside: m.Span | None) -> str | None:
+    """A repetition binds its first fragment to all that is left, and is written out once."""
+    pattern = macro.parameters or ""
+    repetition = _REPETITION.search(pattern)
+    fixed = _FRAGMENT.split(pattern[: repetition.start()] if repetition else pattern)
+    tokens = lexer.tokens(inside.source.code, "rust", inside.start, inside.end) if inside else []
+    bound, position = {"crate": "crate"}, 0
+    for index, part in enumerate(fixed):
+        if index % 2 == 0:
+            literal = lexer.words(part, "rust")
+            if [token.text for token in tokens[position : position + len(literal)]] != literal:
+                return None
+            position += len(literal)
+        elif inside and position < len(tokens):
+            stop = next(iter(lexer.words(fixed[index + 1], "rust")), ",")
+            end = _fragment_end(tokens, position, stop)
+            bound[part] = inside.source.code[tokens[position].start : tokens[end - 1].end]
+            if end - position > 1 and re.search(rf"\${part}\s*:\s*expr", pattern):
+                bound[part] = f"({bound[part]})"
+            position = end
+        else:
+            return None
+    rest = (
+        inside.source.code[tokens[position].start : inside.end]
+        if inside and tokens[position:]
+        else ""
+    )
+    rest = rest.strip(", \n")
+    if rest and not repetition:
+        return None
+    for name in _FRAGMENT.findall(pattern[repetition.start() :]) if repetition else ():
+        bound[name] = rest
+    body = _REPETITION.sub(lambda found: found[1] if rest else "", macro.body)
+    return re.sub(r"\$(\w+)", lambda name: bound.get(name[1], name[1]), body)
+
+
+def _fragment_end(tokens: list[lexer.Token], start: int, stop: str) -> int:
+    depth = 0
+    for position in range(start, len(tokens)):
+        text = tokens[position].text
+        if not depth and text == stop and position > start:
+            return position
+        depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+    return len(tokens)

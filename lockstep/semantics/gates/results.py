@@ -1,0 +1,71 @@
+"""What the analyses of host code hand to their rules. Importing this loads no parser."""
+
+from typing import NamedTuple
+
+from lockstep.core.findings import Site
+
+
+class Reached(NamedTuple):
+    """A call that leads to a launch."""
+
+    site: Site
+    launch: Site
+    tests: tuple[str, ...] = ()
+    """The conditions on the way, in words."""
+    example: tuple[str, ...] = ()
+    """Free values that reach it."""
+    settings: tuple[str, ...] = ()
+    """The flags and environment variables that were read on the way."""
+    opaque: tuple[str, ...] = ()
+    """What the answer hangs on. If there is nothing, the launch is certainly reachable."""
+
+
+Reach = tuple[Reached, ...]
+
+
+class NameTest(NamedTuple):
+    """A test of a proxy's name that steers behaviour."""
+
+    site: Site
+    names: tuple[str, ...]
+    """All that it compares the field with, in the proxy or not."""
+
+
+class NameTests(NamedTuple):
+    steering: tuple[NameTest, ...]
+    unread: tuple[Site, ...]
+
+
+class Gap(NamedTuple):
+    """A variant that a gate admits and its dispatch may not handle."""
+
+    variant: str
+    gate: Site
+    arms: Site
+    is_refused: bool
+    """Whether the dispatch fails, rather than doing nothing."""
+    opaque: tuple[str, ...] = ()
+
+
+class Coverage(NamedTuple):
+    gaps: tuple[Gap, ...]
+    variants: int
+
+
+class Skip(NamedTuple):
+    """A test that can pass without asserting."""
+
+    site: Site
+    exits: tuple[Site, ...] = ()
+    """The `return`s, where they are not in the test itself."""
+    depends: tuple[str, ...] = ()
+    has_assertion: bool = True
+    is_ignored: bool = False
+    is_undecided: bool = False
+
+
+class ParityTests(NamedTuple):
+    skips: tuple[Skip, ...]
+    tests: tuple[Site, ...]
+    uncalled: tuple[str, ...]
+    """The siblings that no test calls."""

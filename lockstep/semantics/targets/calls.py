@@ -1,0 +1,155 @@
+"""Which function a call means, as far as names, counts and template arguments tell."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lockstep.semantics.targets.constants import Bindings, Constants
+from lockstep.semantics.targets.directives import NAME
+from lockstep.semantics.targets.functions import Function, Functions
+from lockstep.semantics.targets.signatures import list_items
+from lockstep.semantics.targets.translation import Translation
+
+_CALL = re.compile(r"\b([A-Za-z_]\w*+)\s*+(?=[(<])")
+_EXPLICIT = re.compile(r"\s*+<([^<>;]{1,400}+)>")
+_OPENING = re.compile(r"\s*+\(")
+_TEMPLATE = re.compile(r"\btemplate\s*+<([^<>]*+)>")
+# Whether `a < b, c > d` is one argument or two depends on what `a` is.
+_UNCOUNTABLE = re.compile(r"[<>]|\.\.\.")
+_QUALIFIER_REACH = 100
+
+
+class Call(NamedTuple):
+    at: int
+    explicit: str
+    """The template arguments."""
+    candidates: list[Function]
+    """All of that name."""
+    fitting: list[Function]
+
+
+class Calls:
+    def __init__(self, translation: Translation, functions: Functions) -> None:
+        self._translation, self._text = translation, translation.masked_text
+        self._functions = functions
+        self._made: dict[int, list[Call]] = {}
+
+    def made_by(self, caller: Function) -> list[Call]:
+        if caller.name_at not in self._made:
+            self._made[caller.name_at] = list(self._find(caller))
+        return self._made[caller.name_at]
+
+    def meant(self, call: Call, constants: Constants) -> Function | None:
+        """None if that depends on types."""
+        if len(call.fitting) == 1:
+            return call.fitting[0]
+        if not call.explicit:
+            return None
+        self._translation.spend(20 * len(call.fitting))
+        wanted = _arguments(call.explicit, call.at, constants)
+        general, special = [], {}
+        for function in call.fitting:
+            if own := _EXPLICIT.match(self._text, function.name_at + len(function.name)):
+                special[_arguments(own[1], function.name_at, constants)] = function
+            elif function.templates:
+                general.append(function)
+        # A type may be another name for a specialization's, but a number is not.
+        is_general = all(
+            any(type(a) is type(b) is int and a != b for a, b in zip(own, wanted, strict=False))
+            for own in special
+        )
+        return special.get(wanted) or (general[0] if is_general and len(general) == 1 else None)
+
+    def spelled_out(self, function: Function, start: int, end: int) -> Iterator[tuple[int, str]]:
+        """The place and the arguments of each `function<...>`."""
+        if not _TEMPLATE.search(function.specifiers):
+            return
+        self._translation.spend((end - start) // 2000 + 100)
+        name = re.escape(function.name)
+        uses = re.compile(rf"{name}(?<!\w{name}){_EXPLICIT.pattern}")
+        yield from ((use.start(), use[1]) for use in uses.finditer(self._text, start, end))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Function]]:
+        named = defaultdict(list)
+        for function in self._functions.all:
+            named[function.name].append(function)
+        return dict(named)
+
+    def _find(self, caller: Function) -> Iterator[Call]:
+        named: set[str] = set()
+        for found in _CALL.finditer(self._text, *caller.body):
+            if not (candidates := self._by_name.get(found[1])):
+                continue
+            self._translation.spend(8 * len(candidates))
+            before = self._text[max(0, found.start() - _QUALIFIER_REACH) : found.start()]
+            fitting = _in_scope(candidates, before.rstrip())
+            if any(function.owner for function in fitting):
+                named = named or set(NAME.findall(self._text, caller.name_at, caller.body[1]))
+                fitting = [
+                    f for f in fitting if f.owner in named or f.owner in (None, caller.owner)
+                ]
+            explicit = _EXPLICIT.match(self._text, found.end())
+            if fitting[1:]:
+                fitting = self._by_count(fitting, (explicit or found).end())
+            yield Call(found.start(), explicit[1] if explicit else "", candidates, fitting)
+
+    def _by_count(self, overloads: list[Function], position: int) -> list[Function]:
+        if not (opening := _OPENING.match(self._text, position)):
+            return overloads
+        written = self._text[opening.end() : self._translation.closer(opening.end() - 1)]
+        self._translation.spend(len(written) // 4)
+        written = written.replace("->", " ")
+        if _UNCOUNTABLE.search(written):
+            return overloads
+        passed = len(list(list_items(written))) if written.strip() else 0
+        return [function for function in overloads if self._takes(function, passed)]
+
+    def _takes(self, function: Function, passed: int) -> bool:
+        written = self._text[slice(*function.parameters)].strip()
+        self._translation.spend(len(written) // 8)
+        declared = list(list_items(written)) if written not in ("", "void") else []
+        needed = sum("=" not in parameter for parameter in declared)
+        return "..." in written or needed <= passed <= len(declared)
+
+
+def bindings(function: Function, explicit: str, at: int, constants: Constants) -> Bindings:
+    """What `function<explicit>`, written at `at`, gives its template's parameters."""
+    header = _TEMPLATE.search(function.specifiers) if explicit else None
+    if not header:
+        return {}
+    parameters = [item.partition("=") for item in list_items(header[1])]
+    written = list(list_items(explicit))
+    # A default is read where it stands: the caller may have its own use for a name in it.
+    places = [at] * len(written) + [function.body[0] + 1] * len(parameters)
+    defaults = [default for _, _, default in parameters[len(written) :]]
+    given: Bindings = {}
+    for (declared, _, _), argument, place in zip(
+        parameters, written + defaults, places, strict=False
+    ):
+        names = NAME.findall(declared) or [""]
+        known = constants if place == at else constants.under(given)
+        read = known.exact_size if names[0] in ("typename", "class") else known.value
+        if (number := read(argument, place)) is not None:
+            given[names[-1]] = number
+    return given
+
+
+def _arguments(written: str, at: int, constants: Constants) -> tuple[int | str, ...]:
+    items = ["".join(item.split()) for item in list_items(written)]
+    values = (constants.value(item, at) for item in items)
+    return tuple(i if value is None else value for i, value in zip(items, values, strict=True))
+
+
+def _in_scope(candidates: list[Function], before: str) -> list[Function]:
+    """Those that can be meant after `scope::`, `object.` or `pointer->`."""
+    if not before.endswith(("::", ".", "->")):
+        return candidates
+    qualifier = (NAME.findall(before) or [""])[-1]
+    is_named = before.removesuffix("::").rstrip().endswith(qualifier)
+    if before.endswith("::") and (not is_named or not qualifier or qualifier == "return"):
+        return [f for f in candidates if f.owner or not (f.scopes or before[:-2].endswith(">"))]
+    inside = [f for f in candidates if is_named and qualifier in f.scope_names]
+    return inside or [f for f in candidates if f.owner]

@@ -1,0 +1,151 @@
+"""The functions of a translation."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from lockstep.semantics.targets.directives import NAME
+from lockstep.semantics.targets.translation import Translation
+
+_BOUNDARY = re.compile(r"[{};(]")
+_REVERSED_NAME = re.compile(r"\s*+(\w++)")
+_SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
+_TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
+_TAIL = re.compile(r"[\s\w&]*+(?:$|->|:(?!:)|\(|\[\[)")
+_NOT_A_NAME = re.compile(
+    r"__(?:launch_bounds|attribute|align|cluster_dims|maxnreg|block_size)__|__declspec"
+    r"|alignas|decltype|noexcept|requires|sizeof|throw|_Pragma"
+)
+# A library's macro for `__global__` stays as it is where the library is not in the tree.
+_KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
+_INITIALIZERS = re.compile(r"\s*+:(?!:)")
+_NAME_REACH = 1000
+_HEADER_REACH = 4000
+
+
+class Scope(NamedTuple):
+    name: str
+    is_class: bool
+    templates: frozenset[str]
+
+
+class Function(NamedTuple):
+    name: str
+    name_at: int
+    parameters: tuple[int, int]
+    """Between the parentheses."""
+    body: tuple[int, int]
+    specifiers: str
+    """What stands before the name."""
+    scopes: tuple[Scope, ...]
+    templates: frozenset[str]
+    """The names in the headers, its own and its classes', that have template parameters."""
+
+    @property
+    def is_kernel(self) -> bool:
+        return bool(_KERNEL.search(self.specifiers))
+
+    @property
+    def owner(self) -> str | None:
+        """Its class, or whatever qualifies its name."""
+        if self.scopes and self.scopes[-1].is_class:
+            return self.scopes[-1].name
+        head = self.specifiers.rstrip()
+        name = _name_before(head, 0, len(head) - 2) if head.endswith("::") else None
+        return name[0] if name else None
+
+    @property
+    def scope_names(self) -> list[str]:
+        return [*"::".join(scope.name for scope in self.scopes).split("::"), self.owner or ""]
+
+    @property
+    def is_local(self) -> bool:
+        is_hidden = any(not scope.name for scope in self.scopes)
+        return is_hidden or "static" in self.specifiers.split()
+
+
+class Functions:
+    def __init__(self, translation: Translation) -> None:
+        self.all = _scan(translation)
+        self._starts = [function.body[0] for function in self.all]
+
+    def around(self, offset: int) -> Function | None:
+        position = bisect_right(self._starts, offset) - 1
+        found = self.all[position] if position >= 0 else None
+        return found if found and offset < found.body[1] else None
+
+
+def _scan(translation: Translation) -> list[Function]:
+    text, found = translation.masked_text, []
+    scopes: list[Scope | None] = []
+    """None is `extern "C"`, or any other block that has no name to give."""
+    groups: list[tuple[int, int]] = []
+    start = position = 0
+    while boundary := _BOUNDARY.search(text, position):
+        at, position = boundary.span()
+        if boundary[0] == "(":
+            groups.append((at, translation.closer(at)))
+            position = groups[-1][1]
+            continue
+        if boundary[0] == "}" and scopes:
+            scopes.pop()
+        elif boundary[0] == "{":
+            named = tuple(filter(None, scopes))
+            translation.spend(len(scopes) + sum(len(scope.templates) for scope in named))
+            if function := _function(text, start, groups, (at, translation.closer(at)), named):
+                found.append(function)
+                position = function.body[1] + 1
+            else:
+                scopes.append(_scope(text[start:at]))
+        start, groups = position, []
+    return found
+
+
+def _function(
+    text: str,
+    start: int,
+    groups: list[tuple[int, int]],
+    body: tuple[int, int],
+    scopes: tuple[Scope, ...],
+) -> Function | None:
+    """The last parentheses are the parameters: an unknown macro may have some before them."""
+    found = None
+    for opener, closer in groups:
+        name = _name_before(text, start, opener)
+        if name and not _NOT_A_NAME.fullmatch(name[0]):
+            found = name, opener, closer
+            if _INITIALIZERS.match(text, closer + 1):
+                break
+    if not found:
+        return None
+    (word, name_at), opener, closer = found
+    if not _TAIL.match(text, closer + 1, body[0]) or _SCOPE.search(text, closer, body[0]):
+        return None
+    specifiers = " ".join(text[start:name_at].split())[-_HEADER_REACH:]
+    templates = _templates(text[start:name_at]).union(*(scope.templates for scope in scopes))
+    return Function(word, name_at, (opener + 1, closer), body, specifiers, scopes, templates)
+
+
+def _templates(header: str) -> frozenset[str]:
+    return frozenset(NAME.findall(header) if _TEMPLATE.search(header) else ())
+
+
+def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
+    backwards = text[max(start, opener - _NAME_REACH) : opener][::-1]
+    skipped = 0
+    if backwards.lstrip().startswith(">"):  # The arguments of a specialization.
+        depth = 0
+        for position, character in enumerate(backwards, start=1):
+            depth += (character == ">") - (character == "<")
+            if character == "<" and not depth:
+                skipped = position
+                break
+    if name := _REVERSED_NAME.match(backwards, skipped):
+        return name[1][::-1], opener - name.end()
+    return ("operator", opener) if "operator"[::-1] in backwards[:16] else None
+
+
+def _scope(header: str) -> Scope | None:
+    # A template's own parameters may say `class` too.
+    *_, found = (None, *_SCOPE.finditer(header[-1000:]))
+    return Scope(found[2], found[1] != "namespace", _templates(header)) if found else None

@@ -1,0 +1,111 @@
+"""The hardware pack with the user's additions, and what it says about one target."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import asdict, replace
+
+from lockstep.core.config.hardware import Arch, Compiler, Instruction
+from lockstep.core.config.load import PACKS, load_named
+from lockstep.core.config.model import Config, Rules
+from lockstep.core.errors import LockstepError, did_you_mean
+from lockstep.core.globs import name_matches
+
+Table = TypeVar("Table", Arch, Compiler, Instruction)
+
+_NUMBERED = re.compile(r"(\D+)(\d{1,9})[a-z]?")
+
+
+class Platform(NamedTuple):
+    """An architecture under a compiler."""
+
+    arch_name: str
+    compiler_name: str
+    arch: Arch
+    compiler: Compiler
+    instructions: dict[str, Instruction]
+
+    @property
+    def label(self) -> str:
+        return f"{self.arch_name} with {self.compiler_name}"
+
+    def lacks(self, mnemonic: str) -> str | None:
+        """The `[instruction.*]` table that rules `mnemonic` out here, if any."""
+        for name, instruction in self.instructions.items():
+            archs = instruction.on.get(self.compiler_name)
+            if archs is None or any(_is_among(self.arch_name, arch) for arch in archs):
+                continue
+            if any(_matches(mnemonic, pattern) for pattern in instruction.match or ()):
+                return name
+        return None
+
+
+def platform_of(config: Config, target_name: str) -> Platform:
+    rules, pack = config.rules, _pack()
+    target, where = rules.target[target_name], config.where(f"target.{target_name}")
+    archs, compilers = _merged(pack.arch, rules.arch), _merged(pack.compiler, rules.compiler)
+    if target.arch not in archs:
+        hint = did_you_mean(target.arch, archs) or "; they look like `sm_90a` or `gfx942`."
+        raise LockstepError(
+            f"{where}.arch: unknown architecture `{target.arch}`{hint}"
+            f" A new one needs a table [arch.{target.arch or 'NAME'}]"
+        )
+    arch = archs[target.arch]
+    fitting = [name for name, c in compilers.items() if name_matches(target.arch, c.archs or ["*"])]
+    name = target.compiler or arch.compiler or next(iter(fitting), "")
+    name = next((own for own, c in compilers.items() if name in (c.aliases or ())), name)
+    if name not in fitting:
+        choices = f"; {target.arch} is built by {' or '.join(fitting) or 'none that is known'}"
+        if name in compilers:
+            raise LockstepError(f"{where}.compiler: `{name}` does not fit{choices}")
+        hint = did_you_mean(name, compilers) or choices
+        raise LockstepError(f"{where}.compiler: unknown compiler `{name}`{hint}")
+    instructions = _merged(pack.instruction, rules.instruction)
+    for own in rules.instruction:
+        _validate(instructions[own], config.where(f"instruction.{own}"), compilers)
+    return Platform(target.arch, name, arch, compilers[name], instructions)
+
+
+@cache
+def _pack() -> Rules:
+    return load_named(str(PACKS / "hardware.toml")).rules
+
+
+def _merged(pack: Mapping[str, Table], own: Mapping[str, Table]) -> dict[str, Table]:
+    merged = dict(pack)
+    for name, table in own.items():
+        earlier = merged.get(name, table)
+        given = {
+            key: getattr(earlier, key) | value if isinstance(value, dict) else value
+            for key, value in asdict(table).items()
+            if value is not None
+        }
+        merged[name] = replace(earlier, **given)
+    return merged
+
+
+def _validate(instruction: Instruction, where: str, compilers: Iterable[str]) -> None:
+    if instruction.match is None:
+        raise LockstepError(f"{where}: the hardware pack has no such table, so it needs `match`")
+    for name in instruction.on:
+        if name not in compilers:
+            hint = did_you_mean(name, compilers)
+            raise LockstepError(f"{where}.on: unknown compiler `{name}`{hint}")
+
+
+def _is_among(arch: str, pattern: str) -> bool:
+    if not pattern.endswith("+"):
+        return fnmatchcase(arch, pattern)
+    own, first = _NUMBERED.fullmatch(arch), _NUMBERED.fullmatch(pattern[:-1])
+    return bool(own and first and own[1] == first[1] and int(own[2]) >= int(first[2]))
+
+
+def _matches(mnemonic: str, pattern: str) -> bool:
+    opcode, *qualifiers = mnemonic.split(".")
+    wanted_opcode, *wanted = pattern.split(".")
+    return fnmatchcase(opcode, wanted_opcode) and all(
+        any(fnmatchcase(qualifier, one) for qualifier in qualifiers) for one in wanted
+    )

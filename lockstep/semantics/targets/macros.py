@@ -1,0 +1,65 @@
+"""The macros that a target starts with."""
+
+import re
+from collections.abc import Iterable
+
+from lockstep.core.facts import Facts
+from lockstep.core.globs import name_matches
+from lockstep.semantics.targets.hardware import platform_of
+
+UNKNOWN_VALUE = "__value_is_not_known__"
+"""The body of a macro that is declared as `NAME=?`."""
+
+_RESERVED = re.compile(r"_[_A-Z]")
+
+
+class Predefined:
+    """What is known of macros before the first line of a source."""
+
+    def __init__(self, facts: Facts, target_name: str, flags: Iterable[str] = ()) -> None:
+        """`flags` are further `-DNAME=VALUE` and `-UNAME`."""
+        target, platform = facts.rules.target[target_name], platform_of(facts.config, target_name)
+        compiler = platform.compiler
+        self._unknown = (*(compiler.unknown or ()), *target.unknown)
+        self._declared_undefined = list(target.undefined)
+        elsewhere = (d for other in facts.rules.target.values() for d in other.defines)
+        self._undefined = (*(compiler.undefined or ()), *_parse(elsewhere))
+        built_in = _parse((*(platform.arch.defines or ()), *(compiler.defines or ())))
+        withdrawn = (*self._unknown, *target.undefined)
+        self.values = {n: v for n, v in built_in.items() if not name_matches(n, withdrawn)}
+        """By name. A function-like macro's name has its parameters."""
+        self.values |= _parse(target.defines)
+        for flag in flags:
+            if flag.startswith("-D"):
+                self.values |= _parse([flag])
+            elif flag.startswith("-U"):
+                self.values.pop(flag[2:], None)
+                self._declared_undefined.append(flag[2:])
+
+    def is_defined(self, name: str, *, after_unread_header: bool = False) -> bool | None:
+        """None is unknown: the name is the toolchain's, or a header out of sight may define it."""
+        if name in self.values:
+            return True
+        if name_matches(name, self._declared_undefined):
+            return False
+        if self.is_declared_unknown(name):
+            return None
+        if name_matches(name, self._undefined):
+            return False
+        return None if after_unread_header or _RESERVED.match(name) else False
+
+    def is_declared_unknown(self, name: str) -> bool:
+        return name_matches(name, self._unknown)
+
+
+def predefined(facts: Facts, target_name: str) -> dict[str, str]:
+    """The hardware's and the target's macros. For any other name, ask `Predefined.is_defined`."""
+    return Predefined(facts, target_name).values
+
+
+def _parse(defines: Iterable[str]) -> dict[str, str]:
+    parts = (define.removeprefix("-D").partition("=") for define in defines)
+    return {
+        name.strip(): UNKNOWN_VALUE if value == "?" else value if equals else "1"
+        for name, equals, value in parts
+    }

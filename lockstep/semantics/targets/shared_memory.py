@@ -1,0 +1,82 @@
+"""The static shared memory that a kernel surely has."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lockstep.semantics.targets.constants import Bindings, Constants
+from lockstep.semantics.targets.directives import NAME
+from lockstep.semantics.targets.functions import Function, Functions
+from lockstep.semantics.targets.reach import Reach
+from lockstep.semantics.targets.translation import Translation
+
+Variable = tuple[str, int]
+"""Its name, and the least bytes that it takes."""
+
+_SHARED = re.compile(r"__shared__\b([^;{}]{0,2000}+);")
+_HEAD_REACH = 80
+
+
+class SharedMemory:
+    def __init__(
+        self, translation: Translation, functions: Functions, constants: Constants, reach: Reach
+    ) -> None:
+        self._translation, self._text = translation, translation.masked_text
+        self._functions, self._constants, self._reach = functions, constants, reach
+        self._declared: dict[int | None, list[tuple[str, int, int]]] = defaultdict(list)
+        """By function: the text of each declaration, and its start and end."""
+        for found in _SHARED.finditer(self._text):
+            self._note(found)
+        kernels = {function.name_at for function in functions.all if function.is_kernel}
+        self._only_in_kernels = self._declared.keys() <= kernels
+
+    def of(self, kernel: Function) -> list[Variable]:
+        """For a template, of the largest instantiation that this source spells out."""
+        if not self._declared:
+            return []
+        after = (kernel.body[1], len(self._text))
+        instances = self._reach.instances(kernel, after, {})
+        return max((self._under(kernel, given) for given in instances), key=_total)
+
+    def _note(self, found: re.Match[str]) -> None:
+        at, function = found.start(), self._functions.around(found.start())
+        before = self._text[max(0, at - _HEAD_REACH) : at]
+        declaration = f"{before[max(map(before.rfind, ';{}')) + 1 :]} {found[1]}"
+        if "extern" in declaration.split() or self._translation.doubt(at, found.end()):
+            return
+        if not function or not self._reach.within(function, at).level:
+            owner = function.name_at if function else None
+            self._declared[owner].append((declaration, at, found.end()))
+
+    def _under(self, kernel: Function, given: Bindings) -> list[Variable]:
+        users = [kernel] if self._only_in_kernels else self._reach.surely_called(kernel)
+        found = list(self._own(kernel, given))
+        for callee in (user for user in users[1:] if user.name_at in self._declared):
+            instances = self._reach.instances(callee, kernel.body, given)
+            found += max((list(self._own(callee, own)) for own in instances), key=_total)
+        local = dict(found)
+        for declaration, at, _ in self._declared.get(None, ()):
+            for name, size in self._constants.variables(declaration, at):
+                if name not in local and any(self._mentions(name, *user.body) for user in users):
+                    found.append((name, size))
+        return found
+
+    def _own(self, function: Function, given: Bindings) -> Iterator[Variable]:
+        constants = self._constants.under(given)
+        for declaration, at, end in self._declared.get(function.name_at, ()):
+            for name, size in constants.variables(declaration, at):
+                # The compiler drops a variable that nothing uses.
+                if self._mentions(name, end - 1, function.body[1]):
+                    yield name, size
+
+    def _mentions(self, name: str, start: int, end: int) -> bool:
+        self._translation.spend((end - start) // 1000 + 1)
+        while (start := self._text.find(name, start + 1, end)) >= 0:
+            word = NAME.match(self._text, start)
+            if word and word[0] == name:
+                return True
+        return False
+
+
+def _total(variables: list[Variable]) -> int:
+    return sum(size for _, size in variables)

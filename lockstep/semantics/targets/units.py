@@ -1,0 +1,169 @@
+"""Each source as each target compiles it. Builds that read the same content share the work."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from lockstep.core.errors import UnreadableError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Site
+from lockstep.semantics.targets.builds import Build, builds_of
+from lockstep.semantics.targets.contents import Contents, contents_of
+from lockstep.semantics.targets.copies import copies_of
+from lockstep.semantics.targets.directives import CodeChunk, Piece
+from lockstep.semantics.targets.expansion import Macro, TooLargeError
+from lockstep.semantics.targets.hardware import platform_of
+from lockstep.semantics.targets.includes import Search
+from lockstep.semantics.targets.macros import Predefined
+from lockstep.semantics.targets.preprocessor import Inclusion, Place, Preprocessor
+from lockstep.semantics.targets.translation import Translation
+from lockstep.source.lexer import is_source, language_of
+
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
+
+
+class Compilation(NamedTuple):
+    path: str
+    target: str
+    flags: tuple[str, ...]
+
+
+class Unit(Struct, frozen=True, array_like=True):
+    """A source with the headers that it reaches."""
+
+    files: tuple[str, ...]
+    """The source comes first. Each has the path that the target reaches it by."""
+    inclusions: tuple[Inclusion, ...] = ()
+    errors: tuple[tuple[Place, str], ...] = ()
+    contents: Contents = Contents()
+    problem: str | None = None
+    is_whole: bool = False
+    """It was read with all its headers, so a kernel that it seems to lack is not there."""
+
+    def site(self, place: Place, symbol: str | None, label: str, anchor: str) -> Site:
+        return Site(self.files[place.file], place.line, symbol, label, anchor=anchor)
+
+
+class _Shared(NamedTuple):
+    """Among the compilations of one real file."""
+
+    is_lacked: Callable[[str], bool]
+    pieces: dict[str, list[Piece]]
+    contents: dict[Hashable, Contents]
+
+
+def compilation(build: Build, path: str) -> Compilation:
+    return Compilation(path, build.target, build.settings.flags)
+
+
+def compilations(builds: Iterable[Build]) -> list[Compilation]:
+    return list(dict.fromkeys(compilation(b, source.path) for b in builds for source in b.sources))
+
+
+def built_units(facts: Facts) -> dict[Compilation, Unit]:
+    """Everything that is compiled."""
+    every = all_units(facts)
+    return {job: every[job] for job in compilations(builds_of(facts))}
+
+
+def built_files(facts: Facts) -> dict[str, None]:
+    """Every source and header, by the path that a target reaches it by, in the targets' order."""
+    return dict.fromkeys(path for unit in built_units(facts).values() for path in unit.files)
+
+
+def watched_files(facts: Facts) -> dict[str, None]:
+    """As `built_files`, with the manifests and the unused sources in the same folders."""
+    files, builds = built_files(facts), builds_of(facts)
+    for target, folder in dict.fromkeys((b.target, f) for b in builds for f in b.folders):
+        manifest = facts.rules.target[target].manifest
+        for path in facts.glob(posixpath.join(folder, "*")):
+            is_manifest = manifest and posixpath.basename(path) == manifest.file
+            if is_manifest or (is_source(path) and language_of(path) == "c"):
+                files[path] = None
+    return files
+
+
+def all_units(facts: Facts) -> dict[Compilation, Unit]:
+    """As `built_units`, and each original under the macros of the build that replaces it."""
+    batches = facts.cached(_batches)
+    answers = facts.cached_each(_compile, batches)
+    return {
+        job: unit
+        for batch, units in zip(batches, answers, strict=True)
+        for job, unit in zip(batch, units, strict=True)
+    }
+
+
+def unit_of(facts: Facts, job: Compilation) -> Unit:
+    return facts.cached(_compile, (job,))[0]
+
+
+def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
+    """One for each real file: an edit to it then costs one answer."""
+    originals = (compilation(c.build, c.original) for c in copies_of(facts))
+    by_real = defaultdict(list)
+    for job in dict.fromkeys((*compilations(builds_of(facts)), *originals)):
+        by_real[facts.route(job.path).real].append(job)
+    return tuple(map(tuple, by_real.values()))
+
+
+def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[Unit, ...]:
+    platforms = [platform_of(facts.config, name) for name in {job.target for job in batch}]
+    shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {}, {})
+    return tuple(_unit(facts, job, shared) for job in batch)
+
+
+def _unit(facts: Facts, job: Compilation, shared: _Shared) -> Unit:
+    if not facts.exists(job.path):
+        return Unit((job.path,))
+    predefined = Predefined(facts, job.target, job.flags)
+    reader = Preprocessor(facts, predefined, _search(facts, job), shared.pieces)
+    try:
+        reader.read(job.path)
+        is_header = job.path.endswith(_HEADERS)
+        if (key := (is_header, _what_matters(reader))) not in shared.contents:
+            translation = Translation(reader.steps, reader.initial)
+            shared.contents[key] = contents_of(translation, shared.is_lacked, is_header=is_header)
+    except UnreadableError as error:
+        return Unit((job.path, *reader.files[1:]), problem=str(error))
+    except TooLargeError as error:
+        return Unit(tuple(reader.files), problem=f"{job.path} {error}, which is over the limit")
+    is_whole = all(
+        i.found is not None and facts.exists(reader.files[i.found]) for i in reader.inclusions
+    )
+    inclusions, errors = (
+        tuple(dict.fromkeys(reader.inclusions)),
+        tuple(dict.fromkeys(reader.errors)),
+    )
+    return Unit(tuple(reader.files), inclusions, errors, shared.contents[key], is_whole=is_whole)
+
+
+def _search(facts: Facts, job: Compilation) -> Search:
+    flagged = [flag[2:] for flag in job.flags if flag.startswith("-I")]
+    target, compiler = (
+        facts.rules.target[job.target],
+        platform_of(facts.config, job.target).compiler,
+    )
+    folders = (*(target.include_dirs or ()), *flagged)
+    return Search(
+        folders,
+        compiler.headers or (),
+        target.external_headers,
+        target.include_dirs is None and not flagged,
+    )
+
+
+def _what_matters(reader: Preprocessor) -> Hashable:
+    """The live text, and those of the predefined macros that it may use."""
+    written = {step.what for step in reader.steps}
+    texts = [
+        w.code if isinstance(w, CodeChunk) else w.text for w in written if not isinstance(w, str)
+    ]
+    texts += (macro.text for macro in reader.initial.values())
+    text = "\n".join(texts)
+    used: list[Macro] = [macro for name, macro in reader.initial.items() if name in text]
+    return tuple(reader.steps), tuple(used)

@@ -1,0 +1,1 @@
+"""Copies of code: finding, aligning, judging and porting them."""

@@ -1,0 +1,171 @@
+"""Match two sequences: equal items first, then similar items inside the gaps."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+Pairs = list[tuple[int, int]]
+
+_MAX_EXACT_CELLS = 25_000_000
+_MAX_SCORED_CELLS = 40_000
+_BAND = 40
+_MAX_SLIDE = 50
+
+
+def equal_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> Pairs:
+    """A longest common subsequence, in which matches cling to their neighbours."""
+    a, b = _numbered(first, second)
+    head = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
+    if head is None:
+        return [(i, i) for i in range(min(len(a), len(b)))]
+    if len(a) * len(b) <= _MAX_EXACT_CELLS:
+        return _gather(_common(a, b), a, b)
+    anchors = _unique_anchors(a, b)
+    pairs = list(anchors)
+    for in_a, in_b in gaps(anchors, len(a), len(b)):
+        inner = _common(a[in_a.start : in_a.stop], b[in_b.start : in_b.stop])
+        pairs += ((in_a.start + i, in_b.start + j) for i, j in inner)
+    return sorted(pairs)
+
+
+def gaps(pairs: Pairs, first_length: int, second_length: int) -> Iterator[tuple[range, range]]:
+    """The ranges between pairs, where either side has something."""
+    i = j = 0
+    for next_i, next_j in (*pairs, (first_length, second_length)):
+        if i < next_i or j < next_j:
+            yield range(i, next_i), range(j, next_j)
+        i, j = next_i + 1, next_j + 1
+
+
+def slide_outwards(
+    pairs: Pairs,
+    items: tuple[Sequence[Hashable], Sequence[Hashable]],
+    depths: tuple[Sequence[int], Sequence[int]],
+) -> Pairs:
+    """A block that one side inserts among similar blocks fits in several places: keep it whole."""
+    slid = [list(pair) for pair in pairs]
+    bounded = [[-1, -1], *slid, [len(items[0]), len(items[1])]]
+    for at in range(1, len(bounded)):
+        sizes = [bounded[at][side] - bounded[at - 1][side] - 1 for side in (0, 1)]
+        if bool(sizes[0]) != bool(sizes[1]):
+            side = int(sizes[1] > 0)
+            _slide(bounded, at, side, items[side], [*depths[side], 0])
+    return [(i, j) for i, j in slid]
+
+
+def _slide(
+    pairs: list[list[int]], at: int, side: int, items: Sequence[Hashable], depths: list[int]
+) -> None:
+    """Move the gap before `pairs[at]` to where its two ends are least deep."""
+    start, stop = pairs[at - 1][side] + 1, pairs[at][side]
+    shifts = [0]
+    for step, first in ((-1, at - 1), (1, at)):
+        for distance in range(min(stop - start, _MAX_SLIDE)):
+            position = first + step * distance
+            if not 0 < position < len(pairs) - 1:
+                break
+            pair = pairs[position]
+            adjacent = [number + step * distance for number in pairs[first]] == pair
+            if not adjacent or items[pair[side]] != items[pair[side] - step * (stop - start)]:
+                break
+            shifts.append(step * (distance + 1))
+    best = min(shifts, key=lambda shift: depths[start + shift] + depths[stop + shift])
+    for position in range(min(at, at + best), max(at, at + best)):
+        pairs[position][side] += (stop - start) * (1 if best < 0 else -1)
+
+
+def similarity(first: Sequence[str], second: Sequence[str]) -> float:
+    """From 0 to 1: the share of tokens in a longest common subsequence."""
+    a, b = _numbered(first, second)
+    if len(a) * len(b) > _MAX_EXACT_CELLS:
+        return 2 * (Counter(a) & Counter(b)).total() / (len(a) + len(b))
+    return Indel.normalized_similarity(a, b)
+
+
+def best_pairs(in_a: range, in_b: range, score: Callable[[int, int], float]) -> Pairs:
+    """The order-keeping pairs with the highest total score. A score of 0 never pairs."""
+    wide = len(in_a) * len(in_b) > _MAX_SCORED_CELLS
+    # A frontier of the best chains so far, by their last column: totals rise with the column.
+    columns: list[int] = []
+    chains: list[_Chain] = []
+    for row, i in enumerate(in_a):
+        middle = row * len(in_b) // len(in_a)
+        extended = []
+        for j in in_b[max(0, middle - _BAND) : middle + _BAND] if wide else in_b:
+            if gain := score(i, j):
+                before = bisect_left(columns, j)
+                earlier = chains[before - 1] if before else None
+                extended.append(_Chain(gain + (earlier.total if earlier else 0), i, j, earlier))
+        for chain in extended:
+            start = end = bisect_left(columns, chain.j)
+            rival = start if start < len(columns) and columns[start] == chain.j else start - 1
+            if rival >= 0 and chains[rival].total >= chain.total:
+                continue
+            while end < len(chains) and chains[end].total <= chain.total:
+                end += 1
+            columns[start:end], chains[start:end] = [chain.j], [chain]
+    return _unwind(chains)
+
+
+class _Chain:
+    __slots__ = ("earlier", "i", "j", "total")
+
+    def __init__(self, total: float, i: int, j: int, earlier: "_Chain | None") -> None:
+        self.total, self.i, self.j, self.earlier = total, i, j, earlier
+
+
+def _numbered(first: Sequence[Hashable], second: Sequence[Hashable]) -> tuple[list[int], list[int]]:
+    numbers: dict[Hashable, int] = {}
+    a = [numbers.setdefault(item, len(numbers)) for item in first]
+    return a, [numbers.setdefault(item, len(numbers)) for item in second]
+
+
+def _common(a: list[int], b: list[int]) -> Pairs:
+    if len(a) * len(b) > _MAX_EXACT_CELLS:
+        opcodes = Levenshtein.opcodes(a, b, score_hint=64)
+    else:
+        opcodes = Indel.opcodes(a, b)
+    blocks = opcodes.as_matching_blocks()
+    return [(block.a + k, block.b + k) for block in blocks for k in range(block.size)]
+
+
+def _gather(pairs: Pairs, a: list[int], b: list[int]) -> Pairs:
+    """Slide each run of matches up to a longer neighbouring run, where it fits there as well."""
+    runs: list[list[int]] = []
+    for i, j in pairs:
+        if runs and (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]) == (i, j):
+            runs[-1][2] += 1
+        else:
+            runs.append([i, j, 1])
+    bounded = [[0, 0, 0], *runs, [len(a), len(b), 0]]
+    for position in range(1, len(bounded) - 1):
+        before, run, after = bounded[position - 1 : position + 2]
+        size, items = run[2], a[run[0] : run[0] + run[2]]
+        spots = [(before[0] + before[2], before[1] + before[2]), (after[0] - size, after[1] - size)]
+        if (run[0], run[1]) not in spots:
+            fitting = [(i, j) for i, j in spots if a[i : i + size] == items == b[j : j + size]]
+            run[:2] = fitting[0] if fitting else run[:2]
+    return [(i + k, j + k) for i, j, size in runs for k in range(size)]
+
+
+def _unique_anchors(a: list[int], b: list[int]) -> Pairs:
+    """The longest rising run of items that occur once on each side."""
+    in_a, in_b = Counter(a), Counter(b)
+    where = {item: j for j, item in enumerate(b) if in_b[item] == 1 == in_a[item]}
+    columns: list[int] = []
+    chains: list[_Chain] = []
+    for i, j in ((i, where[item]) for i, item in enumerate(a) if item in where):
+        length = bisect_left(columns, j)
+        chain = _Chain(length, i, j, chains[length - 1] if length else None)
+        columns[length : length + 1], chains[length : length + 1] = [j], [chain]
+    return _unwind(chains)
+
+
+def _unwind(chains: list[_Chain]) -> Pairs:
+    pairs, link = [], chains[-1] if chains else None
+    while link:
+        pairs.append((link.i, link.j))
+        link = link.earlier
+    return pairs[::-1]

@@ -1,0 +1,51 @@
+"""Names for discovered sets and their targets, and how a rules file spells them."""
+
+import itertools
+import json
+import posixpath
+import re
+from collections.abc import Container, Mapping, Sequence
+
+from lockstep.siblings.discover.name_relations import Targets
+from lockstep.siblings.discover.vocabulary import ROLES
+from lockstep.source.families import naming
+
+_MAX_QUALIFIERS = 2
+
+
+def set_name(locations: Sequence[str], taken: Container[str]) -> str:
+    """The words that the members' own names share, and if need be those of their folders."""
+    shared = set.intersection(*(set(naming.words_of(location)) for location in locations))
+    path, _, function = locations[0].partition("::")
+    folder, last = posixpath.split(path)
+    own, outer = (
+        [word for word in naming.words_of(part) if word in shared and word.isascii()]
+        for part in ((f"::{function}", path) if function else (last, f"::{folder}"))
+    )
+    outer = [word for word in dict.fromkeys(outer) if word not in own and word not in ROLES]
+    least = 0 if set(own) - ROLES else 2
+    names = [
+        "_".join(dict.fromkeys(outer[max(len(outer) - more, 0) :] + own)) or "siblings"
+        for more in range(least, least + _MAX_QUALIFIERS + 1)
+    ]
+    numbered = (f"{names[0]}_{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain(names, numbered) if name not in taken)
+
+
+def target_names(locations: Sequence[str], targets: Targets) -> list[str]:
+    own = naming.own_words(locations)
+    names = ["-".join(w for w in words if targets.among(frozenset([w]))) for words in own]
+    if len(set(names)) < len(names):
+        return naming.target_names(locations)
+    return [name or "base" for name in names]
+
+
+def toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
+
+
+def toml_value(value: str | Sequence[str] | Mapping[str, str]) -> str:
+    """On one line. For printable text, a string of JSON is one of TOML too."""
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{toml_key(k)} = {toml_value(v)}" for k, v in value.items()) + " }"
+    return json.dumps(value, ensure_ascii=False)

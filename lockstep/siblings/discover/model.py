@@ -1,0 +1,36 @@
+"""What discovery finds."""
+
+from msgspec import Struct
+
+from lockstep.siblings.discover.name_relations import Kind
+
+
+class Siblings(Struct, frozen=True):
+    name: str
+    members: dict[str, str]
+    """`path` or `path::function`, by target."""
+    kind: Kind
+    similarity: float
+    """That of the least similar two members."""
+    weight: int
+    """About how much code they share. It ranks sets, and has no unit."""
+
+    @property
+    def locations(self) -> list[str]:
+        return list(self.members.values())
+
+    @property
+    def are_functions(self) -> bool:
+        return "::" in self.locations[0]
+
+
+class Discovery(Struct, frozen=True):
+    sets: tuple[Siblings, ...]
+    compared: int
+    """How many files."""
+    learnt: tuple[str, ...]
+    """The tree's own names for targets."""
+    links: dict[str, str]
+    """The file that each symlinked source leads to. A link cannot drift, so it is no member."""
+    left_out: dict[str, tuple[str, ...]]
+    """Paths, by reason."""

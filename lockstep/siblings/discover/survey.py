@@ -1,0 +1,116 @@
+"""Discovery from end to end."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lockstep.core.facts import Facts
+from lockstep.siblings.discover import functions, learning, pairs
+from lockstep.siblings.discover.grouping import Grouper
+from lockstep.siblings.discover.labels import set_name, target_names
+from lockstep.siblings.discover.model import Discovery, Siblings
+from lockstep.siblings.discover.name_relations import (
+    NEEDED,
+    Kind,
+    Targets,
+    file_name,
+    is_convincing,
+)
+from lockstep.siblings.discover.profiles import Profile, profiles
+from lockstep.siblings.discover.scope import Scope
+from lockstep.siblings.discover.sketch import similarity
+from lockstep.siblings.discover.sources import source_paths
+from lockstep.siblings.discover.vocabulary import is_known_target
+from lockstep.source.families.naming import words_of
+from lockstep.source.lexer import language_of
+
+_PILE, _STAMPED = 8, 0.95
+
+
+class _Found(NamedTuple):
+    locations: list[str]
+    kind: Kind
+    similarity: float
+    length: int
+
+
+def survey(facts: Facts) -> Discovery:
+    scope = Scope(facts)
+    reasons = {path: scope.why_not(path) for path in source_paths(facts)}
+    routes = {path: facts.route(path) for path, reason in reasons.items() if not reason}
+    links = {path: r.real for path, r in routes.items() if r.links and not r.problem}
+    read = profiles(facts, [path for path in routes if path not in links])
+    for path, profile in read.items():
+        overruled = profile.unfit == "generated" and scope.is_handwritten(path)
+        reasons[path] = None if overruled else profile.unfit
+    for path in stamped_out({path: read[path] for path in read if not reasons[path]}):
+        reasons[path] = None if scope.is_handwritten(path) else "generated"
+    fit = {path: profile for path, profile in read.items() if not reasons[path]}
+    found, targets = _sibling_files(fit, links)
+    sets = _named([*found, *_sibling_functions(facts, fit)], targets)
+    left_out: dict[str, tuple[str, ...]] = {
+        reason: tuple(path for path in reasons if reasons[path] == reason)
+        for reason in sorted(set(filter(None, reasons.values())))
+    }
+    return Discovery(sets, len(fit), tuple(sorted(targets.learnt)), links, left_out)
+
+
+def stamped_out(fit: dict[str, Profile]) -> list[str]:
+    """Piles of files that differ in little but numbers come from a script, header or not."""
+    piles = defaultdict(list)
+    for path in fit:
+        folder, name = posixpath.split(path)
+        words = (w if is_known_target(w) else re.sub(r"\d+", "", w) for w in words_of(name))
+        piles[folder, *words].append(path)
+    copies = (
+        [path for path in pile if similarity(fit[path].sketch, fit[pile[0]].sketch) >= _STAMPED]
+        for pile in piles.values()
+        if len(pile) >= _PILE
+    )
+    return [path for pile in copies if len(pile) >= _PILE for path in pile]
+
+
+def _sibling_files(fit: dict[str, Profile], links: dict[str, str]) -> tuple[list[_Found], Targets]:
+    paths = list(fit)
+    names, languages = list(map(file_name, paths)), list(map(language_of, paths))
+    sketches = [profile.sketch for profile in fit.values()]
+
+    def alike(first: int, second: int) -> float:
+        same_language = languages[first] == languages[second]
+        return similarity(sketches[first], sketches[second]) if same_language else 0
+
+    candidates = pairs.by_content(sketches) | pairs.by_name(names, Targets())
+    scores = {pair: alike(*pair) for pair in candidates}
+    close = (pair for pair, score in scores.items() if score >= learning.MIN_SIMILARITY)
+    targets = learning.learn_targets(names, ((names[a], names[b]) for a, b in close))
+    if targets.learnt:
+        scores |= {pair: alike(*pair) for pair in pairs.by_name(names, targets) - candidates}
+    similar = [pair for pair, score in scores.items() if score >= NEEDED["target"]]
+    groups = Grouper(names, alike, targets, NEEDED).groups(similar, pairs.forks(paths, links))
+    return [
+        _Found([paths[member] for member in members], kind, score, length)
+        for members, kind, score in groups
+        if is_convincing(kind, score, length := min(sketches[member].length for member in members))
+    ], targets
+
+
+def _sibling_functions(facts: Facts, fit: dict[str, Profile]) -> Iterator[_Found]:
+    holders = {path: profile.functions for path, profile in fit.items() if profile.functions}
+    unsure = [path for path in holders if not functions.is_certain(path)]
+    defined = dict(zip(unsure, facts.cached_each(functions.defined_once, unsure), strict=True))
+    for path, sets in holders.items():
+        for names, kind, score, length in sets:
+            locations = [f"{path}::{name}" for name in names if name in defined.get(path, names)]
+            if len(locations) > 1:
+                yield _Found(locations, kind, score, length)
+
+
+def _named(found: list[_Found], targets: Targets) -> tuple[Siblings, ...]:
+    sets: dict[str, Siblings] = {}
+    for locations, kind, score, length in sorted(found):
+        name = set_name(locations, sets)
+        members = dict(zip(target_names(locations, targets), locations, strict=True))
+        sets[name] = Siblings(name, members, kind, round(score, 2), round(score * length))
+    return tuple(sets.values())

@@ -1,0 +1,186 @@
+"""Decide where one feature stands in each member of a set."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from lockstep.core.config.features import Feature
+from lockstep.core.config.section import as_tuple
+from lockstep.core.facts import Facts
+from lockstep.siblings.align.alignment import Alignment
+from lockstep.siblings.features import sites
+from lockstep.siblings.features.comparison import Comparison, is_established
+from lockstep.siblings.features.missing import MissingHunk
+from lockstep.siblings.features.required import Requirement
+from lockstep.siblings.features.symbols import symbols_of
+from lockstep.siblings.features.usage import Usage, Use
+from lockstep.siblings.features.verdict import Code, Verdict, unmarked
+from lockstep.source.families.sets import SiblingSet
+from lockstep.source.families.units import Unit, read_unit
+
+
+class Judged(NamedTuple):
+    verdict: Verdict
+    unit: Unit
+    gaps: list[MissingHunk]
+
+
+class _Kernel(NamedTuple):
+    """One member, read for one feature."""
+
+    unit: Unit
+    usage: Usage
+    requirement: Requirement | None
+
+    @property
+    def misses_arguments(self) -> bool:
+        return bool(self.requirement and self.requirement.missing)
+
+    @property
+    def meets_calls(self) -> bool:
+        return bool(self.requirement and self.requirement.is_met)
+
+    @property
+    def spreads(self) -> bool:
+        return bool(self.requirement and self.requirement.unclear)
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.usage.uses or (self.requirement and self.requirement.sites))
+
+
+class Siblings:
+    """The members of one set. All features share their alignments."""
+
+    def __init__(self, facts: Facts, siblings: SiblingSet, edited: Unit | None = None) -> None:
+        """`edited` stands in for the text that its member has in the tree."""
+        self._features = facts.rules.feature
+        self._group = siblings.name
+        self._differs = symbols_of(siblings.differs)
+        self._units = [
+            edited if edited and edited.member == member else read_unit(facts, member)
+            for member in siblings.members
+        ]
+        self._alignments: dict[tuple[Unit, Unit], Alignment] = {}
+
+    def judge(self, name: str) -> list[Judged]:
+        feature = self._features[name]
+        symbols = symbols_of(feature.symbols)
+        usages = [Usage(unit, symbols, self._differs) for unit in self._units]
+        if any(usage.serves and not usage.declining for usage in usages):
+            usages = [
+                Usage(u.unit, symbols, self._differs, u.declining) if u.declining else u
+                for u in usages
+            ]
+        kernels = [
+            _Kernel(u.unit, u, Requirement(u.unit, feature.calls) if feature.calls else None)
+            for u in usages
+        ]
+        return [self._judge(name, feature, kernel, kernels) for kernel in kernels]
+
+    def _judge(self, name: str, feature: Feature, own: _Kernel, kernels: list[_Kernel]) -> Judged:
+        unit, usage = own.unit, own.usage
+        others = [k for k in kernels if k is not own and not k.usage.refuses]
+        is_due = not feature.only or unit.member.target in as_tuple(feature.only)
+        # Where no port is owed, siblings only serve to tell a partial feature from a whole one.
+        needs_siblings = is_due or (usage.work and not usage.refuses)
+        gaps = self._gaps(own, others if needs_siblings else [])
+        refusals = usage.refusals if usage.refuses else _own_refusals(usage, others, gaps)
+        blank = unmarked(name, feature, unit.member, self._group)
+        shown_by = [k.unit.member.target for k in others if k.usage.serves or k.meets_calls]
+        code = "refused" if refusals else _code(own, gaps, blank.code, bool(shown_by))
+        missing, related = sites.of_gaps(unit, gaps)
+        marked = missing or sites.of_status(unit, usage, own.requirement)
+        is_plain = code != "implemented" or not usage.may_refuse
+        verdict = replace(
+            blank,
+            code=code,
+            applies=any(kernel.is_marked for kernel in kernels),
+            owed=is_due and bool(gaps),
+            sure=bool(refusals) or (any(gap.sure for gap in gaps) if gaps else is_plain),
+            doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
+            sites=sites.of_refusals(unit, refusals) or marked,
+            related=related,
+            sources=_sources(gaps) if is_due else (),
+            why=_why_unknown(own, blank.why) if code == "unknown" else "",
+        )
+        return Judged(verdict, unit, gaps)
+
+    def _gaps(self, own: _Kernel, others: list[_Kernel]) -> list[MissingHunk]:
+        gaps: list[MissingHunk] = []
+        requirement = own.requirement
+        if requirement and requirement.sites:
+            callers = [other for other in others if other.requirement and other.requirement.sites]
+            callers.sort(key=lambda other: not other.meets_calls)
+            leads = [self._alignment(other, own) for other in callers]
+            gaps += requirement.gaps(leads)
+        compared: set[tuple[object, ...]] = set()
+        for other in others:
+            if other.misses_arguments or not other.usage.hunks:
+                continue
+            if own.meets_calls and is_established(own.usage, other.usage):
+                continue
+            compared = compared or {_spelling(own)}
+            if (spelling := _spelling(other)) in compared:
+                continue
+            compared.add(spelling)
+            alignment = self._alignment(other, own)
+            found = Comparison(other.usage, own.usage, alignment, self._differs).gaps()
+            if requirement and requirement.sites:
+                found = [gap for gap in found if not _is_settled_by(requirement, gap)]
+            known = set(map(sites.identity, gaps))
+            gaps += (gap for gap in found if sites.identity(gap) not in known)
+        return gaps
+
+    def _alignment(self, ours: _Kernel, theirs: _Kernel) -> Alignment:
+        pair = ours.unit, theirs.unit
+        if pair not in self._alignments:
+            self._alignments[pair] = Alignment(*pair)
+        return self._alignments[pair]
+
+
+def _sources(gaps: list[MissingHunk]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(gap.hunk.alignment.a.member.target for gap in gaps if gap.hunk))
+
+
+def _spelling(kernel: _Kernel) -> tuple[object, ...]:
+    """Members that spell a feature alike have nothing to teach each other."""
+    return tuple((u.statement.symbol, u.statement.tokens, u.unread) for u in kernel.usage.hunks)
+
+
+def _is_settled_by(requirement: Requirement, gap: MissingHunk) -> bool:
+    """At the calls that it names, the requirement alone decides about their arguments."""
+    is_wanted = all(any(w.matches(name) for w in requirement.wanted) for name in gap.names)
+    is_changed = gap.kind in ("argument", "expression")
+    return is_wanted and is_changed and any(gap.place is s.statement for s in requirement.sites)
+
+
+def _own_refusals(usage: Usage, others: list[_Kernel], gaps: list[MissingHunk]) -> list[Use]:
+    """Refusals that stand where a sibling has hunks. One that the sibling has too is a limit."""
+    if not gaps:
+        return []
+    shared = {name for other in others for use in other.usage.refusals for name in use.names}
+    return [use for use in usage.refusals if use.is_outright and shared.isdisjoint(use.names)]
+
+
+def _code(own: _Kernel, gaps: list[MissingHunk], blank: Code, sibling_has_it: bool) -> Code:
+    requirement, usage = own.requirement, own.usage
+    if requirement and requirement.sites:
+        if gaps:
+            return "partial" if requirement.is_begun else "absent"
+        return "unknown" if requirement.unclear else "implemented"
+    if gaps:
+        return "partial" if usage.hunks else "absent"
+    if usage.serves:
+        return "implemented"
+    if usage.hunks:
+        return "unknown"
+    return "absent" if sibling_has_it and not requirement else blank
+
+
+def _why_unknown(own: _Kernel, unmarked_why: str) -> str:
+    if own.requirement and own.requirement.unclear:
+        return f"a call of {own.requirement.unclear[0].call.callee} spreads its arguments"
+    if own.usage.hunks:
+        return f"it declares {own.usage.hunks[0].names[0]}, and does nothing with it"
+    return unmarked_why

@@ -1,0 +1,72 @@
+"""Globs of names, such as `SCHED_*` or `params.window`, and where code uses them."""
+
+import re
+from functools import cache
+
+from lockstep.source.lexer import Token
+
+_PART = re.compile(r"\*+|\?|\[!?[\w-]+\]|\.|::|->|\w+|.")
+_ACCESS = r"\s*(?:\.|::|->)\s*"
+
+
+class Symbols:
+    def __init__(self, patterns: tuple[str, ...]) -> None:
+        self.patterns = patterns
+        # Each is searched for alone: a pattern that starts with a literal is found far faster.
+        self._each = [re.compile(_translate(pattern)) for pattern in patterns]
+
+    def matches(self, name: str) -> bool:
+        return any(pattern.fullmatch(name) for pattern in self._each)
+
+    def may_occur(self, text: str) -> bool:
+        """A quick test of raw text, in which comments and strings count too."""
+        return any(pattern.search(text) for pattern in self._each)
+
+    def find(self, masked_text: str, start: int = 0, end: int | None = None) -> list[Token]:
+        """The uses in a document's masked text, in order. None is inside another."""
+        found = sorted(
+            (match.start(), -match.end())
+            for pattern in self._each
+            for match in pattern.finditer(
+                masked_text, start, len(masked_text) if end is None else end
+            )
+            if _starts_a_name(masked_text, match.start())
+        )
+        uses: list[Token] = []
+        for first, negated_end in found:
+            if not uses or first >= uses[-1].end:
+                name = "".join(masked_text[first:-negated_end].split())
+                uses.append(Token(name, first, -negated_end))
+        return uses
+
+
+@cache
+def symbols_of(patterns: tuple[str, ...]) -> Symbols:
+    return Symbols(patterns)
+
+
+def is_literal(pattern: str) -> bool:
+    return not re.search(r"[*?\[]", pattern)
+
+
+def _starts_a_name(masked_text: str, at: int) -> bool:
+    before = masked_text[at - 1] if at else " "
+    return not (before.isalnum() or before in "_\"'" or masked_text[at].isdigit())
+
+
+def _translate(pattern: str) -> str:
+    parts = [_translate_part(part) for part in _PART.findall(pattern)]
+    start = "" if re.match(r"\w", pattern) else r"\b(?=\w)"
+    return rf"{start}{''.join(parts)}(?!\w)"
+
+
+def _translate_part(part: str) -> str:
+    if part in (".", "::", "->"):
+        return _ACCESS
+    if part[0] == "*":
+        return r"\w{0,200}"
+    if part[0] == "[" and len(part) > 1:
+        ranges = re.findall(r"(\w)(?:-(\w))?", part)
+        inside = "".join("-".join(sorted((low, high or low))) for low, high in ranges)
+        return rf"[^\W{inside}]" if part[1] == "!" else f"[{inside or '-'}]"
+    return r"\w" if part == "?" else re.escape(part)

@@ -1,0 +1,17 @@
+"""Write a feature's hunk in the sibling's words and margins."""
+
+from lockstep.siblings.align.alignment import Alignment
+from lockstep.siblings.features.missing import Hunk, MissingHunk
+from lockstep.siblings.port.transplant import Transplanter
+from lockstep.source.model import Statement
+
+
+def hunk_of(gap: MissingHunk) -> Hunk:
+    assert gap.hunk, "gaps without a hunk are obstacles"
+    return gap.hunk
+
+
+def writer(alignment: Alignment, statement: Statement, ours: str, theirs: str) -> Transplanter:
+    """`ours` and `theirs` are the two members' margins at one depth."""
+    translate = alignment.aligned(statement.function).translate
+    return Transplanter(statement.document, alignment.b.document, translate, ours, theirs)

@@ -1,0 +1,103 @@
+"""Ports as bytes: a file keeps its encoding and its line ends, and a patch shows the difference."""
+
+import base64
+import difflib
+import hashlib
+import os
+import re
+import zlib
+from bisect import bisect_left
+from typing import NamedTuple
+
+from lockstep.core.facts import Facts
+from lockstep.core.text import decode_verbatim
+from lockstep.siblings.port.apply import apply_ports, replacements_of
+from lockstep.siblings.port.plan import Port, Replacement
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_BYTES_PER_BINARY_LINE = 52
+
+
+class Rewrite(NamedTuple):
+    path: str
+    """The real file, if the member is a symlink."""
+    old: bytes
+    new: bytes
+    ports: list[Port]
+
+
+def rewrites(facts: Facts, ports: list[Port]) -> list[Rewrite]:
+    by_file: dict[str, list[Port]] = {}
+    for port in ports:
+        by_file.setdefault(facts.route(port.path).real, []).append(port)
+    return [_rewrite(facts, path, own) for path, own in sorted(by_file.items())]
+
+
+def patch(rewrite: Rewrite) -> bytes:
+    """In the form that `git apply` takes."""
+    if rewrite.old == rewrite.new:
+        return b""
+    names = [_quoted(f"{side}/{rewrite.path}") for side in "ab"]
+    if b"\0" in rewrite.old:
+        return _binary_patch(rewrite, names)
+    old, new = (_LINE.findall(data) for data in (rewrite.old, rewrite.new))
+    before, after = (name + b"\t" * (b" " in name) for name in names)
+    lines = difflib.diff_bytes(difflib.unified_diff, old, new, before, after)
+    unfinished = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unfinished for line in lines)
+
+
+def _rewrite(facts: Facts, path: str, ports: list[Port]) -> Rewrite:
+    old, text = facts.read(path), facts.text(path)
+    verbatim, codec = decode_verbatim(old, path)
+    _, settled = apply_ports(text, [_encodable(port, codec) for port in ports], ports[0].path)
+    new = _with_token_edits(verbatim, text, replacements_of(settled))
+    return Rewrite(path, old, new.encode(codec), settled)
+
+
+def _encodable(port: Port, codec: str) -> Port:
+    try:
+        "".join(replacement.text for replacement in port.replacements).encode(codec)
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        return port._replace(port_blocker=f"the file is in {codec}, which has no `{letter}`")
+    return port
+
+
+def _with_token_edits(verbatim: str, text: str, replacements: list[Replacement]) -> str:
+    """Offsets are those of `text`, which is `verbatim` with plain line ends and no mark."""
+    mark = len(verbatim) - verbatim.count("\r\n") - len(text)
+    wide = [m.start() - mark - n for n, m in enumerate(re.finditer("\r\n", verbatim))]
+    parts, position = list[str](), 0
+    for replacement in replacements:
+        start, end = (at + mark + bisect_left(wide, at) for at in replacement[:2])
+        nearby = _LINE_BREAK.search(verbatim, start) or _LINE_BREAK.search(verbatim)
+        parts += (
+            verbatim[position:start],
+            replacement.text.replace("\n", nearby[0] if nearby else "\n"),
+        )
+        position = end
+    return "".join(parts) + verbatim[position:]
+
+
+def _quoted(path: str) -> bytes:
+    name = os.fsencode(path)
+    escaped = re.sub(rb'[^ -~]|["\\]', lambda match: b"\\%03o" % match[0][0], name)
+    return name if escaped == name else b'"%b"' % escaped
+
+
+def _binary_patch(rewrite: Rewrite, names: list[bytes]) -> bytes:
+    """git takes UTF-16 for binary."""
+    old, new = (
+        hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        for data in (rewrite.old, rewrite.new)
+    )
+    lines = [b"diff --git %b %b" % tuple(names), f"index {old}..{new}".encode()]
+    lines += (b"GIT binary patch", b"literal %d" % len(rewrite.new))
+    packed = zlib.compress(rewrite.new)
+    for start in range(0, len(packed), _BYTES_PER_BINARY_LINE):
+        chunk = packed[start : start + _BYTES_PER_BINARY_LINE]
+        length = ord("A") + len(chunk) - 1 if len(chunk) <= 26 else ord("a") + len(chunk) - 27
+        lines.append(bytes([length]) + base64.b85encode(chunk, pad=True))
+    return b"\n".join([*lines, b"", b""])

@@ -1,0 +1,1 @@
+"""Text to documents, once for each language."""

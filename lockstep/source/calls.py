@@ -1,0 +1,102 @@
+"""The calls in a statement, and the parameters of a function."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lockstep.source.canonical import closing
+from lockstep.source.lexer import CLOSERS, OPENERS, Token
+from lockstep.source.model import Function, Statement
+
+_NOT_CALLED = {
+    *("if", "elif", "else", "while", "for", "switch", "match", "with"),
+    *("return", "yield", "assert", "in", "not", "and", "or", "is", "sizeof"),
+}
+
+
+class Argument(NamedTuple):
+    """One item of an argument list or a parameter list."""
+
+    tokens: list[Token]
+
+    @property
+    def keyword(self) -> str | None:
+        named = len(self.tokens) > 2 and self.tokens[1].text == "="
+        return self.tokens[0].text if named else None
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(token.text for token in self.tokens)
+
+
+class Call(NamedTuple):
+    name: Token
+    """The last part of the callee."""
+    callee: str
+    """The whole of it, such as `nvvm.barrier` or `cute::copy`."""
+    arguments: list[Argument]
+    opener: Token
+
+
+def calls(statement: Statement) -> list[Call]:
+    """In source order. A function's own header counts as a call with its parameters."""
+    tokens = statement.spelled
+    words = [token.text for token in tokens]
+    found = []
+    for opener in (position for position, word in enumerate(words) if word == "(" and position):
+        last = _before_type_arguments(words, _before_grid(words, opener - 1))
+        if not words[last].isidentifier() or words[last] in _NOT_CALLED:
+            continue
+        first = last
+        while (
+            first >= 2 and words[first - 1] in (".", "::", "->") and words[first - 2].isidentifier()
+        ):
+            first -= 2
+        arguments = list(_items(tokens[opener + 1 : closing(words, opener)], statement))
+        found.append(
+            Call(tokens[last], "".join(words[first : last + 1]), arguments, tokens[opener])
+        )
+    return found
+
+
+def parameters(function: Function) -> list[Argument]:
+    parts = function.statements[: function.header.index - function.first + 1]
+    own = (call for part in reversed(parts) for call in calls(part))
+    return next((call.arguments for call in own if call.name.text == function.short_name), [])
+
+
+def _before_grid(words: list[str], last: int) -> int:
+    """Step back over the subscript of Triton's `kernel[grid](...)`."""
+    depth = 0
+    for position in range(last, max(last - 200, 0), -1) if words[last] == "]" else ():
+        depth += (words[position] == "]") - (words[position] == "[")
+        if depth == 0:
+            return position - 1
+    return last
+
+
+def _before_type_arguments(words: list[str], last: int) -> int:
+    """Step back over `<T>`, `<<<grid, block>>>`, Rust's `::<T>` and a macro's `!`."""
+    depth = 0
+    for position in range(last, max(last - 200, 0), -1):
+        word = words[position]
+        depth += (word == ">") - (len(word) if word in ("<", "<<<") else 0)
+        if depth < 0 or word in ("&&", "||", ";", "and", "or"):
+            break
+        if depth == 0 and word not in ("<", "<<<", "::", "!"):
+            return position
+    return 0 if depth == 0 and words[0].isidentifier() and words[last] in ">!" else last
+
+
+def _items(tokens: list[Token], statement: Statement) -> Iterator[Argument]:
+    # Only in a signature is `<` sure to be a bracket.
+    angles = statement.is_signature and statement.document.language != "python"
+    depth = start = 0
+    for position, token in enumerate(tokens):
+        depth += (token.text in OPENERS) - (token.text in CLOSERS)
+        depth += angles and (token.text == "<") - (token.text == ">")
+        if token.text == "," and depth <= 0:
+            if start < position:
+                yield Argument(tokens[start:position])
+            start = position + 1
+    if start < len(tokens):
+        yield Argument(tokens[start:])

@@ -1,0 +1,49 @@
+"""The code of one member: a whole file, or one function of it."""
+
+from functools import cached_property
+
+from lockstep.core.errors import UnreadableError, did_you_mean
+from lockstep.core.facts import Facts
+from lockstep.source.families.sets import Member
+from lockstep.source.model import Document, Function, Statement
+from lockstep.source.reader import read_document
+
+
+class Unit:
+    def __init__(self, member: Member, document: Document) -> None:
+        self.member = member
+        self.document = document
+        self.statements: list[Statement] = document.statements
+        self.functions: list[Function] = document.functions
+        self.roots: list[Function] = []
+        """The member's function and its overloads; empty for a whole file."""
+        if member.function:
+            self.roots = document.functions_named(member.function)
+            if not self.roots:
+                hint = did_you_mean(member.function, [f.short_name for f in document.functions])
+                raise UnreadableError(f"{member.path} has no function `{member.function}`{hint}")
+            self.statements = list(dict.fromkeys(s for root in self.roots for s in root.statements))
+            self.functions = list(dict.fromkeys(s.function for s in self.statements if s.function))
+
+    def holds(self, statement: Statement) -> bool:
+        return not self.roots or any(
+            root.first <= statement.index <= root.header.last for root in self.roots
+        )
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        if not self.roots:
+            return self.document.names
+        return frozenset().union(*(statement.names for statement in self.statements))
+
+    @cached_property
+    def by_function(self) -> dict[Function | None, list[Statement]]:
+        """Each function's own statements; under `None`, those outside every function."""
+        grouped: dict[Function | None, list[Statement]] = {None: []}
+        for statement in self.statements:
+            grouped.setdefault(statement.function, []).append(statement)
+        return grouped
+
+
+def read_unit(facts: Facts, member: Member) -> Unit:
+    return Unit(member, read_document(facts, member.path))

@@ -1,0 +1,108 @@
+"""The statements of Python."""
+
+import re
+from collections.abc import Iterator
+
+from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooDeepError
+
+# A pair of brackets with nothing of note inside is passed over in one step.
+_STRUCTURE = re.compile(r"[()\[\]{};\n\\](?:(?<=[(\[])[^()\[\]{}\n\\]*+[)\]])?")
+_DEFINITION = re.compile(r"[ \t]*(?:async )?(?:def|class) \w")
+_COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|class|async)\b")
+_COLON = re.compile(r"[()\[\]{}]|:(?!=)|\blambda\b")
+_DOCSTRING = re.compile(r"""(?:[rRbBuU]{0,2}["']s*["'][\s\\]*)+\Z""")
+_IMPORT = re.compile(r"(?:import|from)\b")
+_BRANCH = re.compile(r"\w+")
+
+
+def split(masked_text: str) -> tuple[list[Piece], SyntaxProblem | None]:
+    pieces: list[Piece] = []
+    problems: list[SyntaxProblem] = []
+    indents: list[int] = []
+    indent = 0
+    for start, end in _logical_lines(masked_text, problems):
+        line = masked_text[start:end]
+        if not (body := line.strip()):
+            continue
+        margin = len(line) - len(line.lstrip())
+        if start == 0 or masked_text[start - 1] == "\n":
+            indent = len(line[:margin].expandtabs())
+        while indents and indents[-1] >= indent:
+            indents.pop()
+        start += margin
+        if colon := _header_end(body):
+            pieces.append(Piece(start, start + colon, "header", len(indents)))
+            indents.append(indent)
+            if len(indents) > MAX_NESTING:
+                raise TooDeepError(start)
+            rest = body[colon:].lstrip()
+            start, body, indent = start + len(body) - len(rest), rest, indent + 1
+        if body and not _DOCSTRING.match(body):
+            kind: Kind = "import" if _IMPORT.match(body) else "simple"
+            pieces.append(Piece(start, start + len(body), kind, len(indents)))
+    if pieces and pieces[-1].kind == "header" and not masked_text[pieces[-1].end :].strip():
+        problems.append(SyntaxProblem(pieces[-1].start, "the file ends where a block should start"))
+    return _fold_else_if(pieces, masked_text), next(iter(problems), None)
+
+
+def _logical_lines(masked_text: str, problems: list[SyntaxProblem]) -> Iterator[tuple[int, int]]:
+    start, continued = 0, -1
+    opened: list[int] = []
+    for match in _STRUCTURE.finditer(masked_text):
+        mark, at = match[0], match.start()
+        if mark[1:]:
+            continue
+        if mark in "([{":
+            opened.append(at)
+            if len(opened) > MAX_NESTING:
+                raise TooDeepError(at)
+        elif mark in ")]}":
+            if opened:
+                opened.pop()
+            else:
+                problems.append(SyntaxProblem(at, "this bracket closes nothing"))
+        elif mark == "\\":
+            continued = at + 1
+        elif at != continued and (not opened or _DEFINITION.match(masked_text, at + 1)):
+            problems += (
+                SyntaxProblem(bracket, "this bracket is never closed") for bracket in opened
+            )
+            opened.clear()
+            yield start, at
+            start = at + 1
+    problems += (SyntaxProblem(bracket, "this bracket is never closed") for bracket in opened)
+    yield start, len(masked_text)
+
+
+def _header_end(body: str) -> int:
+    if body[-1] == ":":
+        return len(body)
+    if not _COMPOUND.match(body):
+        return 0
+    depth = lambdas = 0
+    for match in _COLON.finditer(body):
+        depth += (match[0] in "([{") - (match[0] in ")]}")
+        if depth == 0 and match[0] == "lambda":
+            lambdas += 1
+        elif depth == 0 and match[0] == ":" and (lambdas := lambdas - 1) < 0:
+            return match.end()
+    return 0
+
+
+def _fold_else_if(pieces: list[Piece], masked_text: str) -> list[Piece]:
+    def keyword(piece: Piece) -> str:
+        word = _BRANCH.match(masked_text, piece.start) if piece.kind == "header" else None
+        return word[0] if word else ""
+
+    for position in reversed(range(len(pieces) - 1)):
+        if keyword(pieces[position]) != "else" or keyword(pieces[position + 1]) != "if":
+            continue
+        depth, end = pieces[position].depth, position + 1
+        while end < len(pieces) and pieces[end].depth > depth:
+            end += 1
+        block = pieces[position + 1 : end]
+        branches = [piece for piece in block[1:] if piece.depth == depth + 1]
+        if block and all(p.is_elif or keyword(p) in ("elif", "else") for p in branches):
+            block[0] = block[0]._replace(is_elif=True)
+            pieces[position:end] = [piece._replace(depth=piece.depth - 1) for piece in block]
+    return pieces

@@ -1,0 +1,117 @@
+"""Tokens and comments, by regular expression, so that any text at all can be compared."""
+
+import re
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+Language = Literal["python", "c", "rust"]
+
+OPENERS = frozenset("([{")
+CLOSERS = frozenset(")]}")
+
+_C_SUFFIXES = ".c .cc .cpp .cxx .cu .cuh .h .hh .hpp .hxx .hip .inc .inl .ipp .cl .metal"
+SUFFIXES: dict[str, Language] = {".py": "python", ".pyi": "python", ".rs": "rust"}
+SUFFIXES |= dict.fromkeys(_C_SUFFIXES.split(), "c")
+
+# An unclosed comment or string runs to its natural end, so that no input takes quadratic time.
+_QUOTED = r'"(?:[^"\\\n]++|\\.)*+"?'
+_STRINGS: dict[Language, str] = {
+    "python": r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
+    r"|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?"
+    rf"|{_QUOTED}|'(?:[^'\\\n]++|\\.)*+'?",
+    "c": r'"(?<=R")(?P<fence>[^\s()\\"]{0,16})\(.*?(?:\)(?P=fence)"|\Z)'
+    rf"|{_QUOTED}|'(?:(?<!\w')|(?<=\b[LuU]')|(?<=\bu8'))(?:[^'\\\n]|\\.){{1,10}}'",
+    "rust": r'r(?:(?<!\wr)|(?<=\bbr))(?P<fence>#{0,255}+)".*?(?:"(?P=fence)|\Z)'
+    r"""|"(?:[^"\\]++|\\.)*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
+}
+_COMMENTS: dict[Language, str] = {
+    "python": r"#[^\n]*+",
+    "c": r"//(?:[^\n\\]++|\\.)*+|/\*.*?(?:\*/|\Z)",
+    "rust": r"//[^\n]*+|/\*(?:/\*.*?(?:\*/|\Z)|[^*]|\*(?!/))*+(?:\*/)?",
+}
+_NUMBER = r"0[xX][\w.']*+(?:(?<=[pP])[+-]\d++)?|\.?\d(?:[eE][+-]|\w|\.(?!\.)|'(?=\d))*+"
+# `>>` stays two tokens: whether templates close as `> >` or `>>` is formatting.
+_OPERATORS = r"<<<|<<=?|\.\.\.|->|=>|::|&&|\|\||\+\+|--|\*\*=?|//=?|\#\#|[-+*/%&|^<>=!:@]="
+_NAME = re.compile(r"[^\W\d]\w*")
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+class Layers(NamedTuple):
+    """Views of one text, all of its length, so that offsets carry over."""
+
+    code: str
+    """Comments are spaces."""
+    masked_text: str
+    """As `code`, with the insides of strings filled in too: every bracket left is a real one."""
+    comments: list[Token]
+
+
+def language_of(path: str) -> Language:
+    """Unknown suffixes read as C, whose tokens suit most kernel languages."""
+    return SUFFIXES.get(PurePosixPath(path).suffix.lower(), "c")
+
+
+def is_source(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in SUFFIXES
+
+
+def is_name(token: str) -> bool:
+    return token.isidentifier()
+
+
+def is_string(token: str) -> bool:
+    return len(token) > 1 and token[-1] in "\"'#" and token != "##"
+
+
+def names_in(text: str) -> list[str]:
+    return _NAME.findall(text)
+
+
+def layers(text: str, language: Language) -> Layers:
+    code, masked_text, comments, position = list[str](), list[str](), list[Token](), 0
+    for match in _noise(language).finditer(text):
+        start, end = match.span()
+        found, between = match[0], text[position:start]
+        if found[0] in "#/":
+            comments.append(Token(found, start, end))
+            kept = filled = " " * len(found)
+        else:
+            quote = "'" if found[0] == "'" else '"'
+            kept, filled = found, f"{quote}{'s' * (len(found) - 2)}{quote}"[: len(found)]
+        code += (between, kept)
+        masked_text += (between, filled)
+        position = end
+    rest = text[position:]
+    return Layers("".join(code) + rest, "".join(masked_text) + rest, comments)
+
+
+def words(code: str, language: Language) -> list[str]:
+    """The tokens of text that has no comments."""
+    if language == "python":
+        return _token(language).findall(code)
+    return [match[0] for match in _token(language).finditer(code)]
+
+
+def tokens(code: str, language: Language, start: int = 0, end: int | None = None) -> list[Token]:
+    """As `words`, with offsets."""
+    found = _token(language).finditer(code, start, len(code) if end is None else end)
+    return [Token(match[0], *match.span()) for match in found]
+
+
+@cache
+def _noise(language: Language) -> re.Pattern[str]:
+    return re.compile(f"{_COMMENTS[language]}|{_STRINGS[language]}", re.S)
+
+
+@cache
+def _token(language: Language) -> re.Pattern[str]:
+    prefix = {"python": "[rRbBuUfFtT]{0,2}", "c": "(?:u8|[LuU])?R?", "rust": "b?"}[language]
+    string = f"{prefix}(?:{_STRINGS[language]})"
+    plain_name = r"[^\W\d]\w*+(?![\"'#])"
+    return re.compile(rf"{plain_name}|[(),\[\]]|{string}|{_NUMBER}|\w+|{_OPERATORS}|[^\s\\]", re.S)

@@ -1,0 +1,120 @@
+"""The names that statements bind, told from their tokens."""
+
+import keyword
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+
+from lockstep.source.calls import parameters
+from lockstep.source.lexer import Language
+from lockstep.source.model import Statement
+
+_NOT_TYPES = frozenset({"return", "else", "goto", "case", "new", "delete", "throw", "in", "as"})
+_AFTER_DECLARED = frozenset({"=", ";", ",", ")", "[", "(", "{", ":"})
+
+
+def local_names(statements: Iterable[Statement]) -> set[str]:
+    return {name for statement in statements for name in _bound_names(statement)}
+
+
+def substituted(tokens: Sequence[str], names: Mapping[str, str], language: Language) -> list[str]:
+    """With variables swapped. A field or a keyword argument of the same name is none."""
+    has_keywords = language == "python" and tokens[0] not in ("def", "async")
+    found, depth = [], 0
+    for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+        depth += (token == "(") - (token == ")")
+        is_keyword = has_keywords and depth > 0 and after == "=" and before in ("(", ",")
+        found.append(token if is_keyword or before in (".", "->") else names.get(token, token))
+    return found
+
+
+def is_variable_in(name: str, statements: Iterable[Statement]) -> bool:
+    users = (statement for statement in statements if name in statement.names)
+    return any("" in substituted(s.tokens, {name: ""}, s.document.language) for s in users)
+
+
+def bound_names(statement: Statement) -> set[str]:
+    """Parameters, declared variables and macros; in Python, whatever is assigned."""
+    return set(_bound_names(statement))
+
+
+@lru_cache(maxsize=1 << 14)
+def _bound_names(statement: Statement) -> set[str]:
+    tokens, function = statement.tokens, statement.function
+    if tokens[:2] == ("#", "define"):
+        return set(tokens[2:3])
+    if statement.document.language == "c":
+        own = {function.short_name} if function and function.header is statement else set()
+        return set() if statement.kind in ("directive", "import") else _declared(tokens) - own
+    if function and function.header is statement:
+        names = (
+            [w for w in item.words if w.isidentifier() and w != "mut"]
+            for item in parameters(function)
+        )
+        return {words[0] for words in names if words}
+    if statement.kind == "import":
+        start = tokens.index("import") if "import" in tokens else 0
+        return {token for token in tokens[start + 1 :] if token.isidentifier()} - {"as"}
+    return _assigned(tokens, needs_let=statement.document.language == "rust")
+
+
+def _assigned(tokens: tuple[str, ...], *, needs_let: bool) -> set[str]:
+    found = set()
+    binding = not needs_let
+    pending: list[str] = []
+    for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
+        if token in ("for", "let", "const"):
+            binding, pending = True, []
+        elif (before == "as" and not needs_let) or after == ":=":
+            found.add(token)
+        elif binding and token in ("=", "in", ":"):
+            found.update(pending if token != ":" or after else ())
+            binding = False
+        elif binding and token.isidentifier() and token != "mut":
+            binding = not keyword.iskeyword(token) and after not in ("(", "[")
+            if before != "." and after != ".":
+                pending.append(token)
+    return found
+
+
+def _declared(tokens: tuple[str, ...]) -> set[str]:
+    found: set[str] = set()
+    depth, declaring_at = 0, None
+    for position in range(1, len(tokens) - 1):
+        before, token, after = tokens[position - 1 : position + 2]
+        depth += (before in ("(", "[", "{")) - (before in (")", "]", "}"))
+        if not token.isidentifier() or after not in _AFTER_DECLARED:
+            continue
+        if _follows_type(tokens, position) or (
+            before in (",", "*") and _listed(tokens, position) and declaring_at == depth
+        ):
+            found.add(token)
+            declaring_at = depth
+    return found
+
+
+def _listed(tokens: tuple[str, ...], position: int) -> bool:
+    """The `b` of `int a, *b`."""
+    return "," in tokens[max(position - 2, 0) : position] and tokens[position + 1] != "("
+
+
+def _follows_type(tokens: tuple[str, ...], position: int) -> bool:
+    last = position - 1
+    while last > 0 and tokens[last] in ("*", "&", "**"):
+        last -= 1
+    if tokens[last] == ">":
+        return "<" in tokens[:last] and tokens[position + 1] != ")"
+    if not tokens[last].isidentifier() or tokens[last] in _NOT_TYPES:
+        return False
+    # `a * b` is a declaration only where no expression can stand.
+    return (
+        last in (0, position - 1)
+        or tokens[position + 1] == "="
+        or (tokens[last - 1].isidentifier() and tokens[last - 1] != "return")
+        or _is_scalar_type(tokens[last])
+    )
+
+
+def _is_scalar_type(token: str) -> bool:
+    return token in ("int", "float", "double", "char", "void", "half", "long") or token.endswith(
+        "_t"
+    )

@@ -1,0 +1,95 @@
+"""Read a file as a document."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from lockstep.core.errors import UnreadableError
+from lockstep.core.facts import Facts
+from lockstep.core.text import refuse_merge_markers
+from lockstep.source import braced, indented
+from lockstep.source.lexer import Language, Layers, language_of, layers
+from lockstep.source.model import Document, Statement
+from lockstep.source.outline import outline
+from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepError
+
+_TOKEN = re.compile(r"[^\s\\]")
+_CONDITIONAL = re.compile(r"#\s*(if|el|endif)")
+
+
+def read_document(facts: Facts, path: str) -> Document:
+    return parse_document(facts.text(path), path)
+
+
+def parse_document(text: str, path: str) -> Document:
+    with _readable(text, path):
+        return _parse(text, language_of(path))
+
+
+def find_problem(text: str, path: str) -> SyntaxProblem | None:
+    """Refuses what `parse_document` does, at a fraction of its cost."""
+    with _readable(text, path):
+        return _split(text, language_of(path))[2]
+
+
+@contextmanager
+def _readable(text: str, path: str) -> Iterator[None]:
+    refuse_merge_markers(text, path)
+    try:
+        yield
+    except TooDeepError as error:
+        line = text.count("\n", 0, error.offset) + 1
+        raise UnreadableError(
+            f"{path}:{line} is nested more than {MAX_NESTING} deep, which is over the limit"
+        ) from None
+
+
+@lru_cache(maxsize=4)
+def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxProblem | None]:
+    views = layers(text, language)
+    if language == "python":
+        return views, *indented.split(views.masked_text)
+    return views, *braced.split(views.masked_text, rust=language == "rust")
+
+
+@lru_cache(maxsize=16)
+def _parse(text: str, language: Language) -> Document:
+    views, pieces, problem = _split(text, language)
+    document = Document(text, language, views, problem)
+    pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
+    document.statements = _nest(document, pieces)
+    if language == "c":
+        _link_branches(document)
+    outline(document)
+    return document
+
+
+def _nest(document: Document, pieces: list[Piece]) -> list[Statement]:
+    statements = [Statement(document, index, piece) for index, piece in enumerate(pieces)]
+    headers: list[Statement] = []
+    for statement in statements:
+        while headers and headers[-1].depth >= statement.depth:
+            headers.pop().last = statement.index - 1
+        statement.parent = headers[-1] if headers else None
+        if statement.kind == "header":
+            headers.append(statement)
+        elif statement.kind == "close":
+            statement.opener = statement.parent
+    for header in headers:
+        header.last = len(statements) - 1
+    return statements
+
+
+def _link_branches(document: Document) -> None:
+    branch: Statement | None = None
+    for statement in document.statements:
+        statement.branch = branch
+        if statement.kind != "directive":
+            continue
+        word = _CONDITIONAL.match(document.masked_text, statement.start)
+        if word and word[1] == "if":
+            branch = statement
+        elif word and branch:
+            statement.opener, statement.branch = branch.opener or branch, branch.branch
+            branch = statement if word[1] == "el" else branch.branch

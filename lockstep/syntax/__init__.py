@@ -1,1 +1,0 @@
-"""Source text to one language-neutral document."""

@@ -1,0 +1,110 @@
+"""From a server's reply to the scores of the prompt alone."""
+
+import json
+import math
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from lockstep.core.errors import LockstepError
+from lockstep.validation.logprobs.capture import Window
+from lockstep.validation.logprobs.windows import Prompt
+
+_SPECIAL_TOKENS = 2
+"""A server may count this many tokens that it does not echo: the start and end marks."""
+_LONGEST_COMPLAINT = 300
+
+
+class _Scores(Struct):
+    tokens: list[str] | None = None
+    token_logprobs: list[float | None] | None = None
+
+
+class _Choice(Struct):
+    text: str | None = None
+    logprobs: _Scores | None = None
+    finish_reason: str | None = None
+
+
+class _Usage(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Reply(Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+    model: str | None = None
+
+    @property
+    def generated(self) -> int:
+        return (self.usage and self.usage.completion_tokens) or 0
+
+
+def parse_reply(body: bytes) -> Reply:
+    raw = _json(body)
+    if not isinstance(raw, dict) or not raw.get("choices"):
+        raise LockstepError(f"the server's reply is not a completion: {complaint(body)}")
+    try:
+        return msgspec.convert(raw, Reply)
+    except (ValueError, OverflowError) as error:
+        raise LockstepError(f"the server's reply is not a completion: {error}") from None
+
+
+def complaint(body: bytes) -> str:
+    """The message in an error's body, under whichever key this server puts it."""
+    said = _json(body)
+    for key in ("error", "message", "detail"):
+        if isinstance(said, dict) and said.get(key):
+            said = said[key]
+    text = body.decode(errors="replace") if said is None else str(said)
+    return " ".join(text[: 10 * _LONGEST_COMPLAINT].split())[:_LONGEST_COMPLAINT] or "(no message)"
+
+
+def prompt_scores(reply: Reply, prompt: Prompt, max_tokens: int) -> Window:
+    choice = reply.choices[0]
+    if choice.finish_reason in ("abort", "error"):
+        raise LockstepError(f"the server gave up on the request ({choice.finish_reason})")
+    scores = choice.logprobs or _Scores()
+    tokens, values = scores.tokens or [], scores.token_logprobs or []
+    if len(tokens) != len(values):
+        raise LockstepError(f"the server gave {len(tokens)} tokens and {len(values)} logprobs")
+    length = _prompt_length(reply, tokens, prompt.text, max_tokens)
+    if length <= 0:
+        raise LockstepError(
+            "the server did not score the prompt; it has to support `echo` with `logprobs`"
+        )
+    finite = [v if v is not None and math.isfinite(v) else None for v in values[1:length]]
+    return Window(tokens[:length], [None, *finite], prompt.line)
+
+
+def _prompt_length(reply: Reply, tokens: list[str], prompt: str, max_tokens: int) -> int:
+    """How many of the tokens are the prompt's. Generated ones follow them."""
+    text = reply.choices[0].text or ""
+    counted = reply.usage and reply.usage.prompt_tokens
+    if not counted:
+        return _length_by_text(tokens, text, prompt)
+    # vLLM counts one generated token that it leaves out of the reply.
+    if max_tokens == 0 and len(tokens) == counted and text == prompt:
+        return counted
+    # llama-cpp-python counts a start mark that it leaves out.
+    length = min(counted, len(tokens) - reply.generated)
+    return length if length >= counted - _SPECIAL_TOKENS else 0
+
+
+def _length_by_text(tokens: list[str], text: str, prompt: str) -> int:
+    if not text.startswith(prompt):
+        return 0
+    length, generated = len(tokens), len(text) - len(prompt)
+    while generated > 0 and length:
+        length -= 1
+        generated -= len(tokens[length])
+    return length
+
+
+def _json(body: bytes) -> Any:
+    try:
+        return json.loads(body.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
