@@ -1,5 +1,7 @@
 """Every rule's manual page is true, and what is generated from the source is current."""
 
+import re
+
 import pytest
 
 from lockstep.engine.rules.explanations import explanation
@@ -56,3 +58,24 @@ def test_every_page_is_of_a_rule():
 )
 def test_generated_files_are_current(tree, file, command):
     assert (PROJECT / file).read_text(encoding="utf-8") == tree.run(*command).out, "run `make docs`"
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    broken = []
+    for page in [PROJECT / "README.md", *PROJECT.glob("docs/*.md")]:
+        links = re.findall(r"\]\(([\w/-]+\.md|(?=#))#?([\w-]*)\)", page.read_text(encoding="utf-8"))
+        for name, heading in links:
+            linked = page.parent / name if name else page
+            if not linked.exists() or (heading and heading not in headings(linked)):
+                broken.append(f"{page.name}: {name}#{heading}")
+    assert broken == []
+
+
+def test_the_readme_links_every_page():
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PROJECT.glob("docs/*.md") if f"/{page.name}" not in readme] == []
