@@ -12,7 +12,7 @@ from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.engine.run.project import Request, open_project
 from lockstep.output.terminal import use_colour
 from lockstep.output.views import table_json, table_text
-from lockstep.semantics.tables.model import Reading
+from lockstep.semantics.tables.model import TableReading
 from lockstep.semantics.tables.rows import reading
 
 
@@ -40,7 +40,7 @@ def command(name: str | None, row: str | None, output_format: str, **request: An
     return 0
 
 
-def _narrowed(readings: dict[str, Reading], wanted: str) -> dict[str, Reading]:
+def _narrowed(readings: dict[str, TableReading], wanted: str) -> dict[str, TableReading]:
     narrowed = {}
     for name, found in readings.items():
         rows = [r for r in found.table.rows if r.name == wanted or fnmatchcase(r.name, wanted)]

@@ -6,7 +6,7 @@ from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, merge
 from lockstep.semantics.gates.files import MissingError, Searched, host_files, unmatched
-from lockstep.semantics.gates.results import Coverage, Gap
+from lockstep.semantics.gates.results import Coverage, UncoveredVariant
 
 RULE = "uncovered-variant"
 _MAX_LISTED = 6
@@ -24,7 +24,7 @@ def _check_dispatch(facts: Facts, name: str) -> Outcome:
         return unmatched(facts, RULE, f"dispatch.{name}", error)
     except LockstepError as error:
         return Outcome(problems=(str(error),))
-    kinds: dict[tuple[bool, bool], list[Gap]] = {}
+    kinds: dict[tuple[bool, bool], list[UncoveredVariant]] = {}
     for gap in coverage.gaps:
         kinds.setdefault((bool(gap.opaque), gap.is_refused), []).append(gap)
     findings = tuple(_finding(name, gaps) for gaps in kinds.values())
@@ -43,7 +43,7 @@ def _coverage(facts: Facts, key: str, name: str) -> Searched[Coverage]:
     return Searched(Coverage(gaps, sum(each.variants for each in found)), program.files.lookups)
 
 
-def _finding(name: str, gaps: list[Gap]) -> Finding:
+def _finding(name: str, gaps: list[UncoveredVariant]) -> Finding:
     first, variants = gaps[0], list(dict.fromkeys(gap.variant for gap in gaps))
     listed = ", ".join(variants[:_MAX_LISTED])
     listed += f" and {len(variants) - _MAX_LISTED} more" if len(variants) > _MAX_LISTED else ""

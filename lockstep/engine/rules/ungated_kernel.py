@@ -50,10 +50,10 @@ def _bans(facts: Facts) -> Iterator[_Ban]:
 
 def _reaches(facts: Facts, key: str, bans: tuple[_Ban, ...]) -> Searched[list[Reach]]:
     from lockstep.semantics.gates.analyses.reach import reach
-    from lockstep.semantics.gates.build import Build, build_of, tells_apart
+    from lockstep.semantics.gates.build import HostBuild, build_of, tells_apart
     from lockstep.semantics.gates.program import Program
 
-    program, found = Program(host_files(facts)), list[tuple[str, Build, Reach]]()
+    program, found = Program(host_files(facts)), list[tuple[str, HostBuild, Reach]]()
     for ban in bans:
         build = replace(build_of(facts, ban.target), unset=(ban.variable,) if ban.variable else ())
         # Targets that the code read so far does not tell apart share one answer.

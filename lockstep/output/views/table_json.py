@@ -3,12 +3,12 @@
 from typing import Any
 
 from lockstep.output.formats.json import dumps
-from lockstep.semantics.tables.model import Reading
+from lockstep.semantics.tables.model import TableReading
 
 VERSION = 1
 
 
-def render(readings: dict[str, Reading]) -> str:
+def render(readings: dict[str, TableReading]) -> str:
     present = {name: found for name, found in readings.items() if found.table.files}
     document = {
         "version": VERSION,
@@ -22,7 +22,7 @@ def render(readings: dict[str, Reading]) -> str:
     return dumps(document, indent=None)
 
 
-def _doubts(found: Reading) -> list[dict[str, Any]]:
+def _doubts(found: TableReading) -> list[dict[str, Any]]:
     """Rows that may not exist, and places where others may."""
     doubts = [(row.name, row.site, row.doubt) for row in found.table.rows if row.doubt]
     return [
@@ -31,7 +31,7 @@ def _doubts(found: Reading) -> list[dict[str, Any]]:
     ]
 
 
-def _offers(found: Reading) -> list[dict[str, Any]]:
+def _offers(found: TableReading) -> list[dict[str, Any]]:
     shown = {row.name for row in found.table.rows}
     return [
         {

@@ -8,7 +8,7 @@ from typing import Any
 
 from lockstep.core.findings import Site, count
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.semantics.tables.model import A_FUNCTION, Offer, Reading, Row, why_unknown
+from lockstep.semantics.tables.model import A_FUNCTION, Offer, Row, TableReading, why_unknown
 
 _VALUE_WIDTH = 72
 _MOST_ROWS = 200
@@ -18,12 +18,12 @@ _WORDS = {True: "yes", False: "no", None: "?"}
 _STYLES = {"yes": "green", "some": "green", "no": "dim", "?": "yellow"}
 
 
-def overview(readings: dict[str, Reading], colour: bool) -> str:
+def overview(readings: dict[str, TableReading], colour: bool) -> str:
     parts = ["\n".join(_overview(name, found, colour)) for name, found in readings.items()]
     return "\n\n".join([*parts, "`lockstep table --row NAME` shows a row's fields and kernels."])
 
 
-def details(readings: dict[str, Reading], colour: bool) -> str:
+def details(readings: dict[str, TableReading], colour: bool) -> str:
     return "\n\n".join(
         "\n".join(_details(name, found, row, colour))
         for name, found in readings.items()
@@ -31,7 +31,7 @@ def details(readings: dict[str, Reading], colour: bool) -> str:
     )
 
 
-def _overview(name: str, found: Reading, colour: bool) -> Iterator[str]:
+def _overview(name: str, found: TableReading, colour: bool) -> Iterator[str]:
     table, title = found.table, paint(printable(name), "bold", colour)
     if not table.files:
         yield f"{title}: not in this tree"
@@ -49,7 +49,7 @@ def _overview(name: str, found: Reading, colour: bool) -> Iterator[str]:
     yield from (paint(f"  {clip(line, 200)}", "yellow", colour) for line in _doubts(found))
 
 
-def _summary(found: Reading, row: Row, fields: list[str]) -> list[str]:
+def _summary(found: TableReading, row: Row, fields: list[str]) -> list[str]:
     cells = [row.name, str(row.site.line)]
     if found.kernels:
         paths = {launch.path for launch in found.kernels[row.name]}
@@ -71,7 +71,7 @@ def _telling_fields(rows: tuple[Row, ...]) -> list[str]:
     return telling[:_MOST_FIELDS]
 
 
-def _doubts(found: Reading) -> Iterator[str]:
+def _doubts(found: TableReading) -> Iterator[str]:
     rows = found.table.rows
     lines = [f"there may be more rows: {gap.label} ({_place(gap)})" for gap in found.table.gaps]
     lines += [f"{row.name} may not exist: {row.doubt}" for row in rows if row.doubt]
@@ -92,7 +92,7 @@ def _doubts(found: Reading) -> Iterator[str]:
         yield f"... and {count(len(lines) - _MOST_REASONS, 'more doubt')}"
 
 
-def _details(name: str, found: Reading, row: Row, colour: bool) -> Iterator[str]:
+def _details(name: str, found: TableReading, row: Row, colour: bool) -> Iterator[str]:
     where = f"{row.site.path}:{row.site.line}"
     yield f"{paint(printable(row.name), 'bold', colour)} of {printable(f'{name}, at {where}')}"
     if row.doubt:

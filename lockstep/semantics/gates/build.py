@@ -7,7 +7,7 @@ from lockstep.core.facts import Facts
 _DEVICE_ONLY = ("__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__")
 
 
-class Build(Struct, frozen=True):
+class HostBuild(Struct, frozen=True):
     """By default nothing is known."""
 
     flags: dict[str, bool] = {}
@@ -25,7 +25,7 @@ class Build(Struct, frozen=True):
         return known
 
 
-def tells_apart(text: str, first: Build, second: Build) -> bool:
+def tells_apart(text: str, first: HostBuild, second: HostBuild) -> bool:
     """Whether the text names anything in which two builds differ."""
     differences = (first.flags.items() ^ second.flags.items()) | (
         first.macros.items() ^ second.macros.items()
@@ -35,7 +35,7 @@ def tells_apart(text: str, first: Build, second: Build) -> bool:
     return first.unset != second.unset or any(name in lowered for name in names)
 
 
-def build_of(facts: Facts, target_name: str) -> Build:
+def build_of(facts: Facts, target_name: str) -> HostBuild:
     from lockstep.semantics.targets.macros import predefined
 
     targets = facts.rules.target
@@ -48,7 +48,7 @@ def build_of(facts: Facts, target_name: str) -> Build:
     macros |= {f.partition("=")[0]: f.partition("=")[2] or "1" for f in flags if flags[f]}
     macros |= predefined(facts, target_name)
     macros |= dict.fromkeys(_DEVICE_ONLY)
-    return Build({"test": False} | flags, macros)
+    return HostBuild({"test": False} | flags, macros)
 
 
 def _plain(flag: str) -> str:

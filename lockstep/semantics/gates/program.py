@@ -8,7 +8,7 @@ from functools import cache
 from lockstep.core.errors import UnreadableError
 from lockstep.core.text import refuse_merge_markers
 from lockstep.semantics.gates import model as m
-from lockstep.semantics.gates.build import Build
+from lockstep.semantics.gates.build import HostBuild
 from lockstep.semantics.gates.files import Files
 from lockstep.semantics.gates.frontends.cpp_items import read_cpp
 from lockstep.semantics.gates.frontends.directives import Directives
@@ -25,9 +25,9 @@ _OWN = {"self", "Self", "cls", "crate", "super"}
 
 
 class Program:
-    def __init__(self, files: Files, build: Build | None = None) -> None:
+    def __init__(self, files: Files, build: HostBuild | None = None) -> None:
         self.files = files
-        self.build = build or Build()
+        self.build = build or HostBuild()
         self.sources: list[m.Source] = []
         """The files read so far, under any build."""
         self.expansions: dict[tuple[m.Node, m.Macro], m.Node | None] = {}
@@ -43,7 +43,7 @@ class Program:
         self._ending = cache(lambda end: [p for p in files.paths if f"/{p}".endswith(f"/{end}")])
         self._defining = cache(files.defining)
 
-    def built_for(self, build: Build) -> "Program":
+    def built_for(self, build: HostBuild) -> "Program":
         """The same files under another target. Only the C family has to be read again."""
         other = Program(self.files, build)
         other.module = cache(
@@ -55,9 +55,9 @@ class Program:
 
     def decide(self, test: m.Node) -> bool | None:
         """Whether a condition of compilation holds, if that is the same in every build."""
-        from lockstep.semantics.gates.evaluator.machine import Machine
+        from lockstep.semantics.gates.evaluator.machine import Evaluator
 
-        return Machine(self).decide(test)
+        return Evaluator(self).decide(test)
 
     def conditions(self, function: m.Function) -> tuple[m.Node, ...]:
         return self.file_conditions(function.path) + function.conditions

@@ -36,7 +36,7 @@ class NameTests(NamedTuple):
     unread: tuple[Site, ...]
 
 
-class Gap(NamedTuple):
+class UncoveredVariant(NamedTuple):
     """A variant that a gate admits and its dispatch may not handle."""
 
     variant: str
@@ -48,7 +48,7 @@ class Gap(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    gaps: tuple[Gap, ...]
+    gaps: tuple[UncoveredVariant, ...]
     variants: int
 
 

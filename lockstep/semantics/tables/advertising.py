@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from lockstep.core.config.tables import Advertised
 from lockstep.core.errors import LockstepError
 from lockstep.semantics.tables.gathering import ABSENT
-from lockstep.semantics.tables.launches import Kernel
+from lockstep.semantics.tables.launches import ShapedLaunch
 from lockstep.semantics.tables.model import Offer, Row, why_unknown
 from lockstep.semantics.tables.python import mappings, operators
 from lockstep.semantics.tables.python import values as v
@@ -29,7 +29,7 @@ class _Gate(NamedTuple):
 
 
 def feature_offers(
-    session: Session, feature: str, advertised: Advertised, kernels: list[list[Kernel]]
+    session: Session, feature: str, advertised: Advertised, kernels: list[list[ShapedLaunch]]
 ) -> tuple[Offer, ...]:
     gathering = session.gathering
     if mistake := next(_mistakes(session, advertised), None):
@@ -89,7 +89,7 @@ def _wanted(session: Session, has: Any, home: str) -> Any:
     value = session.lookup(home, name)
     if value is not ABSENT:
         value = session.safely(lambda: session.field(value, inner))
-    return has if value is ABSENT or isinstance(value, v.Function | v.Module | v.Class) else value
+    return has if value is ABSENT or isinstance(value, v.Def | v.PyModule | v.Class) else value
 
 
 class _Judge:
@@ -100,7 +100,7 @@ class _Judge:
         self._row, self._value, self._home = row, value, home
         self._m = session.machine
 
-    def offers(self, kernels: list[Kernel]) -> Iterator[Offer]:
+    def offers(self, kernels: list[ShapedLaunch]) -> Iterator[Offer]:
         taken = [kernel.shape for kernel in kernels if kernel.shape is not None]
         overrides = self._session.safely(self._overrides)
         for shape, launch in kernels:

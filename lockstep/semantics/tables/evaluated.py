@@ -9,7 +9,7 @@ from lockstep.core.findings import Site
 from lockstep.semantics.tables.advertising import feature_offers
 from lockstep.semantics.tables.gathering import Gathering, TableSource, as_fields
 from lockstep.semantics.tables.launches import launches
-from lockstep.semantics.tables.model import Reading, Row
+from lockstep.semantics.tables.model import Row, TableReading
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import entries_of, kind_of
 from lockstep.semantics.tables.python.iteration import iterate
@@ -23,35 +23,37 @@ _PYTHON_FRAMES = 4_000
 _FRAME_SLOTS = 2**16
 
 
-def evaluated_reading(gathering: Gathering, sources: list[TableSource]) -> Reading:
+def evaluated_reading(gathering: Gathering, sources: list[TableSource]) -> TableReading:
     return _on_a_deep_stack(partial(_reading, gathering, sources))
 
 
-def _reading(gathering: Gathering, sources: list[TableSource]) -> Reading:
+def _reading(gathering: Gathering, sources: list[TableSource]) -> TableReading:
     session = Session(gathering)
     for source in sources:
         if source.path.endswith(".py"):
             _python_rows(session, source)
     table = gathering.finish()
     if not table.files or not gathering.needs_kernels:
-        return Reading(table)
+        return TableReading(table)
     kernels = launches(session)
     offers = {
         name: feature_offers(session, name, advertised, kernels)
         for name, advertised in gathering.advertised.items()
     }
     by_row = zip(table.rows, kernels, strict=True)
-    return Reading(table, {row.name: tuple(k.launch for k in own) for row, own in by_row}, offers)
+    return TableReading(
+        table, {row.name: tuple(k.launch for k in own) for row, own in by_row}, offers
+    )
 
 
-def _on_a_deep_stack(work: Callable[[], Reading]) -> Reading:
+def _on_a_deep_stack(work: Callable[[], TableReading]) -> TableReading:
     """One evaluated call takes a dozen real ones.
 
     CPython keeps frames in small chunks, and maps and unmaps one each time that a call crosses the
     end of a chunk. One oversized frame makes it allocate a chunk with room for all that follow.
     """
 
-    def run() -> Reading:
+    def run() -> TableReading:
         return work()
 
     run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
@@ -87,7 +89,7 @@ def _python_rows(session: Session, source: TableSource) -> None:
             _add_gap(session, entry.cause, place)
 
 
-def _entries(session: Session, module: v.Module, name: str, inner: str) -> list[Any]:
+def _entries(session: Session, module: v.PyModule, name: str, inner: str) -> list[Any]:
     """Each row with its key and that key's line, or a `Maybe` of the same."""
     m = session.machine
     table = session.field(m.attribute(module, name), inner, m.unknown(f"it has no `{inner}`"))
@@ -119,7 +121,7 @@ def _add_row(
     m, (key, key_place, value) = session.machine, entry
     value = m.heap.current(value)
     parts = fields_of(m, value)
-    if isinstance(value, v.Symbol):
+    if isinstance(value, v.External):
         value = Unknown(f"{v.describe(value)} is outside the tree", place)
     if isinstance(value, Unknown) and not parts and not key:
         _add_gap(session, value, place)

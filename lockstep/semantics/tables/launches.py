@@ -23,13 +23,13 @@ _MOST_STARS = 6
 _LONGEST_PATH = 1_000
 
 
-class Kernel(NamedTuple):
+class ShapedLaunch(NamedTuple):
     shape: Any
     """As the evaluator sees it. None stands for every shape that no other kernel has."""
     launch: Launch
 
 
-def launches(session: Session) -> list[list[Kernel]]:
+def launches(session: Session) -> list[list[ShapedLaunch]]:
     """For each row."""
     gathering = session.gathering
     for pattern in as_tuple(gathering.table.kernels):
@@ -40,10 +40,12 @@ def launches(session: Session) -> list[list[Kernel]]:
     return [_bounded(_of_row(session, *row)) for row in rows]
 
 
-def _bounded(kernels: Iterator[Kernel]) -> list[Kernel]:
+def _bounded(kernels: Iterator[ShapedLaunch]) -> list[ShapedLaunch]:
     found = list(islice(kernels, _MOST_KERNELS + 1))
     if len(found) > _MOST_KERNELS:
-        found[-1] = Kernel(None, Launch(None, why=f"it has more than {_MOST_KERNELS:,} kernels"))
+        found[-1] = ShapedLaunch(
+            None, Launch(None, why=f"it has more than {_MOST_KERNELS:,} kernels")
+        )
     return found
 
 
@@ -51,13 +53,15 @@ def _is_field(pattern: str) -> bool:
     return not re.search(r"[/{*?]", pattern) and not is_source(pattern)
 
 
-def _of_row(session: Session, row: Row, value: Any, home: str) -> Iterator[Kernel]:
+def _of_row(session: Session, row: Row, value: Any, home: str) -> Iterator[ShapedLaunch]:
     patterns, m = as_tuple(session.gathering.table.kernels), session.machine
     function = session.own_function(home, "kernels")
     if function is not ABSENT:
         yield from _named(session, session.safely(lambda: m.call(function, value)), home)
     elif not patterns:
-        yield from (Kernel(None, launch) for launch in _guessed(session.gathering.facts, row, home))
+        yield from (
+            ShapedLaunch(None, launch) for launch in _guessed(session.gathering.facts, row, home)
+        )
     for pattern in patterns:
         if _is_field(pattern):
             lacking = Unknown(f"the row has no `{pattern}`", ("", 0))
@@ -82,7 +86,7 @@ def _filled(template: str, row: Row) -> Any:
     return paths
 
 
-def _named(session: Session, named: Any, home: str) -> Iterator[Kernel]:
+def _named(session: Session, named: Any, home: str) -> Iterator[ShapedLaunch]:
     """`named` is a path, some paths, or a dict from shapes to either."""
     named = session.machine.heap.current(named)
     by_shape = named if type(named) is dict else {None: named}
@@ -94,10 +98,10 @@ def _named(session: Session, named: Any, home: str) -> Iterator[Kernel]:
         for path in plain if isinstance(plain, list) else [plain]:
             found = isinstance(path, str) and _resolve(session.gathering.facts, path, home)
             for file in found or ():
-                yield Kernel(shape, Launch(file, label))
+                yield ShapedLaunch(shape, Launch(file, label))
             if not found:
                 why = why_unknown(path) or f"its kernel `{spell(path)}` is not a file of the tree"
-                yield Kernel(shape, Launch(None, label, why))
+                yield ShapedLaunch(shape, Launch(None, label, why))
 
 
 def _resolve(facts: Facts, path: str, home: str) -> list[str]:

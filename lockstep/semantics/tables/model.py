@@ -68,7 +68,7 @@ class Rows(Struct, frozen=True):
     """Where there may be rows that could not be worked out. The label says why."""
 
 
-class Reading(Struct, frozen=True):
+class TableReading(Struct, frozen=True):
     """A table, and all that the rules file asks of it."""
 
     table: Rows

@@ -3,20 +3,20 @@
 from lockstep.core.config.section import as_tuple
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
-from lockstep.semantics.tables.model import Reading, Rows
+from lockstep.semantics.tables.model import Rows, TableReading
 
 
 def read_table(facts: Facts, name: str) -> Rows:
     return reading(facts, name).table
 
 
-def reading(facts: Facts, name: str) -> Reading:
+def reading(facts: Facts, name: str) -> TableReading:
     if name not in facts.rules.table:
         raise LockstepError(f"there is no table `{name}`{did_you_mean(name, facts.rules.table)}")
     return facts.cached(_reading, name)
 
 
-def _reading(facts: Facts, name: str) -> Reading:
+def _reading(facts: Facts, name: str) -> TableReading:
     from lockstep.semantics.tables.gathering import Gathering, data_rows
 
     table, gathering = facts.rules.table[name], Gathering(facts, name)
@@ -26,7 +26,7 @@ def _reading(facts: Facts, name: str) -> Reading:
             data_rows(gathering, source)
     is_python = any(source.path.endswith(".py") for source in sources)
     if not is_python and not (sources and gathering.needs_kernels):
-        return Reading(gathering.finish())
+        return TableReading(gathering.finish())
     from lockstep.semantics.tables.evaluated import evaluated_reading  # LibCST is slow to import.
 
     return evaluated_reading(gathering, sources)

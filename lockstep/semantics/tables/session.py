@@ -14,8 +14,8 @@ from lockstep.semantics.tables.python.expressions import variable
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.plain import Flattener
-from lockstep.semantics.tables.python.source import Source
-from lockstep.semantics.tables.python.values import Arguments, Scope, Unknown
+from lockstep.semantics.tables.python.source import PythonFile
+from lockstep.semantics.tables.python.values import Arguments, Env, Unknown
 
 
 class Session:
@@ -23,7 +23,7 @@ class Session:
         self.gathering = gathering
         self.machine = Machine(gathering.facts)
         self.flattener = Flattener(self.machine)
-        self._scopes: dict[str, Scope] = {}
+        self._scopes: dict[str, Env] = {}
 
     def safely(self, work: Callable[[], Any]) -> Any:
         """Whatever goes wrong in it, the result is an unknown value."""
@@ -46,7 +46,7 @@ class Session:
                     value = operators.subscript(m, value, int(name))
                 elif isinstance(value, v.Class) and not value.find(name):
                     return default
-                elif isinstance(value, Object | v.Class | v.Module | v.Symbol | Unknown):
+                elif isinstance(value, Object | v.Class | v.PyModule | v.External | Unknown):
                     value = m.attribute(value, name)
                 elif name != "value":
                     return default
@@ -69,14 +69,14 @@ class Session:
         """One that the rules' Python defines, or `ABSENT`."""
         return self.scope(home).names.get(name, ABSENT)
 
-    def scope(self, home: str) -> Scope:
+    def scope(self, home: str) -> Env:
         if home not in self._scopes:
             m = self.machine
             table = m.modules.main(home) if home.endswith(".py") else None
             name, stem = (table.name, table.stem) if table else ("", posixpath.splitext(home)[0])
-            module = v.Module(name, stem, home)
-            source = Source("", self.gathering.table.python)
-            scope = Scope(source, module, module.names, table and table.scope, "module")  # type: ignore[arg-type]
+            module = v.PyModule(name, stem, home)
+            source = PythonFile("", self.gathering.table.python)
+            scope = Env(source, module, module.names, table and table.scope, "module")  # type: ignore[arg-type]
             scope.names.update(
                 anything=v.Native("anything", partial(_anything, m)),
                 possibly=v.Native("possibly", partial(_possibly, m)),

@@ -12,9 +12,9 @@ from lockstep.semantics.gates.evaluator.logic import (
     Condition,
     Symbol,
 )
-from lockstep.semantics.gates.evaluator.machine import Machine
+from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation
-from lockstep.semantics.gates.evaluator.values import ERROR, Group, Leaf, Tag, Value
+from lockstep.semantics.gates.evaluator.values import ERROR, Compound, Leaf, Tag, Value
 from lockstep.semantics.gates.program import Program
 
 _MAX_ARMS = 40
@@ -23,7 +23,7 @@ _STATUS = re.compile(r"(?:\w+::)*([A-Z]\w*)\(")
 Pins = tuple[tuple[str, Leaf], ...]
 
 
-class VariantWatch(Machine):
+class VariantWatch(Evaluator):
     def __init__(
         self, program: Program, depth: int, function: m.Function, pins: Pins, is_thorough: bool
     ) -> None:
@@ -142,7 +142,7 @@ def _is_yes(run: VariantWatch, leaf: Leaf) -> Condition:
 
 
 def _is_mere_success(leaf: Leaf) -> bool:
-    if isinstance(leaf, Group):
+    if isinstance(leaf, Compound):
         return all(_is_mere_success(inner) for value in leaf.values for inner in value)
     if isinstance(leaf, Tag):
         return bool({"success", "ok"} & set(vocabulary.words(leaf.name)))

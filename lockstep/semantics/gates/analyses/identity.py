@@ -8,9 +8,9 @@ from lockstep.core.findings import Site
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.analyses.steering import Steering, only_feeds_logs
 from lockstep.semantics.gates.evaluator.logic import Symbol, TooComplexError
-from lockstep.semantics.gates.evaluator.machine import Machine
+from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.state import Invocation
-from lockstep.semantics.gates.evaluator.values import Group, Leaf, Tag, Value, name_of
+from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, name_of
 from lockstep.semantics.gates.places import aliases_in, mentions, uses, word_pattern
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.results import NameTest, NameTests
@@ -99,7 +99,7 @@ def _made(node: m.Node) -> tuple[m.Node, m.Node] | None:
     return None
 
 
-class _NameWatch(Machine):
+class _NameWatch(Evaluator):
     def __init__(self, program: Program, proxy: Proxy, skipped: set[m.Node]) -> None:
         super().__init__(program)
         self.skipped, self.field = skipped, words(proxy.field)
@@ -110,7 +110,7 @@ class _NameWatch(Machine):
         return self.unknown("", "opaque") if node in self.skipped else super().value(node)
 
     def is_enumerator(self, tag: Tag) -> bool:
-        """Free and opaque are alike here, so it is not worth a search."""
+        """This run treats all unknown values alike, so it need not look for the enum."""
         return False
 
     def intercept(self, call: Invocation) -> Value | None:
@@ -121,7 +121,9 @@ class _NameWatch(Machine):
 
     def _holds_value(self, leaf: Leaf) -> bool:
         parts = (
-            [part for value in leaf.values for part in value] if isinstance(leaf, Group) else [leaf]
+            [part for value in leaf.values for part in value]
+            if isinstance(leaf, Compound)
+            else [leaf]
         )
         return any(part in self.values for part in parts)
 

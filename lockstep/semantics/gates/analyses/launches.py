@@ -14,10 +14,10 @@ from lockstep.semantics.gates.evaluator.logic import (
     Symbol,
     TooComplexError,
 )
-from lockstep.semantics.gates.evaluator.machine import Machine
+from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.patterns import assign
 from lockstep.semantics.gates.evaluator.state import Invocation
-from lockstep.semantics.gates.evaluator.values import Group, Leaf, Tag, Value, name_of
+from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, name_of
 from lockstep.semantics.gates.places import mentions, word_pattern
 from lockstep.semantics.gates.program import Program
 from lockstep.source.lexer import names_in
@@ -25,21 +25,21 @@ from lockstep.source.lexer import names_in
 _FETCHED = "(fetched)"
 
 
-class Kernel:
+class KernelHandles:
     """A kernel's name, and the other ways by which host code gets hold of it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.word = word_pattern([name])
         self.fields: dict[str, None] = {}
-        """Those in which its handle is kept."""
+        """The fields in which its handle is kept."""
         self.providers: dict[m.Function, None] = {}
         """The functions that return its name or its handle."""
         self.exported: set[m.Function] = set()
         """The providers that nothing calls. What they fetch is as good as launched."""
 
 
-class Launch(NamedTuple):
+class SeenLaunch(NamedTuple):
     calls: tuple[m.Span, ...]
     """One in each function of the chain. Fewer, if the last was not followed."""
     condition: Condition
@@ -47,13 +47,13 @@ class Launch(NamedTuple):
     """Whether the call launches other kernels at other times."""
 
 
-class LaunchWatch(Machine):
+class LaunchWatch(Evaluator):
     """Runs the first function of a chain, in which each calls the next and the last launches."""
 
     def __init__(
         self,
         program: Program,
-        kernel: Kernel,
+        kernel: KernelHandles,
         chain: tuple[m.Function, ...],
         *,
         helpers: Collection[str] | None,
@@ -61,7 +61,7 @@ class LaunchWatch(Machine):
         """Only the `helpers` named are followed, or all for None. The others stay opaque."""
         super().__init__(program)
         self.kernel, self.chain, self.helpers = kernel, chain, helpers
-        self.launches: list[Launch] = []
+        self.launches: list[SeenLaunch] = []
         self.lost: list[m.Span] = []
         self.is_conclusive = True
 
@@ -147,7 +147,9 @@ class LaunchWatch(Machine):
         if self._is_on_chain():
             outer = [frame.call.at for frame in self.frames if frame.function and frame.call]
             condition = self.logic.both(self.path, when)
-            self.launches.append(Launch((*outer, call.node.at), condition, condition != self.path))
+            self.launches.append(
+                SeenLaunch((*outer, call.node.at), condition, condition != self.path)
+            )
 
     def _watch_wrapper(self, call: Invocation, wrapper: m.Function) -> None:
         """A wrapper may be passed on, or be called from another language."""
@@ -201,7 +203,7 @@ class LaunchWatch(Machine):
         return self.where(value, self._is_kernel_leaf)
 
     def _is_kernel_leaf(self, leaf: Leaf) -> Condition:
-        if isinstance(leaf, Group):
+        if isinstance(leaf, Compound):
             return self._is_kernel(leaf.values[0]) if leaf.type == "Some" else NEVER
         name = name_of(leaf)
         if name == _FETCHED or (name in self.kernel.fields and not isinstance(leaf, str)):
@@ -213,9 +215,9 @@ class LaunchWatch(Machine):
 
 
 def watch_chain(
-    program: Program, kernel: Kernel, chain: tuple[m.Function, ...], *, is_thorough: bool
+    program: Program, kernel: KernelHandles, chain: tuple[m.Function, ...], *, is_thorough: bool
 ) -> LaunchWatch:
-    """A first run follows no helper: it reads far less, and a no still stands."""
+    """A first run follows no helper: it reads far less, and what it rules out stays ruled out."""
     first = LaunchWatch(program, kernel, chain, helpers=())
     first.watch()
     if first.is_conclusive:

@@ -4,7 +4,7 @@ import re
 
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.state import State
-from lockstep.semantics.gates.evaluator.values import Group, Value, just
+from lockstep.semantics.gates.evaluator.values import Compound, Value, just
 from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.semantics.gates.frontends.python import Python
 
@@ -31,7 +31,7 @@ def _decorator(mark: str, path: str) -> m.Node | None:
 
 def _columns(state: State, names: list[str], cases: Value) -> dict[str, Value]:
     table = next(iter(cases), None)
-    if not isinstance(table, Group) or not 0 < len(table.values) <= _MAX_CASES:
+    if not isinstance(table, Compound) or not 0 < len(table.values) <= _MAX_CASES:
         return {}
     rows = [[case] if len(names) == 1 else _cells(case) for case in table.keys or table.values]
     if any(len(row) != len(names) for row in rows):
@@ -47,4 +47,4 @@ def _columns(state: State, names: list[str], cases: Value) -> dict[str, Value]:
 
 def _cells(case: Value) -> list[Value]:
     row = next(iter(case), None)
-    return row.values if isinstance(row, Group) else []
+    return row.values if isinstance(row, Compound) else []

@@ -11,8 +11,13 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates import vocabulary
 from lockstep.semantics.gates.analyses.callers import is_called_in, may_call
 from lockstep.semantics.gates.analyses.deciders import Decider, deciders
-from lockstep.semantics.gates.analyses.launches import Kernel, Launch, LaunchWatch, watch_chain
-from lockstep.semantics.gates.build import Build
+from lockstep.semantics.gates.analyses.launches import (
+    KernelHandles,
+    LaunchWatch,
+    SeenLaunch,
+    watch_chain,
+)
+from lockstep.semantics.gates.build import HostBuild
 from lockstep.semantics.gates.evaluator.logic import ALWAYS, TooComplexError, Verdict
 from lockstep.semantics.gates.evaluator.values import describe
 from lockstep.semantics.gates.places import mentions, users, word_pattern
@@ -40,11 +45,11 @@ class _Step(NamedTuple):
 
 
 def reach(program: Program, name: str) -> Reach:
-    return _Search(program, Kernel(name)).run()
+    return _Search(program, KernelHandles(name)).run()
 
 
 class _Search:
-    def __init__(self, program: Program, kernel: Kernel) -> None:
+    def __init__(self, program: Program, kernel: KernelHandles) -> None:
         self.program, self.kernel = program, kernel
         self.known: dict[tuple[Chain, bool], list[_Step]] = {}
         self.runs = 0
@@ -148,7 +153,7 @@ class _Search:
     def _reaches_in_any_build(self, chain: Chain) -> bool:
         """Tells a call that is gated on the target from one that lockstep failed to follow."""
         watch = LaunchWatch(self.program, self.kernel, chain, helpers=())
-        watch.build = Build()
+        watch.build = HostBuild()
         with suppress(TooComplexError):
             watch.watch()
         return bool(watch.launches)
@@ -171,7 +176,7 @@ class _Search:
             if self.runs > _MAX_RUNS:
                 raise TooComplexError
             watch = watch_chain(self.program, self.kernel, chain, is_thorough=is_thorough)
-            merged: dict[tuple[m.Span, ...], Launch] = {}
+            merged: dict[tuple[m.Span, ...], SeenLaunch] = {}
             for launch in watch.launches:
                 earlier = merged.get(launch.calls, launch).condition
                 either = watch.logic.either(earlier, launch.condition)
@@ -181,7 +186,7 @@ class _Search:
             return [_undecided(chain, function.header, "the function is too complex to follow")]
         return steps + [_undecided(chain, at, "code that could not be parsed") for at in watch.lost]
 
-    def _step(self, watch: LaunchWatch, launch: Launch) -> _Step:
+    def _step(self, watch: LaunchWatch, launch: SeenLaunch) -> _Step:
         logic, chain, call = watch.logic, watch.chain, launch.calls[0]
         verdict, function = logic.verdict(launch.condition), chain[0]
         found = self._deciders(chain, call.written)
@@ -200,7 +205,7 @@ class _Search:
         return _Step(chain, launch.calls, verdict, reached, decides)
 
     def _deciders(self, chain: Chain, call: m.Span) -> list[Decider]:
-        """Those of the call, and of the places where the kernel is picked for it."""
+        """The conditions around the call, and of the places where the kernel is picked for it."""
         function, found = chain[0], deciders(chain[0].code, call)
         words = word_pattern(self.words if len(chain) == 1 else [chain[1].name])
         within = call if mentions(call, words) else function.code.body.at._replace(end=call.start)

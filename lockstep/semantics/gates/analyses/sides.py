@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from lockstep.semantics.gates import model as m
-from lockstep.semantics.gates.evaluator.machine import Machine
-from lockstep.semantics.gates.evaluator.values import Group, Value, is_scalar, just
+from lockstep.semantics.gates.evaluator.machine import Evaluator
+from lockstep.semantics.gates.evaluator.values import Compound, Value, is_scalar, just
 from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.semantics.gates.frontends.python import Python
 from lockstep.semantics.gates.program import Program, is_too_deep
@@ -37,11 +37,11 @@ def read_capability(prefer: str) -> m.Node | None:
 
 def selects(program: Program, capability: m.Node, row: Mapping[str, Any]) -> bool | None:
     """None if the row does not state what it takes to tell."""
-    return _RowMachine(program, row).decide(capability)
+    return _RowEvaluator(program, row).decide(capability)
 
 
 def values_of(row: Any, field: str) -> list[Any]:
-    """Those of a field at any depth of a row, shallowest first."""
+    """The values of a field at any depth of a row, shallowest first."""
     found, pending = [], [row]
     for part in pending:
         if isinstance(part, Mapping):
@@ -52,7 +52,7 @@ def values_of(row: Any, field: str) -> list[Any]:
     return found
 
 
-class _RowMachine(Machine):
+class _RowEvaluator(Evaluator):
     def __init__(self, program: Program, row: Mapping[str, Any]) -> None:
         super().__init__(program)
         self.row = row
@@ -67,5 +67,5 @@ class _RowMachine(Machine):
 
     def _plain(self, value: Any, name: str) -> Value:
         if isinstance(value, list | tuple):
-            return just(Group([self._plain(item, name) for item in value]))
+            return just(Compound([self._plain(item, name) for item in value]))
         return just(value) if is_scalar(value) else self.unknown(name, "opaque", name)

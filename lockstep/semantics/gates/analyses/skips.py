@@ -14,7 +14,7 @@ from lockstep.semantics.gates.analyses.deciders import deciders
 from lockstep.semantics.gates.analyses.parametrized import parametrized
 from lockstep.semantics.gates.evaluator.functions import candidates
 from lockstep.semantics.gates.evaluator.logic import NEVER, Condition, TooComplexError
-from lockstep.semantics.gates.evaluator.machine import Machine
+from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation
 from lockstep.semantics.gates.evaluator.values import ERROR, Lambda, Value, describe, just
 from lockstep.semantics.gates.places import functions_at
@@ -48,7 +48,7 @@ def parity_tests(
     )
 
 
-class _SkipWatch(Machine):
+class _SkipWatch(Evaluator):
     loops_run = True
 
     def __init__(

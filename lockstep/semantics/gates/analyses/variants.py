@@ -21,7 +21,7 @@ from lockstep.semantics.gates.evaluator.logic import (
 )
 from lockstep.semantics.gates.evaluator.values import Leaf, Tag, show
 from lockstep.semantics.gates.program import Program
-from lockstep.semantics.gates.results import Coverage, Gap
+from lockstep.semantics.gates.results import Coverage, UncoveredVariant
 
 _MAX_VARIANTS = 256
 _MAX_STEPS = 400_000
@@ -43,7 +43,9 @@ def coverage(program: Program, gate: m.Function, arms: m.Function) -> Coverage |
         with suppress(TooComplexError, RecursionError):
             return _Comparison(program, gate, arms, depth).run()
     sites = gate.header.site(gate.symbol), arms.header.site(arms.symbol)
-    return Coverage((Gap("its variants", *sites, False, ("code too complex to follow",)),), 0)
+    return Coverage(
+        (UncoveredVariant("its variants", *sites, False, ("code too complex to follow",)),), 0
+    )
 
 
 class _Comparison:
@@ -59,7 +61,7 @@ class _Comparison:
         subjects = list(self._subjects())
         if not subjects:
             return None
-        gaps: dict[tuple[tuple[int, Leaf], ...], Gap] = {}
+        gaps: dict[tuple[tuple[int, Leaf], ...], UncoveredVariant] = {}
         admitted = self.gate.admitted(self.says_nothing)
         admitted = self.gate.in_terms_of(admitted, {subject.in_gate for subject in subjects})
         for size in (1, 2):
@@ -105,7 +107,7 @@ class _Comparison:
             for rest in self._suspects(subjects, chosen[1:], admits, handles):
                 yield ((chosen[0], variant), *rest)
 
-    def _gap(self, choice: list[tuple[_Subject, Leaf]]) -> Gap | None:
+    def _gap(self, choice: list[tuple[_Subject, Leaf]]) -> UncoveredVariant | None:
         admitted, doubts = self._admits((*self.operation, *((s.in_gate, v) for s, v in choice)))
         if admitted == "no":
             return None
@@ -136,7 +138,7 @@ class _Comparison:
         gate_site = at.site(gate.symbol, f"admits {name}")
         refused_at = refusal(run) if is_refused else None
         label = f"{'refuses' if is_refused else 'does nothing for'} {name}"
-        return Gap(
+        return UncoveredVariant(
             name,
             gate_site,
             (refused_at or arms.header).site(arms.symbol, label),

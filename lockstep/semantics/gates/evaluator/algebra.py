@@ -18,7 +18,7 @@ from lockstep.semantics.gates.evaluator.logic import (
 )
 from lockstep.semantics.gates.evaluator.values import (
     ERROR,
-    Group,
+    Compound,
     Interval,
     Lambda,
     Leaf,
@@ -146,7 +146,7 @@ class Algebra:
 
     def unwrap(self, value: Value) -> Value:
         def inside(leaf: Leaf) -> Value:
-            if isinstance(leaf, Group) and leaf.type == "Some":
+            if isinstance(leaf, Compound) and leaf.type == "Some":
                 return leaf.values[0]
             if isinstance(leaf, Symbol) and not leaf.is_variable:
                 return self.derive(leaf.text, "unwrap", leaf, name=leaf.name)
@@ -180,10 +180,10 @@ class Algebra:
             return self.boolean(self.logic.choose(a, then, NEVER if spelled == "&" else b))
         if isinstance(left, str) and isinstance(right, str) and spelled == "+":
             return just((left + right)[:1000])
-        if isinstance(left, Group) and isinstance(right, Group) and spelled in "+|":
+        if isinstance(left, Compound) and isinstance(right, Compound) and spelled in "+|":
             keys = left.keys + right.keys if left.keys and right.keys else None
             if len(left.values) + len(right.values) <= _MAX_ALTERNATIVES:
-                return just(Group(left.values + right.values, keys))
+                return just(Compound(left.values + right.values, keys))
         return self.derive(f"{show(left)} {spelled} {show(right)}", spelled, left, right)
 
     def _kind(self, leaf: Leaf) -> Kind | None:
@@ -196,7 +196,7 @@ class Algebra:
             return self.logic.test(leaf, "true")
         if isinstance(leaf, Tag):
             return self.truth(self.unknown(leaf.path, "opaque", leaf))
-        if isinstance(leaf, Group):
+        if isinstance(leaf, Compound):
             return int(bool(leaf.values or leaf.type))
         return int(bool(leaf))
 
@@ -212,7 +212,7 @@ class Algebra:
             return (
                 self._tag_equals(left, right) if isinstance(left, Tag) else self._equal(right, left)
             )
-        if not isinstance(left, Group) or not isinstance(right, Group):
+        if not isinstance(left, Compound) or not isinstance(right, Compound):
             return NEVER
         result = int(left.type == right.type and len(left.values) == len(right.values))
         for first, second in zip(left.values, right.values, strict=False):
@@ -222,10 +222,10 @@ class Algebra:
     def _symbol_equals(self, symbol: Symbol, other: Leaf) -> Condition:
         if isinstance(other, bool):
             return self.logic.choose(self._truth(symbol), int(other), int(not other))
-        if isinstance(other, Group) and other.type == "Some":
+        if isinstance(other, Compound) and other.type == "Some":
             inside = self.equal(self.unwrap(just(symbol)), other.values[0])
             return self.logic.without(inside, self._equal(symbol, None))
-        if isinstance(other, Symbol | Group | Lambda | Interval):
+        if isinstance(other, Symbol | Compound | Lambda | Interval):
             pair = sorted((symbol, other), key=lambda leaf: getattr(leaf, "serial", 0))
             return self.truth(self.derive(f"{show(symbol)} == {show(other)}", "==", *pair))
         other = self.canonical(other)
@@ -233,7 +233,7 @@ class Algebra:
         return self.logic.test(symbol, "==", other)
 
     def _tag_equals(self, tag: Tag, other: Leaf) -> Condition:
-        if isinstance(other, Group):
+        if isinstance(other, Compound):
             return int(other.type == tag.name)
         if isinstance(other, Tag):
             same_kind = _family(tag) == _family(other) != ""
@@ -261,7 +261,7 @@ class Algebra:
         return self.logic.test(symbol, relation, limit)
 
     def _contains(self, container: Leaf, item: Value) -> Condition:
-        if isinstance(container, Group):
+        if isinstance(container, Compound):
             return self.logic.any(self.equal(item, m) for m in container.keys or container.values)
         if isinstance(container, Interval):
             low, high = container

@@ -9,7 +9,7 @@ from lockstep.semantics.gates.evaluator.logic import Symbol
 from lockstep.semantics.gates.evaluator.names import python_flag, read_field, run_macros
 from lockstep.semantics.gates.evaluator.patterns import spoil
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation, State
-from lockstep.semantics.gates.evaluator.values import Group, Lambda, Leaf, Tag, Value, just
+from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Leaf, Tag, Value, just
 
 _STANDARD_MACROS = {
     *("format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"),
@@ -135,7 +135,7 @@ def _unread(state: State, call: Invocation) -> Value:
 
 
 def _is_mutable(leaf: Leaf) -> bool:
-    return isinstance(leaf, Group | Symbol)
+    return isinstance(leaf, Compound | Symbol)
 
 
 def _reads_into(name: str) -> bool:

@@ -4,8 +4,8 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition
 from lockstep.semantics.gates.evaluator.names import all_hold
 from lockstep.semantics.gates.evaluator.patterns import assign, matches
-from lockstep.semantics.gates.evaluator.state import Departure, State, Target
-from lockstep.semantics.gates.evaluator.values import Group, Interval, Leaf, Value, just
+from lockstep.semantics.gates.evaluator.state import BreakTarget, Departure, State
+from lockstep.semantics.gates.evaluator.values import Compound, Interval, Leaf, Value, just
 from lockstep.semantics.gates.frontends.macros import expand_cases
 
 _MAX_UNROLLED = 16
@@ -14,7 +14,7 @@ _COUNTING = {"+", "-", "*", "/", "//", "<<", ">>"}
 
 
 def run_block(state: State, node: m.Block) -> Value:
-    frame, target, outer, value = state.frame, Target(node), state.frame.scopes, Value()
+    frame, target, outer, value = state.frame, BreakTarget(node), state.frame.scopes, Value()
     frame.scopes = [*outer, {}] if node.scoped else outer
     frame.targets += [target] if node.label else []
     for statement in node.body:
@@ -56,7 +56,7 @@ def run_match(state: State, node: m.Match) -> Value:
 
 
 def run_loop(state: State, node: m.Loop) -> Value:
-    logic, target = state.logic, Target(node)
+    logic, target = state.logic, BreakTarget(node)
     over = state.value(node.over) if node.over else None
     items = _items(over) if over else None
     passes = len(items) if items is not None else _prepare_carried(state, node)
@@ -95,7 +95,7 @@ def any_item(state: State, over: Value, target: m.Node) -> Value:
     """Some element of a collection."""
     text, cases, rest = target.at.brief(), [], ALWAYS
     group = next(iter(over)) if len(over) == 1 else None
-    if not isinstance(group, Group) or not group.values:
+    if not isinstance(group, Compound) or not group.values:
         return state.unknown(text, "item", name=text)
     *others, last = group.keys or group.values
     for value in others:
@@ -185,7 +185,7 @@ def _branch(state: State, node: m.If) -> Value:
 
 
 def _switch(state: State, node: m.Match) -> Value:
-    logic, target = state.logic, Target(node)
+    logic, target = state.logic, BreakTarget(node)
     with state.scope():
         subject = state.value(node.subject)
         start = state.path
@@ -215,7 +215,7 @@ def _arm_matches(state: State, subject: Value, arm: m.Arm) -> Condition:
     return hit
 
 
-def _target_of(state: State, node: m.Exit) -> Target | None:
+def _target_of(state: State, node: m.Exit) -> BreakTarget | None:
     for target in reversed(state.frame.targets):
         held = target.node
         if node.label:
@@ -229,7 +229,7 @@ def _target_of(state: State, node: m.Exit) -> Target | None:
 def _items(over: Value) -> list[Value] | None:
     """The elements, if they are few and known."""
     leaf: Leaf = next(iter(over)) if len(over) == 1 else None
-    if isinstance(leaf, Group) and not leaf.type and 0 < len(leaf.values) <= _MAX_UNROLLED:
+    if isinstance(leaf, Compound) and not leaf.type and 0 < len(leaf.values) <= _MAX_UNROLLED:
         return leaf.keys or leaf.values
     if isinstance(leaf, Interval) and isinstance(leaf.low, int) and isinstance(leaf.high, int):
         few = 0 < leaf.high - leaf.low <= 4

@@ -13,7 +13,7 @@ from lockstep.semantics.gates.evaluator.state import Invocation, State
 from lockstep.semantics.gates.evaluator.values import (
     END,
     ERROR,
-    Group,
+    Compound,
     Interval,
     Lambda,
     Leaf,
@@ -169,9 +169,9 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
     if call.name.endswith(("AtomicBool.new", "AtomicUsize.new", "AtomicU32.new", "AtomicU8.new")):
         return state.unknown("an atomic variable", "free")
     if language == "python" and call.keywords and not arguments and _is_record(state, call):
-        return just(Group([*call.keywords.values()], [*map(just, call.keywords)], name))
+        return just(Compound([*call.keywords.values()], [*map(just, call.keywords)], name))
     if language == "rust" and name[:1].isupper() and call.node.kind == "plain" and arguments:
-        return just(Group(arguments, type=name))
+        return just(Compound(arguments, type=name))
     return None
 
 
@@ -199,7 +199,7 @@ def _comparison(state: State, call: Invocation, name: str, operands: list[Value]
 
 def _search(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
     language, first = call.node.at.source.language, operands[0]
-    is_map = all(isinstance(leaf, Group) or leaf == ENVIRONMENT for leaf in first)
+    is_map = all(isinstance(leaf, Compound) or leaf == ENVIRONMENT for leaf in first)
     is_key = len(operands) > 1 and all(isinstance(leaf, str) for leaf in operands[1])
     if name == "get" and len(operands) > 1 and (is_map or (is_key and language == "python")):
         default = operands[2] if len(operands) > 2 else call.keywords.get("default", just(None))
@@ -211,7 +211,7 @@ def _search(state: State, call: Invocation, name: str, operands: list[Value]) ->
         found = state.contains(first, key)
         if name == "count":
             return state.boolean(found)
-        hit = Group([element(state, first, key, lambda _: {})], [just("second")])
+        hit = Compound([element(state, first, key, lambda _: {})], [just("second")])
         return state.select(found, just(hit if is_map else 0), just(END))
     if name == "map" and language == "python" and len(first) == 1:
         return _comprehension(state, call, next(iter(first)), next(iter(operands[-1]), None))
@@ -233,19 +233,19 @@ def subscript(state: State, owner: Value, key: Value, node: m.Node) -> Value:
 
 def _comprehension(state: State, call: Invocation, over: Leaf, each: Leaf) -> Value | None:
     """One with no filter, over a few known items."""
-    if not isinstance(over, Group) or not isinstance(each, Lambda) or len(over.values) > 16:
+    if not isinstance(over, Compound) or not isinstance(each, Lambda) or len(over.values) > 16:
         return None
     if not over.values or each.code.at != call.node.at or each.code.body.at == call.node.at:
         return None
     items = [run_closure(state, each, [item], call.node) for item in over.keys or over.values]
-    return None if isinstance(each.code.body, m.Pair) else just(Group(items))
+    return None if isinstance(each.code.body, m.Pair) else just(Compound(items))
 
 
 def _quantified(
     state: State, call: Invocation, is_any: bool, operands: list[Value]
 ) -> Value | None:
     group, test = next(iter(operands[0])), next(iter(operands[-1]), None)
-    if not isinstance(group, Group):
+    if not isinstance(group, Compound):
         return None
     result = NEVER if is_any else ALWAYS
     for item in group.values:
@@ -261,14 +261,16 @@ def _computed(state: State, call: Invocation, name: str, operands: list[Value]) 
 
     def compute(*leaves: Leaf) -> Value:
         first = leaves[0]
-        known = [leaf.values if isinstance(leaf, Group) else leaf for leaf in leaves]
-        if all(is_scalar(leaf) or isinstance(leaf, Group) for leaf in leaves):
+        known = [leaf.values if isinstance(leaf, Compound) else leaf for leaf in leaves]
+        if all(is_scalar(leaf) or isinstance(leaf, Compound) for leaf in leaves):
             with suppress(TypeError, ValueError, ArithmeticError):
                 if is_scalar(result := function(*known)) and len(str(result)) < 1000:
                     return just(result)
         if name in _TEXT_TESTS and isinstance(first, Symbol):
             for leaf in leaves[1:2]:
-                options = [o for v in leaf.values for o in v] if isinstance(leaf, Group) else [leaf]
+                options = (
+                    [o for v in leaf.values for o in v] if isinstance(leaf, Compound) else [leaf]
+                )
                 for option in options:
                     state.on_compare(first, option)
         kept = first.name if name in _TEXT and isinstance(first, Symbol | Tag) else ""

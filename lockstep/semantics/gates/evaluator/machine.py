@@ -22,7 +22,7 @@ from lockstep.semantics.gates.evaluator.state import Departure, State
 from lockstep.semantics.gates.evaluator.values import (
     END,
     ERROR,
-    Group,
+    Compound,
     Interval,
     Lambda,
     Leaf,
@@ -34,7 +34,7 @@ _MAX_FORMULAS = 4
 """Beyond it, arithmetic on what is not known gives one symbol, not one for each alternative."""
 
 
-class Machine(State):
+class Evaluator(State):
     def run(self, function: m.Function) -> list[Departure]:
         """Its returns, given free parameters. Raises `TooComplexError` at a limit."""
         with bounded():
@@ -83,7 +83,7 @@ def _items(state: State, node: m.Items) -> Value:
     for key, value in zip(keys or (), values, strict=False):
         if node.type:
             state.on_store(str(next(iter(key))), value)
-    return just(Group(values, keys or None, m.last_part(node.type)))
+    return just(Compound(values, keys or None, m.last_part(node.type)))
 
 
 def _assign(state: State, node: m.Assign) -> Value:

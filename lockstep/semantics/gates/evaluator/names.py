@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
 from lockstep.semantics.gates.evaluator.state import Frame, State
-from lockstep.semantics.gates.evaluator.values import Group, Leaf, Tag, Value, just, show
+from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, just, show
 from lockstep.semantics.gates.frontends.macros import expand
 from lockstep.semantics.targets.macros import UNKNOWN_VALUE
 
@@ -77,7 +77,7 @@ def read_field(state: State, owner: Value, name: str, node: m.Node) -> Value:
             if name in ("value", "name") and state.is_enumerator(leaf):
                 return just(leaf)
             return read_global(state, f"{leaf.path}.{name}", node)
-        if isinstance(leaf, Group):
+        if isinstance(leaf, Compound):
             if name.isdecimal() and not leaf.keys and int(name) < len(leaf.values):
                 return leaf.values[int(name)]
             if leaf.keys and just(name) in leaf.keys:
@@ -101,7 +101,7 @@ def element(state: State, owner: Value, key: Value, missing: Callable[[Condition
         if _is_wide(leaf) and any(isinstance(index, Symbol) for index in key):
             text = f"the row for {show(next(iter(key)))}"
             return state.unknown(text, "opaque", (leaf, *key))
-        if isinstance(leaf, Group) and (leaf.keys or not leaf.values):
+        if isinstance(leaf, Compound) and (leaf.keys or not leaf.values):
             cases = [
                 (state.equal(key, k), v) for k, v in zip(leaf.keys or (), leaf.values, strict=True)
             ]
@@ -230,14 +230,14 @@ def _constant(state: State, constant: m.Constant) -> Value:
 
 def _is_wide(table: Leaf) -> bool:
     """Many rows of several fields: too much to carry through a run, one alternative for each."""
-    rows = table.values if isinstance(table, Group) else []
-    return len(rows) > _MAX_ROWS and any(isinstance(row, Group) for row in rows[0])
+    rows = table.values if isinstance(table, Compound) else []
+    return len(rows) > _MAX_ROWS and any(isinstance(row, Compound) for row in rows[0])
 
 
 def _position(state: State, owner: Leaf, index: Leaf) -> Value:
     if isinstance(owner, str) and isinstance(index, int):
         return just(owner[index:][:1])
-    if isinstance(owner, Group):
+    if isinstance(owner, Compound):
         if isinstance(index, int) and -len(owner.values) <= index < len(owner.values):
             return owner.values[index]
         if isinstance(index, Symbol):

@@ -6,7 +6,7 @@ from lockstep.semantics.gates.evaluator.names import read_field
 from lockstep.semantics.gates.evaluator.state import State
 from lockstep.semantics.gates.evaluator.values import (
     ERROR,
-    Group,
+    Compound,
     Interval,
     Leaf,
     Tag,
@@ -85,10 +85,10 @@ def _assign_name(state: State, name: str, value: Value, target: m.Node) -> None:
 def _assign_element(state: State, owner: m.Node, key: Value, value: Value) -> None:
     slot = state.slot(owner.path) if isinstance(owner, m.Name) else None
     group = next(iter(slot.value)) if slot and len(slot.value) == 1 else None
-    if slot and isinstance(group, Group) and (group.keys or not group.values):
+    if slot and isinstance(group, Compound) and (group.keys or not group.values):
         pairs = [p for p in zip(group.keys or (), group.values, strict=True) if p[0] != key]
         keys, values = zip(*pairs, (key, value), strict=True)
-        state.overwrite(slot, just(Group(list(values), list(keys))))
+        state.overwrite(slot, just(Compound(list(values), list(keys))))
         return
     state.on_store(m.last_part(m.dotted(owner)), value)
     spoil(state, owner)
@@ -123,7 +123,7 @@ def _matches_parts(state: State, value: Value, pattern: m.Items) -> Condition:
 
 
 def _fits(state: State, leaf: Leaf, pattern: m.Items) -> Condition:
-    if isinstance(leaf, Group):
+    if isinstance(leaf, Compound):
         return int(
             len(leaf.values) == len(pattern.items)
             or ".." in pattern.at.code
@@ -141,7 +141,7 @@ def _part(state: State, value: Value, position: int, parts: list[m.Node]) -> Val
         position -= len(parts)
 
     def pick(leaf: Leaf) -> Value:
-        if isinstance(leaf, Group) and -len(leaf.values) <= position < len(leaf.values):
+        if isinstance(leaf, Compound) and -len(leaf.values) <= position < len(leaf.values):
             return leaf.values[position]
         if leaf is None or leaf is ERROR:
             return {}

@@ -21,7 +21,7 @@ class Departure(NamedTuple):
     node: m.Node
 
 
-class Target:
+class BreakTarget:
     """A loop, a `switch` or a labelled block: what `break` and `continue` leave."""
 
     def __init__(self, node: m.Loop | m.Match | m.Block) -> None:
@@ -37,7 +37,7 @@ class Frame:
         self.call = call
         self.scopes = scopes
         self.returns: list[Departure] = []
-        self.targets: list[Target] = []
+        self.targets: list[BreakTarget] = []
         self.closures: list[Lambda] = []
 
 

@@ -19,7 +19,7 @@ class Tag(Struct, frozen=True):
         return m.last_part(self.path)
 
 
-class Group(Struct, eq=False):
+class Compound(Struct, eq=False):
     """A sequence; with keys, a map or a struct; with a type, perhaps an enum's variant."""
 
     values: list["Value"]
@@ -49,11 +49,11 @@ class Interval(NamedTuple):
     """Not included. Either end may be None."""
 
 
-Leaf = m.Scalar | Symbol | Tag | Group | Lambda | Interval
+Leaf = m.Scalar | Symbol | Tag | Compound | Lambda | Interval
 Value = dict[Leaf, Condition]
 
-ERROR = Group([], type="Err")
-END = Group([], type="end")
+ERROR = Compound([], type="Err")
+END = Compound([], type="end")
 """What a C++ search gives when it finds nothing."""
 
 
@@ -63,7 +63,7 @@ def just(leaf: Leaf) -> Value:
 
 def some(value: Value) -> Value:
     """`Some(value)` and `Ok(value)` alike."""
-    return just(Group([value], type="Some"))
+    return just(Compound([value], type="Some"))
 
 
 def is_scalar(leaf: Leaf) -> bool:
@@ -84,7 +84,7 @@ def show(leaf: object) -> str:
         return leaf.name
     if isinstance(leaf, str):
         return f'"{leaf}"'
-    return ".." if isinstance(leaf, Group | Lambda | Interval) else str(leaf)
+    return ".." if isinstance(leaf, Compound | Lambda | Interval) else str(leaf)
 
 
 def describe(example: Iterable[tuple[Test, bool]]) -> list[str]:

@@ -34,14 +34,16 @@ class Cpp(Lowering):
     on_string_literal = on_char_literal = Lowering.string
     on_concatenated_string = Lowering.joined_strings
     on_binary_expression = Lowering.binary
+    on_null = Lowering.null
+    on_initializer_list = Lowering.items
+    on_assignment_expression = Lowering.assignment
+    on_if_statement = on_conditional_expression = Lowering.branch
+    on_throw_statement = Lowering.on_raise_statement
 
     def conditions(self, node: Syntax, within: Syntax | None = None) -> tuple[m.Node, ...]:
         """The `#if`s around a node that are not around `within` too."""
         start, outer = node.start_byte, within.start_byte if within else -1
         return tuple(r.test for r in self.regions if outer < r.start <= start < r.end)
-
-    def on_null(self, node: Syntax) -> m.Node:
-        return m.Const(self.span(node), None)
 
     def on_identifier(self, node: Syntax) -> m.Node:
         at, path = self.span(node), path_of(self.text(node))
@@ -86,20 +88,12 @@ class Cpp(Lowering):
         key = (indices and self.first(indices)) or m.Unread(self.span(node), [])
         return m.Op(self.span(node), "index", [self.part(node, "argument"), key])
 
-    def on_initializer_list(self, node: Syntax) -> m.Node:
-        return m.Items(self.span(node), self.each(node.named_children))
-
     def on_initializer_pair(self, node: Syntax) -> m.Node:
         at = self.span(node)
         key: m.Node = m.Const(at, path_of(self.text(node, "designator")))
         if (designator := node.named_children[0]).type == "subscript_designator":
             key = self.first(designator) or key
         return m.Pair(at, key, self.part(node, "value"))
-
-    def on_assignment_expression(self, node: Syntax) -> m.Node:
-        at, left, value = self.span(node), self.part(node, "left"), self.part(node, "right")
-        operator = self.operator(node)[:-1]
-        return m.Assign(at, left, m.Op(at, operator, [left, value]) if operator else value)
 
     def on_update_expression(self, node: Syntax) -> m.Node:
         at, target = self.span(node), self.part(node, "argument")
@@ -145,12 +139,6 @@ class Cpp(Lowering):
     def on_compound_statement(self, node: Syntax) -> m.Node:
         return m.Block(self.span(node), self._statements(node.named_children, node))
 
-    def on_if_statement(self, node: Syntax) -> m.Node:
-        test, then = self.part(node, "condition"), self.part(node, "consequence")
-        return m.If(self.span(node), test, then, self.optional(node, "alternative"))
-
-    on_conditional_expression = on_if_statement
-
     def on_switch_statement(self, node: Syntax) -> m.Node:
         body, arms = node.child_by_field_name("body"), list[m.Arm]()
         for case in body.named_children if body else ():
@@ -189,18 +177,6 @@ class Cpp(Lowering):
         clauses = [child for child in node.named_children if child.type == "catch_clause"]
         handlers: list[m.Node] = [m.Block(self.span(c), [self.part(c, "body")]) for c in clauses]
         return m.Try(self.span(node), self.part(node, "body"), handlers)
-
-    def on_return_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "return", self.first(node))
-
-    def on_throw_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "raise")
-
-    def on_break_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "break")
-
-    def on_continue_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "continue")
 
     def on_goto_statement(self, node: Syntax) -> m.Node:
         return m.Exit(self.span(node), "break", None, self.text(node, "label"))

@@ -22,13 +22,13 @@ _CONTAINERS |= {"linkage_specification", "type_definition", "ERROR"}
 def read_cpp(directives: Directives, decide: Callable[[m.Node], bool | None]) -> m.Module:
     module, live = m.Module(directives.source), directives.live_code(decide)
     module.macros, module.unread, module.dead = directives.macros, live.dropped, live.dead
-    items = _Items(module)
+    items = _CppItems(module)
     items.cpp.regions = tuple(live.regions)
     items.read(parse(without_preprocessor("", live.code), "c").root_node, "", ())
     return module
 
 
-class _Items:
+class _CppItems:
     def __init__(self, module: m.Module) -> None:
         self.module = module
         self.cpp = Cpp(module.source)

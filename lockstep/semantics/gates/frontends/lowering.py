@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 from tree_sitter import Node as Syntax
 
+from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.model import Const, Node, Op, Source, Span, Unread
 from lockstep.source.grammar import parse
 from lockstep.source.lexer import Language
@@ -111,6 +112,34 @@ class Lowering:
         texts = [str(part.value) for part in parts if isinstance(part, Const)]
         whole = len(texts) == len(parts)
         return Const(self.span(node), "".join(texts)) if whole else Unread(self.span(node), parts)
+
+    def null(self, node: Syntax) -> Node:
+        return Const(self.span(node), None)
+
+    def items(self, node: Syntax) -> Node:
+        return m.Items(self.span(node), self.each(node.named_children))
+
+    def assignment(self, node: Syntax) -> Node:
+        """`a = b`, and `a += b` as `a = a + b`."""
+        at, left, value = self.span(node), self.part(node, "left"), self.part(node, "right")
+        operator = self.operator(node)[:-1] if node.child_by_field_name("operator") else ""
+        return m.Assign(at, left, Op(at, operator, [left, value]) if operator else value)
+
+    def branch(self, node: Syntax) -> Node:
+        test, then = self.part(node, "condition"), self.part(node, "consequence")
+        return m.If(self.span(node), test, then, self.optional(node, "alternative"))
+
+    def on_return_statement(self, node: Syntax) -> Node:
+        return m.Exit(self.span(node), "return", self.first(node))
+
+    def on_raise_statement(self, node: Syntax) -> Node:
+        return m.Exit(self.span(node), "raise")
+
+    def on_break_statement(self, node: Syntax) -> Node:
+        return m.Exit(self.span(node), "break")
+
+    def on_continue_statement(self, node: Syntax) -> Node:
+        return m.Exit(self.span(node), "continue")
 
     def on_true(self, node: Syntax) -> Node:
         return Const(self.span(node), True)

@@ -19,9 +19,10 @@ class Python(Lowering):
     on_integer = on_float = Lowering.number
     on_concatenated_string = Lowering.joined_strings
     on_binary_operator = on_boolean_operator = Lowering.binary
-
-    def on_none(self, node: Syntax) -> m.Node:
-        return m.Const(self.span(node), None)
+    on_none = Lowering.null
+    on_augmented_assignment = Lowering.assignment
+    on_tuple = on_list = on_set = on_dictionary = on_expression_list = Lowering.items
+    on_pattern_list = on_tuple_pattern = on_list_pattern = Lowering.items
 
     def on_string(self, node: Syntax) -> m.Node:
         parts = [child for child in node.named_children if child.type == "interpolation"]
@@ -54,12 +55,6 @@ class Python(Lowering):
         return m.Op(self.span(node), "splat", self.each(node.named_children))
 
     on_dictionary_splat = on_list_splat_pattern = on_list_splat
-
-    def on_tuple(self, node: Syntax) -> m.Node:
-        return m.Items(self.span(node), self.each(node.named_children))
-
-    on_list = on_set = on_dictionary = on_expression_list = on_tuple
-    on_pattern_list = on_tuple_pattern = on_list_pattern = on_tuple
 
     def on_not_operator(self, node: Syntax) -> m.Node:
         return m.Op(self.span(node), "not", [self.part(node, "argument")])
@@ -101,12 +96,6 @@ class Python(Lowering):
 
     def on_named_expression(self, node: Syntax) -> m.Node:
         return m.Assign(self.span(node), self.part(node, "name"), self.part(node, "value"))
-
-    def on_augmented_assignment(self, node: Syntax) -> m.Node:
-        at, left = self.span(node), self.part(node, "left")
-        return m.Assign(
-            at, left, m.Op(at, self.operator(node)[:-1], [left, self.part(node, "right")])
-        )
 
     def on_block(self, node: Syntax) -> m.Block:
         body = self.each(child for child in node.named_children if child.type not in _SILENT)
@@ -154,18 +143,6 @@ class Python(Lowering):
         return m.Try(
             self.span(node), body, handlers, ends.get("else_clause"), ends.get("finally_clause")
         )
-
-    def on_return_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "return", self.first(node))
-
-    def on_raise_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "raise")
-
-    def on_break_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "break")
-
-    def on_continue_statement(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "continue")
 
     def on_assert_statement(self, node: Syntax) -> m.Node:
         at = self.span(node)

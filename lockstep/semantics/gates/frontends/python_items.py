@@ -16,7 +16,7 @@ _GLOBAL = re.compile(r"^[ \t]*global\b(.*)", re.M)
 
 def read_python(source: m.Source) -> m.Module:
     module, root = m.Module(source), parse(source.code, "python").root_node
-    items = _Items(module)
+    items = _PythonItems(module)
     items.read(root, "", ())
     items.imports(root)
     python, at = items.python, m.Span(source, 0, len(source.code))
@@ -29,7 +29,7 @@ def read_python(source: m.Source) -> m.Module:
     return module
 
 
-class _Items:
+class _PythonItems:
     def __init__(self, module: m.Module) -> None:
         self.module = module
         self.python = Python(module.source)

@@ -21,6 +21,9 @@ class Rust(Lowering):
     on_integer_literal = on_float_literal = on_negative_literal = Lowering.number
     on_string_literal = on_raw_string_literal = on_char_literal = Lowering.string
     on_binary_expression = Lowering.binary
+    on_assignment_expression = on_compound_assignment_expr = Lowering.assignment
+    on_if_expression = Lowering.branch
+    on_return_expression = Lowering.on_return_statement
 
     def on_boolean_literal(self, node: Syntax) -> m.Node:
         return m.Const(self.span(node), self.text(node) == "true")
@@ -102,19 +105,6 @@ class Rust(Lowering):
 
     on_static_item = on_const_item
 
-    def on_assignment_expression(self, node: Syntax) -> m.Node:
-        return m.Assign(self.span(node), self.part(node, "left"), self.part(node, "right"))
-
-    def on_compound_assignment_expr(self, node: Syntax) -> m.Node:
-        at, left = self.span(node), self.part(node, "left")
-        return m.Assign(
-            at, left, m.Op(at, self.operator(node)[:-1], [left, self.part(node, "right")])
-        )
-
-    def on_if_expression(self, node: Syntax) -> m.Node:
-        test, then = self.part(node, "condition"), self.part(node, "consequence")
-        return m.If(self.span(node), test, then, self.optional(node, "alternative"))
-
     def on_let_condition(self, node: Syntax) -> m.Node:
         pattern = self.pattern(node.child_by_field_name("pattern"))
         return m.Matches(self.span(node), self.part(node, "value"), pattern)
@@ -134,9 +124,6 @@ class Rust(Lowering):
         return m.Loop(self.span(node), test, target, over, body, label=self._label(node))
 
     on_for_expression = on_while_expression = on_loop_expression
-
-    def on_return_expression(self, node: Syntax) -> m.Node:
-        return m.Exit(self.span(node), "return", self.first(node))
 
     def on_break_expression(self, node: Syntax) -> m.Node:
         values = self.each(child for child in node.named_children if child.type != "label")

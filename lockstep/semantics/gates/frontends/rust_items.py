@@ -15,11 +15,11 @@ _TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|rstest|test_case|bench)\b")
 
 def read_rust(source: m.Source) -> m.Module:
     module = m.Module(source)
-    _Items(module).read(parse(source.code, "rust").root_node, (), "", ())
+    _RustItems(module).read(parse(source.code, "rust").root_node, (), "", ())
     return module
 
 
-class _Items:
+class _RustItems:
     def __init__(self, module: m.Module) -> None:
         self.module = module
         self.rust = Rust(module.source)

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 from lockstep.semantics.tables.python import methods, taint
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.objects import Object
-from lockstep.semantics.tables.python.values import Arguments, Bound, Class, Place, Symbol, Unknown
+from lockstep.semantics.tables.python.values import (
+    Arguments,
+    Bound,
+    Class,
+    External,
+    Place,
+    Unknown,
+)
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -24,15 +31,15 @@ class Super(v.Opaque):
 
 def outside(name: str) -> Any:
     name = name.replace("typing_extensions.", "typing.", 1)
-    return _KNOWN[name] if name in _KNOWN else Symbol(name)
+    return _KNOWN[name] if name in _KNOWN else External(name)
 
 
 def load(m: "Machine", value: Any, name: str) -> Any:
     value = m.heap.current(value)
-    if isinstance(value, Symbol):
+    if isinstance(value, External):
         m.risks += value.name.partition(".")[0] not in ALWAYS_THERE
         return outside(f"{value.name}.{name}") if len(value.name) < 500 else m.unknown("too long")
-    if isinstance(value, v.Module):
+    if isinstance(value, v.PyModule):
         return m.modules.attribute(value, name)
     if isinstance(value, Object):
         return _of_object(m, value, name)
@@ -40,7 +47,7 @@ def load(m: "Machine", value: Any, name: str) -> Any:
         return _of_class(m, value, name)
     if isinstance(value, Super):
         return _of_super(m, value, name)
-    if isinstance(value, v.Function) and name == "__name__":
+    if isinstance(value, v.Def) and name == "__name__":
         return value.name
     return methods.bound(m, value, name)
 
@@ -51,7 +58,7 @@ def _of_object(m: "Machine", value: Object, name: str) -> Any:
     if name == "__class__":
         return value.cls
     owner = value.cls.find(name)
-    if owner and (value.rest is None or isinstance(owner.names[name], v.Function | v.Wrapped)):
+    if owner and (value.rest is None or isinstance(owner.names[name], v.Def | v.Wrapped)):
         return _described(m, owner, name, value, value.cls)
     if value.rest is not None:
         return value.rest.derive()
@@ -104,7 +111,7 @@ def _described(m: "Machine", owner: Class, name: str, instance: Object | None, c
         value = m.call(found.function, instance)
         m.heap.bind(instance.names, name, value)
         return value
-    if isinstance(found, v.Function | v.Wrapped | v.Native):
+    if isinstance(found, v.Def | v.Wrapped | v.Native):
         return Bound(found, Arguments([instance]))
     if isinstance(found, Unknown) or (isinstance(found, Object) and found.cls.find("__get__")):
         cause = found if isinstance(found, Unknown) else m.unknown("a descriptor is not followed")
@@ -117,7 +124,7 @@ def store(
 ) -> None:
     """`force` is `object.__setattr__`, which frozen dataclasses allow."""
     m.mutations += 1
-    if isinstance(target, v.Module):
+    if isinstance(target, v.PyModule):
         m.modules.load(target)
     if isinstance(target, Object):
         if target.cls.options.get("frozen") and not force:
@@ -127,7 +134,7 @@ def store(
         if is_managed and name not in target.cls.fields:
             m.escape(m.unknown(f"the setter of `{name}` is not followed"), target, value)
             return
-    if isinstance(target, Object | Class | v.Module):
+    if isinstance(target, Object | Class | v.PyModule):
         m.heap.bind(target.names, name, value, place or m.here)
     elif isinstance(target, Unknown):
         _store_on_any(m, target, name, value)
@@ -138,5 +145,5 @@ def store(
 def _store_on_any(m: "Machine", target: Unknown, name: str, value: Any) -> None:
     m.escape(target, target, value)
     for held in target.holds:
-        if isinstance(held, Object | Class | v.Module):
+        if isinstance(held, Object | Class | v.PyModule):
             m.heap.bind(held.names, name, target.derive(value))

@@ -11,8 +11,8 @@ from lockstep.semantics.tables.python.iteration import Stream, View, items, iter
 from lockstep.semantics.tables.python.objects import Instance, IntMember, Object
 from lockstep.semantics.tables.python.values import (
     Arguments,
+    External,
     Maybe,
-    Symbol,
     UndecidedError,
     Unknown,
 )
@@ -155,12 +155,12 @@ def _next(m: "Machine", given: Arguments) -> Any:
 def _is_instance(m: "Machine", value: Any, kind: Any) -> bool:
     if type(kind) is tuple:
         return any(_is_instance(m, value, option) for option in kind)
-    if isinstance(value, Unknown | Symbol):
+    if isinstance(value, Unknown | External):
         value.refuse()
     if isinstance(kind, v.Class) and not kind.outside & {"typing.Protocol", "abc.ABC"}:
         return isinstance(value, Object) and kind in (value.cls, *value.cls.ancestors)
     is_flag = isinstance(value, IntMember) and "enum.Flag" in value.cls.outside
-    if isinstance(kind, Symbol) and kind.name in _TYPE_NAMES and not is_flag:
+    if isinstance(kind, External) and kind.name in _TYPE_NAMES and not is_flag:
         return isinstance(value, _TYPE_NAMES[kind.name])
     raise UndecidedError(f"whether something is {v.describe(kind)} is not known")
 
@@ -171,7 +171,7 @@ def _type(_: "Machine", given: Arguments) -> Any:
         return value.cls
     if kind_of(value) not in _TYPES[:-1]:
         raise TypeError
-    return Symbol(f"builtins.{kind_of(value).__name__}")
+    return External(f"builtins.{kind_of(value).__name__}")
 
 
 def _get_attribute(m: "Machine", given: Arguments) -> Any:
@@ -184,7 +184,7 @@ def _get_attribute(m: "Machine", given: Arguments) -> Any:
         if not default or not v.is_same_symbol(error.kind, "builtins.AttributeError"):
             raise
         return default[0]
-    if default and isinstance(found, Symbol) and name not in getattr(value, "names", ()):
+    if default and isinstance(found, External) and name not in getattr(value, "names", ()):
         return m.unknown(f"whether {v.describe(found)} exists is not known", *default)
     return found.derive(found, *default) if default and type(found) is Unknown else found
 

@@ -16,10 +16,10 @@ from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.source import UnparsedError
 from lockstep.semantics.tables.python.values import (
     Arguments,
-    Function,
+    Def,
+    Env,
+    External,
     Names,
-    Scope,
-    Symbol,
     Unknown,
 )
 from lockstep.source import lexer
@@ -32,13 +32,13 @@ _SIMPLE = frozenset({int, str, bool, type(None)})
 _VIEWERS = ("builtins.globals", "builtins.locals", "builtins.vars")
 
 
-def define(m: "Machine", node: Any, scope: Scope) -> Function:
+def define(m: "Machine", node: Any, scope: Env) -> Def:
     listed = (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params)
     defaults = {p.name.value: m.evaluate(p.default, scope) for p in listed if p.default}
-    return Function(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
+    return Def(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
 
 
-def call_expression(m: "Machine", node: cst.Call, scope: Scope) -> Any:
+def call_expression(m: "Machine", node: cst.Call, scope: Env) -> Any:
     function, given, doubt = m.evaluate(node.func, scope), Arguments(), None
     for argument in node.args:
         value = m.evaluate(argument.value, scope)
@@ -55,7 +55,7 @@ def call_expression(m: "Machine", node: cst.Call, scope: Scope) -> Any:
     m.here = scope.source.place(node)
     if doubt is not None:
         return _not_followed(m, doubt, function, given)
-    if isinstance(function, Symbol):
+    if isinstance(function, External):
         if function.name == "builtins.super":
             return _super(m, scope, given)
         if function.name in _VIEWERS and not node.args:
@@ -80,7 +80,7 @@ def _spread(m: "Machine", star: str, value: Any, given: Arguments) -> Unknown | 
     return None
 
 
-def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
+def _super(m: "Machine", scope: Env, given: Arguments) -> Any:
     function = scope.function
     if function and function.owner and not given.values and function.node.params.params:
         first = scope.names.get(function.node.params.params[0].name.value)
@@ -91,7 +91,7 @@ def _super(m: "Machine", scope: Scope, given: Arguments) -> Any:
 
 def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     m.spend(4)
-    if type(function) is Function:
+    if type(function) is Def:
         return _call_once(m, function, given)
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
@@ -102,7 +102,7 @@ def apply(m: "Machine", function: Any, given: Arguments) -> Any:
         return classes.instantiate(m, function, given)
     if isinstance(function, v.Wrapped) and function.kind == "cache":
         return _remembered(m, function, given)
-    if isinstance(function, Symbol):
+    if isinstance(function, External):
         return library.call(m, function, given)
     if isinstance(function, Object) and function.cls.find("__call__"):
         return m.apply(m.attribute(function, "__call__"), given)
@@ -130,7 +130,7 @@ def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
     return result
 
 
-def _call_once(m: "Machine", function: Function, given: Arguments) -> Any:
+def _call_once(m: "Machine", function: Def, given: Arguments) -> Any:
     """Tables over a grid of shapes ask the same small questions many times."""
     kinds = tuple(map(type, given.values))
     if given.keywords or function.scope.kind != "module" or not _SIMPLE.issuperset(kinds):
@@ -150,7 +150,7 @@ def _call_once(m: "Machine", function: Function, given: Arguments) -> Any:
     return result
 
 
-def _bounded_call(m: "Machine", function: Function, given: Arguments) -> Any:
+def _bounded_call(m: "Machine", function: Def, given: Arguments) -> Any:
     place = m.here
 
     def give_up(why: str) -> Unknown:
@@ -173,10 +173,10 @@ def _bounded_call(m: "Machine", function: Function, given: Arguments) -> Any:
     return result
 
 
-def _call(m: "Machine", function: Function, given: Arguments) -> Any:
+def _call(m: "Machine", function: Def, given: Arguments) -> Any:
     node, home = function.node, function.scope
     names = m.heap.new(_bind(m, function, given))
-    scope = Scope(home.source, home.module, names, home, function=function)
+    scope = Env(home.source, home.module, names, home, function=function)
     m.called.add(node)
     if type(node) is cst.Lambda:
         return m.evaluate(node.body, scope)
@@ -194,7 +194,7 @@ def _result(m: "Machine", flow: Flow) -> Any:
     return flow.returns[0] if flow.returns else None
 
 
-def _generate(m: "Machine", function: Function, body: list[Any], scope: Scope) -> Any:
+def _generate(m: "Machine", function: Def, body: list[Any], scope: Env) -> Any:
     """A generator runs to its end at once, which only shows if things change as it goes."""
     scope.yielded = m.heap.new([])
     given = list(scope.names.values())
@@ -223,12 +223,12 @@ def _generate(m: "Machine", function: Function, body: list[Any], scope: Scope) -
     return Stream(m, entries(inputs()), scope.yielded)
 
 
-def give(m: "Machine", scope: Scope, entries: list[Any]) -> None:
+def give(m: "Machine", scope: Env, entries: list[Any]) -> None:
     scope.first_yield = m.mutations if scope.first_yield is None else scope.first_yield
     methods.extend(m, scope.yielded, entries)
 
 
-def _bind(m: "Machine", function: Function, given: Arguments) -> Names:
+def _bind(m: "Machine", function: Def, given: Arguments) -> Names:
     parameters, names, left = function.node.params, Names(), dict(given.keywords)
     by_position = (*parameters.posonly_params, *parameters.params)
     for position, parameter in enumerate((*by_position, *parameters.kwonly_params)):

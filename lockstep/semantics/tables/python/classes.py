@@ -7,21 +7,27 @@ import libcst as cst
 
 from lockstep.semantics.tables.python import operators
 from lockstep.semantics.tables.python import values as v
-from lockstep.semantics.tables.python.objects import Instance, IntMember, Object, Record, StrMember
+from lockstep.semantics.tables.python.objects import (
+    Instance,
+    IntMember,
+    NamedTupleObject,
+    Object,
+    StrMember,
+)
 from lockstep.semantics.tables.python.values import (
     Arguments,
     Class,
-    Field,
+    DataField,
+    Env,
+    External,
     Names,
-    Scope,
-    Symbol,
     Unknown,
 )
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
 
-AUTO = Symbol("enum.auto()")
+AUTO = External("enum.auto()")
 _FLAGS = frozenset({"enum.Flag", "enum.IntFlag"})
 _INT_ENUMS = _FLAGS | {"enum.IntEnum", "builtins.int"}
 _STR_ENUMS = frozenset({"enum.StrEnum", "builtins.str"})
@@ -34,11 +40,11 @@ _HOOKS = ("__new__", "__setattr__", "__getattribute__", "_generate_next_value_",
 _SHOWING = ("__repr__", "__str__", "__format__", "__slots__")
 
 
-def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
+def define(m: "Machine", node: cst.ClassDef, scope: Env) -> Any:
     place = m.here
     bases = [m.evaluate(base.value, scope) for base in node.bases]
     keywords = {k.keyword.value: m.evaluate(k.value, scope) for k in node.keywords if k.keyword}
-    body = Scope(scope.source, scope.module, m.heap.new(Names()), scope, "class")
+    body = Env(scope.source, scope.module, m.heap.new(Names()), scope, "class")
     m.run(node.body, body)
     m.here = place
     cls = _inheriting(m, node.name.value, body.names, bases)
@@ -53,9 +59,9 @@ def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
         if isinstance(value, Object) and value.cls.find("__set_name__"):
             m.call(m.attribute(value, "__set_name__"), cls, name)
         function = value.function if isinstance(value, v.Wrapped) else value
-        if isinstance(function, v.Function) and function.scope is body:
+        if isinstance(function, v.Def) and function.scope is body:
             function.owner = cls
-    if any(isinstance(base, Symbol) and base.name == "typing.NamedTuple" for base in bases):
+    if any(isinstance(base, External) and base.name == "typing.NamedTuple" for base in bases):
         cls.fields = _own_fields(m, cls, False)
     if cls.outside & _ENUMS:
         return _enumeration(m, cls)
@@ -67,7 +73,7 @@ def define(m: "Machine", node: cst.ClassDef, scope: Scope) -> Any:
 def _inheriting(m: "Machine", name: str, names: Names, bases: list[Any]) -> Class:
     parents = [base for base in bases if isinstance(base, Class)]
     ancestors = _linearized(m, [*([parent, *parent.ancestors] for parent in parents), [*parents]])
-    outside = {base.name for base in bases if isinstance(base, Symbol)}
+    outside = {base.name for base in bases if isinstance(base, External)}
     cls = Class(name, names, ancestors, frozenset(outside.union(*(p.outside for p in parents))))
     if model := next((owner for owner in ancestors if owner.fields), None):
         cls.fields, cls.options = model.fields, model.options
@@ -92,14 +98,14 @@ def _obstacle(cls: Class, bases: list[Any]) -> str:
         _ENUMS | _INT_ENUMS | _STR_ENUMS if cls.outside & _ENUMS else set()
     )
     for position, base in enumerate(bases):
-        if isinstance(base, Symbol) and base.name not in allowed:
+        if isinstance(base, External) and base.name not in allowed:
             return f"builds on {v.describe(base)}, which is not followed"
         is_metaclass = isinstance(base, Class) and base not in cls.ancestors
-        if is_metaclass or not isinstance(base, Class | Symbol):
+        if is_metaclass or not isinstance(base, Class | External):
             return f"has a base that is not known (number {position + 1})"
     hooks = [*_HOOKS, "__init__", "_ignore_"] if cls.outside & _ENUMS else [*_HOOKS]
     if cls.outside & (_INT_ENUMS | _STR_ENUMS | {"typing.NamedTuple"}):
-        # Python's own operators would be used on these.
+        # Python's own operators would bypass the program's on such a class.
         special = (name for owner in (cls, *cls.ancestors) for name in owner.names)
         hooks += (name for name in special if name.startswith("__") and name not in _SHOWING)
     return next((f"defines `{hook}`" for hook in hooks if cls.find(hook)), "")
@@ -108,7 +114,7 @@ def _obstacle(cls: Class, bases: list[Any]) -> str:
 def _enumeration(m: "Machine", cls: Class) -> Any:
     cls.members, last = {}, 0
     for name, value in list(cls.names.items()):
-        if name.startswith("_") or isinstance(value, v.Function | v.Wrapped):
+        if name.startswith("_") or isinstance(value, v.Def | v.Wrapped):
             continue
         if value is AUTO:
             following = 1 << last.bit_length() if cls.is_flag else last + 1
@@ -149,7 +155,7 @@ def dataclass(m: "Machine", cls: Any, options: dict[str, Any]) -> Any:
     return cls
 
 
-def _own_fields(m: "Machine", cls: Class, kw_only: bool) -> dict[str, Field]:
+def _own_fields(m: "Machine", cls: Class, kw_only: bool) -> dict[str, DataField]:
     fields = {}
     for name, annotation in cls.annotations.items():
         kw_only |= annotation == "KW_ONLY"
@@ -157,7 +163,11 @@ def _own_fields(m: "Machine", cls: Class, kw_only: bool) -> dict[str, Field]:
             continue
         place, owner = cls.names.places.get(name, m.here), cls.find(name)
         default = (owner.names[name],) if owner else ()
-        field = default[0] if default and isinstance(default[0], Field) else Field(place, default)
+        field = (
+            default[0]
+            if default and isinstance(default[0], DataField)
+            else DataField(place, default)
+        )
         fields[name] = replace(field, kw_only=kw_only if field.kw_only is None else field.kw_only)
         if field.default:
             cls.names[name] = field.default[0]
@@ -171,10 +181,10 @@ def instantiate(m: "Machine", cls: Class, given: Arguments) -> Any:
         found = _member(m, cls, given.values[0]) if given.values else None
         return m.unknown(f"this `{cls.name}` is not known") if found is None else found
     if "typing.TypedDict" in cls.outside:
-        return m.apply(Symbol("builtins.dict"), given)
+        return m.apply(External("builtins.dict"), given)
     if "typing.NamedTuple" in cls.outside:
         names = _fill(m, cls, given)
-        record = Record(names.values()).start(cls, m.here)
+        record = NamedTupleObject(names.values()).start(cls, m.here)
         record.names = names
         return record
     instance = Instance().start(cls, m.here)

@@ -12,12 +12,12 @@ from lockstep.semantics.tables.python.flow import NEXT, Flow, branch, combine, r
 from lockstep.semantics.tables.python.heap import Changes
 from lockstep.semantics.tables.python.iteration import iterate
 from lockstep.semantics.tables.python.values import (
+    Env,
     ExhaustedError,
+    External,
     Maybe,
     Names,
     RaisedError,
-    Scope,
-    Symbol,
     Unknown,
 )
 
@@ -34,23 +34,23 @@ def _choose(m: "Machine", test: Any, yes: Callable[[], Flow], no: Callable[[], F
     return yes() if truth else no()
 
 
-def _otherwise(m: "Machine", clause: Any, scope: Scope) -> Flow:
+def _otherwise(m: "Machine", clause: Any, scope: Env) -> Flow:
     if clause is None:
         return NEXT
     return m.run([clause] if isinstance(clause, cst.If) else clause.body, scope)
 
 
-def conditional(m: "Machine", node: cst.If, scope: Scope) -> Flow:
+def conditional(m: "Machine", node: cst.If, scope: Env) -> Flow:
     test, body = m.evaluate(node.test, scope), partial(m.run, node.body, scope)
     return _choose(m, test, body, partial(_otherwise, m, node.orelse, scope))
 
 
 def _round(flow: Flow) -> Flow:
-    """As the loop sees one round: it falls through to the next."""
+    """How one round of a loop ends, with `continue` as a normal end."""
     return flow._replace(falls=flow.falls or flow.continues, continues=False)
 
 
-def _finish(m: "Machine", flow: Flow, node: cst.For | cst.While, scope: Scope) -> Flow:
+def _finish(m: "Machine", flow: Flow, node: cst.For | cst.While, scope: Env) -> Flow:
     broke = flow.breaks
 
     def after() -> Flow:
@@ -61,7 +61,7 @@ def _finish(m: "Machine", flow: Flow, node: cst.For | cst.While, scope: Scope) -
     return branch(m, flow.cause, lambda: flow._replace(breaks=False), after)
 
 
-def for_loop(m: "Machine", node: cst.For, scope: Scope) -> Flow:
+def for_loop(m: "Machine", node: cst.For, scope: Env) -> Flow:
     def body(item: Any) -> Flow:
         targets.assign(m, node.target, item, scope)
         return _round(m.run(node.body, scope))
@@ -81,7 +81,7 @@ def for_loop(m: "Machine", node: cst.For, scope: Scope) -> Flow:
     return _finish(m, flow, node, scope)
 
 
-def while_loop(m: "Machine", node: cst.While, scope: Scope) -> Flow:
+def while_loop(m: "Machine", node: cst.While, scope: Env) -> Flow:
     def body() -> Flow:
         return _round(m.run(node.body, scope))
 
@@ -102,14 +102,14 @@ def while_loop(m: "Machine", node: cst.While, scope: Scope) -> Flow:
     raise ExhaustedError
 
 
-def throw(m: "Machine", node: cst.Raise, scope: Scope) -> None:
+def throw(m: "Machine", node: cst.Raise, scope: Env) -> None:
     # The message is not evaluated: nothing that matters hangs on it.
     named = node.exc.func if isinstance(node.exc, cst.Call) else node.exc
     place = m.here
     raise RaisedError(m.evaluate(named, scope) if named else None, place)
 
 
-def attempt(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
+def attempt(m: "Machine", node: cst.Try, scope: Env) -> Flow:
     if node.finalbody is None:
         return _handled(m, node, scope)
     try:
@@ -125,7 +125,7 @@ def attempt(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
     return flow if last.falls else last
 
 
-def _handled(m: "Machine", node: cst.Try, scope: Scope) -> Flow:
+def _handled(m: "Machine", node: cst.Try, scope: Env) -> Flow:
     risks, place, raised, flow = m.risks, m.here, None, Flow()
     m.heap.open()
     m.trying += 1
@@ -180,13 +180,13 @@ def _forget_progress(m: "Machine", touched: Changes, written: Any, cause: Unknow
             m.heap.bind(names, name, value, names.places.get(name))
 
 
-def _handle(m: "Machine", handler: Any, cause: Unknown, scope: Scope) -> Flow:
+def _handle(m: "Machine", handler: Any, cause: Unknown, scope: Env) -> Flow:
     if handler.name:
         targets.assign(m, handler.name.name, cause, scope)
     return m.run(handler.body, scope)
 
 
-def _catches(m: "Machine", handler: Any, kind: Any, scope: Scope) -> bool | None:
+def _catches(m: "Machine", handler: Any, kind: Any, scope: Env) -> bool | None:
     if handler.type is None:
         return True
     wanted = m.evaluate(handler.type, scope)
@@ -200,7 +200,7 @@ def _catches(m: "Machine", handler: Any, kind: Any, scope: Scope) -> bool | None
 
 
 def _builtin_class(value: Any) -> type | None:
-    is_builtin = isinstance(value, Symbol) and value.name.startswith("builtins.")
+    is_builtin = isinstance(value, External) and value.name.startswith("builtins.")
     found = getattr(builtins, value.name.partition(".")[2], None) if is_builtin else None
     return found if isinstance(found, type) else None
 
@@ -213,7 +213,7 @@ def is_simple_pattern(pattern: Any) -> bool:
     return isinstance(pattern, cst.MatchValue | cst.MatchSingleton)
 
 
-def match(m: "Machine", cases: list[cst.MatchCase], subject: Any, scope: Scope) -> Flow:
+def match(m: "Machine", cases: list[cst.MatchCase], subject: Any, scope: Env) -> Flow:
     if not cases:
         return NEXT
     case, others = cases[0], partial(match, m, cases[1:], subject, scope)
@@ -225,7 +225,7 @@ def match(m: "Machine", cases: list[cst.MatchCase], subject: Any, scope: Scope) 
     return _choose(m, _fits(m, case.pattern, subject, scope), guarded, others)
 
 
-def _fits(m: "Machine", pattern: Any, subject: Any, scope: Scope) -> Any:
+def _fits(m: "Machine", pattern: Any, subject: Any, scope: Env) -> Any:
     if isinstance(pattern, cst.MatchOr):
         fits = [_fits(m, option.pattern, subject, scope) for option in pattern.patterns]
         unsure = (fit for fit in fits if fit is not False)

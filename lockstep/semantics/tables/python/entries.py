@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from lockstep.semantics.tables.python.values import SCALARS, Maybe, Partial, Symbol, Unknown
+from lockstep.semantics.tables.python.values import SCALARS, External, Maybe, Partial, Unknown
 
-_COMPARABLE = SCALARS - {slice} | {frozenset, Symbol}
+_COMPARABLE = SCALARS - {slice} | {frozenset, External}
 _MOST_COMPARED = 2_000
 _MOST_IN_DOUBT = 64
 

@@ -26,13 +26,13 @@ from lockstep.semantics.tables.python.values import (
 _UNKNOWNS = frozenset({Unknown, Partial})
 
 
-class State(NamedTuple):
+class CellState(NamedTuple):
     cell: Any
     content: Any
     doubt: Unknown | None
 
 
-Changes = dict[int, State]
+Changes = dict[int, CellState]
 
 
 class _Journal(NamedTuple):
@@ -178,11 +178,11 @@ class Heap:
             return self.collect(kind, joined, (one, other))
         return (one if vague else cause).derive(one, other, truth=truth)
 
-    def _state(self, cell: Any) -> State:
+    def _state(self, cell: Any) -> CellState:
         self._spend(len(cell) // 16)
-        return State(cell, cell.copy(), self.doubts.get(id(cell)))
+        return CellState(cell, cell.copy(), self.doubts.get(id(cell)))
 
-    def _restore(self, state: State) -> None:
+    def _restore(self, state: CellState) -> None:
         cell, content, doubt = state
         self.version += 1
         cell.clear()
@@ -192,10 +192,12 @@ class Heap:
             doubt.owner = cell
             self.doubts[id(cell)] = doubt
 
-    def _join_states(self, one: State, other: State, cause: Unknown, widen: bool) -> State:
+    def _join_states(
+        self, one: CellState, other: CellState, cause: Unknown, widen: bool
+    ) -> CellState:
         cell = one.cell
         if isinstance(cell, Names):
-            return State(cell, self._join_names(one.content, other.content, cause, widen), None)
+            return CellState(cell, self._join_names(one.content, other.content, cause, widen), None)
         left, right = (s.content if s.doubt is None else s.doubt for s in (one, other))
         holds = tuple(held for s in (one, other) if s.doubt is not None for held in s.doubt.holds)
         if left is right:
@@ -204,7 +206,7 @@ class Heap:
             if one.doubt is None and other.doubt is None and left == right:
                 return one
             self.losses += one.doubt is None
-            return State(cell, one.content, cause.derive(*holds))
+            return CellState(cell, one.content, cause.derive(*holds))
         left, right = entries_of(left), entries_of(right)
         self._spend(len(left) + len(right))
         if isinstance(cell, dict):
@@ -213,8 +215,8 @@ class Heap:
             entries = join_entries(left, right, cause, widen)
             self.losses += outline(entries) != outline(left)
         if any(type(entry) is Maybe for entry in entries):
-            return State(cell, one.content, Partial(type(cell), entries, holds))
-        return State(cell, type(cell)(entries), None)
+            return CellState(cell, one.content, Partial(type(cell), entries, holds))
+        return CellState(cell, type(cell)(entries), None)
 
     def _join_names(self, one: Any, other: Any, cause: Unknown, widen: bool) -> Any:
         joined = one | other

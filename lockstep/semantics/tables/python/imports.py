@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import libcst as cst
 
 from lockstep.semantics.tables.python.attributes import ALWAYS_THERE, outside
-from lockstep.semantics.tables.python.values import Lazy, Module, Scope
+from lockstep.semantics.tables.python.values import Env, Lazy, PyModule
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -17,17 +17,17 @@ def _dotted(node: Any) -> str:
     return str(node.value) if node else ""
 
 
-def _find(m: "Machine", name: str, scope: Scope, level: int = 0) -> Module | None:
+def _find(m: "Machine", name: str, scope: Env, level: int = 0) -> PyModule | None:
     # Even a module of the tree may import one that is not installed.
     m.risks += level > 0 or name.partition(".")[0] not in ALWAYS_THERE
     return m.modules.find(name, scope.module, level)
 
 
-def _bind(m: "Machine", scope: Scope, name: str, value: Any) -> None:
+def _bind(m: "Machine", scope: Env, name: str, value: Any) -> None:
     m.heap.bind(scope.outer.get(name, scope).names, name, value)
 
 
-def whole_modules(m: "Machine", node: cst.Import, scope: Scope) -> None:
+def whole_modules(m: "Machine", node: cst.Import, scope: Env) -> None:
     for alias in node.names:
         name = _dotted(alias.name)
         m.registries.note_import(scope.module, _find(m, name, scope))
@@ -36,7 +36,7 @@ def whole_modules(m: "Machine", node: cst.Import, scope: Scope) -> None:
         _bind(m, scope, _dotted(alias.asname.name) if alias.asname else name, value)
 
 
-def names_from(m: "Machine", node: cst.ImportFrom, scope: Scope) -> None:
+def names_from(m: "Machine", node: cst.ImportFrom, scope: Env) -> None:
     name, level = _dotted(node.module), len(node.relative)
     module = _find(m, name, scope, level)
     m.registries.note_import(scope.module, module)
@@ -56,7 +56,7 @@ def names_from(m: "Machine", node: cst.ImportFrom, scope: Scope) -> None:
         _bind(m, scope, _dotted(alias.asname.name) if alias.asname else inner, value)
 
 
-def _everything(m: "Machine", module: Module | None, scope: Scope) -> None:
+def _everything(m: "Machine", module: PyModule | None, scope: Env) -> None:
     if module is None:
         scope.module.is_open = True
         return

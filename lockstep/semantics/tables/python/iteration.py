@@ -17,7 +17,7 @@ _CONTAINERS = (tuple, list, set, frozenset)
 
 
 class Stream(v.Opaque):
-    """An iterator. Taking from it cannot be undone, so doing that in doubt spoils it."""
+    """An iterator. Taking from it cannot be undone, so an uncertain branch makes it unknown."""
 
     def __init__(self, m: "Machine", entries: Iterator[Any], *holds: Any) -> None:
         self.entries, self.holds = entries, holds
@@ -46,7 +46,7 @@ def iterate(m: "Machine", value: Any) -> Iterator[Any]:
 
 
 def items(m: "Machine", value: Any) -> list[Any]:
-    """All of them, or `UndecidedError`."""
+    """All the items of a value, or `UndecidedError`."""
     found = list(iterate(m, value))
     for entry in found:
         if type(entry) is Maybe:

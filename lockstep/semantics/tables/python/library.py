@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 from lockstep.semantics.tables.python import attributes, builtin_functions, classes, mappings
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.iteration import Stream, items, iterate, leaves
-from lockstep.semantics.tables.python.objects import Instance, Record
+from lockstep.semantics.tables.python.objects import Instance, NamedTupleObject
 from lockstep.semantics.tables.python.operators import TOO_LARGE, checked
-from lockstep.semantics.tables.python.values import Arguments, Symbol, UndecidedError, Unknown
+from lockstep.semantics.tables.python.values import Arguments, External, UndecidedError, Unknown
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -38,7 +38,7 @@ _HARMLESS = frozenset(
 _READERS = frozenset(f"builtins.{name}" for name in ("print", "id", "hash", "callable", "open"))
 
 
-def call(m: "Machine", function: Symbol, given: Arguments) -> Any:
+def call(m: "Machine", function: External, given: Arguments) -> Any:
     given.values = [m.heap.current(value) for value in given.values]
     if model := _MODELS.get(function.name):
         outcome = m.attempt(lambda: (model(m, given),), *given.everything())
@@ -74,11 +74,11 @@ def _dataclass(m: "Machine", given: Arguments) -> Any:
     return decorate(given) if given.values else v.Native("dataclass", decorate)
 
 
-def _field(m: "Machine", given: Arguments) -> v.Field:
+def _field(m: "Machine", given: Arguments) -> v.DataField:
     options = given.keywords
     flags = {key: bool(options[key]) for key in ("init", "compare", "kw_only") if key in options}
     default = (options["default"],) if "default" in options else ()
-    return v.Field(m.here, default, options.get("default_factory"), **flags)
+    return v.DataField(m.here, default, options.get("default_factory"), **flags)
 
 
 def _as_dict(m: "Machine", value: Any) -> Any:
@@ -111,10 +111,12 @@ def _copy(m: "Machine", value: Any, made: dict[int, Any] | None) -> Any:
         twin.update({key: inner(item) for key, item in value.items()})
     elif type(value) in (list, tuple, set):
         twin = m.heap.new(type(value)(map(inner, items(m, value))))
-    elif isinstance(value, Instance | Record) and value.cls.members is None:
+    elif isinstance(value, Instance | NamedTupleObject) and value.cls.members is None:
         value.require_default("__copy__", "__deepcopy__", "__reduce__")
         parts = {key: inner(item) for key, item in value.names.items()}
-        twin = Record(parts.values()) if isinstance(value, Record) else Instance()
+        twin = (
+            NamedTupleObject(parts.values()) if isinstance(value, NamedTupleObject) else Instance()
+        )
         twin.start(value.cls, value.place).names.update(parts)
         twin.names.places.update(value.names.places)
     if made is not None:
@@ -175,7 +177,7 @@ def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
         zip(names[::-1], items(m, given.keywords.get("defaults") or ())[::-1], strict=False)
     )
     cls = v.Class(name, v.Names(), outside=frozenset({"typing.NamedTuple"}))
-    cls.fields = {n: v.Field(m.here, (defaults[n],) if n in defaults else ()) for n in names}
+    cls.fields = {n: v.DataField(m.here, (defaults[n],) if n in defaults else ()) for n in names}
     return cls
 
 
@@ -219,7 +221,7 @@ def _import_module(m: "Machine", given: Arguments) -> Any:
         if importer in m.registries.watched:
             m.registries.watched.add(module)
         m.modules.load(module)
-    return module or Symbol(name)
+    return module or External(name)
 
 
 def _unseen_import(m: "Machine", _: Arguments) -> Unknown:
@@ -231,7 +233,7 @@ def _unseen_import(m: "Machine", _: Arguments) -> Unknown:
 def _wraps(_: "Machine", outer: Arguments) -> v.Native:
     def rename(given: Arguments) -> Any:
         wrapped, wrapper = outer.values[0], given.values[0]
-        if not isinstance(wrapped, v.Function) or not isinstance(wrapper, v.Function):
+        if not isinstance(wrapped, v.Def) or not isinstance(wrapper, v.Def):
             raise UndecidedError("this use of `wraps` is not followed")
         return replace(wrapper, name=wrapped.name)
 

@@ -13,11 +13,11 @@ from lockstep.semantics.tables.python.registries import Registries
 from lockstep.semantics.tables.python.values import (
     SCALARS,
     Arguments,
+    Env,
     ExhaustedError,
+    External,
     Place,
     RaisedError,
-    Scope,
-    Symbol,
     UndecidedError,
     Unknown,
 )
@@ -53,7 +53,7 @@ class Machine:
         self.oldest_stream = 0
         """The step at which the oldest iterator that the current call has used was made."""
         self.results: dict[tuple[Any, ...], tuple[int, Any]] = {}
-        """Of calls that changed nothing, with the version of the heap that they hold for."""
+        """The results of calls that changed nothing, and the heap version that each holds for."""
         self.called: set[Any] = set()
         """The node of each function that has run."""
 
@@ -66,7 +66,7 @@ class Machine:
         self.risks += 1
         return Unknown(why, self.here, holds)
 
-    def evaluate(self, node: Any, scope: Scope) -> Any:
+    def evaluate(self, node: Any, scope: Env) -> Any:
         self.steps += 1  # Each statement and each item of a loop looks at the deadline.
         value = expressions.HANDLERS.get(type(node), expressions.unsupported)(self, node, scope)
         if type(value) in SCALARS:
@@ -76,7 +76,7 @@ class Machine:
             return self.heap.current(value)
         return value
 
-    def run(self, block: Any, scope: Scope) -> Flow:
+    def run(self, block: Any, scope: Env) -> Flow:
         return statements.run_block(self, block, scope)
 
     def call(self, function: Any, *values: Any) -> Any:
@@ -94,7 +94,7 @@ class Machine:
         taint.escape(self, cause, values)
 
     def fail(self, kind: str) -> RaisedError:
-        return RaisedError(Symbol(f"builtins.{kind}"), self.here)
+        return RaisedError(External(f"builtins.{kind}"), self.here)
 
     def attempt(self, operation: Callable[[], Any], *operands: Any) -> Any:
         """An operation of Python's own. If it cannot be done, the result may hold the operands."""

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 from lockstep.semantics.tables.python.entries import by_key, entries_of, kind_of
 from lockstep.semantics.tables.python.iteration import items, iterate, leaves
 from lockstep.semantics.tables.python.symbols import require_distinct
-from lockstep.semantics.tables.python.values import Maybe, Partial, Place, Symbol, Unknown, cell_of
+from lockstep.semantics.tables.python.values import (
+    External,
+    Maybe,
+    Partial,
+    Place,
+    Unknown,
+    cell_of,
+)
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -15,7 +22,7 @@ def has_key(m: "Machine", container: Any, key: Any) -> bool:
     parts = leaves(m, key)
     if key in container:
         return True
-    if type(key) is not str or any(type(held) is Symbol for held in container):
+    if type(key) is not str or any(type(held) is External for held in container):
         require_distinct(parts, leaves(m, list(container)))
     m.spend(len(container) // 16)
     return False

@@ -15,7 +15,7 @@ from lockstep.semantics.tables.python.iteration import (
     iterate,
     leaves,
 )
-from lockstep.semantics.tables.python.objects import Record
+from lockstep.semantics.tables.python.objects import NamedTupleObject
 from lockstep.semantics.tables.python.operators import TOO_LARGE, checked, require_small_format
 from lockstep.semantics.tables.python.symbols import require_distinct
 from lockstep.semantics.tables.python.taint import MUTATORS
@@ -34,12 +34,12 @@ _TYPES = (str, bytes, int, float, tuple, list, dict, set, frozenset, range)
 _READERS = frozenset(name for kind in _TYPES for name in dir(kind) if name[0] != "_") - MUTATORS
 _UNBOUNDED = frozenset({"translate", "format_map", "expandtabs", "to_bytes", "fromkeys"})
 _BLIND = frozenset({"insert", "reverse", "clear", "copy"})
-"""These compare no items."""
+"""The methods that compare no items."""
 _PADDERS = frozenset({"ljust", "rjust", "center", "zfill"})
 
 
 def bound(m: "Machine", value: Any, name: str) -> Any:
-    if isinstance(value, Record) and name in ("_replace", "_asdict", "_fields"):
+    if isinstance(value, NamedTupleObject) and name in ("_replace", "_asdict", "_fields"):
         return _of_record(m, value, name)
     if isinstance(value, Unknown) and not (isinstance(value, Partial) and name in _OWN):
         if name not in _READERS:
@@ -54,7 +54,7 @@ def bound(m: "Machine", value: Any, name: str) -> Any:
     return m.unknown(f"`{name}` of {v.describe(value)} is not followed", value)
 
 
-def _of_record(m: "Machine", record: Record, name: str) -> Any:
+def _of_record(m: "Machine", record: NamedTupleObject, name: str) -> Any:
     def as_dict(_: Arguments) -> Any:
         result = m.heap.new(dict(record.names))
         m.heap.places(result).update(record.names.places)

@@ -10,13 +10,13 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
 from lockstep.semantics.tables.python import taint
-from lockstep.semantics.tables.python.source import Source, Span, UnparsedError
+from lockstep.semantics.tables.python.source import Extent, PythonFile, UnparsedError
 from lockstep.semantics.tables.python.values import (
+    Env,
+    External,
     Lazy,
-    Module,
+    PyModule,
     RaisedError,
-    Scope,
-    Symbol,
     describe,
 )
 
@@ -31,13 +31,13 @@ _DOCSTRING = re.compile(r"""[rRuU]?["']s*["']\s*\Z""")
 class Modules:
     def __init__(self, machine: "Machine", facts: Facts) -> None:
         self._m, self.facts = machine, facts
-        self._by_stem: dict[str, Module | None] = {}
-        self._tops: dict[tuple[str, str], Module | None] = {}
+        self._by_stem: dict[str, PyModule | None] = {}
+        self._tops: dict[tuple[str, str], PyModule | None] = {}
         self._loading = 0
         self._following: list[Lazy] = []
-        self._mains: list[Module] = []
+        self._mains: list[PyModule] = []
 
-    def main(self, path: str) -> Module:
+    def main(self, path: str) -> PyModule:
         """The table's own module. Unlike the others, it has to be readable."""
         module = self.at(path)
         if module not in self._mains:
@@ -50,39 +50,39 @@ class Modules:
         self.load(module)
         return module
 
-    def at(self, path: str) -> Module:
+    def at(self, path: str) -> PyModule:
         stem = path.removesuffix(".py").removesuffix("/__init__")
         folder = posixpath.dirname(stem)
         while folder and self.facts.exists(f"{folder}/__init__.py"):
             folder = posixpath.dirname(folder)
         name = stem.removeprefix(folder).strip("/").replace("/", ".")
         known = self._module(stem, name)
-        return known if known and known.path == path else Module(name, stem, path)
+        return known if known and known.path == path else PyModule(name, stem, path)
 
-    def importer(self, path: str) -> Module:
+    def importer(self, path: str) -> PyModule:
         """The Python of the rules file has no path, and imports as the table's module does."""
         return self.at(path) if path or not self._mains else self._mains[0]
 
-    def find(self, name: str, importer: Module, level: int) -> Module | None:
+    def find(self, name: str, importer: PyModule, level: int) -> PyModule | None:
         parts = name.split(".") if name else []
         if level:
             folder = importer.stem if importer.is_package else posixpath.dirname(importer.stem)
             for _ in range(level - 1):
                 folder = posixpath.dirname(folder)
             package = ".".join(importer.package.split(".")[: 1 - level or None])
-            found = self._module(folder, package) or Module(package, folder, None)
+            found = self._module(folder, package) or PyModule(package, folder, None)
         else:
             found = self._top(parts.pop(0), posixpath.dirname(importer.stem))  # type: ignore[assignment]
         for part in parts:
             found = found and self.child(found, part)  # type: ignore[assignment]
         return found
 
-    def child(self, package: Module, name: str) -> Module | None:
+    def child(self, package: PyModule, name: str) -> PyModule | None:
         if not package.is_package:
             return None
         return self._module(posixpath.join(package.stem, name), f"{package.name}.{name}".strip("."))
 
-    def _top(self, name: str, folder: str) -> Module | None:
+    def _top(self, name: str, folder: str) -> PyModule | None:
         if name in sys.stdlib_module_names:
             return None
         if (name, folder) not in self._tops:
@@ -99,15 +99,15 @@ class Modules:
             folder = posixpath.dirname(folder)
         yield from ("", *_SOURCE_FOLDERS)
 
-    def _module(self, stem: str, name: str) -> Module | None:
+    def _module(self, stem: str, name: str) -> PyModule | None:
         if stem not in self._by_stem:
             files = posixpath.join(stem, "__init__.py"), f"{stem}.py"
             path = next(filter(self.facts.exists, files), None)
             is_there = path or (stem and self.facts.glob(f"{stem}/**/*.py"))
-            self._by_stem[stem] = Module(name, stem, path) if is_there else None
+            self._by_stem[stem] = PyModule(name, stem, path) if is_there else None
         return self._by_stem[stem]
 
-    def load(self, module: Module) -> None:
+    def load(self, module: PyModule) -> None:
         if module.started or module.path is None:
             return
         m, module.started = self._m, True
@@ -121,7 +121,7 @@ class Modules:
                 raise
             module.failure = m.unknown(str(error))
             return
-        module.scope = Scope(Source(module.path, text), module, module.names, kind="module")
+        module.scope = Env(PythonFile(module.path, text), module, module.names, kind="module")
         self._loading += 1
         try:
             with m.apart():
@@ -131,12 +131,12 @@ class Modules:
             self._loading -= 1
         module.imported = dict(module.names)
 
-    def execute(self, scope: Scope, strict: bool) -> None:
+    def execute(self, scope: Env, strict: bool) -> None:
         for span in scope.source.statements():
             if not _DOCSTRING.match(scope.source.masked_text, span.start, span.end):
                 self._statement(span, scope, strict)
 
-    def _statement(self, span: Span, scope: Scope, strict: bool) -> None:
+    def _statement(self, span: Extent, scope: Env, strict: bool) -> None:
         m, source = self._m, scope.source
 
         def give_up(why: str) -> None:
@@ -172,7 +172,7 @@ class Modules:
         finally:
             self._following.pop()
 
-    def attribute(self, module: Module, name: str) -> Any:
+    def attribute(self, module: PyModule, name: str) -> Any:
         self.load(module)
         if name in module.names:
             self._m.registries.share(module, name)
@@ -186,5 +186,5 @@ class Modules:
             return module.name if name == "__name__" else module.package
         if module.is_open or module.path is None or "__getattr__" in module.names:
             self._m.risks += 1
-            return Symbol(f"{module.name}.{name}")
+            return External(f"{module.name}.{name}")
         raise self._m.fail("AttributeError")

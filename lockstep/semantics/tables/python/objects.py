@@ -45,7 +45,7 @@ class Instance(Object):
         return True
 
 
-class Record(Object, tuple[Any, ...]):
+class NamedTupleObject(Object, tuple[Any, ...]):
     """A named tuple."""
 
 

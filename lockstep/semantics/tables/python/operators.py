@@ -18,7 +18,7 @@ from lockstep.semantics.tables.python.iteration import (
 )
 from lockstep.semantics.tables.python.objects import Instance, IntMember
 from lockstep.semantics.tables.python.symbols import require_distinct
-from lockstep.semantics.tables.python.values import Symbol, UndecidedError, Unknown
+from lockstep.semantics.tables.python.values import External, UndecidedError, Unknown
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -73,7 +73,7 @@ def binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
 def _binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
     left, right = (_as_set(m, side) for side in (left, right))
     for side in (left, right):
-        if isinstance(side, Unknown | Symbol):
+        if isinstance(side, Unknown | External):
             side.refuse()
     if isinstance(left, set | frozenset) and name != "BitOr":
         require_distinct(leaves(m, left), leaves(m, right))
@@ -93,7 +93,7 @@ def _as_set(m: "Machine", value: Any) -> Any:
 
 
 def _size(name: str, left: Any, right: Any) -> float:
-    """Of the result, as a share of the limit."""
+    """The size of the result, as a share of the limit."""
     if isinstance(left, int) and isinstance(right, int):
         bits = {"Power": (abs(left) - 1).bit_length() * right, "LeftShift": right}.get(name, 0)
         return min(max(bits, 0), 2 * MAX_BITS) / MAX_BITS
@@ -173,15 +173,15 @@ def _compare(m: "Machine", name: str, left: Any, right: Any) -> bool:
 
 
 def _is(left: Any, right: Any) -> bool:
-    if right is None and not isinstance(left, Unknown | Symbol):
+    if right is None and not isinstance(left, Unknown | External):
         return left is None
     for one, other in ((left, right), (right, left)):
         if isinstance(one, Unknown):
             if other is None and (one.truth or one.owner is not None):
                 return False
             one.refuse()
-    if isinstance(left, Symbol) or isinstance(right, Symbol):
-        if isinstance(left, Symbol) and left == right:
+    if isinstance(left, External) or isinstance(right, External):
+        if isinstance(left, External) and left == right:
             return True
         require_distinct([left], [right])
         return False
@@ -223,13 +223,13 @@ def subscript(m: "Machine", value: Any, index: Any) -> Any:
         if value.members is None:
             return value
         return mappings.lookup(m, value.members, index)
-    if isinstance(value, Symbol) and value.name.startswith(("typing.", "builtins.")):
+    if isinstance(value, External) and value.name.startswith(("typing.", "builtins.")):
         return value
     if v.is_same_symbol(value, "sys.modules") and isinstance(index, str):
         module = m.modules.find(index, m.modules.importer(m.here[0]), 0)
         if module and module.started:
             return module
-    if isinstance(value, Instance | Stream | Symbol):
+    if isinstance(value, Instance | Stream | External):
         return m.unknown(f"an item of {v.describe(value)} is not known", value)
     if isinstance(value, Unknown):
         return value.derive(value)

@@ -46,7 +46,7 @@ def fields_of(m: "Machine", value: Any) -> tuple[dict[Any, Any], dict[Any, Place
 
 
 def _is_code(name: str, value: Any) -> bool:
-    return name.startswith("__") or isinstance(value, v.Function | v.Wrapped)
+    return name.startswith("__") or isinstance(value, v.Def | v.Wrapped)
 
 
 class Flattener:
@@ -111,7 +111,7 @@ def _leaf(value: Any) -> Any:
     if isinstance(value, Object):
         is_constant = isinstance(value, int | str)
         return value.names["value"] if is_constant else f"{value.cls.name}.{value.names['name']}"
-    if isinstance(value, v.Symbol | v.Module):
+    if isinstance(value, v.External | v.PyModule):
         return value.name.removeprefix("builtins.")
     if isinstance(value, v.CALLABLE):
         return {"unknown": A_FUNCTION}

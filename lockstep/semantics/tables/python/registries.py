@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.semantics.tables.python import taint
-from lockstep.semantics.tables.python.source import Source
-from lockstep.semantics.tables.python.values import MUTABLE, Function, Module, Unknown, cell_of
+from lockstep.semantics.tables.python.source import PythonFile
+from lockstep.semantics.tables.python.values import MUTABLE, Def, PyModule, Unknown, cell_of
 from lockstep.source import lexer
 
 if TYPE_CHECKING:
@@ -35,30 +35,30 @@ _IMPORT = re.compile(
 
 class _Registry(NamedTuple):
     variables: frozenset[str]
-    """Those that the module's own functions and classes change."""
+    """The variables that the module's own functions and classes change."""
     words: frozenset[str]
-    """These, and the definitions through which they can be changed."""
+    """The same variables, and the definitions through which they can be changed."""
 
 
 class Registries:
     def __init__(self, machine: "Machine") -> None:
         self._m = machine
-        self.watched: set[Module] = set()
+        self.watched: set[PyModule] = set()
         """The modules that are certain to be imported with the table, or were loaded for it."""
-        self._skipped: dict[Module, Unknown | None] = {}
+        self._skipped: dict[PyModule, Unknown | None] = {}
         """What they import, and why they may not."""
-        self._texts: dict[Module, str] = {}
-        self._registries: dict[Module, _Registry] = {}
+        self._texts: dict[PyModule, str] = {}
+        self._registries: dict[PyModule, _Registry] = {}
         self._words: set[str] = set()
         self._unseen: Unknown | None = None
 
-    def note_import(self, importer: Module, module: Module | None) -> None:
+    def note_import(self, importer: PyModule, module: PyModule | None) -> None:
         if module and importer in self.watched and module not in self._skipped:
             in_doubt = self._m.forks or self._m.trying
             self._skipped[module] = self._perhaps(module) if in_doubt else None
             self._wake(self._words, [module])
 
-    def note_unseen_import(self, importer: Module, cause: Unknown) -> None:
+    def note_unseen_import(self, importer: PyModule, cause: Unknown) -> None:
         """Some module is imported, which may add to any registry."""
         if importer in self.watched:
             self._unseen = cause
@@ -66,7 +66,7 @@ class Registries:
             for module in list(self._registries):
                 self._forget(module, cause)
 
-    def share(self, owner: Module, name: str) -> None:
+    def share(self, owner: PyModule, name: str) -> None:
         """The name is used from outside its module."""
         words = {name} if type(cell_of(owner.names.get(name))) in MUTABLE else set()
         if owner.scope and owner not in self._registries:
@@ -78,24 +78,24 @@ class Registries:
             self._words |= words
             self._wake(words, list(self._skipped))
 
-    def idle_changers(self, value: Any) -> Iterator[Function]:
+    def idle_changers(self, value: Any) -> Iterator[Def]:
         """The functions that change a container, and that nothing has been seen to call."""
         for module, registry in self._registries.items():
             held = {n for n in registry.variables if module.names.get(n, self) is cell_of(value)}
             for function in module.names.values() if held else ():
-                if isinstance(function, Function) and function.node not in self._m.called:
+                if isinstance(function, Def) and function.node not in self._m.called:
                     text = function.scope.source.text_of(function.node)
                     if function.scope is module.scope and held & taint.mentions(text).changed:
                         yield function
 
-    def _forget(self, module: Module, cause: Unknown) -> None:
+    def _forget(self, module: PyModule, cause: Unknown) -> None:
         names = sorted(self._registries[module].words)
         self._m.escape(cause, *map(module.names.get, names))
 
-    def _perhaps(self, module: Module) -> Unknown:
+    def _perhaps(self, module: PyModule) -> Unknown:
         return self._m.unknown(f"`{module.name}` may not be imported")
 
-    def _wake(self, words: set[str], candidates: list[Module]) -> None:
+    def _wake(self, words: set[str], candidates: list[PyModule]) -> None:
         m = self._m
         for module in candidates if words else ():
             if module.started or module.path is None:
@@ -119,7 +119,7 @@ class Registries:
         except UnreadableError:
             return ""
 
-    def _skip_imports_of(self, importer: Module) -> Iterator[Module]:
+    def _skip_imports_of(self, importer: PyModule) -> Iterator[PyModule]:
         for name, level, is_sure in _imports(self._texts[importer]):
             module = self._m.modules.find(name, importer, level)
             if module and module not in self._skipped and len(self._skipped) < _MOST_MODULES:
@@ -144,7 +144,7 @@ def _imports(text: str) -> Iterator[tuple[str, int, bool]]:
             yield name, level, not found["indent"]
 
 
-def _registry(source: Source) -> _Registry:
+def _registry(source: PythonFile) -> _Registry:
     """From the text alone, since most of it is never parsed."""
     kinds, texts = dict[str, str](), dict[str, str]()
     for span in source.statements():

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import libcst as cst
 
-from lockstep.semantics.tables.python.values import Place
 from lockstep.source import lexer
+
+Place = tuple[str, int]
 
 MAX_PIECE = 500_000
 MAX_DEPTH = 30
@@ -38,7 +39,7 @@ _ORDERS: dict[type, tuple[str, ...]] = {
 }
 
 
-class Span(NamedTuple):
+class Extent(NamedTuple):
     start: int
     end: int
 
@@ -48,7 +49,7 @@ class UnparsedError(Exception):
         self.why, self.invalid = why, invalid
 
 
-class Source:
+class PythonFile:
     """One file. A function's body is parsed only when it is called."""
 
     def __init__(self, path: str, text: str) -> None:
@@ -58,11 +59,11 @@ class Source:
         self.places: dict[int, Place] = {}
         """By the `id` of a node, since hashing one is slow."""
         self._bodies = list(self._outer_bodies())
-        self.cut: dict[cst.CSTNode, Span] = {}
+        self.cut: dict[cst.CSTNode, Extent] = {}
         """For each function that was parsed without its body, where that is."""
         self.generators: set[cst.CSTNode | None] = set()
         """Of the functions whose bodies have been parsed."""
-        self._parsed: dict[Span, list[Any]] = {}
+        self._parsed: dict[Extent, list[Any]] = {}
 
     def place(self, node: cst.CSTNode) -> Place:
         return self.places[id(node)]
@@ -70,19 +71,19 @@ class Source:
     def place_at(self, offset: int) -> Place:
         return self.path, bisect_right(self._starts, offset)
 
-    def statements(self) -> Iterator[Span]:
+    def statements(self) -> Iterator[Extent]:
         """The top-level statements, each with its clauses and decorators."""
         start = previous = 0
         for at in self._line_starts(0, 0):
             if self.masked_text[previous] != "@" and not _CLAUSE.match(self.masked_text, at):
                 if start:
-                    yield Span(start, at)
+                    yield Extent(start, at)
                 start = at
             previous = at
         if start:
-            yield Span(start, len(self.code))
+            yield Extent(start, len(self.code))
 
-    def parse(self, span: Span) -> list[Any]:
+    def parse(self, span: Extent) -> list[Any]:
         """A top-level statement, with `pass` for the bodies of its functions."""
         first = bisect_left(self._bodies, (span.start, 0))
         bodies = self._bodies[first : bisect_left(self._bodies, (span.end, 0))]
@@ -125,7 +126,7 @@ class Source:
             if depth <= 0:
                 yield start + 1
 
-    def _outer_bodies(self) -> Iterator[Span]:
+    def _outer_bodies(self) -> Iterator[Extent]:
         position = 0
         while header := _DEF.search(self.masked_text, position):
             position = next(self._line_starts(header.end(), len(header[1])), len(self.code))
@@ -133,7 +134,7 @@ class Source:
             for mark in _COLON.finditer(self.masked_text, header.end(), position):
                 depth += (mark[0] in "([{") - (mark[0] in ")]}")
                 if mark[0] == ":" and depth == 0:
-                    yield Span(mark.end(), position)
+                    yield Extent(mark.end(), position)
                     break
 
 
@@ -141,7 +142,7 @@ class _Walk:
     """Gives nodes their lines by finding their leaves in the text; metadata is far slower."""
 
     def __init__(
-        self, source: Source, span: Span, bodies: list[Span], function: Any = None
+        self, source: PythonFile, span: Extent, bodies: list[Extent], function: Any = None
     ) -> None:
         self._source, self._bodies, self._function = source, iter(bodies), function
         self._at, self._end = span

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lockstep.semantics.tables.python.values import Symbol
+from lockstep.semantics.tables.python.values import External
 
 
 def require_distinct(ones: list[Any], others: list[Any]) -> None:
@@ -13,13 +13,13 @@ def require_distinct(ones: list[Any], others: list[Any]) -> None:
     equal a string.
     """
     for mine, theirs in ((ones, others), (others, ones)):
-        symbols = {leaf.name: leaf for leaf in mine if type(leaf) is Symbol}
+        symbols = {leaf.name: leaf for leaf in mine if type(leaf) is External}
         if not symbols:
             continue
         # Where both sides mix symbols with other values, they are records that line up.
-        mixed = any(type(leaf) is not Symbol for leaf in mine)
-        homes = {_home(leaf.name) for leaf in theirs if type(leaf) is Symbol}
-        plain = [leaf for leaf in theirs if type(leaf) is not Symbol]
+        mixed = any(type(leaf) is not External for leaf in mine)
+        homes = {_home(leaf.name) for leaf in theirs if type(leaf) is External}
+        plain = [leaf for leaf in theirs if type(leaf) is not External]
         for name in sorted(symbols):
             if homes - {_home(name)} and not (mixed and _home(name) in homes):
                 symbols[name].refuse()

@@ -9,7 +9,7 @@ from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import by_key, entries_of, weaken
 from lockstep.semantics.tables.python.iteration import Stream, View
 from lockstep.semantics.tables.python.objects import Instance, Object
-from lockstep.semantics.tables.python.values import Maybe, Partial, Scope, Unknown
+from lockstep.semantics.tables.python.values import Env, Maybe, Partial, Unknown
 from lockstep.source import lexer
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def mentions(text: str) -> Mentions:
     )
 
 
-def forget_statement(m: "Machine", text: str, scope: Scope, cause: Unknown) -> None:
+def forget_statement(m: "Machine", text: str, scope: Env, cause: Unknown) -> None:
     """A statement was not followed, or not to its end."""
     found = mentions(text)
     reached = list(_mentioned(m, found, scope, cause, follow=True))
@@ -77,7 +77,7 @@ def forget_statement(m: "Machine", text: str, scope: Scope, cause: Unknown) -> N
 
 def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:
     pending, seen = list(values), dict[int, Any]()
-    deadline, m.deadline = m.deadline, 2**62  # Half of it would leave wrong values.
+    deadline, m.deadline = m.deadline, 2**62  # Stopping halfway would leave wrong values.
     try:
         while pending:
             value = pending.pop()
@@ -104,7 +104,7 @@ def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
         m.heap.doubt(value, Partial(type(value), [*kept, Maybe(cause)], getattr(now, "holds", ())))
     elif isinstance(value, Stream):
         value.spoilt = cause
-    elif isinstance(value, Scope):
+    elif isinstance(value, Env):
         value.module.is_open = True
         forget_attributes(m, value.module, value.module.names, cause)
     elif type(value) is Instance and not (value.cls.members or value.cls.options.get("frozen")):
@@ -113,7 +113,7 @@ def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
 
 
 def forget_attributes(m: "Machine", holder: Any, names: Iterable[str], cause: Unknown) -> list[Any]:
-    """Gives the values that they had."""
+    """Gives the values that the variables had."""
     earlier = {name: holder.names[name] for name in names if name in holder.names}
     for name, held in earlier.items():
         m.heap.bind(holder.names, name, cause.derive(held), holder.names.places.get(name))
@@ -125,13 +125,13 @@ def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
         return [*value.holds, value.owner, *getattr(value, "entries", ())]
     if isinstance(value, Object):
         return [*value.names.values(), value.cls]
-    if isinstance(value, Scope):
+    if isinstance(value, Env):
         return [held for scope in value.chain() for held in scope.names.values()]
     if isinstance(value, v.Class):
         return [*value.names.values(), *value.ancestors]
     if isinstance(value, (*v.MUTABLE, tuple, frozenset)):
         return [m.heap.current(value), *(value.values() if isinstance(value, dict) else value)]
-    if isinstance(value, v.Function):
+    if isinstance(value, v.Def):
         found = mentions(value.scope.source.text_of(value.node))
         return [*value.defaults.values(), *_mentioned(m, found, value.scope, cause)]
     if isinstance(value, v.Bound):
@@ -144,7 +144,7 @@ def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
 
 
 def _mentioned(
-    m: "Machine", found: Mentions, scope: Scope, cause: Unknown, follow: bool = False
+    m: "Machine", found: Mentions, scope: Env, cause: Unknown, follow: bool = False
 ) -> Iterator[Any]:
     """The values that code names. Imports are followed only if that is likely to matter."""
     for name in found.declared:
@@ -155,12 +155,12 @@ def _mentioned(
         value = next((s.names[name] for s in scope.chain() if name in s.names), None)
         if isinstance(value, v.Lazy) and (follow or name in found.changed):
             value = m.modules.follow(value)
-        if isinstance(value, v.Module):
+        if isinstance(value, v.PyModule):
             if name in found.changed:
                 m.modules.load(value)
             yield from (value.names.get(inner) for inner in found.used)
         is_set = name in found.changed or not _SETTERS.isdisjoint(found.used)
-        if is_set and isinstance(value, v.Module | v.Class | Instance):
+        if is_set and isinstance(value, v.PyModule | v.Class | Instance):
             inner = found.used if name in found.changed else tuple(value.names)
             yield from forget_attributes(m, value, inner, cause)
         yield value

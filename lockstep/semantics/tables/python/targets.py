@@ -9,16 +9,16 @@ import libcst as cst
 from lockstep.semantics.tables.python import attributes, mappings, operators
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.iteration import items
-from lockstep.semantics.tables.python.values import Function, Place, Scope, Symbol, Unknown
+from lockstep.semantics.tables.python.values import Def, Env, External, Place, Unknown
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
 
 
-def deciding_place(node: Any, scope: Scope) -> Place:
-    """Of an argument, a dict's entry or an assignment. A parameter is decided by the caller."""
+def deciding_place(node: Any, scope: Env) -> Place:
+    """The line that decides a value. For a parameter, that is a line of the caller."""
     if type(node.value) is cst.Name:
-        holder: Scope | None = scope
+        holder: Env | None = scope
         while holder:
             if holder.kind == "function" and node.value.value in holder.names.places:
                 return holder.names.places[node.value.value]
@@ -26,12 +26,12 @@ def deciding_place(node: Any, scope: Scope) -> Place:
     return scope.source.place(node)
 
 
-def as_function(node: Any, scope: Scope) -> Function:
+def as_function(node: Any, scope: Env) -> Def:
     """Code that has yet to run, for the sake of what it could change."""
-    return Function("<expression>", node, scope, {})
+    return Def("<expression>", node, scope, {})
 
 
-def index(m: "Machine", node: cst.Subscript, scope: Scope) -> Any:
+def index(m: "Machine", node: cst.Subscript, scope: Env) -> Any:
     def one(part: Any) -> Any:
         if isinstance(part, cst.Index):
             return m.unknown("`*` in an index") if part.star else m.evaluate(part.value, scope)
@@ -43,7 +43,7 @@ def index(m: "Machine", node: cst.Subscript, scope: Scope) -> Any:
     return parts[0] if is_single else tuple(parts)
 
 
-def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | None = None) -> None:
+def assign(m: "Machine", target: Any, value: Any, scope: Env, place: Place | None = None) -> None:
     if type(target) is cst.Name:
         name = target.value
         if scope.kind in ("function", "comprehension") and name not in scope.outer:
@@ -63,7 +63,7 @@ def assign(m: "Machine", target: Any, value: Any, scope: Scope, place: Place | N
         store_item(m, container, index(m, target, scope), value, place)
 
 
-def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any, Place], None]]:
+def access(m: "Machine", target: Any, scope: Env) -> tuple[Any, Callable[[Any, Place], None]]:
     """The value of a target, and a way to replace it, with its parts evaluated only once."""
     if isinstance(target, cst.Name):
         return m.evaluate(target, scope), lambda new, place: assign(m, target, new, scope, place)
@@ -77,7 +77,7 @@ def access(m: "Machine", target: Any, scope: Scope) -> tuple[Any, Callable[[Any,
     return operators.subscript(m, holder, key), partial(store_item, m, holder, key)
 
 
-def _unpack(m: "Machine", elements: Any, value: Any, scope: Scope) -> None:
+def _unpack(m: "Machine", elements: Any, value: Any, scope: Env) -> None:
     parts = value if type(value) is tuple else m.attempt(partial(items, m, value), value)
     if isinstance(parts, Unknown):
         parts = [parts.derive(parts) for _ in elements]
@@ -106,7 +106,7 @@ def store_item(m: "Machine", container: Any, key: Any, value: Any, place: Place 
         m.escape(cause, container, value)
 
 
-def delete(m: "Machine", target: Any, scope: Scope) -> None:
+def delete(m: "Machine", target: Any, scope: Env) -> None:
     m.mutations += 1
     if isinstance(target, cst.Name):
         names = scope.outer.get(target.value, scope).names
@@ -132,12 +132,12 @@ def _is_globals(node: Any) -> bool:
     return isinstance(node, cst.Call) and getattr(node.func, "value", None) == "globals"
 
 
-def _store_global(m: "Machine", target: cst.Subscript, value: Any, scope: Scope) -> None:
+def _store_global(m: "Machine", target: cst.Subscript, value: Any, scope: Env) -> None:
     """`globals()[name] = ...` is how packages pass on the names of a compiled module."""
     name = index(m, target, scope)
     if not isinstance(name, str):
         m.escape(m.unknown("a variable that is not known is set"), scope, value)
     elif isinstance(value, Unknown) and name not in scope.module.names:
-        m.heap.bind(scope.module.names, name, Symbol(f"{scope.module.name}.{name}"))
+        m.heap.bind(scope.module.names, name, External(f"{scope.module.name}.{name}"))
     else:
         m.heap.bind(scope.module.names, name, value)

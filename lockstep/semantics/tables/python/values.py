@@ -5,12 +5,11 @@ A value that Python's operators must not look into raises `UndecidedError` when 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.source import Source
+from lockstep.semantics.tables.python.source import Place as Place
+from lockstep.semantics.tables.python.source import PythonFile
 
-Place = tuple[str, int]
 SCALARS = frozenset({type(None), bool, int, float, str, bytes, range, slice, type(...)})
 MUTABLE = (list, dict, set)
 
@@ -32,7 +31,7 @@ class ExhaustedError(Exception):
 
 
 class Opaque:
-    """Has no spelling that the program could rely on."""
+    """A value whose text or truth the evaluated program cannot be given."""
 
     def refuse(self, *_: object) -> NoReturn:
         raise UndecidedError(f"the value of {describe(self)} is not known")
@@ -88,14 +87,14 @@ class Partial(Unknown):
         self.kind, self.entries = kind, entries
 
 
-class Symbol(Opaque):
+class External(Opaque):
     """Something from outside the tree, known by its dotted name."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Symbol) and other.name == self.name
+        return isinstance(other, External) and other.name == self.name
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -111,7 +110,7 @@ class Names(dict[str, Any]):
 
 
 @dataclass(eq=False, repr=False)
-class Module(Opaque):
+class PyModule(Opaque):
     name: str
     stem: str
     """Its path without `.py` or `/__init__.py`."""
@@ -121,7 +120,7 @@ class Module(Opaque):
     started: bool = False
     is_open: bool = False
     """Whether it may have names that no statement shows."""
-    scope: "Scope | None" = None
+    scope: "Env | None" = None
     failure: Unknown | None = None
     imported: dict[str, Any] = field(default_factory=dict)
     """Its names as they were when it had just been imported."""
@@ -136,23 +135,23 @@ class Module(Opaque):
 
 
 @dataclass(eq=False)
-class Scope:
-    source: "Source"
-    module: Module
+class Env:
+    source: PythonFile
+    module: PyModule
     names: Names
-    parent: "Scope | None" = None
+    parent: "Env | None" = None
     kind: str = "function"
     """Or `module`, `class` or `comprehension`."""
-    outer: dict[str, "Scope"] = field(default_factory=dict)
+    outer: dict[str, "Env"] = field(default_factory=dict)
     """Names that are declared `global` or `nonlocal`."""
-    function: "Function | None" = None
+    function: "Def | None" = None
     annotations: dict[str, str] = field(default_factory=dict)
     yielded: list[Any] | None = None
     first_yield: int | None = None
-    """`Machine.mutations` at that time."""
+    """What `Machine.mutations` was when it was made."""
 
-    def chain(self) -> "Iterator[Scope]":
-        scope: Scope | None = self
+    def chain(self) -> "Iterator[Env]":
+        scope: Env | None = self
         while scope:
             if scope is self or scope.kind != "class":
                 yield scope
@@ -163,15 +162,15 @@ class Scope:
 class Lazy:
     """An import that is followed once its name is used."""
 
-    module: Module
+    module: PyModule
     attribute: str
 
 
 @dataclass(eq=False, repr=False)
-class Function(Opaque):
+class Def(Opaque):
     name: str
     node: Any
-    scope: Scope
+    scope: Env
     defaults: dict[str, Any]
     owner: "Class | None" = None
 
@@ -220,7 +219,7 @@ class Native(Opaque):
 
 
 @dataclass(eq=False, repr=False)
-class Field(Opaque):
+class DataField(Opaque):
     """Of a dataclass or a named tuple. `default` has one item or none."""
 
     place: Place
@@ -238,7 +237,7 @@ class Class(Opaque):
     ancestors: "list[Class]" = field(default_factory=list)
     outside: frozenset[str] = frozenset()
     """Its bases from the standard library."""
-    fields: dict[str, Field] = field(default_factory=dict)
+    fields: dict[str, DataField] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     """Those of `@dataclass`, if it or a base has that."""
     members: dict[str, Any] | None = None
@@ -252,7 +251,7 @@ class Class(Opaque):
         return next((owner for owner in (self, *self.ancestors) if name in owner.names), None)
 
 
-CALLABLE = (Function, Wrapped, Bound, Native)
+CALLABLE = (Def, Wrapped, Bound, Native)
 
 
 def cell_of(value: Any) -> Any:
@@ -261,7 +260,7 @@ def cell_of(value: Any) -> Any:
 
 
 def is_same_symbol(value: Any, name: str) -> bool:
-    return isinstance(value, Symbol) and value.name == name
+    return isinstance(value, External) and value.name == name
 
 
 def describe(value: Any) -> str:
@@ -269,6 +268,6 @@ def describe(value: Any) -> str:
         return f"a `{cls.name}`"
     if isinstance(value, Bound):
         return describe(value.function)
-    if isinstance(value, Symbol | Module | Function | Native | Class):
+    if isinstance(value, External | PyModule | Def | Native | Class):
         return f"`{value.name.removeprefix('builtins.')}`"
-    return f"a {type(value).__name__.lower()}"
+    return "a field" if isinstance(value, DataField) else f"a {type(value).__name__.lower()}"
