@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import PurePosixPath
 
 from lockstep.output.terminal import clip, printable
+from lockstep.source.languages import SUFFIXES, suffix_of
 
 _LONGEST = 600
 _WORD = re.compile(r"(?:`[^`]+`|\S)+")
 _PARTS = re.compile(r"""([("]*)(.*?)((?:'s)?[)",.;:?]*)""")
 # No `_`, `*`, `@`, `#`, `<` or dotted name, and no `GH-12`, which is an issue too.
 _PLAIN = re.compile(r"(?!(?:.*\W)?gh-\d)(?:[^\W_]+(?:[-'][^\W_]+|[.,]\d+)*)?", re.IGNORECASE)
-_LANGUAGES = {".py": "python", ".rs": "rust", ".toml": "toml", ".json": "json"}
-_LANGUAGES |= dict.fromkeys((".cu", ".cuh"), "cuda")
-_LANGUAGES |= dict.fromkeys((".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".hip", ".inl"), "cpp")
+_FENCES = {suffix: language.suffixes[suffix] for suffix, language in SUFFIXES.items()}
+_FENCES |= {".toml": "toml", ".json": "json"}
 
 
 def code(text: str) -> str:
@@ -30,7 +29,7 @@ def prose(text: str) -> str:
 def fence(lines: Sequence[str], path: str) -> str:
     body = "\n".join(map(printable, lines))
     ticks = "`" * max(3, _longest_run(body) + 1)
-    return f"{ticks}{_LANGUAGES.get(PurePosixPath(path).suffix, '')}\n{body}\n{ticks}"
+    return f"{ticks}{_FENCES.get(suffix_of(path), '')}\n{body}\n{ticks}"
 
 
 def table_row(cells: Iterable[str]) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lockstep.source.canonical import closing
-from lockstep.source.lexer import CLOSERS, OPENERS, Token
+from lockstep.source.brackets import CLOSERS, OPENERS, closing, outermost
+from lockstep.source.lexer import Token
 from lockstep.source.model import Function, Statement
 
 _NOT_CALLED = {
@@ -66,12 +66,10 @@ def parameters(function: Function) -> list[Argument]:
 
 def _before_grid(words: list[str], last: int) -> int:
     """Step back over the subscript of Triton's `kernel[grid](...)`."""
-    depth = 0
-    for position in range(last, max(last - 200, 0), -1) if words[last] == "]" else ():
-        depth += (words[position] == "]") - (words[position] == "[")
-        if depth == 0:
-            return position - 1
-    return last
+    if words[last] != "]":
+        return last
+    backwards = words[last : max(last - 200, 0) : -1]
+    return next((last - steps - 1 for steps, _ in outermost(backwards, ("]",), ("[",))), last)
 
 
 def _before_type_arguments(words: list[str], last: int) -> int:
@@ -89,12 +87,11 @@ def _before_type_arguments(words: list[str], last: int) -> int:
 
 def _items(tokens: list[Token], statement: Statement) -> Iterator[Argument]:
     # Only in a signature is `<` sure to be a bracket.
-    angles = statement.is_signature and statement.document.language != "python"
-    depth = start = 0
-    for position, token in enumerate(tokens):
-        depth += (token.text in OPENERS) - (token.text in CLOSERS)
-        depth += angles and (token.text == "<") - (token.text == ">")
-        if token.text == "," and depth <= 0:
+    angles = statement.is_signature and not statement.document.language.is_indented
+    pair = (OPENERS | {"<"}, CLOSERS | {">"}) if angles else (OPENERS, CLOSERS)
+    start = 0
+    for position, word in outermost([token.text for token in tokens], *pair):
+        if word == ",":
             if start < position:
                 yield Argument(tokens[start:position])
             start = position + 1

@@ -4,7 +4,9 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from lockstep.source.lexer import CLOSERS, OPENERS, Language, is_string, words
+from lockstep.source.brackets import CLOSERS, OPENERS
+from lockstep.source.languages import PYTHON, Language
+from lockstep.source.lexer import is_string, words
 from lockstep.source.parentheses import without_idle_parentheses
 
 _NOT_CALLEES = frozenset(
@@ -29,7 +31,7 @@ def canonical(code: str, language: Language) -> tuple[str, ...]:
     if _TRAILING_COMMA.search(code):
         optional = optional_commas(tokens)
         tokens = [token for position, token in enumerate(tokens) if position not in optional]
-    if language == "python":
+    if language is PYTHON:
         if "'" in code or '"' in code:
             tokens = _join_strings([canonical_string(token) for token in tokens])
         if _SPELLED_NUMBER.search(code):
@@ -79,16 +81,6 @@ def joined_strings(tokens: tuple[str, ...]) -> tuple[str, ...]:
         else:
             joined.append(token)
     return tuple(joined)
-
-
-def closing(tokens: list[str] | tuple[str, ...], opener: int) -> int:
-    """The position of the bracket that closes `opener`, else the number of tokens."""
-    depth = 0
-    for position in range(opener, len(tokens)):
-        depth += (tokens[position] in OPENERS) - (tokens[position] in CLOSERS)
-        if depth == 0:
-            return position
-    return len(tokens)
 
 
 def _can_be_applied(token: str) -> bool:

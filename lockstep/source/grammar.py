@@ -9,9 +9,8 @@ from typing import NamedTuple
 import tree_sitter
 
 from lockstep.source.braced import DIRECTIVE
-from lockstep.source.lexer import Language
+from lockstep.source.languages import Language
 
-_GRAMMARS = {"python": "tree_sitter_python", "c": "tree_sitter_cuda", "rust": "tree_sitter_rust"}
 _FUNCTIONS = {"function_definition", "function_item"}
 _CONTAINERS = {
     *("translation_unit", "declaration_list", "field_declaration_list", "linkage_specification"),
@@ -84,4 +83,4 @@ def _name(function: tree_sitter.Node) -> tree_sitter.Node | None:
 
 @cache
 def _grammar(language: Language) -> tree_sitter.Language:
-    return tree_sitter.Language(import_module(_GRAMMARS[language]).language())
+    return tree_sitter.Language(import_module(language.grammar).language())

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lockstep.source.brackets import marks
 from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooDeepError
 
 # A pair of brackets with nothing of note inside is passed over in one step.
 _STRUCTURE = re.compile(r"[()\[\]{};\n\\](?:(?<=[(\[])[^()\[\]{}\n\\]*+[)\]])?")
 _DEFINITION = re.compile(r"[ \t]*(?:async )?(?:def|class) \w")
 _COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|class|async)\b")
-_COLON = re.compile(r"[()\[\]{}]|:(?!=)|\blambda\b")
 _DOCSTRING = re.compile(r"""(?:[rRbBuU]{0,2}["']s*["'][\s\\]*)+\Z""")
 _IMPORT = re.compile(r"(?:import|from)\b")
 _BRANCH = re.compile(r"\w+")
@@ -79,9 +79,8 @@ def _header_end(body: str) -> int:
         return len(body)
     if not _COMPOUND.match(body):
         return 0
-    depth = lambdas = 0
-    for match in _COLON.finditer(body):
-        depth += (match[0] in "([{") - (match[0] in ")]}")
+    lambdas = 0
+    for match, depth in marks(body, r":(?!=)|\blambda\b"):
         if depth == 0 and match[0] == "lambda":
             lambdas += 1
         elif depth == 0 and match[0] == ":" and (lambdas := lambdas - 1) < 0:

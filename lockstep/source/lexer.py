@@ -2,34 +2,10 @@
 
 import re
 from functools import cache
-from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Language = Literal["python", "c", "rust"]
+from lockstep.source.languages import Language
 
-OPENERS = frozenset("([{")
-CLOSERS = frozenset(")]}")
-
-_C_SUFFIXES = ".c .cc .cpp .cxx .cu .cuh .h .hh .hpp .hxx .hip .inc .inl .ipp .cl .metal"
-SUFFIXES: dict[str, Language] = {".py": "python", ".pyi": "python", ".rs": "rust"}
-SUFFIXES |= dict.fromkeys(_C_SUFFIXES.split(), "c")
-
-# An unclosed comment or string runs to its natural end, so that no input takes quadratic time.
-_QUOTED = r'"(?:[^"\\\n]++|\\.)*+"?'
-_STRINGS: dict[Language, str] = {
-    "python": r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
-    r"|'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?"
-    rf"|{_QUOTED}|'(?:[^'\\\n]++|\\.)*+'?",
-    "c": r'"(?<=R")(?P<fence>[^\s()\\"]{0,16})\(.*?(?:\)(?P=fence)"|\Z)'
-    rf"|{_QUOTED}|'(?:(?<!\w')|(?<=\b[LuU]')|(?<=\bu8'))(?:[^'\\\n]|\\.){{1,10}}'",
-    "rust": r'r(?:(?<!\wr)|(?<=\bbr))(?P<fence>#{0,255}+)".*?(?:"(?P=fence)|\Z)'
-    r"""|"(?:[^"\\]++|\\.)*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'""",
-}
-_COMMENTS: dict[Language, str] = {
-    "python": r"#[^\n]*+",
-    "c": r"//(?:[^\n\\]++|\\.)*+|/\*.*?(?:\*/|\Z)",
-    "rust": r"//[^\n]*+|/\*(?:/\*.*?(?:\*/|\Z)|[^*]|\*(?!/))*+(?:\*/)?",
-}
 _NUMBER = r"0[xX][\w.']*+(?:(?<=[pP])[+-]\d++)?|\.?\d(?:[eE][+-]|\w|\.(?!\.)|'(?=\d))*+"
 # `>>` stays two tokens: whether templates close as `> >` or `>>` is formatting.
 _OPERATORS = r"<<<|<<=?|\.\.\.|->|=>|::|&&|\|\||\+\+|--|\*\*=?|//=?|\#\#|[-+*/%&|^<>=!:@]="
@@ -50,15 +26,6 @@ class Layers(NamedTuple):
     masked_text: str
     """As `code`, with the insides of strings filled in too: every bracket left is a real one."""
     comments: list[Token]
-
-
-def language_of(path: str) -> Language:
-    """Unknown suffixes read as C, whose tokens suit most kernel languages."""
-    return SUFFIXES.get(PurePosixPath(path).suffix.lower(), "c")
-
-
-def is_source(path: str) -> bool:
-    return PurePosixPath(path).suffix.lower() in SUFFIXES
 
 
 def is_name(token: str) -> bool:
@@ -93,9 +60,10 @@ def layers(text: str, language: Language) -> Layers:
 
 def words(code: str, language: Language) -> list[str]:
     """The tokens of text that has no comments."""
-    if language == "python":
-        return _token(language).findall(code)
-    return [match[0] for match in _token(language).finditer(code)]
+    pattern = _token(language)
+    return (
+        [match[0] for match in pattern.finditer(code)] if pattern.groups else pattern.findall(code)
+    )
 
 
 def tokens(code: str, language: Language, start: int = 0, end: int | None = None) -> list[Token]:
@@ -106,12 +74,11 @@ def tokens(code: str, language: Language, start: int = 0, end: int | None = None
 
 @cache
 def _noise(language: Language) -> re.Pattern[str]:
-    return re.compile(f"{_COMMENTS[language]}|{_STRINGS[language]}", re.S)
+    return re.compile(f"{language.comment}|{language.string}", re.S)
 
 
 @cache
 def _token(language: Language) -> re.Pattern[str]:
-    prefix = {"python": "[rRbBuUfFtT]{0,2}", "c": "(?:u8|[LuU])?R?", "rust": "b?"}[language]
-    string = f"{prefix}(?:{_STRINGS[language]})"
+    string = f"{language.string_prefix}(?:{language.string})"
     plain_name = r"[^\W\d]\w*+(?![\"'#])"
     return re.compile(rf"{plain_name}|[(),\[\]]|{string}|{_NUMBER}|\w+|{_OPERATORS}|[^\s\\]", re.S)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from lockstep.source.calls import parameters
-from lockstep.source.lexer import Language
+from lockstep.source.languages import Language
 from lockstep.source.model import Statement
 
 _NOT_TYPES = frozenset({"return", "else", "goto", "case", "new", "delete", "throw", "in", "as"})
@@ -18,7 +18,7 @@ def local_names(statements: Iterable[Statement]) -> set[str]:
 
 def substituted(tokens: Sequence[str], names: Mapping[str, str], language: Language) -> list[str]:
     """With variables swapped. A field or a keyword argument of the same name is none."""
-    has_keywords = language == "python" and tokens[0] not in ("def", "async")
+    has_keywords = language.has_keyword_arguments and tokens[0] not in ("def", "async")
     found, depth = [], 0
     for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
         depth += (token == "(") - (token == ")")
@@ -42,7 +42,7 @@ def _bound_names(statement: Statement) -> set[str]:
     tokens, function = statement.tokens, statement.function
     if tokens[:2] == ("#", "define"):
         return set(tokens[2:3])
-    if statement.document.language == "c":
+    if statement.document.language.binds_by == "type":
         own = {function.short_name} if function and function.header is statement else set()
         return set() if statement.kind in ("directive", "import") else _declared(tokens) - own
     if function and function.header is statement:
@@ -54,7 +54,7 @@ def _bound_names(statement: Statement) -> set[str]:
     if statement.kind == "import":
         start = tokens.index("import") if "import" in tokens else 0
         return {token for token in tokens[start + 1 :] if token.isidentifier()} - {"as"}
-    return _assigned(tokens, needs_let=statement.document.language == "rust")
+    return _assigned(tokens, needs_let=statement.document.language.binds_by == "keyword")
 
 
 def _assigned(tokens: tuple[str, ...], *, needs_let: bool) -> set[str]:

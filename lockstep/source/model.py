@@ -1,13 +1,14 @@
 """The document that every language becomes."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 
 from lockstep.core.findings import Site
 from lockstep.source import lexer
 from lockstep.source.canonical import canonical, canonical_string, optional_commas
-from lockstep.source.lexer import Language, Layers, Token
+from lockstep.source.languages import Language
+from lockstep.source.lexer import Layers, Token
+from lockstep.source.lines import line_starts
 from lockstep.source.pieces import Piece, SyntaxProblem
 
 _GUARDS = frozenset({"if", "elif", "else"})
@@ -47,7 +48,7 @@ class Statement:
         found = lexer.tokens(self.document.code, language, self.start, self.end)
         optional = optional_commas([token.text for token in found])
         found = [token for position, token in enumerate(found) if position not in optional]
-        if language == "python":
+        if language.has_formatted_strings:
             return [token._replace(text=canonical_string(token.text)) for token in found]
         return found
 
@@ -154,7 +155,7 @@ class Document:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return line_starts(self.text)
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -2,14 +2,9 @@
 
 import re
 
-from lockstep.source.canonical import closing
+from lockstep.source.brackets import closing
 from lockstep.source.model import Document, Function, Statement
 
-_INTRODUCED = {
-    "python": re.compile(r"(?:async[\s\\]+)?def[\s\\]+(\w+)"),
-    "rust": re.compile(r"[^={]{0,200}?\bfn\s+(\w+)"),
-    "c": re.compile(r"\#\s*define\s+(\w+)"),
-}
 _SCOPE = re.compile(
     r"(?:template\s*<[^{]*>\s*|pub(?:\(\w+\))?\s+|typedef\s+)?(?:class|struct|trait)\s+(\w+)"
     r"|impl\b(?:\s*<[^{]*?>)?\s+(?:[^{]*\bfor\s+)?(\w+)"
@@ -25,7 +20,7 @@ _MAX_HEADER_PARTS = 12
 def outline(document: Document) -> None:
     """Fill in the document's functions, and each statement's."""
     parsed = _parsed_names(document)
-    separator = "." if document.language == "python" else "::"
+    separator = document.language.scope_separator
     prefixes: dict[Statement | None, str] = {None: ""}
     for statement in document.statements:
         parent = statement.parent
@@ -34,7 +29,7 @@ def outline(document: Document) -> None:
             continue
         prefixes[statement] = prefix = prefixes.get(parent, "")
         # After an error, the grammar takes macro calls inside a body for functions.
-        trusted = document.language != "c" or not statement.function
+        trusted = not document.language.has_preprocessor or not statement.function
         if name := (trusted and parsed.get(statement)) or _name_from_tokens(statement):
             function = Function(prefix + name, statement, _first_part(statement))
             document.functions.append(function)
@@ -46,29 +41,29 @@ def outline(document: Document) -> None:
 
 
 def _parsed_names(document: Document) -> dict[Statement, str]:
-    if document.language == "python":
+    if document.language.is_indented:
         return {}  # `def` leaves no doubt, and a parse would be a tenth of a hook's time.
     from lockstep.source import grammar  # A warm run never loads tree-sitter.
 
     code = document.masked_text
-    if document.language == "c":
+    if document.language.has_preprocessor:
         code = grammar.without_preprocessor(code, code)
     names = {}
     for definition in grammar.definitions(code, document.language):
         header = document.statement_at(definition.name_offset)
         if not header or header.kind != "header" or definition.name in _NOT_FUNCTIONS:
             continue
-        if document.language != "c" or definition.body_offset == header.end - 1:
+        if not document.language.has_preprocessor or definition.body_offset == header.end - 1:
             names[header] = re.sub(r"<.*>", "", definition.name)
     return names
 
 
 def _name_from_tokens(header: Statement) -> str | None:
     document = header.document
-    introduced = _INTRODUCED[document.language].match(
+    introduced = re.compile(document.language.function_head).match(
         document.masked_text, header.start, header.end
     )
-    if introduced or document.language != "c" or header.function:
+    if introduced or document.language.binds_by != "type" or header.function:
         return introduced[1] if introduced else None
     parts = document.statements[_first_part(header) : header.index + 1]
     names = (_declared_name(part.tokens) for part in parts if part.kind != "directive")
@@ -113,7 +108,7 @@ def _first_part(header: Statement) -> int:
         part = document.statements[index]
         if part.parent is not header.parent or part.kind not in ("simple", "directive"):
             break
-        if document.language != "c":
+        if not document.language.has_preprocessor:
             if document.masked_text[part.start] not in "@#":
                 break
             first = index

@@ -1,6 +1,6 @@
 """The parentheses in Python that a formatter may add or drop: those that hold a whole operand."""
 
-from lockstep.source.lexer import CLOSERS, OPENERS
+from lockstep.source.brackets import CLOSERS, OPENERS
 
 _COMPARISONS = frozenset({"==", "!=", "<=", ">="})
 _LEADING = frozenset(

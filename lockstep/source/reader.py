@@ -8,8 +8,8 @@ from functools import lru_cache
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
-from lockstep.source import braced, indented
-from lockstep.source.lexer import Language, Layers, language_of, layers
+from lockstep.source.languages import Language, language_of
+from lockstep.source.lexer import Layers, layers
 from lockstep.source.model import Document, Statement
 from lockstep.source.outline import outline
 from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepError
@@ -48,9 +48,7 @@ def _readable(text: str, path: str) -> Iterator[None]:
 @lru_cache(maxsize=4)
 def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxProblem | None]:
     views = layers(text, language)
-    if language == "python":
-        return views, *indented.split(views.masked_text)
-    return views, *braced.split(views.masked_text, rust=language == "rust")
+    return views, *language.split(views.masked_text)
 
 
 @lru_cache(maxsize=16)
@@ -59,7 +57,7 @@ def _parse(text: str, language: Language) -> Document:
     document = Document(text, language, views, problem)
     pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
     document.statements = _nest(document, pieces)
-    if language == "c":
+    if language.has_preprocessor:
         _link_branches(document)
     outline(document)
     return document

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lockstep.core.facts import Facts
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, Severity, Site
 from lockstep.semantics.targets.units import built_units
-from lockstep.source.lexer import is_source, language_of
+from lockstep.source.languages import is_source, language_of
 
 
 class _Miss(NamedTuple):
@@ -43,7 +43,9 @@ def _library(facts: Facts, name: str) -> str | None:
     folder, slash, _ = name.partition("/")
     if not slash or not folder.isidentifier():
         return None
-    is_here = any(is_source(p) and language_of(p) == "c" for p in facts.glob(f"**/{folder}/*"))
+    is_here = any(
+        is_source(p) and language_of(p).has_preprocessor for p in facts.glob(f"**/{folder}/*")
+    )
     return None if is_here else f"{folder}/*"
 
 

@@ -7,7 +7,7 @@ from lockstep.core.facts import Change, Facts
 from lockstep.core.findings import Finding, Outcome, Site
 from lockstep.core.snapshot.moves import find_moves
 from lockstep.source.families.sets import resolve_families
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 
 if TYPE_CHECKING:
     from lockstep.siblings.discover.newcomers import Likeness

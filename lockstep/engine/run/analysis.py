@@ -23,7 +23,7 @@ from lockstep.engine.waivers.file import Entry, read_entries
 from lockstep.engine.waivers.split import excuse_whole
 from lockstep.engine.waivers.unused import UNUSED
 from lockstep.source.families.sets import sibling_sets
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 
 
 class Analysis(NamedTuple):

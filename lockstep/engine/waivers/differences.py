@@ -83,7 +83,7 @@ class Differences:
         theirs = partner(ours)
         if theirs is None or not self._alignment.is_shared(ours):
             return True
-        if ours.document.language != "python" or ours.parent is None:
+        if not ours.document.language.is_indented or ours.parent is None:
             return False
         # The same words, indented into another block.
         return ours.depth != theirs.depth and partner(ours.parent) is not theirs.parent

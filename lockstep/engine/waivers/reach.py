@@ -53,7 +53,7 @@ def _line_start(document: Document, offset: int) -> int:
 
 def _ends_block(before: Statement | None, after: Statement, column: int) -> bool:
     document = after.document
-    if document.language != "python":
+    if not document.language.is_indented:
         return after.opener is not None
     is_deeper = column > after.start - _line_start(document, after.start)
     return before is not None and before.depth > after.depth and is_deeper

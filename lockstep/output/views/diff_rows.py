@@ -111,13 +111,13 @@ def _is_reindented(ours: Statement, theirs: Statement, aligned: FunctionAlignmen
     """Whether a Python statement stands in another of the blocks that both members have."""
     host = aligned.partners.get(ours.parent) if ours.parent else None
     is_shared = host is not None and theirs.parent in aligned.origins
-    return ours.document.language == "python" and is_shared and host is not theirs.parent
+    return ours.document.language.is_indented and is_shared and host is not theirs.parent
 
 
 def _comparable(statement: Statement, differs: Symbols) -> list[Token]:
     """Without the arguments that always differ, and with keyword arguments in one order."""
     tokens = statement.spelled
-    if statement.document.language != "python" or statement.is_signature:
+    if not statement.document.language.has_keyword_arguments or statement.is_signature:
         return tokens
     named = [item for call in calls(statement) for item in call.arguments if item.keyword]
     keyword_of = {token: item.keyword or "" for item in named for token in item.tokens}

@@ -14,7 +14,7 @@ from lockstep.core.errors import LockstepError, UnreadableError, did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, short_hash
 from lockstep.core.snapshot.base import Snapshot
-from lockstep.source.lexer import Language, is_source, language_of
+from lockstep.source.languages import LanguageName, is_source, language_of
 
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
@@ -23,7 +23,7 @@ Index = dict[str, list[str]]
 EVERYWHERE = ("**",)
 _SHARDS = 16
 _SEARCHES_BEFORE_INDEX = 6
-_DEFINITIONS: dict[Language, tuple[bytes, ...]] = {
+_DEFINITIONS: dict[LanguageName, tuple[bytes, ...]] = {
     # One keyword to a pattern: a literal start makes the scan several times faster.
     "rust": (
         rb"fn\s+(\w+)",
@@ -90,13 +90,13 @@ class Files:
                 return searched.answer
             key = short_hash(key, ascii(now))
 
-    def mentioning(self, word: str, language: Language | None = None) -> list[str]:
+    def mentioning(self, word: str, language: LanguageName | None = None) -> list[str]:
         """For use under `cached`."""
         if word not in self.lookups.mentions:
             self.lookups.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
-        return [p for p in self.lookups.mentions[word] if language in (None, language_of(p))]
+        return [p for p in self.lookups.mentions[word] if language in (None, language_of(p).name)]
 
-    def defining(self, name: str, language: Language) -> list[str]:
+    def defining(self, name: str, language: LanguageName) -> list[str]:
         """Those that may define a function, constant, enum or macro. For use under `cached`."""
         if language not in _DEFINITIONS:
             paths = self.mentioning(name, language)
@@ -104,7 +104,9 @@ class Files:
         if name not in self.lookups.definitions:
             is_few = len(self.lookups.definitions) < _SEARCHES_BEFORE_INDEX
             self.lookups.definitions |= self._unwatched._definitions([name], by_index=not is_few)
-        return [path for path in self.lookups.definitions[name] if language_of(path) == language]
+        return [
+            path for path in self.lookups.definitions[name] if language_of(path).name == language
+        ]
 
     @cached_property
     def _unwatched(self) -> "Files":
@@ -202,7 +204,7 @@ def _holding(facts: Facts, contents: list[tuple[str, bytes]], word: str) -> list
 def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
     index = Index()
     for path in paths:
-        patterns = _DEFINITIONS.get(language_of(path), ())
+        patterns = _DEFINITIONS.get(language_of(path).name, ())
         names = {name for p in patterns for name in re.findall(p, _content(facts, path))}
         for name in sorted(names):
             index.setdefault(name.decode(), []).append(path)

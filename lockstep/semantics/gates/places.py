@@ -8,7 +8,7 @@ from lockstep.core.errors import did_you_mean
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.files import MissingError, no_such_file
 from lockstep.semantics.gates.program import Program
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 
 _MAX_ALIASES = 64
 

@@ -15,7 +15,7 @@ from lockstep.semantics.gates.frontends.directives import Directives
 from lockstep.semantics.gates.frontends.python_items import read_python
 from lockstep.semantics.gates.frontends.rust_items import read_rust
 from lockstep.source import indented
-from lockstep.source.lexer import language_of
+from lockstep.source.languages import language_of
 from lockstep.source.pieces import MAX_NESTING, TooDeepError
 
 _MAX_CANDIDATES = 12
@@ -47,7 +47,7 @@ class Program:
         """The same files under another target. Only the C family has to be read again."""
         other = Program(self.files, build)
         other.module = cache(
-            lambda p: other._module(p) if language_of(p) == "c" else self.module(p)
+            lambda p: other._module(p) if language_of(p).name == "c" else self.module(p)
         )
         other.directives, other.included = self.directives, self.included
         other.sources = self.sources
@@ -173,7 +173,7 @@ class Program:
             yield from map(self.module, paths)
 
     def _module(self, path: str) -> m.Module:
-        if language_of(path) == "c":
+        if language_of(path).name == "c":
             return read_cpp(self.directives(path), self.decide)
         source = self._source(path)
         return read_rust(source) if source.language == "rust" else read_python(source)
@@ -184,7 +184,7 @@ class Program:
     def _source(self, path: str) -> m.Source:
         text = self.files.facts.text(path)
         refuse_merge_markers(text, path)
-        source = m.Source(path, text, language_of(path))
+        source = m.Source(path, text, language_of(path).name)
         self.sources.append(source)
         if is_too_deep(source):
             raise UnreadableError(
@@ -211,7 +211,7 @@ class Program:
                 beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), written))
                 near = [beside] if self.files.facts.exists(beside) else []
                 near = near or self._ending(written)[:1]
-                found += [p for p in near if p not in found and language_of(p) == "c"]
+                found += [p for p in near if p not in found and language_of(p).name == "c"]
         return found[:0:-1]
 
     def _file_conditions(self, path: str) -> tuple[m.Node, ...]:

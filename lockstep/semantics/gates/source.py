@@ -1,27 +1,28 @@
 """The text of host code, and places in it."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
 from lockstep.core.findings import Site
 from lockstep.source import lexer
+from lockstep.source.languages import LanguageName, language_named
+from lockstep.source.lines import line_starts
 
 
 class Source:
     """The text of a file, or of one expansion of a macro."""
 
-    def __init__(self, path: str, text: str, language: lexer.Language) -> None:
+    def __init__(self, path: str, text: str, language: LanguageName) -> None:
         self.path, self.text, self.language = path, text, language
-        self.code, self.masked_text, _ = lexer.layers(text, language)
+        self.code, self.masked_text, _ = lexer.layers(text, language_named(language))
         self.invocation: Span | None = None
         self.macro: tuple[str, Span] | None = None
         """The name and the definition of the macro that this is an expansion of."""
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return line_starts(self.text)
 
 
 class Span(NamedTuple):
@@ -47,7 +48,9 @@ class Span(NamedTuple):
 
     def site(self, symbol: str | None, label: str = "") -> Site:
         source, start, end = self.written
-        words = lexer.words(source.code[start : min(end, start + 2000)], source.language)
+        words = lexer.words(
+            source.code[start : min(end, start + 2000)], language_named(source.language)
+        )
         anchor = " ".join([word.replace("'", '"') for word in words if word != ","][:24])
         line = bisect_right(source.line_starts, start)
         return Site(source.path, line, symbol, label, anchor=anchor)

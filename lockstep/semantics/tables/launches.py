@@ -15,7 +15,7 @@ from lockstep.semantics.tables.python.plain import reason
 from lockstep.semantics.tables.python.values import Unknown
 from lockstep.semantics.tables.session import Session
 from lockstep.source.families.sets import resolve_families
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 _MOST_KERNELS = 1_000

@@ -16,6 +16,7 @@ from lockstep.semantics.targets.declarations import (
 from lockstep.semantics.targets.directives import NAME
 from lockstep.semantics.targets.functions import Functions
 from lockstep.semantics.targets.translation import Translation
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 Bindings = dict[str, int]
@@ -71,7 +72,7 @@ class Constants:
             return int(number[1])
         self._translation.spend(len(expression) + 50)
         plain = _SIZEOF.sub(lambda m: str(self.exact_size(m[1], at) or "sizeof()"), expression)
-        tokens = words(joined(_CAST.sub(" ", plain)), "c")
+        tokens = words(joined(_CAST.sub(" ", plain)), C)
         return evaluate(tokens, lambda name: self._constant(name, at, depth + 1))
 
     def variables(self, declaration: str, at: int, depth: int = 0) -> Iterator[tuple[str, int]]:

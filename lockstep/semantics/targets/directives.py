@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lockstep.core.errors import UnreadableError
 from lockstep.core.text import refuse_merge_markers
 from lockstep.source import lexer
+from lockstep.source.languages import C
 
 NAME = re.compile(r"\b[A-Za-z_]\w*+")
 
@@ -79,7 +80,7 @@ def pieces_of(text: str, path: str) -> list[Piece]:
 
 @lru_cache(maxsize=64)
 def _split(text: str) -> list[Piece]:
-    code, masked_text, comments = lexer.layers(text, "c")
+    code, masked_text, comments = lexer.layers(text, C)
     # The lexer blanks the line ends in a comment, which is right for finding a directive's end.
     lined = _with_line_ends(code, [c for c in comments if "\n" in c.text])
     pieces: list[Piece] = []

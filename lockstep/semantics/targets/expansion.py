@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 MAX_STEPS = 16_000_000
@@ -33,7 +34,7 @@ class Macro:
 
     @cached_property
     def body(self) -> list[str]:
-        return words(self.text, "c")
+        return words(self.text, C)
 
 
 @lru_cache(maxsize=4096)

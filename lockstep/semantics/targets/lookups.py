@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lockstep.core.facts import Facts
-from lockstep.source.lexer import language_of, layers
+from lockstep.source.languages import language_of
+from lockstep.source.lexer import layers
 
 _STRING = re.compile(r"""["']([\w.:-]+)["']""")
 

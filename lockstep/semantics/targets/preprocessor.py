@@ -13,6 +13,7 @@ from lockstep.semantics.targets.directives import CodeChunk, Directive, Piece, p
 from lockstep.semantics.targets.expansion import Expander, Macro, TooLargeError, parse_macro
 from lockstep.semantics.targets.includes import Search
 from lockstep.semantics.targets.macros import UNKNOWN_VALUE, Predefined
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 MAX_INCLUDE_DEPTH = 64
@@ -130,7 +131,7 @@ class Preprocessor:
             return True
         condition = _HAS_INCLUDE.sub(lambda found: self._has_include(found, path), condition)
         self._expander.used.clear()
-        expanded = self._expander.expand(words(self._without_defined(condition, doubt), "c"))
+        expanded = self._expander.expand(words(self._without_defined(condition, doubt), C))
         if any(self._doubted.get(name, doubt) != doubt for name in self._expander.used):
             return self._holds_without_doubted(condition, doubt)
         return self._truth(expanded, doubt)
@@ -139,13 +140,13 @@ class Preprocessor:
         sure = {n: m for n, m in self._macros.items() if self._doubted.get(n, doubt) == doubt}
         self._expander.spend(len(self._macros))
         self._expander.macros = sure
-        expanded = self._expander.expand(words(self._without_defined(condition, doubt), "c"))
+        expanded = self._expander.expand(words(self._without_defined(condition, doubt), C))
         self._expander.macros = self._macros
         return self._truth(expanded, doubt)
 
     def _truth(self, expanded: list[str], doubt: str) -> bool | None:
         if "defined" in expanded:
-            expanded = words(self._without_defined(" ".join(expanded), doubt), "c")
+            expanded = words(self._without_defined(" ".join(expanded), doubt), C)
         value = evaluate(expanded, lambda n: None if self._is_defined(n, doubt) is None else 0)
         return None if value is None else bool(value)
 
@@ -193,7 +194,7 @@ class Preprocessor:
 
     def _include(self, written: str, place: Place, trail: tuple[str, ...]) -> None:
         header = _HEADER.match(written)
-        header = header or _HEADER.match("".join(self._expander.expand(words(written, "c"))))
+        header = header or _HEADER.match("".join(self._expander.expand(words(written, C))))
         name, quoted = (header[1] or header[2], bool(header[1])) if header else ("", False)
         path = name and self._search.find(self._facts, name, trail[-1] if quoted else None)
         if not path and self._search.is_toolchain(name, quoted=quoted):

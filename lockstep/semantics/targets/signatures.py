@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 _ATTRIBUTE = re.compile(r"\[\[[^]]*+\]\]|__attribute__\s*+\(\([^()]*+\)\)|\bstd\s*+::")
@@ -63,7 +64,7 @@ def list_items(text: str) -> Iterator[str]:
 @lru_cache(maxsize=4096)
 def _parameter(written: str) -> Parameter:
     declared = _ATTRIBUTE.sub(" ", written).partition("=")[0]
-    tokens = [token for token in words(declared, "c") if token not in _NO_PART_OF_THE_TYPE]
+    tokens = [token for token in words(declared, C) if token not in _NO_PART_OF_THE_TYPE]
     extents: list[str] = []
     if "[" in tokens and "]" in tokens and "(" not in tokens:  # An array is passed as a pointer.
         tokens, extents = tokens[: tokens.index("[")], ["*", *tokens[tokens.index("]") + 1 :]]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lockstep.semantics.targets.directives import CodeChunk
 from lockstep.semantics.targets.expansion import Expander, Macro
 from lockstep.semantics.targets.preprocessor import Place, Step
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 _BRACE = re.compile(r"[{}]")
@@ -153,7 +154,7 @@ class Translation:
             nonlocal end, looked_ahead
             start, looked_ahead = end, True
             end = self._end_of_arguments(chunk.masked_text, start)
-            return words(chunk.code[start:end], "c")
+            return words(chunk.code[start:end], C)
 
         self._expander.used.clear()
         tokens = self._expander.expand([name[0]], arguments)

@@ -134,7 +134,7 @@ class FunctionAlignment:
                 return partners[ours.opener] is theirs.opener
             return 0.1 * (theirs.opener not in taken)
 
-        if not self.a or self.a[0].document.language == "python":
+        if not self.a or self.a[0].document.language.is_indented:
             return pairs
         taken = set(partners.values())
         between = list(gaps(pairs, len(self.a), len(self.b)))

@@ -107,7 +107,7 @@ class Revision:
             return False
         if old.parent and new.parent and self.now(old.parent) is new.parent:
             return False
-        if old.document.language == "python":
+        if old.document.language.is_indented:
             return True
         hosts = old.parent and self.now(old.parent), new.parent and self.then(new.parent)
         is_code = new.function is not None and bool(new.names) and new.kind in ("simple", "header")

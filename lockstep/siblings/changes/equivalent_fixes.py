@@ -52,7 +52,7 @@ def _does_the_like_there(edit: Edit, comparison: Comparison) -> bool:
 def _declares_it_there(edit: Edit, comparison: Comparison) -> bool:
     """In C, a second declaration of the variable would not even compile."""
     ours, match = edit.statement, comparison.matches[edit]
-    if edit.old or ours.kind != "simple" or ours.document.language != "c":
+    if edit.old or ours.kind != "simple" or ours.document.language.binds_by != "type":
         return False
     if not (names := bound_names(ours)) or edit in comparison.source.moves:
         return False

@@ -61,7 +61,7 @@ class Placer:
 
     def _continues(self, last: Statement, added: Statement) -> bool:
         """Braces carry a run out of a block with them; indentation does not."""
-        has_braces = added.document.language != "python"
+        has_braces = not added.document.language.is_indented
         same_block = has_braces or self._host(last) is self._host(added)
         return last.index + 1 == added.index and same_block
 

@@ -148,7 +148,7 @@ def _adds_platform_test(edit: Edit) -> bool:
 
 def _only_imports(edit: Edit) -> bool:
     """Including another file in place of one changes what is built; adding one does not."""
-    is_c = edit.statement.document.language == "c"
+    is_c = edit.statement.document.language.has_preprocessor
     return edit.statement.kind == "import" and (edit.is_whole or not is_c)
 
 
@@ -157,5 +157,5 @@ def only_declares(edit: Edit) -> bool:
     statement: Statement = edit.statement
     if not edit.is_whole or statement.kind != "simple" or statement.function:
         return False
-    is_c = statement.document.language == "c"
+    is_c = statement.document.language.binds_by == "type"
     return is_c and "=" not in statement.tokens and bool(bound_names(statement))

@@ -9,7 +9,7 @@ from lockstep.core.findings import Site, short_hash
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.token_edits import TokenEdit
-from lockstep.source.lexer import CLOSERS, OPENERS
+from lockstep.source.brackets import CLOSERS, OPENERS
 from lockstep.source.model import Statement
 
 _MAX_QUOTED = 60

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.source.brackets import outermost
 from lockstep.source.locals import bound_names
 from lockstep.source.model import Statement
 
@@ -36,7 +37,7 @@ def _rewords_message(edit: Edit) -> bool:
 def _annotates(edit: Edit) -> bool:
     """A decorator may compile the function, and then its annotations count."""
     function = edit.statement.function
-    if edit.lost or not function or edit.statement.document.language != "python":
+    if edit.lost or not function or not edit.statement.document.language.has_annotations:
         return False
     if function.header is not edit.new or function.first != function.header.index:
         return False
@@ -49,19 +50,17 @@ def _annotates(edit: Edit) -> bool:
 
 def _names_arguments(edit: Edit) -> bool:
     """`f(size)` becomes `f(size=size)`, or the reverse."""
-    if "=" not in (*edit.gained, *edit.lost) or edit.statement.document.language != "python":
+    if (
+        "=" not in (*edit.gained, *edit.lost)
+        or not edit.statement.document.language.has_keyword_arguments
+    ):
         return False
     old, new = (_SELF_NAMED.sub("", " ".join(w)) for w in (edit.old_words, edit.new_words))
     return old == new
 
 
 def _is_one_item(words: list[str]) -> bool:
-    depth = 0
-    for word in words:
-        depth += (word == "[") - (word == "]")
-        if word in ",=" and not depth:
-            return False
-    return True
+    return not any(word in ",=" for _, word in outermost(words, ("[",), ("]",)))
 
 
 def _renames(edits: Collection[Edit], source: Revision) -> bool:

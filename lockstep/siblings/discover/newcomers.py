@@ -21,7 +21,7 @@ from lockstep.siblings.discover.scope import Scope
 from lockstep.siblings.discover.sketch import similarity
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.survey import stamped_out
-from lockstep.source.lexer import language_of
+from lockstep.source.languages import language_of
 from lockstep.source.reader import read_document
 
 _MAX_NAMESAKES = 200

@@ -13,7 +13,7 @@ from lockstep.core.facts import Facts
 from lockstep.siblings.discover.functions import FunctionSet, sibling_functions
 from lockstep.siblings.discover.scope import Reason
 from lockstep.siblings.discover.sketch import BINS, Sketch, plain_code, sketch_of
-from lockstep.source.lexer import language_of
+from lockstep.source.languages import language_of
 
 _MIN_NAMES = 12
 _MIN_STEPS = 3

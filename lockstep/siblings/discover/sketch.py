@@ -10,7 +10,8 @@ import string
 from typing import NamedTuple
 from zlib import crc32
 
-from lockstep.source.lexer import Language, layers
+from lockstep.source.languages import Language
+from lockstep.source.lexer import layers
 
 BINS = 512
 

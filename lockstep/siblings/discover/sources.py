@@ -1,7 +1,7 @@
 """The source files of a tree."""
 
 from lockstep.core.facts import Facts
-from lockstep.source.lexer import SUFFIXES
+from lockstep.source.languages import SUFFIXES
 
 # A single `**` would make an answer depend on files that are no source.
 _SOURCE_GLOBS = [f"**/*{spelling}" for suffix in SUFFIXES for spelling in (suffix, suffix.upper())]

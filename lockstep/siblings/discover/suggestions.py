@@ -14,7 +14,8 @@ from lockstep.siblings.discover.sketch import plain_code
 from lockstep.siblings.discover.vocabulary import is_known_target
 from lockstep.source.families.naming import words_of
 from lockstep.source.families.sets import resolve_families
-from lockstep.source.lexer import language_of, names_in
+from lockstep.source.languages import language_of
+from lockstep.source.lexer import names_in
 
 _MAX_FEATURES = 3
 _MIN_GUARDS = 2

@@ -24,7 +24,7 @@ from lockstep.siblings.discover.sketch import similarity
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.vocabulary import is_known_target
 from lockstep.source.families.naming import words_of
-from lockstep.source.lexer import language_of
+from lockstep.source.languages import language_of
 
 _PILE, _STAMPED = 8, 0.95
 

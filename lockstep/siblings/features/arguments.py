@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lockstep.siblings.align.alignment import FunctionAlignment
 from lockstep.siblings.align.sequences import best_pairs, equal_pairs, gaps, similarity
 from lockstep.source.calls import Argument, Call, calls
+from lockstep.source.languages import Language
 from lockstep.source.lexer import Token
 from lockstep.source.model import Statement
 
@@ -41,26 +42,22 @@ def holds(argument: Argument, symbol: Token) -> bool:
     return argument.tokens[0].start <= symbol.start < argument.tokens[-1].end
 
 
-def parameter_name(parameter: Argument, language: str) -> str:
+def parameter_name(parameter: Argument, language: Language) -> str:
     words = parameter.words
-    if language == "c":
+    if language.binds_by == "type":
         end = next((i for i, word in enumerate(words) if word in ("=", "[")), len(words))
         return next((word for word in reversed(words[:end]) if word.isidentifier()), "")
     return next((word for word in words if word.isidentifier() and word != "mut"), "")
 
 
-def is_spread(argument: Argument, language: str) -> bool:
-    if language == "python":
-        return argument.words[0] in ("*", "**")
-    return argument.words[-1] in ("...", "__VA_ARGS__")
-
-
 def counterparts(
-    ours: Call, theirs: Call, aligned: FunctionAlignment, language: str
+    ours: Call, theirs: Call, aligned: FunctionAlignment, language: Language
 ) -> dict[int, int]:
     """For each argument of ours, the one of theirs that stands for it, if any does."""
     a, b = ours.arguments, theirs.arguments
-    named = {arg.keyword: j for j, arg in enumerate(b) if arg.keyword and language == "python"}
+    named = {
+        arg.keyword: j for j, arg in enumerate(b) if arg.keyword and language.has_keyword_arguments
+    }
     found = {i: named[arg.keyword] for i, arg in enumerate(a) if arg.keyword in named}
     rest_a = [i for i in range(len(a)) if i not in found]
     rest_b = [j for j in range(len(b)) if j not in found.values()]

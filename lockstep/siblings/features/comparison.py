@@ -145,7 +145,7 @@ class Comparison:
             return True
         language = place.document.language
         if not place.is_signature:
-            spreads = any(arguments.is_spread(argument, language) for argument in theirs.arguments)
+            spreads = any(language.is_spread(argument.words) for argument in theirs.arguments)
             return not spreads and self._exemptions.foreign.isdisjoint(arguments.value_of(item))
         # A function needs no parameter for what it gets from its object or from a constant.
         body = [s for s in place.block if s in self._theirs.uses]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lockstep.source.lexer import CLOSERS, OPENERS, Token
+from lockstep.source.brackets import CLOSERS, OPENERS, depths
+from lockstep.source.lexer import Token
 from lockstep.source.model import Statement
 
 ACCESS = (".", "::", "->")
@@ -62,9 +63,7 @@ def _level(
     tokens: list[str], deeper: frozenset[str], shallower: frozenset[str], *, nested: bool = False
 ) -> Iterator[str]:
     """The tokens up to the bracket that ends this level; with `nested`, inner ones too."""
-    depth = 0
-    for token in tokens:
-        depth += (token in deeper) - (token in shallower)
+    for token, depth in zip(tokens, depths(tokens, deeper, shallower), strict=True):
         if depth < 0:
             return
         if nested or not depth:

@@ -94,7 +94,7 @@ def passes(site: CallSite, wanted: Symbols) -> bool | None:
     if argument_for(site, wanted):
         return True
     document, given = site.statement.document, site.call.arguments
-    if any(arguments.is_spread(argument, document.language) for argument in given):
+    if any(document.language.is_spread(argument.words) for argument in given):
         return None
     if _by_position(site, wanted):
         return True
@@ -152,7 +152,11 @@ def _defines(statement: Statement, name: str) -> bool:
 def _binds(statement: Statement, name: str) -> bool:
     """In Python, a class's field is not in scope in its methods."""
     parent = statement.parent
-    is_field = parent and parent.tokens[0] == "class" and statement.document.language == "python"
+    is_field = (
+        parent
+        and parent.tokens[0] == "class"
+        and statement.document.language.binds_by == "assignment"
+    )
     return not is_field and name in bound_names(statement)
 
 
@@ -267,7 +271,7 @@ def _is_declared(statement: Statement, call: Call) -> bool:
         return statement.function.short_name == call.name.text
     start = call.name.end - len(call.callee)
     before = [token.text for token in statement.spelled if token.end <= start]
-    if statement.document.language != "c":
+    if statement.document.language.binds_by != "type":
         return before[-1:] in (["fn"], ["class"])
     if not before or "=" in before or "(" in before:
         return False

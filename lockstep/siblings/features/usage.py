@@ -193,7 +193,7 @@ def _declares(statement: Statement, symbol: Token) -> bool:
     before = masked_text[statement.start : symbol.start]
     after = masked_text[symbol.end : statement.end].lstrip()
     if any(mark in before for mark in "(=[") or before.startswith("return"):
-        is_outside = statement.document.language == "c" and not statement.function
+        is_outside = statement.document.language.binds_by == "type" and not statement.function
         return is_outside and "=" not in before and len(before.partition("(")[0].split()) > 1
     if not statement.function and after[:1] in (";", ",", ":"):
         return True

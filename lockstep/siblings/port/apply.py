@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from lockstep.core.errors import UnreadableError
 from lockstep.siblings.port.plan import Port, Replacement
+from lockstep.source.languages import PYTHON
 from lockstep.source.reader import parse_document
 
 
@@ -78,7 +79,7 @@ def _is_sound(text: str, path: str) -> bool:
         document = parse_document(text, path)
     except UnreadableError:
         return False
-    if document.problem or document.language != "python":
+    if document.problem or document.language is not PYTHON:
         return not document.problem
     from lockstep.siblings.port.python import parses
 

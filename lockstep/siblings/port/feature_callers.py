@@ -12,10 +12,10 @@ from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.port.feature_items import may_be_left_out
 from lockstep.siblings.port.feature_writer import hunk_of
 from lockstep.siblings.port.plan import PortBlockedError
-from lockstep.source import lexer
 from lockstep.source.calls import Call
 from lockstep.source.families.sets import Member
 from lockstep.source.families.units import Unit, read_unit
+from lockstep.source.languages import is_source, language_of
 from lockstep.source.locals import bound_names
 from lockstep.source.model import Statement
 
@@ -82,7 +82,7 @@ def _changed_signatures(gaps: list[MissingHunk]) -> Iterator[tuple[MissingHunk, 
             has_default = re.search(
                 rf"\b{re.escape(gap.names[0])}\s*=", hunk_of(gap).statements[0].code
             )
-            if place.document.language != "python" and not has_default:
+            if not place.document.language.has_keyword_arguments and not has_default:
                 yield gap, place.function.short_name
 
 
@@ -134,15 +134,16 @@ def _is_harmless(mention: Statement, gap: MissingHunk, gaps: list[MissingHunk]) 
 def _files_naming(facts: Facts, unit: Unit, names: set[str]) -> Iterator[Unit]:
     """Python and Rust have to name the module too. C links by the function's name alone."""
     path, language = PurePosixPath(unit.member.path), unit.document.language
-    if language == "c":
+    if language.has_preprocessor:
         local = {f.short_name for f in unit.document.functions if "static" in f.header.tokens}
         names = names if path.suffix in (".h", ".cuh", ".hpp") else names - local
-    module = "" if language == "c" else path.parent.name if path.stem in _PACKAGES else path.stem
+    package = path.parent.name if path.stem in _PACKAGES else path.stem
+    module = "" if language.has_preprocessor else package
     for other in facts.glob("**/*") if names else ():
-        if other == unit.member.path or not lexer.is_source(other):
+        if other == unit.member.path or not is_source(other):
             continue
         try:
-            text = facts.text(other) if lexer.language_of(other) == language else ""
+            text = facts.text(other) if language_of(other) == language else ""
             # Where siblings share a module's name, the target tells them apart.
             is_near = not module or (module in text and unit.member.target in text + other)
             if is_near and any(name in text for name in names):

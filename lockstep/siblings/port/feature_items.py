@@ -44,7 +44,7 @@ def _slot(gap: MissingHunk, group: list[MissingHunk], ported: list[MissingHunk])
     slot = matched.get(earlier, -1) + 1
     if gap.kind == "parameter":
         return slot
-    if language == "python" and item.keyword:
+    if language.has_keyword_arguments and item.keyword:
         if any(argument.keyword == item.keyword for argument in theirs):
             raise PortBlockedError(f"line {gap.place.line} gives {item.keyword} another value")
         return max(slot, _positional(gap.call))

@@ -14,6 +14,7 @@ from lockstep.siblings.port.feature_writer import hunk_of, writer
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.transplant import comments_start, line_end
 from lockstep.source.families.units import Unit
+from lockstep.source.languages import PYTHON
 from lockstep.source.locals import local_names
 from lockstep.source.model import Function, Statement
 
@@ -49,7 +50,7 @@ class Needs:
         elif lines:
             first = next(s for s in document.statements if s.tokens[:2] != ("#", "pragma"))
             at = comments_start(first)
-            yield Replacement(at, at, "".join(lines) + "\n" * (1 + (document.language == "python")))
+            yield Replacement(at, at, "".join(lines) + "\n" * (1 + document.language.is_indented))
 
     def _resolve(self, name: str, user: Statement, gap: MissingHunk) -> None:
         alignment = hunk_of(gap).alignment
@@ -113,7 +114,7 @@ class Needs:
 
     def _include_for(self, name: str, user: Statement, alignment: Alignment) -> None:
         """A header that only the source includes, and that is named like the name."""
-        if user.document.language != "c" or name in self._unit.document.names:
+        if not user.document.language.has_preprocessor or name in self._unit.document.names:
             return
         theirs = {s.code for s in self._unit.document.statements if s.kind == "import"}
         for statement in user.document.statements:
@@ -176,10 +177,10 @@ def _users(name: str, binder: Statement) -> list[Statement]:
 def _import_line(statement: Statement, name: str, alignment: Alignment) -> str:
     """An import of one name, out of a statement that may import several."""
     words = " ".join(statement.code.replace("\\", " ").split())
-    if statement.document.language == "c":
+    if statement.document.language.has_preprocessor:
         line = writer(alignment, statement, "", "").text(statement.start, statement.end)
         return f"{line.strip()}\n"
-    opener = " import " if statement.document.language == "python" else "{"
+    opener = " import " if statement.document.language is PYTHON else "{"
     head, found, listed = words.partition(opener)
     item = next((m[0] for m in _IMPORTED.finditer(listed) if (m[2] or m[1]) == name), None)
     if found and item and "{" not in listed and "::" not in listed:

@@ -81,7 +81,7 @@ def reindentation(first: Statement, last: Statement, margin: str) -> list[Replac
     old = margin_at(document.text, first.start)
     for start, end in line_spans(document.text, comments_start(first), last.end):
         line = document.text[start:end]
-        is_fixed = (line[0] == "#" and document.language == "c") or continues_string(
+        is_fixed = (line[0] == "#" and document.language.has_preprocessor) or continues_string(
             document, start
         )
         if line.strip() and line.startswith(old) and not is_fixed:

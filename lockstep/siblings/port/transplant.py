@@ -60,7 +60,7 @@ class Transplanter:
 
     def _indented(self, line: str, *, ends_stretch: bool) -> str:
         body = line.lstrip(" \t")
-        if body == "\n" or (line[:1] == "#" and self._source.language == "c"):
+        if body == "\n" or (line[:1] == "#" and self._source.language.has_preprocessor):
             return body
         if not line and ends_stretch:
             return line
@@ -95,7 +95,7 @@ class Transplanter:
 def _is_keyword(document: Document, offset: int) -> bool:
     """Whether the name at `offset` is that of a keyword argument in a call."""
     statement = document.statement_at(offset)
-    if document.language != "python" or not statement or statement.tokens[0] == "def":
+    if not document.language.has_keyword_arguments or not statement or statement.tokens[0] == "def":
         return False
     arguments = (argument for call in calls(statement) for argument in call.arguments)
     return any(argument.keyword and argument.tokens[0].start == offset for argument in arguments)
@@ -103,7 +103,7 @@ def _is_keyword(document: Document, offset: int) -> bool:
 
 def _is_interpolated(document: Document, offset: int) -> bool:
     statement = document.statement_at(offset)
-    tokens = statement.spelled if statement and document.language == "python" else ()
+    tokens = statement.spelled if statement and document.language.has_formatted_strings else ()
     token = next((token for token in tokens if token.start <= offset < token.end), None)
     lead = document.text[token.start : offset] if token and interpolated(token.text) else ""
     return lead.replace("{{", "").rfind("{") > lead.replace("{{", "").rfind("}")

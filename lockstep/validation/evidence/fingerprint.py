@@ -10,7 +10,7 @@ from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
 from lockstep.siblings.features.status import FeatureStatus, statuses
-from lockstep.source.lexer import is_source, language_of
+from lockstep.source.languages import RUST, is_source, language_of
 from lockstep.validation.evidence.parts import Import, Part, read_parts
 from lockstep.validation.evidence.sources import included_files, module_file, rust_module
 
@@ -103,7 +103,7 @@ class _Reach:
         for taken in part.imports:
             if taken.is_file:
                 self._include(path, taken)
-            elif language_of(path) == "rust":
+            elif language_of(path) is RUST:
                 self._use(path, taken)
             else:
                 self._import(path, taken)
@@ -151,7 +151,7 @@ class _Reach:
         """A header counts whole: macros can name its functions, and define kernels in it."""
         self._files[path].imports.add(posixpath.basename(include.module))
         for header in included_files(self._facts, path, include):
-            if language_of(path) == "rust" and not is_source(header):
+            if language_of(path) is RUST and not is_source(header):
                 continue  # Data, or the output of a build.
             self._pending += [(header, at) for at in range(len(self._open(header).parts))]
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
+from lockstep.source.brackets import outermost
 from lockstep.source.canonical import joined_strings
 from lockstep.source.model import Document, Function, Statement
 from lockstep.source.parentheses import is_assignment
@@ -46,9 +47,9 @@ def read_parts(
 ) -> tuple[Part, ...]:
     """Without the gates and capability tables, which change when evidence has done its work."""
     document = read_document(facts, path)
-    if document.language == "c":
+    if document.language.has_preprocessor:
         return tuple(_c_parts(document))
-    if document.language == "rust":
+    if not document.language.is_indented:
         return tuple(part for item in _rust_items(document) for part in _rust_parts(item))
     gates = {s for s in document.statements if gate_lines and _is_gate(s, gate_lines)}
     parts = (part for block in _python_blocks(document) for part in _python_parts(block, gates))
@@ -122,11 +123,7 @@ def _defined(tokens: tuple[str, ...]) -> list[str]:
     words = tokens[1:] if tokens[:1] == ("async",) else tokens
     if words[:1] in (("def",), ("class",)):
         return list(words[1:2])
-    ends, depth = [], 0
-    for position, token in enumerate(tokens):
-        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        if not depth and is_assignment(token):
-            ends.append(position)
+    ends = [position for position, token in outermost(tokens) if is_assignment(token)]
     targets = tokens[: ends[-1]] if ends else ()
     if ":" in targets:
         targets = targets[: targets.index(":")]

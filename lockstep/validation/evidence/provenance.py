@@ -2,7 +2,7 @@
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 
 
 def is_dirty(tested: Snapshot, commit: Snapshot, covered: list[str]) -> bool:

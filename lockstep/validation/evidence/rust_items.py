@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lockstep.source.canonical import closing
+from lockstep.source.brackets import closing
 
 _LINTS = frozenset({"allow", "warn", "deny", "forbid", "expect"})
 _NAMED = re.compile(

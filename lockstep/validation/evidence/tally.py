@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.findings import Site, count
-from lockstep.source.lexer import language_of
+from lockstep.source.languages import RUST, language_of
 from lockstep.validation.evidence.junit import Case
 
 _NAMES_SHOWN = 3
@@ -121,9 +121,9 @@ def _fits(site: Site, case: Case, scope: set[str]) -> bool:
     """Whether a test of the same name is the same test. In doubt it is."""
     *outer, _ = _words(site.symbol or "")
     file, language = PurePosixPath(site.path), language_of(site.path)
-    if language == "c":
+    if language.has_preprocessor:
         return scope.issuperset(outer[-1:])
-    if language == "rust":
+    if language is RUST:
         # A report names the binary and its modules, which a path does not always tell.
         binary = case.suite.partition("::")[2]
         is_own_binary = file.parent.name == "tests" and "src" not in file.parts

@@ -3,7 +3,7 @@
 import pytest
 
 from lockstep.engine.rules.explanations import explanation
-from lockstep.source.lexer import is_source
+from lockstep.source.languages import is_source
 from tests.output.samples import RULES_WITH_EXAMPLES
 from tests.test_manual import lay
 

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from lockstep.semantics.targets.arithmetic import evaluate
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
 ATOMS = ("0", "1", "2", "7", "010", "0x1F", "3u", "900L", "'a'", "0xFFFFFFFFFFFFFFFF")
@@ -29,7 +30,7 @@ def expression(rng, atoms, depth=4):
 
 
 def value(text, x=None):
-    return evaluate(words(text, "c"), lambda name: x)
+    return evaluate(words(text, C), lambda name: x)
 
 
 @pytest.mark.skipif(not shutil.which("cpp"), reason="needs a C preprocessor as the reference")

@@ -9,6 +9,7 @@ from lockstep.semantics.targets.includes import Search
 from lockstep.semantics.targets.macros import Predefined
 from lockstep.semantics.targets.preprocessor import Preprocessor
 from lockstep.semantics.targets.translation import Translation
+from lockstep.source.languages import C
 from lockstep.source.lexer import words
 from tests.semantics.targets.project import FILL, single, unit_of
 
@@ -17,7 +18,7 @@ def translated(tree):
     facts = tree.facts()
     reader = Preprocessor(facts, Predefined(facts, "gpu"), Search((), (), ()), {})
     reader.read("k.cu")
-    return words(Translation(reader.steps, reader.initial).code, "c")
+    return words(Translation(reader.steps, reader.initial).code, C)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def translated(tree):
     ],
 )
 def test_expansion(tree, source, expected):
-    assert translated(single(tree, source)) == words(expected, "c")
+    assert translated(single(tree, source)) == words(expected, C)
 
 
 def random_program(rng):
@@ -80,7 +81,7 @@ def test_random_programs_expand_as_in_a_real_preprocessor(tree):
     source = "".join(random_program(rng) for _ in range(300))
     done = subprocess.run(["cpp", "-P"], input=source, capture_output=True, text=True, check=True)
     ours, theirs = (
-        " ".join(t).split(";") for t in (translated(single(tree, source)), words(done.stdout, "c"))
+        " ".join(t).split(";") for t in (translated(single(tree, source)), words(done.stdout, C))
     )
     assert [pair for pair in zip(ours, theirs, strict=True) if len(set(pair)) > 1][:3] == []
 

@@ -9,7 +9,7 @@ from tree_sitter import Node as Syntax
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.model import Const, Node, Op, Source, Span, Unread
 from lockstep.source.grammar import parse
-from lockstep.source.lexer import Language
+from lockstep.source.languages import LanguageName, language_named
 
 _MAX_DEPTH = 100
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!="}
@@ -21,7 +21,7 @@ _NUMBER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0[bB][01]+|\d+))(?:[uUlL]*|[iu](?:
 class Lowering:
     """A subclass has a method `on_TYPE` for each type of node that it understands."""
 
-    language: ClassVar[Language]
+    language: ClassVar[LanguageName]
     transparent: ClassVar[frozenset[str]]
     """Types that mean what their first child does."""
 
@@ -71,7 +71,9 @@ class Lowering:
         """Parse part of the text in a frame that makes it whole, keeping its offsets."""
         lowering = type(self)(self.source, inside.start - len(before))
         lowering.depth = self.depth + 4
-        return lowering, parse(before + (respelled or inside.code) + after, self.language).root_node
+        return lowering, parse(
+            before + (respelled or inside.code) + after, language_named(self.language)
+        ).root_node
 
     def binary(self, node: Syntax) -> Node:
         """A run of one logical operator becomes one node, however long it is."""

@@ -10,6 +10,7 @@ from lockstep.semantics.gates.frontends.rust import Rust
 from lockstep.semantics.gates.program import Program, is_too_deep
 from lockstep.source import lexer
 from lockstep.source.braced import DIRECTIVE
+from lockstep.source.languages import RUST
 
 _MAX_CHARACTERS = 40_000
 _FRAGMENT = re.compile(r"\$(\w+)\s*:\s*\w+")
@@ -96,16 +97,16 @@ def _rust_text(macro: m.Macro, inside: m.Span | None) -> str | None:
     pattern = macro.parameters or ""
     repetition = _REPETITION.search(pattern)
     fixed = _FRAGMENT.split(pattern[: repetition.start()] if repetition else pattern)
-    tokens = lexer.tokens(inside.source.code, "rust", inside.start, inside.end) if inside else []
+    tokens = lexer.tokens(inside.source.code, RUST, inside.start, inside.end) if inside else []
     bound, position = {"crate": "crate"}, 0
     for index, part in enumerate(fixed):
         if index % 2 == 0:
-            literal = lexer.words(part, "rust")
+            literal = lexer.words(part, RUST)
             if [token.text for token in tokens[position : position + len(literal)]] != literal:
                 return None
             position += len(literal)
         elif inside and position < len(tokens):
-            stop = next(iter(lexer.words(fixed[index + 1], "rust")), ",")
+            stop = next(iter(lexer.words(fixed[index + 1], RUST)), ",")
             end = _fragment_end(tokens, position, stop)
             bound[part] = inside.source.code[tokens[position].start : tokens[end - 1].end]
             if end - position > 1 and re.search(rf"\${part}\s*:\s*expr", pattern):

@@ -8,6 +8,7 @@ from tree_sitter import Node as Syntax
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.python import Python
 from lockstep.source.grammar import parse
+from lockstep.source.languages import PYTHON
 
 _DEFINITIONS = {"function_definition", "class_definition", "decorated_definition"}
 _COMPOUND = re.compile(r"block|ERROR|(?:if|try|with)_statement|(?:elif|else|except|finally)_clause")
@@ -15,7 +16,7 @@ _GLOBAL = re.compile(r"^[ \t]*global\b(.*)", re.M)
 
 
 def read_python(source: m.Source) -> m.Module:
-    module, root = m.Module(source), parse(source.code, "python").root_node
+    module, root = m.Module(source), parse(source.code, PYTHON).root_node
     items = _PythonItems(module)
     items.read(root, "", ())
     items.imports(root)

@@ -9,13 +9,14 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.lowering import path_of
 from lockstep.semantics.gates.frontends.rust import Rust
 from lockstep.source.grammar import parse
+from lockstep.source.languages import RUST
 
 _TEST = re.compile(r"#\[\s*(?:\w+::)*(?:test|rstest|test_case|bench)\b")
 
 
 def read_rust(source: m.Source) -> m.Module:
     module = m.Module(source)
-    _RustItems(module).read(parse(source.code, "rust").root_node, (), "", ())
+    _RustItems(module).read(parse(source.code, RUST).root_node, (), "", ())
     return module
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import libcst as cst
 
 from lockstep.source import lexer
+from lockstep.source.languages import PYTHON
 
 Place = tuple[str, int]
 
@@ -54,7 +55,7 @@ class PythonFile:
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.code, self.masked_text, _ = lexer.layers(f"\n{text}\n", "python")
+        self.code, self.masked_text, _ = lexer.layers(f"\n{text}\n", PYTHON)
         self._starts = [match.end() for match in re.finditer("\n", self.code)]
         self.places: dict[int, Place] = {}
         """By the `id` of a node, since hashing one is slow."""
@@ -218,7 +219,7 @@ def _refuse_if_deep(text: str) -> None:
         raise UnparsedError(f"has more than {MAX_PIECE:,} characters")
     if len(text) <= MAX_CHAIN and sum(map(text.count, "([{")) < MAX_DEPTH:
         return
-    masked_text = lexer.layers(text, "python").masked_text
+    masked_text = lexer.layers(text, PYTHON).masked_text
     margins = {len(line[1]) for line in _LINE.finditer(masked_text)}
     if len(margins) > 2 * MAX_DEPTH or masked_text.count("elif") > MAX_CHAIN:
         raise UnparsedError("is nested too deeply")

@@ -11,6 +11,7 @@ from lockstep.semantics.tables.python.iteration import Stream, View
 from lockstep.semantics.tables.python.objects import Instance, Object
 from lockstep.semantics.tables.python.values import Env, Maybe, Partial, Unknown
 from lockstep.source import lexer
+from lockstep.source.languages import PYTHON
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -50,7 +51,7 @@ class Mentions(NamedTuple):
 
 @lru_cache(maxsize=256)
 def mentions(text: str) -> Mentions:
-    code = lexer.layers(text, "python").masked_text
+    code = lexer.layers(text, PYTHON).masked_text
     return Mentions(
         tuple(dict.fromkeys(lexer.names_in(_READ.sub(r" \1", code)))),
         frozenset(first or second for first, second in _CHANGED.findall(code)),
@@ -63,7 +64,7 @@ def forget_statement(m: "Machine", text: str, scope: Env, cause: Unknown) -> Non
     found = mentions(text)
     reached = list(_mentioned(m, found, scope, cause, follow=True))
     escape(m, cause, reached)
-    code = re.sub(r"[;]|:(?= )", "\n", lexer.layers(text, "python").masked_text)
+    code = re.sub(r"[;]|:(?= )", "\n", lexer.layers(text, PYTHON).masked_text)
     assigned = _VARIABLE.findall(" ".join(_TARGETS.findall(code)))
     # Annotations and slices hide targets from the search above.
     assigned += re.findall(r"^[ \t]*(\w+) *:[^\n]*=", text, re.M)
