@@ -20,7 +20,7 @@ _NEARLY_EQUAL = 0.75
 
 
 class EditMatch(NamedTuple):
-    """Its statements are the sibling's, as they are now."""
+    """Where an edit belongs, among the sibling's statements after the change."""
 
     likeness: Likeness
     """How alike the two members were at this place before the change."""
