@@ -21,7 +21,7 @@ from lockstep.output.terminal import use_colour
 from lockstep.output.views import attest as attest_format
 from lockstep.validation.evidence import appending, tally
 from lockstep.validation.evidence.junit import parse_junit
-from lockstep.validation.evidence.ledger import Entry, read_ledger
+from lockstep.validation.evidence.ledger import Attestation, read_ledger
 from lockstep.validation.evidence.provenance import is_dirty
 from lockstep.validation.evidence.targets import require_attestable
 from lockstep.validation.evidence.validation import deciding, differences, present_code
@@ -90,7 +90,7 @@ def command(
     code = facts.cached(present_code, feature, target)
     commit, dirty = _provenance(project, request["rev"], list(code))
     reasons, digests = ran.reasons + scored.reasons, ran.digests + scored.digests
-    entry = Entry(
+    entry = Attestation(
         feature=feature,
         target=target,
         verdict="failed" if reasons or verdict == "failed" else "passed",
@@ -205,7 +205,7 @@ def _provenance(project: Project, rev: str | None, covered: list[str]) -> tuple[
     return commit, is_dirty(project.facts.snapshot, stored.commit(repository, commit), covered)
 
 
-def _cautions(facts: Facts, entry: Entry, earlier: list[Entry]) -> list[str]:
+def _cautions(facts: Facts, entry: Attestation, earlier: list[Attestation]) -> list[str]:
     found = []
     if entry.target not in facts.rules.feature[entry.feature].evidence:
         found.append(
@@ -224,11 +224,11 @@ def _cautions(facts: Facts, entry: Entry, earlier: list[Entry]) -> list[str]:
     return found
 
 
-def _own(entry: Entry, earlier: list[Entry]) -> list[Entry]:
+def _own(entry: Attestation, earlier: list[Attestation]) -> list[Attestation]:
     return [old for old in earlier if (old.feature, old.target) == (entry.feature, entry.target)]
 
 
-def _check_reuse(entry: Entry, earlier: list[Entry], is_dated: bool) -> list[str]:
+def _check_reuse(entry: Attestation, earlier: list[Attestation], is_dated: bool) -> list[str]:
     """A leftover report must not renew the evidence that an edit has expired."""
     same = [old for old in _own(entry, earlier) if entry.reports and old.reports == entry.reports]
     if not same or not differences(same[0].code, entry.code):

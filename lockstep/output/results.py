@@ -20,7 +20,7 @@ class Results(NamedTuple):
     before: Facts | None = None
     """That base, if there is one. CI puts a finding on a line that has changed since."""
     prefix: str = ""
-    """The way from the git top level down to the root, ending in `/`. CI wants it on paths."""
+    """The path from the git top level down to the root, ending in `/`. CI wants it on paths."""
     left_out: int = 0
     """How many findings the user's choice of rules dropped."""
 

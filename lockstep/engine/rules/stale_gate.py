@@ -8,9 +8,9 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity
 from lockstep.semantics.tables.offers import Offer
 from lockstep.siblings.features import wording
-from lockstep.siblings.features.status import Kernel, kernels, survey
+from lockstep.siblings.features.status import KernelStatus, kernels, survey
 
-_Withheld = list[tuple[Offer, Kernel]]
+_Withheld = list[tuple[Offer, KernelStatus]]
 
 
 def check(facts: Facts) -> Outcome:

@@ -11,7 +11,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity, Site
 from lockstep.semantics.tables.offers import Offer
 from lockstep.siblings.features import wording
-from lockstep.siblings.features.status import Kernel, kernel_sets, kernels, survey
+from lockstep.siblings.features.status import KernelStatus, kernel_sets, kernels, survey
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.features.verdict import marks_of
 
@@ -25,7 +25,7 @@ def check(facts: Facts) -> Outcome:
     return Outcome(tuple(findings))
 
 
-def _about_the_rules(facts: Facts, name: str, everywhere: list[Kernel]) -> Iterator[Finding]:
+def _about_the_rules(facts: Facts, name: str, everywhere: list[KernelStatus]) -> Iterator[Finding]:
     feature, found = facts.rules.feature[name], facts.cached(survey)
     if found.problems or not marks_of(feature):
         return
@@ -122,14 +122,14 @@ def _about_gate(by_feature: dict[str, list[Offer]], severity: Severity) -> Findi
     )
 
 
-def _matters(kernel: Kernel) -> bool:
+def _matters(kernel: KernelStatus) -> bool:
     verdict = kernel.verdict
     if verdict.code != "unknown":
         return False
     return bool(kernel.rows(True)) or (verdict.doubted and not kernel.rows(False))
 
 
-def _about_kernel(kernel: Kernel) -> Finding:
+def _about_kernel(kernel: KernelStatus) -> Finding:
     verdict = kernel.verdict
     feature, name = verdict.feature, wording.kernel_name(verdict)
     row, offers = next(iter(kernel.rows(True).items()), (None, []))

@@ -8,7 +8,7 @@ from lockstep.core.errors import did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Cell, Finding, Outcome, Severity
 from lockstep.siblings.features import wording
-from lockstep.siblings.features.status import Kernel, kernels, questions, survey
+from lockstep.siblings.features.status import KernelStatus, kernels, questions, survey
 from lockstep.siblings.features.verdict import Verdict
 
 __all__ = ["check", "questions"]
@@ -46,7 +46,7 @@ def _mistakes(facts: Facts) -> Iterator[str]:
             yield f"{where}.families: there is no family `{family}`{did_you_mean(family, known)}"
 
 
-def _finding(facts: Facts, kernel: Kernel) -> Finding:
+def _finding(facts: Facts, kernel: KernelStatus) -> Finding:
     verdict = kernel.verdict
     name, feature = wording.kernel_name(verdict), verdict.feature
     unknown, withheld = kernel.rows(None), kernel.rows(False)
@@ -90,7 +90,7 @@ def _otherwise(verdict: Verdict) -> str:
     return f"set `only = [{targets}]` in [feature.{verdict.feature}] if that is on purpose"
 
 
-def _cells(facts: Facts, kernel: Kernel) -> list[Cell]:
+def _cells(facts: Facts, kernel: KernelStatus) -> list[Cell]:
     verdict, member = kernel.verdict, kernel.verdict.member
     own = as_tuple(facts.rules.feature[verdict.feature].only)
     if own and member.target not in own and verdict.lacks and not kernel.rows(True):

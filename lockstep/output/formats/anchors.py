@@ -32,7 +32,7 @@ class Anchors:
         return next(edited, None) or [*usual, *finding.sites, *places, Site(RULES_FILE, 1)][0]
 
     def path(self, site: Site) -> str:
-        """From the git top level. A link that leads nowhere stands for itself."""
+        """The real path, from the git top level. A broken symlink keeps its own path."""
         route = self._results.facts.route(site.path)
         return self._results.prefix + (site.path if route.problem else route.real)
 

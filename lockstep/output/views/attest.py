@@ -2,13 +2,13 @@
 
 from lockstep.core.findings import count
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.validation.evidence.ledger import EVIDENCE_FILE, Entry
+from lockstep.validation.evidence.ledger import EVIDENCE_FILE, Attestation
 
 _FILES_SHOWN = 3
 _WIDTH = 600
 
 
-def as_text(entry: Entry, notes: list[str], *, written: bool, colour: bool) -> str:
+def as_text(entry: Attestation, notes: list[str], *, written: bool, colour: bool) -> str:
     style = "bold green" if entry.verdict == "passed" else "bold red"
     title = printable(f"{entry.feature} on {entry.target}")
     rows = [("because", reason) for reason in entry.reasons]

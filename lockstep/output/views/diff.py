@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from lockstep.core.findings import count
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.output.views.diff_rows import Differences, Line, Section, Side
+from lockstep.output.views.diff_rows import DiffSection, Line, MemberDiff, Side
 
 SIDE_BY_SIDE_COLUMNS = 120
 
 _MARKS = {"same": " ", "changed": "|", "ours": "<", "theirs": ">"}
 _NUMBER_WIDTH = 5
 _KEPT_CHUNKS = 2
-"""Of a long stretch that both sides share, this many space-separated chunks stay at each end."""
+"""Of a long passage that both sides share, this many space-separated chunks stay at each end."""
 _OWN_FUNCTION_LINES = 3
 
 
@@ -30,7 +30,7 @@ class _Word(NamedTuple):
     style: str
 
 
-def render(differences: Differences, layout: Layout, feature: str | None) -> str:
+def render(differences: MemberDiff, layout: Layout, feature: str | None) -> str:
     a, b = differences.a.member, differences.b.member
     lines = [
         paint(printable(f"--- {a.location} ({a.target})"), "bold red", layout.colour),
@@ -42,7 +42,7 @@ def render(differences: Differences, layout: Layout, feature: str | None) -> str
     return "\n".join((*lines, "", printable(_summary(differences, feature))))
 
 
-def _summary(differences: Differences, feature: str | None) -> str:
+def _summary(differences: MemberDiff, feature: str | None) -> str:
     passages = (passage for section in differences.sections for passage in section.passages)
     states = Counter(line.state for passage in passages for line in passage)
     about = f" in {feature}" if feature else ""
@@ -56,7 +56,7 @@ def _summary(differences: Differences, feature: str | None) -> str:
     )
 
 
-def _section(section: Section, layout: Layout) -> Iterator[str]:
+def _section(section: DiffSection, layout: Layout) -> Iterator[str]:
     draw = _beside if layout.side_by_side else _above
     for position, passage in enumerate(section.passages):
         if position:

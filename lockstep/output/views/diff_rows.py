@@ -31,7 +31,7 @@ class Line(NamedTuple):
     theirs: Side | None
 
 
-class Section(NamedTuple):
+class DiffSection(NamedTuple):
     """One function, or all that lies outside the functions."""
 
     title: str
@@ -40,17 +40,17 @@ class Section(NamedTuple):
     is_one_sided: bool
 
 
-class Differences(NamedTuple):
+class MemberDiff(NamedTuple):
     a: Unit
     b: Unit
-    sections: list[Section]
+    sections: list[DiffSection]
     shared: int
     """How many statements are the same."""
 
 
 def compare(
     alignment: Alignment, differs: tuple[str, ...], feature: Feature | None, context: int
-) -> Differences:
+) -> MemberDiff:
     """With a feature, only the differences in statements that have to do with it."""
     a, b = alignment.a, alignment.b
     wanted = _of_feature(feature, (a, b)) if feature else lambda _: True
@@ -63,8 +63,8 @@ def compare(
             if line.state != "same" and any(side and wanted(side.statement) for side in line[1:])
         ]
         if shown:
-            sections.append(Section(title, _passages(lines, shown, context), is_one_sided))
-    return Differences(a, b, sections, shared)
+            sections.append(DiffSection(title, _passages(lines, shown, context), is_one_sided))
+    return MemberDiff(a, b, sections, shared)
 
 
 def _functions(alignment: Alignment, differs: Symbols) -> Iterator[tuple[str, list[Line], bool]]:

@@ -8,13 +8,13 @@ import msgspec
 
 from lockstep.output.formats.json import dumps
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.validation.logprobs.comparison import Comparison, Figures, Limits, Move
+from lockstep.validation.logprobs.comparison import CaptureComparison, Figures, Limits, Move
 
 VERSION = 1
 _LONGEST_QUOTE = 36
 
 
-def as_text(comparison: Comparison, colour: bool = False) -> str:
+def as_text(comparison: CaptureComparison, colour: bool = False) -> str:
     blocks = []
     if comparison.figures:
         blocks.append(_figures(comparison.figures, comparison.limits))
@@ -29,7 +29,7 @@ def as_text(comparison: Comparison, colour: bool = False) -> str:
     return "\n\n".join("\n".join(lines) for lines in [*blocks, verdict])
 
 
-def as_json(comparison: Comparison) -> str:
+def as_json(comparison: CaptureComparison) -> str:
     figures = comparison.figures and msgspec.structs.asdict(comparison.figures)
     document: dict[str, Any] = {
         "version": VERSION,

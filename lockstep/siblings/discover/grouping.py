@@ -8,7 +8,7 @@ from lockstep.siblings.discover.name_relations import (
     ACROSS_TARGETS,
     NEEDED,
     Kind,
-    Name,
+    NameWords,
     Targets,
     name_relation,
 )
@@ -25,7 +25,7 @@ class Group(NamedTuple):
     members: tuple[int, ...]
     kind: Kind
     similarity: float
-    """That of its least similar pair."""
+    """The similarity of its least similar pair."""
 
 
 class _Link(NamedTuple):
@@ -38,7 +38,11 @@ class Grouper:
     """Members are positions in `names`. `needed` is the similarity that each kind takes."""
 
     def __init__(
-        self, names: Sequence[Name], alike: Alike, targets: Targets, needed: Mapping[Kind, float]
+        self,
+        names: Sequence[NameWords],
+        alike: Alike,
+        targets: Targets,
+        needed: Mapping[Kind, float],
     ) -> None:
         self._names, self._alike, self._targets, self._needed = names, alike, targets, needed
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from lockstep.siblings.discover import vocabulary
-from lockstep.siblings.discover.name_relations import Name, Targets
+from lockstep.siblings.discover.name_relations import NameWords, Targets
 from lockstep.siblings.discover.vocabulary import shared_start
 
 MIN_SIMILARITY = 0.65
@@ -14,7 +14,9 @@ _MIN_SHARE = 0.25
 _Words = frozenset[str]
 
 
-def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> Targets:
+def learn_targets(
+    names: Sequence[NameWords], alike: Iterable[tuple[NameWords, NameWords]]
+) -> Targets:
     """Two words are targets if exchanging them turns several kernels into their near-copies.
 
     Where files share boilerplate, exchanging two kernels' names does that too. But a kernel's
@@ -24,7 +26,7 @@ def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> 
     subjects = {name: frozenset(filter(_is_telling, known.without(name.last))) for name in names}
     alone = {word for subject in subjects.values() if len(subject) == 1 for word in subject}
     kernels: dict[_Words, set[_Words]] = defaultdict(set)
-    files: dict[_Words, set[Name]] = defaultdict(set)
+    files: dict[_Words, set[NameWords]] = defaultdict(set)
     for first, second in alike:
         exchange, kernel = first.words ^ second.words, subjects[first] & subjects[second]
         if kernel and _swaps_markers(first, second):
@@ -32,7 +34,7 @@ def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> 
             files[exchange].update((first, second))
     bearers = Counter(word for name in names for word in name.words)
     fits = {exchange: len(fitted) for exchange, fitted in kernels.items()}
-    best: dict[Name, int] = defaultdict(int)
+    best: dict[NameWords, int] = defaultdict(int)
     for exchange, fitted in files.items():
         for name in fitted:
             best[name] = max(best[name], fits[exchange])
@@ -49,7 +51,7 @@ def learn_targets(names: Sequence[Name], alike: Iterable[tuple[Name, Name]]) -> 
     return Targets(word for exchange in learnt for word in known.without(exchange))
 
 
-def _swaps_markers(first: Name, second: Name) -> bool:
+def _swaps_markers(first: NameWords, second: NameWords) -> bool:
     ours, theirs = first.words - second.words, second.words - first.words
     is_swap = len(ours) == len(theirs) == 1 and ours <= first.markers and theirs <= second.markers
     return is_swap and _may_be_targets(*ours, *theirs)

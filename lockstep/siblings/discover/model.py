@@ -11,7 +11,7 @@ class Siblings(Struct, frozen=True):
     """`path` or `path::function`, by target."""
     kind: Kind
     similarity: float
-    """That of the least similar two members."""
+    """The similarity of the least similar two members."""
     weight: int
     """About how much code they share. It ranks sets, and has no unit."""
 

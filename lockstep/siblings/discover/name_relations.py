@@ -29,27 +29,27 @@ _TINY, _SHORT, _NEEDED_IF_SHORT = 30, 100, 0.7
 _KERNEL_SUFFIXES = (".cu", ".hip", ".metal", ".cl")
 
 
-class Name(NamedTuple):
+class NameWords(NamedTuple):
     words: frozenset[str]
-    """Those of the whole path, or of a function's name."""
+    """The words of the whole path, or of a function's name."""
     last: frozenset[str]
-    """Those of the file's own name."""
+    """The words of the file's own name."""
     suffix: str = ""
     markers: frozenset[str] = frozenset()
     """The words that stand where a target would: in a folder, or at an end of the file's name."""
 
 
-def file_name(path: str) -> Name:
+def file_name(path: str) -> NameWords:
     folder, last = posixpath.split(path)
     own = _words(last)
     outer = _words(f"::{folder}")
     markers = frozenset(outer + own[:1] + own[-1:])
-    return Name(frozenset(outer + own), frozenset(own), posixpath.splitext(last)[1], markers)
+    return NameWords(frozenset(outer + own), frozenset(own), posixpath.splitext(last)[1], markers)
 
 
-def function_name(name: str) -> Name:
+def function_name(name: str) -> NameWords:
     words = frozenset(_words(f"::{name}"))
-    return Name(words, words)
+    return NameWords(words, words)
 
 
 @lru_cache(maxsize=256)
@@ -74,7 +74,7 @@ class Targets:
         return words - self.among(words)
 
 
-def name_relation(first: Name, second: Name, targets: Targets) -> Kind | None:
+def name_relation(first: NameWords, second: NameWords, targets: Targets) -> Kind | None:
     ours, theirs = targets.without(first.words), targets.without(second.words)
     other = ours ^ theirs
     same_target = targets.among(first.words) == targets.among(second.words)

@@ -9,7 +9,7 @@ from lockstep.core.facts import Facts
 from lockstep.siblings.discover.name_relations import (
     NEEDED,
     Kind,
-    Name,
+    NameWords,
     Targets,
     file_name,
     is_convincing,
@@ -17,7 +17,7 @@ from lockstep.siblings.discover.name_relations import (
 )
 from lockstep.siblings.discover.patterns import split_shared
 from lockstep.siblings.discover.profiles import profile
-from lockstep.siblings.discover.scope import Scope
+from lockstep.siblings.discover.scope import SourceFilter
 from lockstep.siblings.discover.sketch import similarity
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.survey import stamped_out
@@ -36,7 +36,7 @@ class Likeness(NamedTuple):
 
 
 def near_copies(facts: Facts, new: Sequence[str], members: Sequence[str]) -> Iterator[Likeness]:
-    scope = Scope(facts)
+    scope = SourceFilter(facts)
     own = (path for path in new if not scope.why_not(path) and not facts.route(path).links)
     read = {path: found for path in own if not (found := facts.cached(profile, path)).unfit}
     generated = {path for path in stamped_out(read) if not scope.is_handwritten(path)}
@@ -92,7 +92,7 @@ class _Nearby:
     """The few files that a new one may have been copied from."""
 
     def __init__(self, paths: Sequence[str], members: Sequence[str]) -> None:
-        self._names: dict[str, Name] = {path: file_name(path) for path in paths}
+        self._names: dict[str, NameWords] = {path: file_name(path) for path in paths}
         self._members = [path for path in members if path in self._names]
         self._by_word: dict[str, list[str]] = defaultdict(list)
         for path, name in self._names.items():

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from posixpath import basename, dirname, join
 
-from lockstep.siblings.discover.name_relations import Name, Targets
+from lockstep.siblings.discover.name_relations import NameWords, Targets
 from lockstep.siblings.discover.sketch import Sketch
 from lockstep.siblings.discover.vocabulary import is_dtype
 
@@ -23,7 +23,7 @@ def by_content(sketches: Sequence[Sketch]) -> set[Pair]:
     return found
 
 
-def by_name(names: Sequence[Name], targets: Targets) -> set[Pair]:
+def by_name(names: Sequence[NameWords], targets: Targets) -> set[Pair]:
     """Names that are equal but for their targets, their folders or their dtypes."""
     keys = (
         (targets.without(name.words) for name in names),

@@ -49,7 +49,7 @@ def _foremost(families: list[Written]) -> list[Written]:
 
 
 def _worth(written: Written) -> float:
-    """Past a page or two of code, only likeness says more about whether it changes together."""
+    """Size counts up to a page or two of code. Past that, likeness alone ranks sets."""
     return sum(min(s.weight, _PLENTY_OF_CODE) * s.similarity for s in written.sets)
 
 

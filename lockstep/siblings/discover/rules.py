@@ -45,7 +45,7 @@ def _sets(facts: Facts) -> dict[str, _Members]:
 
 
 def _edited_sets(change: Change) -> Iterator[tuple[str, _Members]]:
-    """The base's, with the members that are still there. A large edit must not end its own set."""
+    """The base's sets, less deleted members: a large edit must not break up its own set."""
     if change.after.holds_in(change.before):
         return
     for name, members in change.before.cached(_sets).items():

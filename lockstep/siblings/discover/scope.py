@@ -34,7 +34,7 @@ _LICENCES = ("**/LICEN[CS]E*", "**/COPYING*")
 _VENDORING_RECORDS = ("**/VENDOR.*", "**/VENDORED*", "**/UPSTREAM", "**/UPSTREAM.*")
 
 
-class Scope:
+class SourceFilter:
     def __init__(self, facts: Facts) -> None:
         self._attributes = Attributes(facts)
         self._foreign = _foreign_folders(facts)

@@ -19,7 +19,7 @@ from lockstep.siblings.discover.name_relations import (
     is_convincing,
 )
 from lockstep.siblings.discover.profiles import Profile, profiles
-from lockstep.siblings.discover.scope import Scope
+from lockstep.siblings.discover.scope import SourceFilter
 from lockstep.siblings.discover.sketch import similarity
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.vocabulary import is_known_target
@@ -37,7 +37,7 @@ class _Found(NamedTuple):
 
 
 def survey(facts: Facts) -> Discovery:
-    scope = Scope(facts)
+    scope = SourceFilter(facts)
     reasons = {path: scope.why_not(path) for path in source_paths(facts)}
     routes = {path: facts.route(path) for path, reason in reasons.items() if not reason}
     links = {path: r.real for path, r in routes.items() if r.links and not r.problem}

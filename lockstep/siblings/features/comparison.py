@@ -8,7 +8,7 @@ from lockstep.siblings.features import arguments, refusals
 from lockstep.siblings.features.exemptions import Exemptions
 from lockstep.siblings.features.missing import Hunk, Kind, MissingHunk
 from lockstep.siblings.features.symbols import Symbols
-from lockstep.siblings.features.usage import Usage, Use, extent, readers
+from lockstep.siblings.features.usage import SymbolUse, Usage, extent, readers
 from lockstep.source import lexer
 from lockstep.source.calls import Argument, Call, calls
 from lockstep.source.locals import bound_names, local_names
@@ -23,8 +23,8 @@ def is_established(theirs: Usage, ours: Usage) -> bool:
     return len(theirs.work) >= max(_ESTABLISHED_USES, len(ours.work) // 2)
 
 
-class Comparison:
-    """Where the sibling has the feature too, a hunk is owed only if it stands on shared ground."""
+class HunkComparison:
+    """If the sibling has the feature too, a hunk is owed only amid code that both share."""
 
     def __init__(self, ours: Usage, theirs: Usage, alignment: Alignment, differs: Symbols) -> None:
         self._ours, self._theirs = ours, theirs
@@ -42,7 +42,9 @@ class Comparison:
         ]
         return [*found, *self._own_functions(found)]
 
-    def _in_function(self, function: Function | None, uses: list[Use]) -> Iterator[MissingHunk]:
+    def _in_function(
+        self, function: Function | None, uses: list[SymbolUse]
+    ) -> Iterator[MissingHunk]:
         other = function and self._alignment.functions[function]
         theirs = self._theirs.by_function.get(other, [])
         yield from self._unread(uses, theirs)
@@ -72,8 +74,8 @@ class Comparison:
                 elif is_plain and not has_its_own_way:
                     yield gap._replace(sure=is_close and not is_begun)
 
-    def _unread(self, uses: list[Use], theirs: list[Use]) -> Iterator[MissingHunk]:
-        """Both make a local of the feature, and only we go on to read it."""
+    def _unread(self, uses: list[SymbolUse], theirs: list[SymbolUse]) -> Iterator[MissingHunk]:
+        """Both members store the feature in a local, and the sibling never reads its own."""
         idle = {name for use in theirs for name in use.unread}
         for use in uses if idle else ():
             aligned, covered = self._alignment.aligned(use.statement.function), -1
@@ -87,8 +89,8 @@ class Comparison:
                     covered = max(covered, hunk.statements[-1].index)
 
     def _differences(
-        self, uses: list[Use], aligned: FunctionAlignment
-    ) -> Iterator[tuple[Use, list[MissingHunk]]]:
+        self, uses: list[SymbolUse], aligned: FunctionAlignment
+    ) -> Iterator[tuple[SymbolUse, list[MissingHunk]]]:
         covered = -1
         for use in uses:
             partner = _partner(use.statement, aligned)
@@ -108,7 +110,7 @@ class Comparison:
                 yield use, gaps
 
     def _changed(
-        self, use: Use, partner: Statement, aligned: FunctionAlignment
+        self, use: SymbolUse, partner: Statement, aligned: FunctionAlignment
     ) -> Iterator[MissingHunk]:
         """The sibling has the statement, but not all of its uses of the feature."""
         ours, present = use.statement, self._theirs.uses.get(partner)
@@ -160,7 +162,7 @@ class Comparison:
         return self._wary and bool(body) and all(name not in s.names for s in body)
 
     def _added(
-        self, use: Use, statements: list[Statement], aligned: FunctionAlignment
+        self, use: SymbolUse, statements: list[Statement], aligned: FunctionAlignment
     ) -> Iterator[MissingHunk]:
         """The sibling has no such statement."""
         first, exemptions = use.statement, self._exemptions
@@ -177,7 +179,7 @@ class Comparison:
         return self._alignment.target_names.translate(name)
 
     def _own_functions(self, gaps: list[MissingHunk]) -> Iterator[MissingHunk]:
-        """Those that only we have, and that are named for the feature or called by its hunks."""
+        """Functions that the sibling lacks, named for the feature or called by its hunks."""
         alignment, theirs = self._alignment, self._theirs.unit.document
         own = {f.short_name: f for f in alignment.a.functions if f not in alignment.functions}
         own = {name: f for name, f in own.items() if self._translated(name) not in theirs.names}
@@ -256,7 +258,7 @@ def _is_in(symbol: str, known: set[str], partner: Statement, aligned: FunctionAl
     return symbol in known or (translated != symbol and translated in partner.names)
 
 
-def _stands_for(theirs: Use, ours: Use) -> bool:
+def _stands_for(theirs: SymbolUse, ours: SymbolUse) -> bool:
     return theirs.role == ours.role and theirs[0].is_signature == ours[0].is_signature
 
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from lockstep.siblings.align.alignment import Alignment, FunctionAlignment
 from lockstep.siblings.align.sequences import similarity
 from lockstep.siblings.features.symbols import Symbols
-from lockstep.siblings.features.usage import Usage, Use, extent
+from lockstep.siblings.features.usage import SymbolUse, Usage, extent
 from lockstep.source.locals import bound_names, local_names
 from lockstep.source.model import Function, Statement
 
@@ -39,7 +39,7 @@ class Exemptions:
         return sum(not statement.is_closer for statement in (*ours, *theirs)) >= _DRIFTED
 
     def is_indirect(self, theirs: Statement, aligned: FunctionAlignment) -> bool:
-        """Whether it reaches the feature through a helper or a local, where we name it."""
+        """Whether the sibling uses the feature here through a helper or a local."""
         origin = aligned.origins.get(theirs)
         if origin in aligned.equal or theirs.is_signature:
             return False
@@ -60,8 +60,8 @@ class Exemptions:
             for theirs in _facing(ours, aligned)
         )
 
-    def moved_to(self, use: Use) -> Function | None:
-        """Another function in which the sibling has this very statement, and we do not."""
+    def moved_to(self, use: SymbolUse) -> Function | None:
+        """Another function that has this very statement in the sibling only."""
         for theirs in self._theirs.hunks:
             statement = theirs.statement
             is_elsewhere = statement.function and statement.symbol != use.statement.symbol

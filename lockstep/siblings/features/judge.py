@@ -9,11 +9,11 @@ from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.features import sites
-from lockstep.siblings.features.comparison import Comparison, is_established
+from lockstep.siblings.features.comparison import HunkComparison, is_established
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.required import Requirement
 from lockstep.siblings.features.symbols import symbols_of
-from lockstep.siblings.features.usage import Usage, Use
+from lockstep.siblings.features.usage import SymbolUse, Usage
 from lockstep.siblings.features.verdict import Code, Verdict, unmarked
 from lockstep.source.families.sets import SiblingSet
 from lockstep.source.families.units import Unit, read_unit
@@ -49,7 +49,7 @@ class _Kernel(NamedTuple):
         return bool(self.usage.uses or (self.requirement and self.requirement.sites))
 
 
-class Siblings:
+class FeatureJudge:
     """The members of one set. All features share their alignments."""
 
     def __init__(self, facts: Facts, siblings: SiblingSet, edited: Unit | None = None) -> None:
@@ -125,7 +125,7 @@ class Siblings:
                 continue
             compared.add(spelling)
             alignment = self._alignment(other, own)
-            found = Comparison(other.usage, own.usage, alignment, self._differs).gaps()
+            found = HunkComparison(other.usage, own.usage, alignment, self._differs).gaps()
             if requirement and requirement.sites:
                 found = [gap for gap in found if not _is_settled_by(requirement, gap)]
             known = set(map(sites.identity, gaps))
@@ -144,19 +144,19 @@ def _sources(gaps: list[MissingHunk]) -> tuple[str, ...]:
 
 
 def _spelling(kernel: _Kernel) -> tuple[object, ...]:
-    """Members that spell a feature alike have nothing to teach each other."""
+    """The hunks as written. Members with equal hunks need not be compared."""
     return tuple((u.statement.symbol, u.statement.tokens, u.unread) for u in kernel.usage.hunks)
 
 
 def _is_settled_by(requirement: Requirement, gap: MissingHunk) -> bool:
-    """At the calls that it names, the requirement alone decides about their arguments."""
+    """Whether the gap is an argument that the feature's `calls` rule checks anyway."""
     is_wanted = all(any(w.matches(name) for w in requirement.wanted) for name in gap.names)
     is_changed = gap.kind in ("argument", "expression")
     return is_wanted and is_changed and any(gap.place is s.statement for s in requirement.sites)
 
 
-def _own_refusals(usage: Usage, others: list[_Kernel], gaps: list[MissingHunk]) -> list[Use]:
-    """Refusals that stand where a sibling has hunks. One that the sibling has too is a limit."""
+def _own_refusals(usage: Usage, others: list[_Kernel], gaps: list[MissingHunk]) -> list[SymbolUse]:
+    """Refusals in place of missing hunks, but for those that a sibling has as well."""
     if not gaps:
         return []
     shared = {name for other in others for use in other.usage.refusals for name in use.names}

@@ -48,7 +48,7 @@ class Requirement:
         return len(self.missing) + len(self.unclear) < len(self.sites) * len(self.wanted)
 
     def gaps(self, siblings: list[Alignment]) -> list[MissingHunk]:
-        """`siblings` lead from the other members to this one."""
+        """`siblings` align each of the other members with this one."""
         found: list[MissingHunk] = []
         needs: list[tuple[Function | None, str]] = []
         for site, wanted in self.missing:

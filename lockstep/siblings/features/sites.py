@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from lockstep.core.findings import Site
 from lockstep.siblings.features.missing import Hunk, MissingHunk
 from lockstep.siblings.features.required import Requirement
-from lockstep.siblings.features.usage import Usage, Use
+from lockstep.siblings.features.usage import SymbolUse, Usage
 from lockstep.source.families.units import Unit
 
 _LABELS = {
@@ -53,12 +53,12 @@ def site_of(unit: Unit, group: list[MissingHunk]) -> Site:
     return Site(unit.member.path, line, symbol, label, anchor=anchor, origin=_origin(hunks, names))
 
 
-def of_refusals(unit: Unit, refusals: list[Use]) -> tuple[Site, ...]:
+def of_refusals(unit: Unit, refusals: list[SymbolUse]) -> tuple[Site, ...]:
     return tuple(_at(unit, use, "refuses", "refusal") for use in refusals)
 
 
 def of_status(unit: Unit, usage: Usage, requirement: Requirement | None) -> tuple[Site, ...]:
-    """One place that shows why a member with no gap stands as it does."""
+    """One place that shows the verdict on a member that lacks nothing."""
     if requirement and requirement.sites:
         statement, call = (requirement.unclear or requirement.sites)[0]
         line, name = unit.document.line_at(call.name.start), call.name.text
@@ -67,7 +67,7 @@ def of_status(unit: Unit, usage: Usage, requirement: Requirement | None) -> tupl
     return tuple(_at(unit, use, "uses", "use") for use in (usage.work or usage.hunks)[:1])
 
 
-def _at(unit: Unit, use: Use, verb: str, kind: str) -> Site:
+def _at(unit: Unit, use: SymbolUse, verb: str, kind: str) -> Site:
     names, line = ", ".join(use.names), unit.document.line_at(use.symbols[0].start)
     label = f"{unit.member.target} {verb} {names} here"
     return Site(unit.member.path, line, use.statement.symbol, label, anchor=f"{kind} {names}")

@@ -11,7 +11,8 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.facts.tree import Question
 from lockstep.semantics.tables.offers import Offer, offers
-from lockstep.siblings.features.verdict import Code, Verdict, judge_set
+from lockstep.siblings.features.judge_set import judge_set
+from lockstep.siblings.features.verdict import Code, Verdict
 from lockstep.source.families import naming
 from lockstep.source.families.sets import Member, SiblingSet, resolve_families
 
@@ -28,7 +29,7 @@ class FeatureStatus(Struct, frozen=True, kw_only=True):
     offer: Offer | None
 
 
-class Kernel(NamedTuple):
+class KernelStatus(NamedTuple):
     verdict: Verdict
     offers: list[Offer]
 
@@ -69,7 +70,7 @@ def statuses(facts: Facts, feature: str) -> tuple[FeatureStatus, ...]:
     )
 
 
-def kernels(facts: Facts, feature: str) -> list[Kernel]:
+def kernels(facts: Facts, feature: str) -> list[KernelStatus]:
     """Those that the feature applies to or that a row names, each once."""
     found = facts.cached(survey)
     by_path: dict[str | None, list[Offer]] = {}
@@ -82,7 +83,9 @@ def kernels(facts: Facts, feature: str) -> list[Kernel]:
             verdicts[verdict.member.location] = max(earlier, verdict, key=_weight)
     functions = [verdict.member for verdict in verdicts.values() if verdict.member.function]
     return [
-        Kernel(v, [o for o in by_path.get(v.member.path, ()) if _launches(o, v.member, functions)])
+        KernelStatus(
+            v, [o for o in by_path.get(v.member.path, ()) if _launches(o, v.member, functions)]
+        )
         for v in verdicts.values()
     ]
 
@@ -138,7 +141,7 @@ def _family_sets(facts: Facts) -> list[SiblingSet]:
 
 
 def all_offers(facts: Facts) -> dict[str, tuple[Offer, ...]]:
-    """One question for all features, as they share the work of reading the tables."""
+    """Cached for all features at once, as they share the work of reading the tables."""
     features = facts.rules.feature
     return {name: offers(facts, name) for name in features if features[name].advertised}
 

@@ -21,7 +21,7 @@ Role = Literal["declaration", "work", "check", "refusal"]
 _IS_OFF = re.compile(r"\s*=\s*(?:None|False|0)\s*[,)]")
 
 
-class Use(NamedTuple):
+class SymbolUse(NamedTuple):
     statement: Statement
     symbols: list[Token]
     role: Role
@@ -67,7 +67,7 @@ class Usage:
     """Imports, messages and dead code are left out, as are names that always differ."""
 
     def __init__(
-        self, unit: Unit, symbols: Symbols, differs: Symbols, refusing: Sequence[Use] = ()
+        self, unit: Unit, symbols: Symbols, differs: Symbols, refusing: Sequence[SymbolUse] = ()
     ) -> None:
         """`refusing` are uses that only its siblings show to be refusals."""
         self.unit, self.symbols, self._differs = unit, symbols, differs
@@ -79,7 +79,7 @@ class Usage:
             if statement and is_code and unit.holds(statement) and not differs.matches(symbol.text):
                 found.setdefault(statement, []).append(symbol)
         self.uses = {
-            statement: Use(statement, used, role)
+            statement: SymbolUse(statement, used, role)
             for statement, used in found.items()
             if (role := _role(statement, used))
         }
@@ -89,7 +89,7 @@ class Usage:
         self.work = [use for use in self.hunks if use.role == "work"]
         self.idle = found.keys() - {use.statement for use in self.hunks}
         """The statements that name the feature and implement nothing."""
-        self.by_function: dict[Function | None, list[Use]] = {}
+        self.by_function: dict[Function | None, list[SymbolUse]] = {}
         for use in self.hunks:
             self.by_function.setdefault(use.statement.function, []).append(use)
 
@@ -101,7 +101,7 @@ class Usage:
         ) or bool(self.unit.roots and not self.unit.names.isdisjoint(self.helpers))
 
     @cached_property
-    def declining(self) -> list[Use]:
+    def declining(self) -> list[SymbolUse]:
         """Its early returns, if they are all that it does with the feature."""
         found = [use for use in self.work if refusals.declines(use.statement, use.symbols[0])]
         others = (use for use in self.work if use not in found)
@@ -128,7 +128,7 @@ class Usage:
 
     @property
     def may_refuse(self) -> bool:
-        """Whether the file stops on the word of a function to which it hands the symbol."""
+        """Whether the file hands the symbol to a function, and stops if that says so."""
         checks = (u for u in self.uses.values() if u.role == "check" and not u.statement.function)
         return any(
             len(call.arguments) > 1 and any(use.symbols[0] in a.tokens for a in call.arguments)
@@ -137,7 +137,7 @@ class Usage:
             for call in calls(use.statement)
         )
 
-    def _only_forwards(self, use: Use) -> bool:
+    def _only_forwards(self, use: SymbolUse) -> bool:
         own = {f.short_name for f in self.unit.functions if f.header in self.uses}
         forwarded = [
             argument.tokens
@@ -153,7 +153,7 @@ class Usage:
 
 
 def extent(statement: Statement) -> list[Statement]:
-    """A statement with all that it decides on. Of a signature, just that."""
+    """A statement with the code that it controls. A signature comes without its body."""
     if statement.is_signature:
         return [statement]
     inner = refusals.guarded(statement)

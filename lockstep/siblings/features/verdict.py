@@ -1,4 +1,4 @@
-"""What is remembered about each feature in each member. A warm run imports no more than this."""
+"""What is remembered about each feature in each member."""
 
 from typing import Literal
 
@@ -6,10 +6,8 @@ from msgspec import Struct
 
 from lockstep.core.config.features import Feature
 from lockstep.core.config.section import as_tuple
-from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
-from lockstep.siblings.features.symbols import symbols_of
-from lockstep.source.families.sets import Member, SiblingSet
+from lockstep.source.families.sets import Member
 
 Code = Literal["implemented", "partial", "absent", "refused", "unknown"]
 
@@ -42,26 +40,6 @@ class Verdict(Struct, frozen=True, kw_only=True):
     @property
     def lacks(self) -> bool:
         return self.code in ("partial", "absent", "refused")
-
-
-def judge_set(facts: Facts, siblings: SiblingSet) -> tuple[Verdict, ...]:
-    """Every feature in every member. Nothing is parsed for a feature that no text names."""
-    texts = [facts.text(member.path) for member in siblings.members]
-    verdicts: list[Verdict] = []
-    named = []
-    for name, feature in facts.rules.feature.items():
-        if not feature.concerns(siblings.family):
-            continue
-        if any(map(symbols_of(marks_of(feature)).may_occur, texts)):
-            named.append(name)
-        else:
-            verdicts += (unmarked(name, feature, m, siblings.name) for m in siblings.members)
-    if named:
-        from lockstep.siblings.features.judge import Siblings
-
-        read = Siblings(facts, siblings)
-        verdicts += (judged.verdict for name in named for judged in read.judge(name))
-    return tuple(verdicts)
 
 
 def marks_of(feature: Feature) -> tuple[str, ...]:

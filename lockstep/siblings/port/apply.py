@@ -9,7 +9,7 @@ from lockstep.source.reader import parse_document
 
 
 def apply_ports(text: str, ports: list[Port], path: str) -> tuple[str, list[Port]]:
-    """The new text, and the ports, each with its obstacle if it was left out."""
+    """The new text, and the ports, each with the reason if it was left out."""
     settled = _without_collisions(ports)
     if _is_sound(_apply(text, settled), path) or not _is_sound(text, path):
         return _apply(text, settled), settled
@@ -81,6 +81,6 @@ def _is_sound(text: str, path: str) -> bool:
         return False
     if document.problem or document.language is not PYTHON:
         return not document.problem
-    from lockstep.siblings.port.python import parses
+    from lockstep.source.python_tree import is_valid
 
-    return parses(document)
+    return is_valid(document)

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.features import sites
-from lockstep.siblings.features.judge import Judged, Siblings
+from lockstep.siblings.features.judge import FeatureJudge, Judged
+from lockstep.siblings.features.judge_set import judge_set
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.status import kernel_sets
-from lockstep.siblings.features.verdict import Verdict, judge_set
+from lockstep.siblings.features.verdict import Verdict
 from lockstep.siblings.port.apply import apply_ports
 from lockstep.siblings.port.feature_callers import left_elsewhere, require_callers_served
 from lockstep.siblings.port.feature_items import item_replacements
@@ -23,7 +24,7 @@ def feature_ports(facts: Facts, feature: str) -> list[Port]:
     ports: dict[str, list[Port]] = {}
     for siblings in kernel_sets(facts):
         if any(v.owed and v.feature == feature for v in facts.cached(judge_set, siblings)):
-            for judged in Siblings(facts, siblings).judge(feature):
+            for judged in FeatureJudge(facts, siblings).judge(feature):
                 if judged.verdict.owed and judged.unit.member.location not in ports:
                     ports[judged.unit.member.location] = _ports(facts, siblings, judged)
     return [port for of_member in ports.values() for port in of_member]
@@ -43,7 +44,7 @@ def _ports(facts: Facts, siblings: SiblingSet, judged: Judged) -> list[Port]:
     if not (plumbing and rest) or (part := _port(unit, plumbing)).port_blocker:
         return [whole]
     left = whole._replace(sites=sites.of_gaps(unit, rest)[0])
-    # Half a port must not make the other half look like the member's own way.
+    # After a partial port, the rest must still be reported as missing.
     after = _verdict_after(facts, siblings, judged, part)
     if not (after.owed and after.sure and len(after.sites) >= len(left.sites)):
         return [whole]
@@ -54,7 +55,7 @@ def _verdict_after(facts: Facts, siblings: SiblingSet, judged: Judged, port: Por
     member = judged.unit.member
     text, _ = apply_ports(judged.unit.document.text, [port], member.path)
     edited = Unit(member, parse_document(text, member.path))
-    again = Siblings(facts, siblings, edited).judge(judged.verdict.feature)
+    again = FeatureJudge(facts, siblings, edited).judge(judged.verdict.feature)
     return next(each.verdict for each in again if each.unit is edited)
 
 

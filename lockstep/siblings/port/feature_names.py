@@ -136,7 +136,7 @@ def _is_ready(binder: Statement, gap: MissingHunk) -> bool:
 
 
 def _names_used(gap: MissingHunk) -> Iterator[tuple[Statement, str]]:
-    """But for fields, the keywords of arguments, and what the sibling's statement has already."""
+    """Leaves out fields, argument keywords, and names already in the sibling's statement."""
     hunk = hunk_of(gap)
     known = gap.place.names if gap.kind == "expression" and gap.place else frozenset()
     for statement in carried(gap):

@@ -107,7 +107,7 @@ def trivia(statement: Statement, *, above: bool) -> list[str]:
 
 
 def _point(anchor: Statement, lead: list[str], trail: list[str], *, after: bool) -> int:
-    """Beside the anchor, past the lines there that the source has between them too."""
+    """Beside the anchor, skipping the blank and comment lines that the source has too."""
     document = anchor.document
     gap = gap_below(anchor) if after else gap_above(anchor)
     lines = _stripped(document, gap)

@@ -35,7 +35,7 @@ class Transplanter:
                 continue
             is_whole = line_start == 0 or source.text[line_start - 1] == "\n"
             if is_whole and not continues_string(source, line_start):
-                line = self._indented(line, ends_stretch=line_end == end)
+                line = self._indented(line, is_last=line_end == end)
             lines.append(line)
         return "".join(lines)
 
@@ -58,11 +58,11 @@ class Transplanter:
         levels, rest = divmod(deeper, step)
         return self._theirs + their_step * levels + " " * rest
 
-    def _indented(self, line: str, *, ends_stretch: bool) -> str:
+    def _indented(self, line: str, *, is_last: bool) -> str:
         body = line.lstrip(" \t")
         if body == "\n" or (line[:1] == "#" and self._source.language.has_preprocessor):
             return body
-        if not line and ends_stretch:
+        if not line and is_last:
             return line
         return self.margin(line[: len(line) - len(body)]) + body
 

@@ -14,7 +14,7 @@ from lockstep.core.findings import short_hash
 from lockstep.core.snapshot.folder import read_file
 from lockstep.core.store import atomic
 from lockstep.core.text import decode, decode_verbatim, refuse_if_large
-from lockstep.validation.evidence.ledger import EVIDENCE_FILE, VERSION, Entry, parse_ledger
+from lockstep.validation.evidence.ledger import EVIDENCE_FILE, VERSION, Attestation, parse_ledger
 
 ATTRIBUTES_FILE = ".gitattributes"
 MERGE_ATTRIBUTE = f"{EVIDENCE_FILE} merge=union"
@@ -27,7 +27,7 @@ _HEADER = (
 _ATTEMPTS = 100
 
 
-def append(root: Path, entry: Entry) -> None:
+def append(root: Path, entry: Attestation) -> None:
     _update(root / EVIDENCE_FILE, lambda data: with_entry(data, entry))
 
 
@@ -43,7 +43,7 @@ def allow_merging(root: Path) -> bool:
     return _update(file, with_attribute)
 
 
-def with_entry(data: bytes, entry: Entry) -> bytes:
+def with_entry(data: bytes, entry: Attestation) -> bytes:
     earlier = [recorded.entry for recorded in parse_ledger(data)]
     # The latest entry decides, so a slow clock must not put this one in the past.
     same = [e.date for e in earlier if (e.feature, e.target) == (entry.feature, entry.target)]

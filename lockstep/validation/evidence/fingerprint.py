@@ -46,7 +46,7 @@ def _gates(facts: Facts, feature: str) -> Gates:
     return Gates({path: tuple(sorted(own)) for path, own in lines.items()}, dict(tables))
 
 
-class _File:
+class _ReachedFile:
     def __init__(self, parts: tuple[Part, ...]) -> None:
         self.parts = parts
         self.reached: set[int] = set()
@@ -65,7 +65,7 @@ class _Reach:
     def __init__(self, facts: Facts, gates: Gates) -> None:
         self._facts = facts
         self._gates = gates
-        self._files: dict[str, _File] = {}
+        self._files: dict[str, _ReachedFile] = {}
         self._pending: list[tuple[str, int]] = []
         self._kernels: set[str] = set()
 
@@ -86,10 +86,10 @@ class _Reach:
                 found[path] = short_hash(*code, *sorted(file.imports))[:_DIGEST_LENGTH]
         return found
 
-    def _open(self, path: str) -> _File:
+    def _open(self, path: str) -> _ReachedFile:
         if path not in self._files:
             gates = self._gates.lines.get(path, ()), self._gates.tables.get(path, ())
-            file = self._files[path] = _File(self._facts.cached(read_parts, path, *gates))
+            file = self._files[path] = _ReachedFile(self._facts.cached(read_parts, path, *gates))
             self._pending += [(path, at) for at, part in enumerate(file.parts) if not part.defines]
         return self._files[path]
 

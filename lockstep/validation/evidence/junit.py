@@ -46,7 +46,7 @@ def parse_junit(data: bytes, name: str) -> Report:
     text = decode(data, name)
     if not text.strip():
         raise LockstepError(f"{name} is empty")
-    reader = _Reader(name)
+    reader = _ReportReader(name)
     parser = expat.ParserCreate()
     parser.StartDoctypeDeclHandler = reader.refuse_doctype
     parser.StartElementHandler = reader.start
@@ -70,7 +70,7 @@ class _Suite(NamedTuple):
     attributes: dict[str, str]
 
 
-class _Reader:
+class _ReportReader:
     def __init__(self, name: str) -> None:
         self.cases: list[Case] = []
         self.root: dict[str, str] = {}

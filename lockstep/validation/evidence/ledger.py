@@ -24,7 +24,9 @@ _REPEATABLE = re.compile(r"version\s*=.*|[\w-]+\s*=\s*\{.*\}\s*(?:#.*)?")
 _KEY = re.compile(r"[\s\[\"']*([\w-]+)")
 
 
-class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+class Attestation(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True
+):
     feature: str
     target: str
     verdict: Literal["passed", "failed"]
@@ -58,19 +60,19 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         return {kind for kind, (_, failed) in _KINDS.items() if self.figures.get(failed)}
 
 
-class Recorded(Struct, frozen=True):
-    entry: Entry
+class LedgerLine(Struct, frozen=True):
+    entry: Attestation
     line: int
 
 
-def read_ledger(facts: Facts) -> tuple[Recorded, ...]:
+def read_ledger(facts: Facts) -> tuple[LedgerLine, ...]:
     route = facts.route(EVIDENCE_FILE)
     if route.problem == "missing" and not route.links:
         return ()
     return parse_ledger(facts.read(EVIDENCE_FILE))
 
 
-def parse_ledger(data: bytes) -> tuple[Recorded, ...]:
+def parse_ledger(data: bytes) -> tuple[LedgerLine, ...]:
     """Oldest first. After a merge, that is not the order of the lines."""
     text = decode(data, EVIDENCE_FILE)
     try:
@@ -108,8 +110,8 @@ def _require_version(version: Any) -> None:
         )
 
 
-def _recorded(key: str, fields: Any, line: int) -> Recorded:
+def _recorded(key: str, fields: Any, line: int) -> LedgerLine:
     try:
-        return Recorded(msgspec.convert(fields, Entry), line)
+        return LedgerLine(msgspec.convert(fields, Attestation), line)
     except (ValueError, OverflowError) as error:
         raise LockstepError(f"{EVIDENCE_FILE}:{line}: `{key}` is not an entry: {error}") from None

@@ -191,7 +191,7 @@ def _rust_bound(use: Import) -> tuple[str, ...]:
 
 
 def _c_parts(document: Document) -> Iterator[Part]:
-    """Each outermost function is a part, and so is each stretch of code between two."""
+    """Each outermost function is a part, and so is the code between any two."""
     runs: list[tuple[Function | None, list[Statement]]] = []
     for statement in document.statements:
         owner = _outermost(statement)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.features.status import FeatureStatus, statuses
-from lockstep.validation.evidence.ledger import Entry, Recorded, read_ledger
+from lockstep.validation.evidence.ledger import Attestation, LedgerLine, read_ledger
 
 
 class Difference(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Difference(Struct, frozen=True):
 class Validation(Struct, frozen=True):
     state: Literal["missing", "passed", "failed", "stale"]
     date: str | None = None
-    recorded: Recorded | None = None
+    recorded: LedgerLine | None = None
     """The entry that decides; if it is stale, the latest."""
     differences: tuple[Difference, ...] = ()
     """For stale evidence, how the code differs from what was tested."""
@@ -45,7 +45,7 @@ def _validation(facts: Facts, feature: str, target: str) -> Validation:
     return Validation("stale", own[-1].entry.day, own[-1], differences(own[-1].entry.code, code))
 
 
-def deciding(entries: list[Entry]) -> int:
+def deciding(entries: list[Attestation]) -> int:
     """The position of the latest, unless that passed and an earlier fault was never tried again."""
     retried = set[str]()
     for position in reversed(range(len(entries))):
@@ -58,7 +58,7 @@ def deciding(entries: list[Entry]) -> int:
 
 
 def testable(facts: Facts, feature: str, target: str) -> list[FeatureStatus]:
-    """The kernels that a run can vouch for. Work on one that lacks the feature expires nothing."""
+    """The kernels that have the feature. Editing the others makes no evidence stale."""
     return [
         status
         for status in statuses(facts, feature)

@@ -46,7 +46,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     """How many moved by more than the limit."""
 
 
-class Comparison(Struct, frozen=True, kw_only=True):
+class CaptureComparison(Struct, frozen=True, kw_only=True):
     limits: Limits
     failures: tuple[str, ...]
     """Empty for a pass."""
@@ -62,8 +62,10 @@ class _Pair(NamedTuple):
     position: int
 
 
-def compare(reference: Capture, candidate: Capture, limits: Limits, worst: int = 5) -> Comparison:
-    failures = [*_flaws("reference", reference), *_flaws("candidate", candidate)]
+def compare(
+    reference: Capture, candidate: Capture, limits: Limits, worst: int = 5
+) -> CaptureComparison:
+    failures = [*_problems("reference", reference), *_problems("candidate", candidate)]
     both = list(enumerate(zip(reference.windows, candidate.windows, strict=False)))
     alike = [(number, old, new) for number, (old, new) in both if old.tokens == new.tokens]
     if len(alike) < len(both) or reference.planned != candidate.planned:
@@ -73,7 +75,7 @@ def compare(reference: Capture, candidate: Capture, limits: Limits, worst: int =
         failures += _excesses(figures, limits)
     elif not failures:
         failures.append("no token was scored")
-    return Comparison(
+    return CaptureComparison(
         limits=limits,
         failures=tuple(failures),
         figures=figures,
@@ -98,7 +100,7 @@ def _exp(power: float) -> float:
         return math.inf
 
 
-def _flaws(side: str, capture: Capture) -> Iterator[str]:
+def _problems(side: str, capture: Capture) -> Iterator[str]:
     if not capture.is_whole:
         why = f" ({capture.stopped})" if capture.stopped else ""
         done = f"{len(capture.windows):,} of {count(capture.planned, 'window')}"

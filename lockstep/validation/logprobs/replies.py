@@ -27,14 +27,14 @@ class _Choice(Struct):
     finish_reason: str | None = None
 
 
-class _Usage(Struct):
+class _TokenCounts(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
 class Reply(Struct):
     choices: list[_Choice]
-    usage: _Usage | None = None
+    usage: _TokenCounts | None = None
     model: str | None = None
 
     @property

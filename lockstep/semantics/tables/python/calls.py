@@ -13,7 +13,6 @@ from lockstep.semantics.tables.python.attributes import Super
 from lockstep.semantics.tables.python.flow import Flow
 from lockstep.semantics.tables.python.iteration import Stream, iterate
 from lockstep.semantics.tables.python.objects import Object
-from lockstep.semantics.tables.python.source import UnparsedError
 from lockstep.semantics.tables.python.values import (
     Arguments,
     Def,
@@ -23,6 +22,7 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 from lockstep.source import lexer
+from lockstep.source.python_tree import UnparsedError
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine

@@ -10,7 +10,7 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
 from lockstep.semantics.tables.python import taint
-from lockstep.semantics.tables.python.source import Extent, PythonFile, UnparsedError
+from lockstep.semantics.tables.python.source import Extent, PythonFile
 from lockstep.semantics.tables.python.values import (
     Env,
     External,
@@ -19,6 +19,7 @@ from lockstep.semantics.tables.python.values import (
     RaisedError,
     describe,
 )
+from lockstep.source.python_tree import UnparsedError
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine

@@ -10,21 +10,17 @@ from typing import Any, NamedTuple
 import libcst as cst
 
 from lockstep.source import lexer
+from lockstep.source.brackets import marks
 from lockstep.source.languages import PYTHON
+from lockstep.source.lines import line_starts
+from lockstep.source.python_tree import parse_module
 
 Place = tuple[str, int]
 
-MAX_PIECE = 500_000
-MAX_DEPTH = 30
-MAX_CHAIN = 400
 
-_LINE = re.compile(r"\n(?<!\\\n)([ \t]*+)(?=\S)")
 _DEF = re.compile(r"^([ \t]*+)(?:async[ \t]+)?def[ \t]", re.M)
 _CLAUSE = re.compile(r"(?:else|elif|except|finally)\b")
 _BLANK = re.compile(r"(?<=[^\\]\n)(?:[ \t]*+\n)++")
-_COLON = re.compile(r"[()\[\]{}:]")
-_LINK = re.compile(r"""[-+*/%&|^~<>.@!,;\n()\[\]{}"']|\b(?:if|not|and|or|lambda|for|await)\b""")
-_FORMATTED = re.compile(r"""(?i)\b(?:r?[ft]|[ft]r)["']s*""")
 _WORD = re.compile(r"\w")
 _LEAVES = frozenset({cst.Name, cst.Integer, cst.Float, cst.Imaginary, cst.SimpleString})
 _SILENT = re.compile(r"whitespace|[lr](?:par|brac)|lines|comma|semicolon|header|footer|operator$")
@@ -45,18 +41,13 @@ class Extent(NamedTuple):
     end: int
 
 
-class UnparsedError(Exception):
-    def __init__(self, why: str, invalid: bool = False) -> None:
-        self.why, self.invalid = why, invalid
-
-
 class PythonFile:
     """One file. A function's body is parsed only when it is called."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.code, self.masked_text, _ = lexer.layers(f"\n{text}\n", PYTHON)
-        self._starts = [match.end() for match in re.finditer("\n", self.code)]
+        self._starts = line_starts(self.code)[1:]
         self.places: dict[int, Place] = {}
         """By the `id` of a node, since hashing one is slow."""
         self._bodies = list(self._outer_bodies())
@@ -90,7 +81,7 @@ class PythonFile:
         bodies = self._bodies[first : bisect_left(self._bodies, (span.end, 0))]
         edges = [span.start, *(edge for body in bodies for edge in body), span.end]
         kept = [self._text(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        nodes = list(_parse(" pass\n".join(kept)).body)
+        nodes = list(parse_module(" pass\n".join(kept)).body)
         _Walk(self, span, bodies).visit_all(nodes)
         return nodes
 
@@ -98,7 +89,7 @@ class PythonFile:
         if (span := self.cut.get(function)) is None:
             return list(function.body.body)
         if span not in self._parsed:
-            holder: Any = _parse(f"def f():{self._text(*span)}").body[0]
+            holder: Any = parse_module(f"def f():{self._text(*span)}").body[0]
             self._parsed[span] = list(holder.body.body)
             _Walk(self, span, [], function).visit_all(self._parsed[span])
         return self._parsed[span]
@@ -131,9 +122,7 @@ class PythonFile:
         position = 0
         while header := _DEF.search(self.masked_text, position):
             position = next(self._line_starts(header.end(), len(header[1])), len(self.code))
-            depth = 0
-            for mark in _COLON.finditer(self.masked_text, header.end(), position):
-                depth += (mark[0] in "([{") - (mark[0] in ")]}")
+            for mark, depth in marks(self.masked_text, ":", header.end(), position):
                 if mark[0] == ":" and depth == 0:
                     yield Extent(mark.end(), position)
                     break
@@ -203,53 +192,3 @@ def _fields(kind: Any) -> tuple[str, ...] | None:
 @cache
 def _margin(width: int) -> re.Pattern[str]:
     return re.compile(rf"\n(?<!\\\n)[ \t]{{0,{width}}}+(?=\S)")
-
-
-def _parse(text: str) -> cst.Module:
-    _refuse_if_deep(text)
-    try:
-        return cst.parse_module(text)
-    except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, SyntaxError):
-        raise UnparsedError("is not valid Python", invalid=True) from None
-
-
-def _refuse_if_deep(text: str) -> None:
-    """LibCST recurses in native code, and dies, on deep nesting and on long chains."""
-    if len(text) > MAX_PIECE:
-        raise UnparsedError(f"has more than {MAX_PIECE:,} characters")
-    if len(text) <= MAX_CHAIN and sum(map(text.count, "([{")) < MAX_DEPTH:
-        return
-    masked_text = lexer.layers(text, PYTHON).masked_text
-    margins = {len(line[1]) for line in _LINE.finditer(masked_text)}
-    if len(margins) > 2 * MAX_DEPTH or masked_text.count("elif") > MAX_CHAIN:
-        raise UnparsedError("is nested too deeply")
-    _refuse_long_chains(masked_text)
-    for string in _FORMATTED.finditer(masked_text):
-        inside = text[string.start() : string.end()]
-        # Quotes could hide closing brackets from a count of depth, so none of them counts.
-        links = _LINK.findall(inside[inside.find("{") :]) if "{" in inside else []
-        if len(links) > MAX_CHAIN or sum(map(inside.count, "([{")) > 2 * MAX_DEPTH:
-            raise UnparsedError("has too long a formatted string")
-
-
-def _refuse_long_chains(masked_text: str) -> None:
-    """Count operators since the last comma, at each open bracket and all around it."""
-    bases, chain = [0], 0
-    for link in _LINK.findall(masked_text.replace("\\\n", "")):
-        if link in "([{":
-            chain += 1
-            bases.append(chain)
-        elif link in ")]}":
-            chain = bases.pop() if len(bases) > 1 else chain
-        elif link == "lambda":  # The commas of its parameters end nothing.
-            bases[-1] = chain = chain + 1
-        elif link in ";\n" and len(bases) == 1:
-            bases[0] = chain = 0
-        elif link == ",":
-            chain = bases[-1]
-        elif link != "\n":
-            chain += 1
-        if len(bases) > MAX_DEPTH:
-            raise UnparsedError(f"is nested more than {MAX_DEPTH} deep")
-        if chain > MAX_CHAIN:
-            raise UnparsedError(f"has an expression of more than {MAX_CHAIN} operators")
