@@ -8,7 +8,7 @@ from benchmarks.fuzz.rules import InMemory
 from lockstep.core.config.model import Config, Rules
 from lockstep.core.config.targets import Target
 from lockstep.core.facts import Facts
-from lockstep.semantics.targets.units import Compilation, Unit, unit_of
+from lockstep.semantics.targets.units import Compilation, TranslationUnit, unit_of
 
 CONFIG = Config(Rules(target={"gpu": Target(arch="gfx942", defines=("N=4", "V=?"))}), "fuzz")
 
@@ -43,9 +43,9 @@ def run(data: bytes) -> None:
     source, _, header = data.partition(b"\0")
     facts = Facts(InMemory({"k.cu": source, "k.h": header}), CONFIG)
     # Under a fuzzer's instrumentation, the real limit takes minutes to reach.
-    with patch("lockstep.semantics.targets.expansion.MAX_STEPS", 200_000):
+    with patch("lockstep.source.macros.MAX_STEPS", 200_000):
         unit = unit_of(facts, Compilation("k.cu", "gpu", ()))
-    assert msgspec.msgpack.decode(msgspec.msgpack.encode(unit), type=Unit) == unit
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(unit), type=TranslationUnit) == unit
     found = (*unit.contents.kernels, *unit.contents.uses, *unit.inclusions)
     for place in (*(item.place for item in found), *(place for place, _ in unit.errors)):
         assert 1 <= place.line <= facts.text(unit.files[place.file]).count("\n") + 1

@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
+from lockstep.source.directives import CONTINUES, DIRECTIVE, OPENS
 from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooDeepError
-
-DIRECTIVE = re.compile(r"^[ \t]*(\#[ \t]*(\w*)(?:[^\n\\]++|\\.?)*+)", re.M | re.S)
 
 _C_STRUCTURE = re.compile(
     r"[;{}()\[\]]|^[ \t]*\#|\b(?:else|do|case|default|public|private|protected|for|if)\b", re.M
@@ -189,9 +188,9 @@ class _Splitter:
         if not self._brackets:  # Otherwise it is part of a list, such as of parameters.
             self._emit(directive.start(1), "simple")
             self._emit_directive(name)
-        if name.startswith("if"):
+        if name in OPENS:
             self._blocks_at_if.append(self._blocks.copy())
-        elif name.startswith("el") and self._blocks_at_if:
+        elif name in CONTINUES and self._blocks_at_if:
             self._blocks = self._blocks_at_if[-1].copy()
         elif name == "endif" and self._blocks_at_if:
             self._uneven_branch |= len(self._blocks_at_if.pop()) != len(self._blocks)

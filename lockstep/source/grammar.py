@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import tree_sitter
 
-from lockstep.source.braced import DIRECTIVE
 from lockstep.source.languages import Language
 
 _FUNCTIONS = {"function_definition", "function_item"}
@@ -40,20 +39,9 @@ def parse(code: str, language: Language) -> tree_sitter.Tree:
     return tree_sitter.Parser(_grammar(language)).parse(source)
 
 
-def without_preprocessor(masked_text: str, code: str) -> str:
-    """`code` with directives, attributes and all but the first branch of each `#if` blanked."""
-    parts, position, first_branch = list[str](), 0, list[bool]()
-    for directive in DIRECTIVE.finditer(masked_text):
-        between = code[position : directive.start()]
-        parts += (between if all(first_branch) else " " * len(between), " " * len(directive[0]))
-        position, name = directive.end(), directive[2]
-        if name.startswith("if") and len(first_branch) < 200:
-            first_branch.append(True)
-        elif name.startswith("el") and first_branch:
-            first_branch[-1] = False
-        elif name == "endif" and first_branch:
-            first_branch.pop()
-    return _ATTRIBUTE.sub(lambda match: " " * len(match[0]), "".join(parts) + code[position:])
+def without_attributes(code: str) -> str:
+    """With spaces for the annotations that the grammar does not know."""
+    return _ATTRIBUTE.sub(lambda match: " " * len(match[0]), code)
 
 
 def definitions(code: str, language: Language) -> Iterator[Definition]:

@@ -3,6 +3,7 @@
 import re
 
 from lockstep.source.brackets import closing
+from lockstep.source.directives import first_branches
 from lockstep.source.model import Document, Function, Statement
 
 _SCOPE = re.compile(
@@ -47,7 +48,7 @@ def _parsed_names(document: Document) -> dict[Statement, str]:
 
     code = document.masked_text
     if document.language.has_preprocessor:
-        code = grammar.without_preprocessor(code, code)
+        code = grammar.without_attributes(first_branches(code))
     names = {}
     for definition in grammar.definitions(code, document.language):
         header = document.statement_at(definition.name_offset)

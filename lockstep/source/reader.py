@@ -8,6 +8,7 @@ from functools import lru_cache
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
+from lockstep.source.directives import CONTINUES, OPENS
 from lockstep.source.languages import Language, language_of
 from lockstep.source.lexer import Layers, layers
 from lockstep.source.model import Document, Statement
@@ -15,7 +16,6 @@ from lockstep.source.outline import outline
 from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepError
 
 _TOKEN = re.compile(r"[^\s\\]")
-_CONDITIONAL = re.compile(r"#\s*(if|el|endif)")
 
 
 def read_document(facts: Facts, path: str) -> Document:
@@ -85,9 +85,9 @@ def _link_branches(document: Document) -> None:
         statement.branch = branch
         if statement.kind != "directive":
             continue
-        word = _CONDITIONAL.match(document.masked_text, statement.start)
-        if word and word[1] == "if":
+        word = "".join(statement.tokens[1:2])
+        if word in OPENS:
             branch = statement
-        elif word and branch:
+        elif branch and (word in CONTINUES or word == "endif"):
             statement.opener, statement.branch = branch.opener or branch, branch.branch
-            branch = statement if word[1] == "el" else branch.branch
+            branch = statement if word in CONTINUES else branch.branch

@@ -7,8 +7,8 @@ from collections import defaultdict
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Site
-from lockstep.semantics.targets.includes import is_link
 from lockstep.semantics.targets.units import watched_files
+from lockstep.source.imports import is_link
 
 _PROBLEMS = {
     "missing": "leads to {real}, which does not exist",

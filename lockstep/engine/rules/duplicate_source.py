@@ -7,8 +7,8 @@ from collections import defaultdict
 from lockstep.core.facts import Change, Facts
 from lockstep.core.findings import Finding, Outcome, Site, count
 from lockstep.semantics.targets.builds import builds_of
-from lockstep.semantics.targets.includes import is_link
 from lockstep.semantics.targets.units import built_files
+from lockstep.source.imports import is_link
 
 _IMPACT = "The next fix to one of them will miss the other."
 

@@ -9,9 +9,15 @@ from lockstep.core.findings import Finding, Outcome, Site, count
 from lockstep.semantics.targets.builds import Build, builds_of
 from lockstep.semantics.targets.copies import Copy, copies_of
 from lockstep.semantics.targets.lookups import Lookup, lookups_in
-from lockstep.semantics.targets.units import Compilation, Unit, all_units, compilation, unit_of
+from lockstep.semantics.targets.units import (
+    Compilation,
+    TranslationUnit,
+    all_units,
+    compilation,
+    unit_of,
+)
 
-_Units = dict[Compilation, Unit]
+_Units = dict[Compilation, TranslationUnit]
 _NAMED = 3
 
 
@@ -48,7 +54,7 @@ def check_change(change: Change) -> Outcome:
     return Outcome(tuple(findings))
 
 
-def _names(unit: Unit) -> set[str]:
+def _names(unit: TranslationUnit) -> set[str]:
     return {kernel.name for kernel in unit.contents.kernels}
 
 
@@ -69,7 +75,7 @@ def _dropped_by_headers(facts: Facts, units: _Units) -> Iterator[tuple[Copy, Sit
             yield Copy("fork", build, forks.get(basename(site.path), job.path), site.path), site
 
 
-def _dropped(build: Build, path: str, original: Unit, units: _Units) -> Iterator[Site]:
+def _dropped(build: Build, path: str, original: TranslationUnit, units: _Units) -> Iterator[Site]:
     own = units[compilation(build, path)]
     if not own.is_whole:
         return
@@ -78,7 +84,7 @@ def _dropped(build: Build, path: str, original: Unit, units: _Units) -> Iterator
     if missing and not build.has_modules:
         excused = excused.union(*(_names(units[compilation(build, s.path)]) for s in build.sources))
     for kernel in missing:
-        if kernel.name not in excused and not kernel.place.doubt:
+        if kernel.name not in excused and not kernel.place.undecided:
             yield original.site(kernel.place, kernel.name, "the original has it", "")
 
 

@@ -1,12 +1,12 @@
 """A quoted include is not where the compiler looks for it."""
 
-import posixpath
 from collections import defaultdict
 from typing import NamedTuple
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, Severity, Site
 from lockstep.semantics.targets.units import built_units
+from lockstep.source.imports import beside
 from lockstep.source.languages import is_source, language_of
 
 
@@ -15,7 +15,7 @@ class _Miss(NamedTuple):
     name: str
     target: str
     beside_destination: str | None
-    doubt: str
+    undecided: str
 
 
 def check(facts: Facts) -> Outcome:
@@ -23,18 +23,18 @@ def check(facts: Facts) -> Outcome:
     for job, unit in built_units(facts).items():
         knows_folders = facts.rules.target[job.target].include_dirs is not None
         for inclusion in unit.inclusions:
-            if inclusion.found is not None or "__has_include" in inclusion.place.doubt:
+            if inclusion.found is not None or "__has_include" in inclusion.place.undecided:
                 continue
-            name, doubt = inclusion.name, inclusion.place.doubt
+            name, undecided = inclusion.name, inclusion.place.undecided
             site = unit.site(inclusion.place, None, "not found", name)
-            if facts.route(_beside(site.path, name)).problem == "outside":
+            if facts.route(beside(site.path, name)).problem == "outside":
                 continue
-            elsewhere = _beside(facts.route(site.path).real, name)
+            elsewhere = beside(facts.route(site.path).real, name)
             lost = elsewhere if facts.exists(elsewhere) else None
             library = None if lost else _library(facts, name)
             quieter = 0 if lost or knows_folders else 2 if library else 1
-            severity = SEVERITIES[min(quieter + bool(doubt), 2)]
-            misses[library or name, severity].append(_Miss(site, name, job.target, lost, doubt))
+            severity = SEVERITIES[min(quieter + bool(undecided), 2)]
+            misses[library or name, severity].append(_Miss(site, name, job.target, lost, undecided))
     return Outcome(tuple(_finding(*key, found) for key, found in misses.items()))
 
 
@@ -49,17 +49,15 @@ def _library(facts: Facts, name: str) -> str | None:
     return None if is_here else f"{folder}/*"
 
 
-def _beside(path: str, name: str) -> str:
-    return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
-
-
 def _finding(name: str, severity: Severity, misses: list[_Miss]) -> Finding:
     targets = list(dict.fromkeys(miss.target for miss in misses))
     lost = next((miss for miss in misses if miss.beside_destination), None)
-    details = [f"not certain: `{miss.doubt}` cannot be decided" for miss in misses if miss.doubt]
+    details = [
+        f"not certain: `{miss.undecided}` cannot be decided" for miss in misses if miss.undecided
+    ]
     if lost:
         details.append("an include is looked for beside a link, not beside its destination")
-        next_step = f"link {_beside(lost.site.path, name)} to {lost.beside_destination}"
+        next_step = f"link {beside(lost.site.path, name)} to {lost.beside_destination}"
     elif name != misses[0].name:
         next_step = f'if it is installed or a submodule, add "{name}" to `external-headers`'
     else:

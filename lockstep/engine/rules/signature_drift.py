@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Site, count
 from lockstep.semantics.targets.builds import builds_of
-from lockstep.semantics.targets.signatures import Parameter
+from lockstep.semantics.targets.signatures import KernelParameter
 from lockstep.semantics.targets.units import built_units, compilation
 
 _MAX_ALIGNED = 256
@@ -21,7 +21,7 @@ _SCALAR = re.compile(r"u?int\d+_t|float|double|half|bfloat16|bool")
 
 class _Copy(NamedTuple):
     site: Site
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[KernelParameter, ...]
     module: str
     """Empty where the project has no modules."""
 
@@ -88,7 +88,7 @@ def _drifts(name: str, copies: list[_Copy]) -> Iterator[_Drift]:
         yield rest
 
 
-def _differ(parameters: tuple[Parameter, ...]) -> bool:
+def _differ(parameters: tuple[KernelParameter, ...]) -> bool:
     return len({p.type for p in parameters}) > 1 and len({p.meant for p in parameters}) > 1
 
 
@@ -103,7 +103,7 @@ def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_Copy]]:
     }
     # Real files come first, as they are the ones to edit.
     for job, module in sorted(modules, key=lambda pair: bool(facts.route(pair[0].path).links)):
-        kernels = [kernel for kernel in units[job].contents.kernels if not kernel.place.doubt]
+        kernels = [kernel for kernel in units[job].contents.kernels if not kernel.place.undecided]
         times = Counter(kernel.name for kernel in kernels)
         for kernel in kernels:
             site = units[job].site(kernel.place, kernel.name, "", "")
@@ -159,7 +159,7 @@ def _clash(own: tuple[str, ...], other: tuple[str, ...]) -> bool:
     )
 
 
-def _lacked(copy: _Copy, model: _Copy) -> list[Parameter]:
+def _lacked(copy: _Copy, model: _Copy) -> list[KernelParameter]:
     from difflib import SequenceMatcher
 
     # Names tell which of several parameters of one type is the missing one.
@@ -169,7 +169,7 @@ def _lacked(copy: _Copy, model: _Copy) -> list[Parameter]:
     return lacked or [model.parameters[-1]]
 
 
-def _shown(parameter: Parameter) -> str:
+def _shown(parameter: KernelParameter) -> str:
     return f"`{parameter.written}`" + f" ({parameter.meant})" * (parameter.meant != parameter.type)
 
 

@@ -10,12 +10,12 @@ from lockstep.core.findings import SEVERITIES, Finding, Outcome, Severity, Site,
 from lockstep.semantics.targets.builds import builds_of
 from lockstep.semantics.targets.hardware import Platform, platform_of
 from lockstep.semantics.targets.reach import Level
-from lockstep.semantics.targets.units import Unit, built_units
+from lockstep.semantics.targets.units import TranslationUnit, built_units
 
 _SHOWN_VARIABLES = 4
 
 
-class _Objection(NamedTuple):
+class _Fault(NamedTuple):
     cause: str
     what: str
     """Follows the file's name in the message."""
@@ -31,16 +31,18 @@ def check(facts: Facts) -> Outcome:
     units = built_units(facts)
     platforms = {name: platform_of(facts.config, name) for name in facts.rules.target}
     lacks = {name: cache(platform.lacks) for name, platform in platforms.items()}
-    causes: dict[tuple[str, str, Severity], list[tuple[str, Unit, _Objection]]] = defaultdict(list)
+    causes: dict[tuple[str, str, Severity], list[tuple[str, TranslationUnit, _Fault]]] = (
+        defaultdict(list)
+    )
     for job, unit in units.items():
         platform = platforms[job.target]
-        for objection in (
+        for fault in (
             *_instructions(unit, platform, lacks[job.target]),
             *_shared_memory(unit, platform),
             *_errors(unit),
         ):
-            real = facts.route(objection.site.path).real
-            causes[real, objection.cause, objection.severity].append((job.target, unit, objection))
+            real = facts.route(fault.site.path).real
+            causes[real, fault.cause, fault.severity].append((job.target, unit, fault))
     builds = builds_of(facts)
     return Outcome(
         tuple(_finding(real, found, platforms) for (real, *_), found in causes.items()),
@@ -50,8 +52,8 @@ def check(facts: Facts) -> Outcome:
 
 
 def _instructions(
-    unit: Unit, platform: Platform, lacks: Callable[[str], str | None]
-) -> Iterator[_Objection]:
+    unit: TranslationUnit, platform: Platform, lacks: Callable[[str], str | None]
+) -> Iterator[_Fault]:
     rejected = set(platform.compiler.bad_constraints or ())
     for use in unit.contents.uses:
         if not (table := lacks(use.mnemonic)):
@@ -62,7 +64,7 @@ def _instructions(
         defined = (
             unit.site(use.macro_place, use.macro, "the macro", "") if use.macro_place else None
         )
-        yield _Objection(
+        yield _Fault(
             table,
             use.mnemonic,
             SEVERITIES[level],
@@ -73,7 +75,7 @@ def _instructions(
         )
 
 
-def _shared_memory(unit: Unit, platform: Platform) -> Iterator[_Objection]:
+def _shared_memory(unit: TranslationUnit, platform: Platform) -> Iterator[_Fault]:
     limit = platform.arch.shared_memory
     for kernel in unit.contents.kernels:
         total = sum(size for _, size in kernel.shared)
@@ -82,26 +84,26 @@ def _shared_memory(unit: Unit, platform: Platform) -> Iterator[_Objection]:
         largest = sorted(kernel.shared, key=lambda variable: -variable[1])[:_SHOWN_VARIABLES]
         parts = ", ".join(f"{name} {size:,}" for name, size in largest)
         label = f"{total:,} bytes ({parts}); {platform.label} allows {limit:,}"
-        yield _Objection(
+        yield _Fault(
             "shared memory",
             "",
-            "warning" if kernel.place.doubt else "error",
+            "warning" if kernel.place.undecided else "error",
             unit.site(kernel.place, kernel.name, label, "shared memory"),
             "use smaller tiles for this target, or put the kernel behind an `#if`",
-            kernel.place.doubt and f"`{kernel.place.doubt}` cannot be decided",
+            kernel.place.undecided and f"`{kernel.place.undecided}` cannot be decided",
         )
 
 
-def _errors(unit: Unit) -> Iterator[_Objection]:
+def _errors(unit: TranslationUnit) -> Iterator[_Fault]:
     for place, text in unit.errors:
-        yield _Objection(
+        yield _Fault(
             f"#error {text}",
             "",
             # Most are checks of a toolchain's version, which the tree does not give.
-            "note" if place.doubt else "error",
+            "note" if place.undecided else "error",
             unit.site(place, None, "the build stops here", f"#error {text}"),
             "handle this target, or list in its `defines` what the build passes",
-            place.doubt and f"`{place.doubt}` cannot be decided",
+            place.undecided and f"`{place.undecided}` cannot be decided",
         )
 
 
@@ -110,13 +112,13 @@ def _named(target: str, platform: Platform) -> str:
 
 
 def _finding(
-    real: str, found: list[tuple[str, Unit, _Objection]], platforms: dict[str, Platform]
+    real: str, found: list[tuple[str, TranslationUnit, _Fault]], platforms: dict[str, Platform]
 ) -> Finding:
     first = found[0][2]
     targets = list(dict.fromkeys(target for target, _, _ in found))
     where = " and ".join(_named(name, platforms[name]) for name in targets)
     sites = {(o.site.path, o.site.symbol, o.site.anchor): o.site for _, _, o in reversed(found)}
-    mnemonics = list(dict.fromkeys(objection.what for _, _, objection in found))
+    mnemonics = list(dict.fromkeys(fault.what for _, _, fault in found))
     if first.what:
         others = f" (and {count(len(mnemonics) - 1, 'other')})" if mnemonics[1:] else ""
         message = f"`{first.what}`{others} is not supported on {where}"

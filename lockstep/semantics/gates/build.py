@@ -36,7 +36,7 @@ def tells_apart(text: str, first: HostBuild, second: HostBuild) -> bool:
 
 
 def build_of(facts: Facts, target_name: str) -> HostBuild:
-    from lockstep.semantics.targets.macros import predefined
+    from lockstep.semantics.targets.predefined import predefined
 
     targets = facts.rules.target
     target = targets[target_name]

@@ -15,6 +15,7 @@ from lockstep.semantics.gates.frontends.directives import Directives
 from lockstep.semantics.gates.frontends.python_items import read_python
 from lockstep.semantics.gates.frontends.rust_items import read_rust
 from lockstep.source import indented
+from lockstep.source.imports import beside, nearest, rust_files
 from lockstep.source.languages import language_of
 from lockstep.source.pieces import MAX_NESTING, TooDeepError
 
@@ -207,10 +208,10 @@ class Program:
     def _included(self, path: str) -> list[str]:
         found = [path]
         for file in found:
-            for written in self.directives(file).includes if len(found) < _MAX_INCLUDES else ():
-                beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), written))
-                near = [beside] if self.files.facts.exists(beside) else []
-                near = near or self._ending(written)[:1]
+            for header in self.directives(file).includes if len(found) < _MAX_INCLUDES else ():
+                near = [beside(file, header.name)]
+                if not self.files.facts.exists(near[0]):
+                    near = nearest(self._ending(header.name), file)[:1]
                 found += [p for p in near if p not in found and language_of(p).name == "c"]
         return found[:0:-1]
 
@@ -219,14 +220,9 @@ class Program:
         folder, name = posixpath.split(path.removesuffix("/mod.rs").removesuffix(".rs"))
         if not path.endswith(".rs") or name in ("lib", "main"):
             return ()
-        facts, declaration = (
-            self.files.facts,
-            re.compile(rf"(\]\s*)?(?:pub\S*\s+)?mod {re.escape(name)};"),
-        )
-        inside = (posixpath.join(folder, f"{stem}.rs") for stem in ("mod", "lib", "main"))
-        for parent in (*inside, f"{folder}.rs"):
-            is_there = parent != path and facts.exists(parent)
-            if is_there and (found := declaration.search(facts.text(parent))):
+        declaration = re.compile(rf"(\]\s*)?(?:pub\S*\s+)?mod {re.escape(name)};")
+        for parent in rust_files(self.files.facts, folder):
+            if parent != path and (found := declaration.search(self.files.facts.text(parent))):
                 own = self.module(parent).submodules.get(name, ()) if found[1] else ()
                 return self.file_conditions(parent) + own
         return ()

@@ -11,14 +11,14 @@ from lockstep.core.config.targets import Target
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.semantics.targets.hardware import platform_of
-from lockstep.semantics.targets.manifests import Settings, read_settings
+from lockstep.semantics.targets.manifests import FolderSettings, read_settings
 
 MAX_BUILDS = 2000
 
 _Values = tuple[tuple[str, str], ...]
 
 
-class Source(Struct, frozen=True, array_like=True):
+class BuildSource(Struct, frozen=True, array_like=True):
     path: str
     layer: int = 0
     """0 for the target's `sources`."""
@@ -33,11 +33,11 @@ class Build(Struct, frozen=True):
     target: str
     variant: str
     """The values of the layers' placeholders."""
-    sources: tuple[Source, ...]
-    settings: Settings
+    sources: tuple[BuildSource, ...]
+    settings: FolderSettings
     folders: tuple[str, ...]
     has_modules: bool
-    """Each source is loaded by itself, so a kernel in another source does not stand in."""
+    """Each source is loaded by itself, so it cannot rely on another source's kernels."""
 
     @property
     def name(self) -> str:
@@ -77,7 +77,7 @@ def _resolve(facts: Facts) -> tuple[Build, ...]:
 def _builds(facts: Facts, name: str, target: Target) -> list[Build]:
     base = facts.glob(pattern.removeprefix("./") for pattern in target.sources)
     layers = [_layer(facts, pattern.removeprefix("./"), target) for pattern in target.layers]
-    read: dict[str, Settings] = {}
+    read: dict[str, FolderSettings] = {}
     has_modules = bool(target.manifest and target.manifest.modules)
     builds = []
     for values in _variants(layers, facts.config.where(f"target.{name}")):
@@ -90,7 +90,9 @@ def _builds(facts: Facts, name: str, target: Target) -> list[Build]:
         for folder in folders:
             if target.manifest and folder not in read:
                 read[folder] = read_settings(facts, target.manifest, folder)
-        settings = reduce(Settings.overlaid, (read[f] for f in folders if f in read), Settings())
+        settings = reduce(
+            FolderSettings.overlaid, (read[f] for f in folders if f in read), FolderSettings()
+        )
         if sources := _overlaid(stack, target):
             variant = "/".join(value for _, value in values)
             builds.append(Build(name, variant, sources, settings, folders, has_modules))
@@ -126,8 +128,8 @@ def _variants(layers: list[dict[_Values, list[str]]], where: str) -> list[_Value
     return variants
 
 
-def _overlaid(stack: list[list[str]], target: Target) -> tuple[Source, ...]:
-    by_name: dict[str, list[Source]] = {}
+def _overlaid(stack: list[list[str]], target: Target) -> tuple[BuildSource, ...]:
+    by_name: dict[str, list[BuildSource]] = {}
     seen: set[str] = set()
     for layer, paths in enumerate(stack):
         for path in paths:
@@ -137,7 +139,7 @@ def _overlaid(stack: list[list[str]], target: Target) -> tuple[Source, ...]:
             seen.add(path)
             earlier = by_name.get(name, [])
             if earlier and earlier[0].layer < layer:
-                by_name[name] = [Source(path, layer, earlier[0].path)]
+                by_name[name] = [BuildSource(path, layer, earlier[0].path)]
             else:
-                by_name[name] = [*earlier, Source(path, layer)]
+                by_name[name] = [*earlier, BuildSource(path, layer)]
     return tuple(source for _, sources in sorted(by_name.items()) for source in sources)

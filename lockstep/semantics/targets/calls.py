@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
-from lockstep.semantics.targets.directives import NAME
-from lockstep.semantics.targets.functions import Function, Functions
+from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.signatures import list_items
 from lockstep.semantics.targets.translation import Translation
 
@@ -18,30 +18,30 @@ _OPENING = re.compile(r"\s*+\(")
 _TEMPLATE = re.compile(r"\btemplate\s*+<([^<>]*+)>")
 # Whether `a < b, c > d` is one argument or two depends on what `a` is.
 _UNCOUNTABLE = re.compile(r"[<>]|\.\.\.")
-_QUALIFIER_REACH = 100
+_LONGEST_QUALIFIER = 100
 
 
-class Call(NamedTuple):
+class CallSite(NamedTuple):
     at: int
     explicit: str
     """The template arguments."""
-    candidates: list[Function]
+    candidates: list[CompiledFunction]
     """All of that name."""
-    fitting: list[Function]
+    fitting: list[CompiledFunction]
 
 
-class Calls:
-    def __init__(self, translation: Translation, functions: Functions) -> None:
+class CallResolver:
+    def __init__(self, translation: Translation, functions: FunctionIndex) -> None:
         self._translation, self._text = translation, translation.masked_text
         self._functions = functions
-        self._made: dict[int, list[Call]] = {}
+        self._made: dict[int, list[CallSite]] = {}
 
-    def made_by(self, caller: Function) -> list[Call]:
+    def made_by(self, caller: CompiledFunction) -> list[CallSite]:
         if caller.name_at not in self._made:
             self._made[caller.name_at] = list(self._find(caller))
         return self._made[caller.name_at]
 
-    def meant(self, call: Call, constants: Constants) -> Function | None:
+    def meant(self, call: CallSite, constants: Constants) -> CompiledFunction | None:
         """None if that depends on types."""
         if len(call.fitting) == 1:
             return call.fitting[0]
@@ -62,7 +62,9 @@ class Calls:
         )
         return special.get(wanted) or (general[0] if is_general and len(general) == 1 else None)
 
-    def spelled_out(self, function: Function, start: int, end: int) -> Iterator[tuple[int, str]]:
+    def spelled_out(
+        self, function: CompiledFunction, start: int, end: int
+    ) -> Iterator[tuple[int, str]]:
         """The place and the arguments of each `function<...>`."""
         if not _TEMPLATE.search(function.specifiers):
             return
@@ -72,19 +74,19 @@ class Calls:
         yield from ((use.start(), use[1]) for use in uses.finditer(self._text, start, end))
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Function]]:
+    def _by_name(self) -> dict[str, list[CompiledFunction]]:
         named = defaultdict(list)
         for function in self._functions.all:
             named[function.name].append(function)
         return dict(named)
 
-    def _find(self, caller: Function) -> Iterator[Call]:
+    def _find(self, caller: CompiledFunction) -> Iterator[CallSite]:
         named: set[str] = set()
         for found in _CALL.finditer(self._text, *caller.body):
             if not (candidates := self._by_name.get(found[1])):
                 continue
             self._translation.spend(8 * len(candidates))
-            before = self._text[max(0, found.start() - _QUALIFIER_REACH) : found.start()]
+            before = self._text[max(0, found.start() - _LONGEST_QUALIFIER) : found.start()]
             fitting = _in_scope(candidates, before.rstrip())
             if any(function.owner for function in fitting):
                 named = named or set(NAME.findall(self._text, caller.name_at, caller.body[1]))
@@ -94,9 +96,9 @@ class Calls:
             explicit = _EXPLICIT.match(self._text, found.end())
             if fitting[1:]:
                 fitting = self._by_count(fitting, (explicit or found).end())
-            yield Call(found.start(), explicit[1] if explicit else "", candidates, fitting)
+            yield CallSite(found.start(), explicit[1] if explicit else "", candidates, fitting)
 
-    def _by_count(self, overloads: list[Function], position: int) -> list[Function]:
+    def _by_count(self, overloads: list[CompiledFunction], position: int) -> list[CompiledFunction]:
         if not (opening := _OPENING.match(self._text, position)):
             return overloads
         written = self._text[opening.end() : self._translation.closer(opening.end() - 1)]
@@ -107,7 +109,7 @@ class Calls:
         passed = len(list(list_items(written))) if written.strip() else 0
         return [function for function in overloads if self._takes(function, passed)]
 
-    def _takes(self, function: Function, passed: int) -> bool:
+    def _takes(self, function: CompiledFunction, passed: int) -> bool:
         written = self._text[slice(*function.parameters)].strip()
         self._translation.spend(len(written) // 8)
         declared = list(list_items(written)) if written not in ("", "void") else []
@@ -115,7 +117,7 @@ class Calls:
         return "..." in written or needed <= passed <= len(declared)
 
 
-def bindings(function: Function, explicit: str, at: int, constants: Constants) -> Bindings:
+def bindings(function: CompiledFunction, explicit: str, at: int, constants: Constants) -> Bindings:
     """What `function<explicit>`, written at `at`, gives its template's parameters."""
     header = _TEMPLATE.search(function.specifiers) if explicit else None
     if not header:
@@ -143,7 +145,7 @@ def _arguments(written: str, at: int, constants: Constants) -> tuple[int | str, 
     return tuple(i if value is None else value for i, value in zip(items, values, strict=True))
 
 
-def _in_scope(candidates: list[Function], before: str) -> list[Function]:
+def _in_scope(candidates: list[CompiledFunction], before: str) -> list[CompiledFunction]:
     """Those that can be meant after `scope::`, `object.` or `pointer->`."""
     if not before.endswith(("::", ".", "->")):
         return candidates

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from copy import copy
 
 from lockstep.semantics.targets.arithmetic import evaluate
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.declarations import (
+    LONGEST_DECLARATION,
     NOISE,
-    REACH,
     Declaration,
     Declarations,
     joined,
     unqualified,
 )
-from lockstep.semantics.targets.directives import NAME
-from lockstep.semantics.targets.functions import Functions
+from lockstep.semantics.targets.functions import FunctionIndex
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
@@ -52,7 +52,7 @@ _MEMBERS = re.compile(r"\s*+\{")
 
 
 class Constants:
-    def __init__(self, translation: Translation, functions: Functions) -> None:
+    def __init__(self, translation: Translation, functions: FunctionIndex) -> None:
         self._translation, self._text, self._functions = (
             translation,
             translation.masked_text,
@@ -80,7 +80,7 @@ class Constants:
         self._translation.spend(len(declaration) + 50)
         base = None
         for part in joined(NOISE.sub(" ", declaration)).split(","):
-            found = _DECLARATOR.match(part.strip()) if len(part) < REACH else None
+            found = _DECLARATOR.match(part.strip()) if len(part) < LONGEST_DECLARATION else None
             if not found:
                 return
             if "(" in found["type"]:  # The parameters of a function.
@@ -98,7 +98,7 @@ class Constants:
         for start, end, head, *_ in self._mentions(name, at, depth):
             given = _VALUE.match(self._text, end)
             if given and re.search(r"\b(?:const|constexpr|enum)\b", head):
-                is_sure = not self._translation.doubt(start, given.end())
+                is_sure = not self._translation.undecided(start, given.end())
                 return self.value(given[1], start, depth) if is_sure else None
             if NAME.fullmatch((head.split() or [""])[-1]) and "return" not in head:
                 return None  # A variable of that name hides any constant.
@@ -140,7 +140,7 @@ class Constants:
         if self._is_parameter(names[0], at):
             return self._given.get(names[0], 0)
         for found in self._mentions(names[0], at, depth):
-            if self._translation.doubt(found.start, found.end):
+            if self._translation.undecided(found.start, found.end):
                 return 0
             if meant := self._aliased(found):
                 kind, bracket, extents = meant.partition("[")
@@ -151,10 +151,13 @@ class Constants:
 
     def _aliased(self, found: Declaration) -> str | None:
         keyword, *kind = found.head.split() or [""]
-        if self._translation.doubt(found.start, found.end):
+        if self._translation.undecided(found.start, found.end):
             return None
         if keyword == "typedef":
-            return " ".join(kind) + self._text[found.end : found.end + REACH].partition(";")[0]
+            return (
+                " ".join(kind)
+                + self._text[found.end : found.end + LONGEST_DECLARATION].partition(";")[0]
+            )
         alias = _ALIAS.match(self._text, found.end) if keyword == "using" else None
         return alias[1] if alias else None
 
@@ -172,7 +175,7 @@ class Constants:
 
     def _record_size(self, keyword: str, opener: int, depth: int) -> int:
         closer = self._translation.closer(opener)
-        if self._translation.doubt(opener, closer):
+        if self._translation.undecided(opener, closer):
             return 0
         self._translation.spend((closer - opener) // 8)
         members, position = list[str](), opener + 1

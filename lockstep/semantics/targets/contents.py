@@ -1,4 +1,4 @@
-"""What a translation holds that a target may object to."""
+"""The kernels of a translation, and its uses of what a target may lack."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,23 +7,23 @@ from functools import partial
 from msgspec import Struct
 
 from lockstep.semantics.targets.constants import Constants
-from lockstep.semantics.targets.functions import Function, Functions
+from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.instructions import constraints, mnemonics, template_of
-from lockstep.semantics.targets.preprocessor import Place
-from lockstep.semantics.targets.reach import Level, Reach
+from lockstep.semantics.targets.preprocessor import SourceLine
+from lockstep.semantics.targets.reach import CallGraph, Level
 from lockstep.semantics.targets.shared_memory import SharedMemory, Variable
-from lockstep.semantics.targets.signatures import Parameter, parameters_of
+from lockstep.semantics.targets.signatures import KernelParameter, parameters_of
 from lockstep.semantics.targets.translation import Translation
 
 _ASM = re.compile(r"asm(?:(?<!\wasm)|(?<=\b__asm)(?:__)?)(?:\s++\w++){0,3}\s*+\(")
 _BUILTIN = re.compile(r"__builtin_\w++")
 
 
-class Kernel(Struct, frozen=True, array_like=True):
+class CompiledKernel(Struct, frozen=True, array_like=True):
     name: str
     """With its namespaces."""
-    place: Place
-    parameters: tuple[Parameter, ...] | None
+    place: SourceLine
+    parameters: tuple[KernelParameter, ...] | None
     """None if they hang on a condition that cannot be decided."""
     is_local: bool
     is_template: bool
@@ -31,31 +31,31 @@ class Kernel(Struct, frozen=True, array_like=True):
     """The static shared variables that it surely has."""
 
 
-class Use(Struct, frozen=True, array_like=True):
+class HardwareUse(Struct, frozen=True, array_like=True):
     """An instruction or a builtin in a function."""
 
     mnemonic: str
     function: str
-    place: Place
+    place: SourceLine
     level: Level
     why: str
     constraints: tuple[str, ...] = ()
     """Empty in a template, whose constraints are looked at only when it is used."""
     macro: str | None = None
-    macro_place: Place | None = None
+    macro_place: SourceLine | None = None
 
 
 class Contents(Struct, frozen=True, array_like=True):
-    kernels: tuple[Kernel, ...] = ()
-    uses: tuple[Use, ...] = ()
+    kernels: tuple[CompiledKernel, ...] = ()
+    uses: tuple[HardwareUse, ...] = ()
 
 
 def contents_of(
     translation: Translation, matters: Callable[[str], bool], *, is_header: bool
 ) -> Contents:
     """Only instructions that matter are followed back to a kernel, as that is slow."""
-    reader = _Reader(translation, is_header)
-    best: dict[tuple[str, str, int], Use] = {}
+    reader = _ContentsReader(translation, is_header)
+    best: dict[tuple[str, str, int], HardwareUse] = {}
     for use in reader.uses(matters):
         key = use.mnemonic, use.function, use.place.file
         if key not in best or use.level < best[key].level:
@@ -63,20 +63,20 @@ def contents_of(
     return Contents(tuple(reader.kernels()), tuple(best.values()))
 
 
-class _Reader:
+class _ContentsReader:
     def __init__(self, translation: Translation, is_header: bool) -> None:
         self._translation, self._text = translation, translation.masked_text
-        self._functions = Functions(translation)
+        self._functions = FunctionIndex(translation)
         self._constants = Constants(translation, self._functions)
-        self._reach = Reach(translation, self._functions, self._constants, is_header)
+        self._reach = CallGraph(translation, self._functions, self._constants, is_header)
         self._shared = SharedMemory(translation, self._functions, self._constants, self._reach)
 
-    def kernels(self) -> Iterator[Kernel]:
+    def kernels(self) -> Iterator[CompiledKernel]:
         for function in filter(lambda f: f.is_kernel, self._functions.all):
             start, end = function.parameters
-            is_sure = not self._translation.doubt(start, end)
+            is_sure = not self._translation.undecided(start, end)
             resolved = partial(self._constants.without_aliases, at=function.body[0] + 1)
-            yield Kernel(
+            yield CompiledKernel(
                 "::".join((*(s.name for s in function.scopes if s.name), function.name)),
                 self._translation.place(function.name_at),
                 parameters_of(self._translation.code[start:end], resolved) if is_sure else None,
@@ -85,25 +85,30 @@ class _Reader:
                 tuple(self._shared.of(function)),
             )
 
-    def uses(self, matters: Callable[[str], bool]) -> Iterator[Use]:
+    def uses(self, matters: Callable[[str], bool]) -> Iterator[HardwareUse]:
         for found in _ASM.finditer(self._text):
             if function := self._functions.around(found.start()):
                 end = self._translation.closer(found.end() - 1)
                 arguments = self._translation.code[found.end() : end]
                 letters = () if function.templates else tuple(constraints(arguments))
-                doubt = self._translation.doubt(found.end(), end)
+                undecided = self._translation.undecided(found.end(), end)
                 for mnemonic in filter(matters, mnemonics(template_of(arguments))):
-                    yield from self._use(mnemonic, function, found.start(), letters, doubt)
+                    yield from self._use(mnemonic, function, found.start(), letters, undecided)
         for found in _BUILTIN.finditer(self._text):
             if matters(found[0]) and (function := self._functions.around(found.start())):
                 yield from self._use(found[0], function, found.start(), (), "")
 
     def _use(
-        self, mnemonic: str, function: Function, offset: int, letters: tuple[str, ...], doubt: str
-    ) -> Iterator[Use]:
+        self,
+        mnemonic: str,
+        function: CompiledFunction,
+        offset: int,
+        letters: tuple[str, ...],
+        undecided: str,
+    ) -> Iterator[HardwareUse]:
         level, why = self._reach.of(function, offset)
-        if doubt and not level:
-            level, why = Level.LIKELY, f"`{doubt}` cannot be decided"
+        if undecided and not level:
+            level, why = Level.LIKELY, f"`{undecided}` cannot be decided"
         if level == Level.DEAD:
             return
         macro, defined_at = None, None
@@ -113,6 +118,6 @@ class _Reader:
             macro, defined_at = (holders or expansion.macros)[0]
         place = self._translation.place(offset)
         is_device = "__device__" in function.specifiers or function.is_kernel
-        letters = letters if is_device and not doubt and not place.doubt else ()
+        letters = letters if is_device and not undecided and not place.undecided else ()
         name = macro.name if macro else None
-        yield Use(mnemonic, function.name, place, level, why, letters, name, defined_at)
+        yield HardwareUse(mnemonic, function.name, place, level, why, letters, name, defined_at)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lockstep.semantics.targets.translation import Translation
 
-REACH = 400
+LONGEST_DECLARATION = 400
 """The length of the longest declaration that is read."""
 NOISE = re.compile(
     r"\b(?:__align__|alignas|__attribute__)\s*+\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
@@ -62,7 +62,7 @@ class Declarations:
 
     def head(self, offset: int) -> str:
         """From the start of the statement."""
-        before = self._text[max(0, offset - REACH) : max(0, offset)]
+        before = self._text[max(0, offset - LONGEST_DECLARATION) : max(0, offset)]
         return before[max(map(before.rfind, ";{}")) + 1 :]
 
     def _find(self, name: str) -> Iterator[Declaration]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-from lockstep.semantics.targets.directives import NAME
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.translation import Translation
 
 _BOUNDARY = re.compile(r"[{};(]")
@@ -19,17 +19,17 @@ _NOT_A_NAME = re.compile(
 # A library's macro for `__global__` stays as it is where the library is not in the tree.
 _KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
 _INITIALIZERS = re.compile(r"\s*+:(?!:)")
-_NAME_REACH = 1000
-_HEADER_REACH = 4000
+_LONGEST_NAME = 1000
+_LONGEST_HEADER = 4000
 
 
-class Scope(NamedTuple):
+class EnclosingScope(NamedTuple):
     name: str
     is_class: bool
     templates: frozenset[str]
 
 
-class Function(NamedTuple):
+class CompiledFunction(NamedTuple):
     name: str
     name_at: int
     parameters: tuple[int, int]
@@ -37,9 +37,9 @@ class Function(NamedTuple):
     body: tuple[int, int]
     specifiers: str
     """What stands before the name."""
-    scopes: tuple[Scope, ...]
+    scopes: tuple[EnclosingScope, ...]
     templates: frozenset[str]
-    """The names in the headers, its own and its classes', that have template parameters."""
+    """Every name in its `template <...>` head and its classes'. Empty if it is no template."""
 
     @property
     def is_kernel(self) -> bool:
@@ -64,20 +64,20 @@ class Function(NamedTuple):
         return is_hidden or "static" in self.specifiers.split()
 
 
-class Functions:
+class FunctionIndex:
     def __init__(self, translation: Translation) -> None:
         self.all = _scan(translation)
         self._starts = [function.body[0] for function in self.all]
 
-    def around(self, offset: int) -> Function | None:
+    def around(self, offset: int) -> CompiledFunction | None:
         position = bisect_right(self._starts, offset) - 1
         found = self.all[position] if position >= 0 else None
         return found if found and offset < found.body[1] else None
 
 
-def _scan(translation: Translation) -> list[Function]:
+def _scan(translation: Translation) -> list[CompiledFunction]:
     text, found = translation.masked_text, []
-    scopes: list[Scope | None] = []
+    scopes: list[EnclosingScope | None] = []
     """None is `extern "C"`, or any other block that has no name to give."""
     groups: list[tuple[int, int]] = []
     start = position = 0
@@ -106,8 +106,8 @@ def _function(
     start: int,
     groups: list[tuple[int, int]],
     body: tuple[int, int],
-    scopes: tuple[Scope, ...],
-) -> Function | None:
+    scopes: tuple[EnclosingScope, ...],
+) -> CompiledFunction | None:
     """The last parentheses are the parameters: an unknown macro may have some before them."""
     found = None
     for opener, closer in groups:
@@ -121,9 +121,11 @@ def _function(
     (word, name_at), opener, closer = found
     if not _TAIL.match(text, closer + 1, body[0]) or _SCOPE.search(text, closer, body[0]):
         return None
-    specifiers = " ".join(text[start:name_at].split())[-_HEADER_REACH:]
+    specifiers = " ".join(text[start:name_at].split())[-_LONGEST_HEADER:]
     templates = _templates(text[start:name_at]).union(*(scope.templates for scope in scopes))
-    return Function(word, name_at, (opener + 1, closer), body, specifiers, scopes, templates)
+    return CompiledFunction(
+        word, name_at, (opener + 1, closer), body, specifiers, scopes, templates
+    )
 
 
 def _templates(header: str) -> frozenset[str]:
@@ -131,7 +133,7 @@ def _templates(header: str) -> frozenset[str]:
 
 
 def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
-    backwards = text[max(start, opener - _NAME_REACH) : opener][::-1]
+    backwards = text[max(start, opener - _LONGEST_NAME) : opener][::-1]
     skipped = 0
     if backwards.lstrip().startswith(">"):  # The arguments of a specialization.
         depth = 0
@@ -145,7 +147,7 @@ def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
     return ("operator", opener) if "operator"[::-1] in backwards[:16] else None
 
 
-def _scope(header: str) -> Scope | None:
+def _scope(header: str) -> EnclosingScope | None:
     # A template's own parameters may say `class` too.
     *_, found = (None, *_SCOPE.finditer(header[-1000:]))
-    return Scope(found[2], found[1] != "namespace", _templates(header)) if found else None
+    return EnclosingScope(found[2], found[1] != "namespace", _templates(header)) if found else None

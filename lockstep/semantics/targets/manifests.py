@@ -15,23 +15,23 @@ from lockstep.core.facts import Facts
 _FLAGS = ("-D", "-U", "-I")
 
 
-class Settings(Struct, frozen=True):
+class FolderSettings(Struct, frozen=True):
     flags: tuple[str, ...] = ()
     """Each `-D`, `-U` and `-I`, joined to its value."""
     modules: dict[str, str] = {}
     exempt: dict[str, tuple[str, ...]] = {}
 
-    def overlaid(self, later: "Settings") -> "Settings":
+    def overlaid(self, later: "FolderSettings") -> "FolderSettings":
         modules = sorted({*self.exempt, *later.exempt})
         exempt = {m: (*self.exempt.get(m, ()), *later.exempt.get(m, ())) for m in modules}
         flags = (*(flag for flag in self.flags if flag not in later.flags), *later.flags)
-        return Settings(flags, self.modules | later.modules, exempt)
+        return FolderSettings(flags, self.modules | later.modules, exempt)
 
 
-def read_settings(facts: Facts, manifest: Manifest, folder: str) -> Settings:
+def read_settings(facts: Facts, manifest: Manifest, folder: str) -> FolderSettings:
     path = posixpath.join(folder, manifest.file)
     if not facts.exists(path):
-        return Settings()
+        return FolderSettings()
     table = parse_toml(facts.read(path), path)
     flags = _typed(table, manifest.flags, list[str] | str, path) or []
     modules = _typed(table, manifest.modules, dict[str, str], path) or {}
@@ -41,7 +41,7 @@ def read_settings(facts: Facts, manifest: Manifest, folder: str) -> Settings:
     except ValueError as error:
         raise LockstepError(f"{path}: {manifest.flags}: {error}") from None
     joined = (a + b if a in _FLAGS else a for a, b in zip(listed, (*listed[1:], ""), strict=False))
-    return Settings(tuple(flag for flag in joined if flag[:2] in _FLAGS), modules, exempt)
+    return FolderSettings(tuple(flag for flag in joined if flag[:2] in _FLAGS), modules, exempt)
 
 
 def _typed(table: Any, key: str | None, kind: Any, path: str) -> Any:

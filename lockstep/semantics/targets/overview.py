@@ -11,7 +11,7 @@ from lockstep.core.facts import Facts
 from lockstep.semantics.targets.builds import Build, builds_of
 from lockstep.semantics.targets.copies import copies_of
 from lockstep.semantics.targets.hardware import platform_of
-from lockstep.semantics.targets.macros import UNKNOWN_VALUE, predefined
+from lockstep.semantics.targets.predefined import UNKNOWN_VALUE, predefined
 from lockstep.semantics.targets.units import built_units, compilation
 
 Role = Literal["source", "header", "overridden"]

@@ -6,10 +6,10 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from lockstep.semantics.targets.calls import Calls, bindings
+from lockstep.semantics.targets.calls import CallResolver, bindings
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
-from lockstep.semantics.targets.directives import NAME
-from lockstep.semantics.targets.functions import Function, Functions
+from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.translation import Translation
 
 _MAX_INSTANCES = 8
@@ -44,25 +44,31 @@ _UNRESOLVED = Reachability(Level.DORMANT, "whether it is called depends on types
 _DEPENDENT = Reachability(Level.DORMANT, "it is in a branch that the compiler may discard")
 
 
-class Reach:
+class CallGraph:
     def __init__(
-        self, translation: Translation, functions: Functions, constants: Constants, is_header: bool
+        self,
+        translation: Translation,
+        functions: FunctionIndex,
+        constants: Constants,
+        is_header: bool,
     ) -> None:
-        """A header that is listed as a source is there for its templates to be instantiated."""
+        """`is_header`: a header that is listed as a source has its templates used elsewhere."""
         self._translation, self._text = translation, translation.masked_text
         self._functions, self._constants, self._is_header = functions, constants, is_header
-        self._calls = Calls(translation, functions)
+        self._calls = CallResolver(translation, functions)
         self._branches: dict[tuple[int, _Given], list[tuple[int, int, Reachability]]] = {}
-        self._called: dict[tuple[int, _Given], list[tuple[Function, _Given, Reachability]]] = {}
+        self._called: dict[
+            tuple[int, _Given], list[tuple[CompiledFunction, _Given, Reachability]]
+        ] = {}
 
-    def of(self, function: Function, offset: int) -> Reachability:
+    def of(self, function: CompiledFunction, offset: int) -> Reachability:
         if function.is_kernel and not function.templates:
             return max(self._root(function), self.within(function, offset))
         instances = self._reached[function.name_at].items()
         return min(max(own, self.within(function, offset, given)) for given, own in instances)
 
-    def within(self, function: Function, offset: int, given: _Given = ()) -> Reachability:
-        """If the function is compiled."""
+    def within(self, function: CompiledFunction, offset: int, given: _Given = ()) -> Reachability:
+        """Whether the code at `offset` is compiled, given that the function is."""
         key = function.name_at, given
         if key not in self._branches:
             self._branches[key] = list(self._ruled_out(function, dict(given)))
@@ -72,9 +78,9 @@ class Reach:
             for start, end, reachability in self._branches[key]
             if start <= offset < end
         ]
-        return max([self._doubt(offset), *around])
+        return max([self._undecided(offset), *around])
 
-    def surely_called(self, kernel: Function) -> list[Function]:
+    def surely_called(self, kernel: CompiledFunction) -> list[CompiledFunction]:
         """With the kernel itself."""
         found, pending = {kernel.name_at: kernel}, [kernel]
         while pending:
@@ -86,20 +92,22 @@ class Reach:
         return list(found.values())
 
     def instances(
-        self, function: Function, span: tuple[int, int], outer: Bindings
+        self, function: CompiledFunction, span: tuple[int, int], outer: Bindings
     ) -> Iterator[Bindings]:
-        """Nothing bound, and then the arguments of each live `function<...>` in the span."""
+        """No template arguments, and then those of each live `function<...>` in the span."""
         yield {}
         for at, explicit in self._calls.spelled_out(function, *span):
             self._translation.spend(20)
             user = self._functions.around(at)
-            if not (self.within(user, at, tuple(outer.items())) if user else self._doubt(at)).level:
+            if not (
+                self.within(user, at, tuple(outer.items())) if user else self._undecided(at)
+            ).level:
                 yield bindings(function, explicit, at, self._constants.under(outer))
 
     @cached_property
     def _reached(self) -> dict[int, dict[_Given, Reachability]]:
         best: dict[int, dict[_Given, Reachability]] = {}
-        pending: list[tuple[Function, _Given]] = []
+        pending: list[tuple[CompiledFunction, _Given]] = []
         for function in self._functions.all:
             root, after = self._root(function), (function.body[1], len(self._text))
             found = self.instances(function, after, {}) if function.is_kernel else [{}]
@@ -117,7 +125,7 @@ class Reach:
                     pending.append((callee, given))
         return best
 
-    def _root(self, function: Function) -> Reachability:
+    def _root(self, function: CompiledFunction) -> Reachability:
         if function.is_kernel:
             if function.templates and not self._is_named_again(function):
                 if self._is_header:
@@ -125,7 +133,7 @@ class Reach:
                         Level.LIKELY, "it is a template that another source has to use"
                     )
                 return Reachability(Level.DORMANT, "it is a template that this source does not use")
-            return self._doubt(function.name_at)
+            return self._undecided(function.name_at)
         is_exported = not (
             _INLINE.search(function.specifiers) or function.templates or function.owner
         )
@@ -133,27 +141,29 @@ class Reach:
             return Reachability(Level.LIKELY, "no kernel here calls it, but another source can")
         return _UNCALLED
 
-    def _is_named_again(self, function: Function) -> bool:
+    def _is_named_again(self, function: CompiledFunction) -> bool:
         self._translation.spend(len(self._text) // 2000)
         return bool(re.compile(rf"{function.name}\s*+[<(,)]").search(self._text, function.body[1]))
 
-    def _doubt(self, offset: int) -> Reachability:
-        doubt = self._translation.doubt(offset, offset + 1)
+    def _undecided(self, offset: int) -> Reachability:
+        undecided = self._translation.undecided(offset, offset + 1)
         return (
-            Reachability(Level.LIKELY, f"`{doubt}` cannot be decided") if doubt else Reachability()
+            Reachability(Level.LIKELY, f"`{undecided}` cannot be decided")
+            if undecided
+            else Reachability()
         )
 
     def _callees(
-        self, caller: Function, given: _Given
-    ) -> list[tuple[Function, _Given, Reachability]]:
+        self, caller: CompiledFunction, given: _Given
+    ) -> list[tuple[CompiledFunction, _Given, Reachability]]:
         key = caller.name_at, given
         if key not in self._called:
             self._called[key] = list(dict.fromkeys(self._find_callees(caller, given)))
         return self._called[key]
 
     def _find_callees(
-        self, caller: Function, given: _Given
-    ) -> Iterator[tuple[Function, _Given, Reachability]]:
+        self, caller: CompiledFunction, given: _Given
+    ) -> Iterator[tuple[CompiledFunction, _Given, Reachability]]:
         constants = self._constants.under(dict(given))
         for call in self._calls.made_by(caller):
             reachability = self.within(caller, call.at, given)
@@ -167,7 +177,7 @@ class Reach:
                 yield from ((f, (), max(reachability, _UNRESOLVED)) for f in call.candidates)
 
     def _ruled_out(
-        self, function: Function, given: Bindings
+        self, function: CompiledFunction, given: Bindings
     ) -> Iterator[tuple[int, int, Reachability]]:
         text, closer = self._text, self._translation.closer
         for found in _BY_TARGET.finditer(text, *function.body):

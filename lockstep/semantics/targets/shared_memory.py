@@ -4,22 +4,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
-from lockstep.semantics.targets.directives import NAME
-from lockstep.semantics.targets.functions import Function, Functions
-from lockstep.semantics.targets.reach import Reach
+from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
+from lockstep.semantics.targets.reach import CallGraph
 from lockstep.semantics.targets.translation import Translation
 
 Variable = tuple[str, int]
 """Its name, and the least bytes that it takes."""
 
 _SHARED = re.compile(r"__shared__\b([^;{}]{0,2000}+);")
-_HEAD_REACH = 80
+_LONGEST_SPECIFIERS = 80
 
 
 class SharedMemory:
     def __init__(
-        self, translation: Translation, functions: Functions, constants: Constants, reach: Reach
+        self,
+        translation: Translation,
+        functions: FunctionIndex,
+        constants: Constants,
+        reach: CallGraph,
     ) -> None:
         self._translation, self._text = translation, translation.masked_text
         self._functions, self._constants, self._reach = functions, constants, reach
@@ -30,7 +34,7 @@ class SharedMemory:
         kernels = {function.name_at for function in functions.all if function.is_kernel}
         self._only_in_kernels = self._declared.keys() <= kernels
 
-    def of(self, kernel: Function) -> list[Variable]:
+    def of(self, kernel: CompiledFunction) -> list[Variable]:
         """For a template, of the largest instantiation that this source spells out."""
         if not self._declared:
             return []
@@ -40,15 +44,15 @@ class SharedMemory:
 
     def _note(self, found: re.Match[str]) -> None:
         at, function = found.start(), self._functions.around(found.start())
-        before = self._text[max(0, at - _HEAD_REACH) : at]
+        before = self._text[max(0, at - _LONGEST_SPECIFIERS) : at]
         declaration = f"{before[max(map(before.rfind, ';{}')) + 1 :]} {found[1]}"
-        if "extern" in declaration.split() or self._translation.doubt(at, found.end()):
+        if "extern" in declaration.split() or self._translation.undecided(at, found.end()):
             return
         if not function or not self._reach.within(function, at).level:
             owner = function.name_at if function else None
             self._declared[owner].append((declaration, at, found.end()))
 
-    def _under(self, kernel: Function, given: Bindings) -> list[Variable]:
+    def _under(self, kernel: CompiledFunction, given: Bindings) -> list[Variable]:
         users = [kernel] if self._only_in_kernels else self._reach.surely_called(kernel)
         found = list(self._own(kernel, given))
         for callee in (user for user in users[1:] if user.name_at in self._declared):
@@ -61,7 +65,7 @@ class SharedMemory:
                     found.append((name, size))
         return found
 
-    def _own(self, function: Function, given: Bindings) -> Iterator[Variable]:
+    def _own(self, function: CompiledFunction, given: Bindings) -> Iterator[Variable]:
         constants = self._constants.under(given)
         for declaration, at, end in self._declared.get(function.name_at, ()):
             for name, size in constants.variables(declaration, at):

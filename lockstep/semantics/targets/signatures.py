@@ -30,7 +30,7 @@ _BUILT_IN = re.compile(r"(?:const )?(?:u?int\d+_t|float|half|bfloat16|void|bool)
 _VENDOR_PREFIX = re.compile(r"^_*(?:nv|hip)_(?=bfloat16|fp8|half)")
 
 
-class Parameter(Struct, frozen=True, array_like=True):
+class KernelParameter(Struct, frozen=True, array_like=True):
     type: str
     """Equal for parameters that differ only in spelling, name or top-level `const`."""
     name: str
@@ -39,14 +39,14 @@ class Parameter(Struct, frozen=True, array_like=True):
     """As `type`, with the project's own names for types replaced by what they stand for."""
 
 
-def parameters_of(text: str, without_aliases: Callable[[str], str]) -> tuple[Parameter, ...]:
+def parameters_of(text: str, without_aliases: Callable[[str], str]) -> tuple[KernelParameter, ...]:
     if text.strip() in ("", "void"):
         return ()
     parameters = (_parameter(" ".join(item.split())) for item in list_items(text))
     return tuple(
-        Parameter(p.type, p.name, p.written, _parameter(f"{without_aliases(p.type)} it").type)
+        KernelParameter(p.type, p.name, p.written, _parameter(f"{without_aliases(p.type)} it").type)
         if not _BUILT_IN.fullmatch(p.type)
-        else Parameter(p.type, p.name, p.written, p.type)
+        else KernelParameter(p.type, p.name, p.written, p.type)
         for p in parameters
     )
 
@@ -62,7 +62,7 @@ def list_items(text: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=4096)
-def _parameter(written: str) -> Parameter:
+def _parameter(written: str) -> KernelParameter:
     declared = _ATTRIBUTE.sub(" ", written).partition("=")[0]
     tokens = [token for token in words(declared, C) if token not in _NO_PART_OF_THE_TYPE]
     extents: list[str] = []
@@ -78,7 +78,7 @@ def _parameter(written: str) -> Parameter:
         rest.pop()
     qualifiers = [qualifier for qualifier in _QUALIFIERS if qualifier in base] if rest else []
     base = _canonical([token for token in base if token not in _QUALIFIERS])
-    return Parameter(" ".join((*qualifiers, *base, *rest)), name, written)
+    return KernelParameter(" ".join((*qualifiers, *base, *rest)), name, written)
 
 
 def _name_position(tokens: list[str]) -> int | None:

@@ -1,4 +1,4 @@
-"""The text that the compiler sees: live code with its macros expanded, and the way back."""
+"""The text that the compiler sees: live code with its macros expanded, and its places."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from lockstep.semantics.targets.directives import CodeChunk
-from lockstep.semantics.targets.expansion import Expander, Macro
-from lockstep.semantics.targets.preprocessor import Place, Step
+from lockstep.semantics.targets.chunks import CodeChunk
+from lockstep.semantics.targets.preprocessor import SourceLine, Step
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
+from lockstep.source.macros import Expander, MacroDefinition
 
 _BRACE = re.compile(r"[{}]")
 _PARENTHESIS = re.compile(r"[()]")
@@ -20,59 +20,59 @@ _OPENING = re.compile(r"\s*+\(")
 class Expansion(NamedTuple):
     start: int
     end: int
-    macros: tuple[tuple[Macro, Place | None], ...]
+    macros: tuple[tuple[MacroDefinition, SourceLine | None], ...]
     """Outermost first, each with its definition's place unless it is predefined."""
 
 
 class _Replacement(NamedTuple):
     code: str
     masked_text: str
-    macros: tuple[tuple[Macro, Place | None], ...]
-    doubt: str
+    macros: tuple[tuple[MacroDefinition, SourceLine | None], ...]
+    undecided: str
 
 
 class Translation:
     """`code` and `masked_text` are as in `lexer.Layers`."""
 
-    def __init__(self, steps: Iterable[Step], initial: dict[str, Macro]) -> None:
+    def __init__(self, steps: Iterable[Step], initial: dict[str, MacroDefinition]) -> None:
         self._macros = dict(initial)
-        self._defined_at: dict[str, Place] = {}
+        self._defined_at: dict[str, SourceLine] = {}
         self._expander = Expander(self._macros)
         self._remembered: dict[str, _Replacement] = {}
         self._code: list[str] = []
         self._masked_text: list[str] = []
         self._length = 0
         self._starts: list[int] = []
-        self._places: list[Place] = []
+        self._places: list[SourceLine] = []
         self._expansions: list[Expansion] = []
-        self._doubts: list[tuple[int, int, str]] = []
+        self._undecided_ranges: list[tuple[int, int, str]] = []
         """Disjoint, and in order."""
         for what, place in steps:
             if isinstance(what, CodeChunk):
                 self._add(what, place)
                 continue
             self._remembered.clear()
-            if isinstance(what, Macro):
+            if isinstance(what, MacroDefinition):
                 self._macros[what.name], self._defined_at[what.name] = what, place
             else:
                 self._macros.pop(what, None)
         self.code, self.masked_text = "".join(self._code), "".join(self._masked_text)
 
     def spend(self, work: int) -> None:
-        """Readers of this text count whatever they do that is not linear in it."""
+        """Count work that can grow faster than the text, so that the limit on steps holds."""
         self._expander.spend(4 * work)
 
-    def place(self, offset: int) -> Place:
+    def place(self, offset: int) -> SourceLine:
         position = bisect_right(self._starts, offset) - 1
         first, ends = self._places[position], self._line_ends
         lines = bisect_left(ends, offset) - bisect_left(ends, self._starts[position])
-        return Place(first.file, first.line + lines, self.doubt(offset, offset + 1))
+        return SourceLine(first.file, first.line + lines, self.undecided(offset, offset + 1))
 
-    def doubt(self, start: int, end: int) -> str:
+    def undecided(self, start: int, end: int) -> str:
         """An undecided condition that some of this range hangs on."""
-        position = bisect_left(self._doubts, (end,)) - 1
-        if position >= 0 and self._doubts[position][1] > start:
-            return self._doubts[position][2]
+        position = bisect_left(self._undecided_ranges, (end,)) - 1
+        if position >= 0 and self._undecided_ranges[position][1] > start:
+            return self._undecided_ranges[position][2]
         return ""
 
     def expansion_at(self, offset: int) -> Expansion | None:
@@ -120,7 +120,7 @@ class Translation:
             openers.append(stack[-1])
         return starts, openers
 
-    def _add(self, chunk: CodeChunk, place: Place) -> None:
+    def _add(self, chunk: CodeChunk, place: SourceLine) -> None:
         self._starts.append(self._length)
         self._places.append(place)
         self._expander.spend(len(chunk.code) // 4)
@@ -135,14 +135,14 @@ class Translation:
             self._write(chunk.code[before], chunk.masked_text[before])
             span = self._length, self._length + len(replacement.code)
             self._expansions.append(Expansion(*span, replacement.macros))
-            if replacement.doubt and not place.doubt:
-                self._doubts.append((*span, replacement.doubt))
+            if replacement.undecided and not place.undecided:
+                self._undecided_ranges.append((*span, replacement.undecided))
             line_ends = "\n" * chunk.code.count("\n", name.end(), end)
             self._write(replacement.code + line_ends, replacement.masked_text + line_ends)
             position = end
         self._write(chunk.code[position:], chunk.masked_text[position:])
-        if place.doubt:
-            self._doubts.append((start, self._length, place.doubt))
+        if place.undecided:
+            self._undecided_ranges.append((start, self._length, place.undecided))
 
     def _replace(self, chunk: CodeChunk, name: re.Match[str]) -> tuple[_Replacement | None, int]:
         end, looked_ahead = name.end(), False
@@ -161,12 +161,12 @@ class Translation:
         if not self._expander.used:
             return None, end
         used = tuple((self._macros[n], self._defined_at.get(n)) for n in self._expander.used)
-        doubt = next((place.doubt for _, place in used if place and place.doubt), "")
+        undecided = next((place.undecided for _, place in used if place and place.undecided), "")
         self._expander.spend(sum(map(len, tokens)) // 2)
         code = masked_text = f" {' '.join(tokens)} ".replace("\n", " ")
         if '"' in code or "'" in code:
             masked_text = f" {' '.join(map(_filled, tokens))} "
-        replacement = _Replacement(code, masked_text, used, doubt)
+        replacement = _Replacement(code, masked_text, used, undecided)
         if not looked_ahead:
             self._remembered[name[0]] = replacement
         return replacement, end

@@ -12,16 +12,16 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.semantics.targets.builds import Build, builds_of
+from lockstep.semantics.targets.chunks import CodeChunk, Segment
 from lockstep.semantics.targets.contents import Contents, contents_of
 from lockstep.semantics.targets.copies import copies_of
-from lockstep.semantics.targets.directives import CodeChunk, Piece
-from lockstep.semantics.targets.expansion import Macro, TooLargeError
 from lockstep.semantics.targets.hardware import platform_of
-from lockstep.semantics.targets.includes import Search
-from lockstep.semantics.targets.macros import Predefined
-from lockstep.semantics.targets.preprocessor import Inclusion, Place, Preprocessor
+from lockstep.semantics.targets.includes import HeaderSearch
+from lockstep.semantics.targets.predefined import Predefined
+from lockstep.semantics.targets.preprocessor import Inclusion, Preprocessor, SourceLine
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import is_source, language_of
+from lockstep.source.macros import MacroDefinition, TooLargeError
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 
@@ -32,27 +32,27 @@ class Compilation(NamedTuple):
     flags: tuple[str, ...]
 
 
-class Unit(Struct, frozen=True, array_like=True):
+class TranslationUnit(Struct, frozen=True, array_like=True):
     """A source with the headers that it reaches."""
 
     files: tuple[str, ...]
     """The source comes first. Each has the path that the target reaches it by."""
     inclusions: tuple[Inclusion, ...] = ()
-    errors: tuple[tuple[Place, str], ...] = ()
+    errors: tuple[tuple[SourceLine, str], ...] = ()
     contents: Contents = Contents()
     problem: str | None = None
     is_whole: bool = False
     """It was read with all its headers, so a kernel that it seems to lack is not there."""
 
-    def site(self, place: Place, symbol: str | None, label: str, anchor: str) -> Site:
+    def site(self, place: SourceLine, symbol: str | None, label: str, anchor: str) -> Site:
         return Site(self.files[place.file], place.line, symbol, label, anchor=anchor)
 
 
 class _Shared(NamedTuple):
-    """Among the compilations of one real file."""
+    """What the compilations of one real file have in common."""
 
     is_lacked: Callable[[str], bool]
-    pieces: dict[str, list[Piece]]
+    segments: dict[str, list[Segment]]
     contents: dict[Hashable, Contents]
 
 
@@ -64,7 +64,7 @@ def compilations(builds: Iterable[Build]) -> list[Compilation]:
     return list(dict.fromkeys(compilation(b, source.path) for b in builds for source in b.sources))
 
 
-def built_units(facts: Facts) -> dict[Compilation, Unit]:
+def built_units(facts: Facts) -> dict[Compilation, TranslationUnit]:
     """Everything that is compiled."""
     every = all_units(facts)
     return {job: every[job] for job in compilations(builds_of(facts))}
@@ -87,7 +87,7 @@ def watched_files(facts: Facts) -> dict[str, None]:
     return files
 
 
-def all_units(facts: Facts) -> dict[Compilation, Unit]:
+def all_units(facts: Facts) -> dict[Compilation, TranslationUnit]:
     """As `built_units`, and each original under the macros of the build that replaces it."""
     batches = facts.cached(_batches)
     answers = facts.cached_each(_compile, batches)
@@ -98,12 +98,12 @@ def all_units(facts: Facts) -> dict[Compilation, Unit]:
     }
 
 
-def unit_of(facts: Facts, job: Compilation) -> Unit:
+def unit_of(facts: Facts, job: Compilation) -> TranslationUnit:
     return facts.cached(_compile, (job,))[0]
 
 
 def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
-    """One for each real file: an edit to it then costs one answer."""
+    """One batch for each real file, so that an edit to the file outdates one cached answer."""
     originals = (compilation(c.build, c.original) for c in copies_of(facts))
     by_real = defaultdict(list)
     for job in dict.fromkeys((*compilations(builds_of(facts)), *originals)):
@@ -111,17 +111,17 @@ def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
     return tuple(map(tuple, by_real.values()))
 
 
-def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[Unit, ...]:
+def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[TranslationUnit, ...]:
     platforms = [platform_of(facts.config, name) for name in {job.target for job in batch}]
     shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {}, {})
     return tuple(_unit(facts, job, shared) for job in batch)
 
 
-def _unit(facts: Facts, job: Compilation, shared: _Shared) -> Unit:
+def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
     if not facts.exists(job.path):
-        return Unit((job.path,))
+        return TranslationUnit((job.path,))
     predefined = Predefined(facts, job.target, job.flags)
-    reader = Preprocessor(facts, predefined, _search(facts, job), shared.pieces)
+    reader = Preprocessor(facts, predefined, _search(facts, job), shared.segments)
     try:
         reader.read(job.path)
         is_header = job.path.endswith(_HEADERS)
@@ -129,9 +129,11 @@ def _unit(facts: Facts, job: Compilation, shared: _Shared) -> Unit:
             translation = Translation(reader.steps, reader.initial)
             shared.contents[key] = contents_of(translation, shared.is_lacked, is_header=is_header)
     except UnreadableError as error:
-        return Unit((job.path, *reader.files[1:]), problem=str(error))
+        return TranslationUnit((job.path, *reader.files[1:]), problem=str(error))
     except TooLargeError as error:
-        return Unit(tuple(reader.files), problem=f"{job.path} {error}, which is over the limit")
+        return TranslationUnit(
+            tuple(reader.files), problem=f"{job.path} {error}, which is over the limit"
+        )
     is_whole = all(
         i.found is not None and facts.exists(reader.files[i.found]) for i in reader.inclusions
     )
@@ -139,17 +141,19 @@ def _unit(facts: Facts, job: Compilation, shared: _Shared) -> Unit:
         tuple(dict.fromkeys(reader.inclusions)),
         tuple(dict.fromkeys(reader.errors)),
     )
-    return Unit(tuple(reader.files), inclusions, errors, shared.contents[key], is_whole=is_whole)
+    return TranslationUnit(
+        tuple(reader.files), inclusions, errors, shared.contents[key], is_whole=is_whole
+    )
 
 
-def _search(facts: Facts, job: Compilation) -> Search:
+def _search(facts: Facts, job: Compilation) -> HeaderSearch:
     flagged = [flag[2:] for flag in job.flags if flag.startswith("-I")]
     target, compiler = (
         facts.rules.target[job.target],
         platform_of(facts.config, job.target).compiler,
     )
     folders = (*(target.include_dirs or ()), *flagged)
-    return Search(
+    return HeaderSearch(
         folders,
         compiler.headers or (),
         target.external_headers,
@@ -158,12 +162,12 @@ def _search(facts: Facts, job: Compilation) -> Search:
 
 
 def _what_matters(reader: Preprocessor) -> Hashable:
-    """The live text, and those of the predefined macros that it may use."""
+    """A key that is equal for compilations whose live text and the macros in it are the same."""
     written = {step.what for step in reader.steps}
     texts = [
         w.code if isinstance(w, CodeChunk) else w.text for w in written if not isinstance(w, str)
     ]
     texts += (macro.text for macro in reader.initial.values())
     text = "\n".join(texts)
-    used: list[Macro] = [macro for name, macro in reader.initial.items() if name in text]
+    used: list[MacroDefinition] = [macro for name, macro in reader.initial.items() if name in text]
     return tuple(reader.steps), tuple(used)

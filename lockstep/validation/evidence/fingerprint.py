@@ -10,9 +10,10 @@ from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
 from lockstep.siblings.features.status import FeatureStatus, statuses
+from lockstep.source.directives import Header
+from lockstep.source.imports import guess_headers, module_file, rust_module
 from lockstep.source.languages import RUST, is_source, language_of
 from lockstep.validation.evidence.parts import Import, Part, read_parts
-from lockstep.validation.evidence.sources import included_files, module_file, rust_module
 
 _DIGEST_LENGTH = 12
 
@@ -24,9 +25,11 @@ class Gates(Struct, frozen=True):
     tables: dict[str, tuple[str, ...]]
 
 
-def fingerprint(facts: Facts, feature: str, kernels: Iterable[FeatureStatus]) -> dict[str, str]:
+def fingerprint(
+    facts: Facts, feature: str, kernels: Iterable[FeatureStatus], roots: tuple[str, ...]
+) -> dict[str, str]:
     """A digest for each file that the kernels reach, their own first."""
-    reach = _Reach(facts, _gates(facts, feature))
+    reach = _Reach(facts, _gates(facts, feature), roots)
     for kernel in kernels:
         reach.add_kernel(kernel.path, kernel.function)
     return reach.digests()
@@ -62,7 +65,8 @@ class _ReachedFile:
 
 
 class _Reach:
-    def __init__(self, facts: Facts, gates: Gates) -> None:
+    def __init__(self, facts: Facts, gates: Gates, roots: tuple[str, ...]) -> None:
+        self._roots = roots
         self._facts = facts
         self._gates = gates
         self._files: dict[str, _ReachedFile] = {}
@@ -120,11 +124,11 @@ class _Reach:
 
     def _import(self, path: str, taken: Import) -> None:
         file, facts = self._files[path], self._facts
-        source = module_file(facts, path, taken.module)
+        source = module_file(facts, path, taken.module, self._roots)
         inner = None
         if taken.name not in ("", "*") and (not source or source.endswith("__init__.py")):
             dot = "" if taken.module.endswith(".") else "."
-            inner = module_file(facts, path, f"{taken.module}{dot}{taken.name}")
+            inner = module_file(facts, path, f"{taken.module}{dot}{taken.name}", self._roots)
         # A module of the tree has a digest of its own, and its name changes when a file moves.
         file.imports.add(f"{'' if source or inner else taken.module} {taken.name} {taken.alias}")
         if source and taken.name not in ("", "*"):
@@ -150,7 +154,7 @@ class _Reach:
     def _include(self, path: str, include: Import) -> None:
         """A header counts whole: macros can name its functions, and define kernels in it."""
         self._files[path].imports.add(posixpath.basename(include.module))
-        for header in included_files(self._facts, path, include):
+        for header in guess_headers(self._facts, path, Header(include.module, not include.name)):
             if language_of(path) is RUST and not is_source(header):
                 continue  # Data, or the output of a build.
             self._pending += [(header, at) for at in range(len(self._open(header).parts))]

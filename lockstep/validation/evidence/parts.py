@@ -11,12 +11,12 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
 from lockstep.source.brackets import outermost
 from lockstep.source.canonical import joined_strings
+from lockstep.source.directives import header_named
 from lockstep.source.model import Document, Function, Statement
 from lockstep.source.parentheses import is_assignment
 from lockstep.source.reader import read_document
 from lockstep.validation.evidence import rust_items
 
-_INCLUDE = re.compile(r'#\s*include\s*(?:"([^"\n]+)"|<([^>\n]+)>)')
 _CONTINUING = frozenset({"elif", "else", "except", "finally"})
 
 
@@ -218,8 +218,9 @@ def _outermost(statement: Statement) -> Function | None:
 
 
 def _included(statement: Statement) -> Import | None:
-    found = statement.kind in ("import", "directive") and _INCLUDE.match(statement.code)
-    return Import(found[1] or found[2], "" if found[1] else "<>", is_file=True) if found else None
+    is_include = statement.kind in ("import", "directive") and statement.tokens[1:2] == ("include",)
+    header = header_named(statement.code.partition("include")[2]) if is_include else None
+    return Import(header.name, "" if header.is_quoted else "<>", is_file=True) if header else None
 
 
 def _c_tokens(statement: Statement) -> tuple[str, ...]:

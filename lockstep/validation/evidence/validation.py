@@ -7,7 +7,11 @@ from msgspec import Struct
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.features.status import FeatureStatus, statuses
+from lockstep.source.imports import USUAL_ROOTS
 from lockstep.validation.evidence.ledger import Attestation, LedgerLine, read_ledger
+
+_FIRST_ROOTS = ("src", "python")
+"""Evidence that was recorded before imports were looked for in `lib/` still counts."""
 
 
 class Difference(Struct, frozen=True):
@@ -39,7 +43,10 @@ def _validation(facts: Facts, feature: str, target: str) -> Validation:
     if not own:
         return Validation("missing")
     code = facts.cached(present_code, feature, target)
-    if current := [one for one in own if not differences(one.entry.code, code)]:
+    versions = [code]
+    if facts.glob("lib/**/*.py"):
+        versions.append(facts.cached(present_code, feature, target, _FIRST_ROOTS))
+    if current := [one for one in own if any(not differences(one.entry.code, v) for v in versions)]:
         decisive = current[deciding([one.entry for one in current])]
         return Validation(decisive.entry.verdict, decisive.entry.day, decisive)
     return Validation("stale", own[-1].entry.day, own[-1], differences(own[-1].entry.code, code))
@@ -66,10 +73,12 @@ def testable(facts: Facts, feature: str, target: str) -> list[FeatureStatus]:
     ]
 
 
-def present_code(facts: Facts, feature: str, target: str) -> dict[str, str]:
+def present_code(
+    facts: Facts, feature: str, target: str, roots: tuple[str, ...] = USUAL_ROOTS
+) -> dict[str, str]:
     from lockstep.validation.evidence.fingerprint import fingerprint  # A warm run does not need it.
 
-    return fingerprint(facts, feature, testable(facts, feature, target))
+    return fingerprint(facts, feature, testable(facts, feature, target), roots)
 
 
 def differences(tested: dict[str, str], present: dict[str, str]) -> tuple[Difference, ...]:

@@ -1,7 +1,7 @@
 import pytest
 
 from lockstep.core.config.load import PACKS, load_named
-from lockstep.semantics.targets.macros import Predefined, predefined
+from lockstep.semantics.targets.predefined import Predefined, predefined
 from tests.semantics.targets.project import FILL, WGMMA, single
 
 KERNEL = f"__global__ void k() {{ {WGMMA} }}\n"

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from lockstep.semantics.targets.includes import Search
-from lockstep.semantics.targets.macros import Predefined
+from lockstep.semantics.targets.includes import HeaderSearch
+from lockstep.semantics.targets.predefined import Predefined
 from lockstep.semantics.targets.preprocessor import Preprocessor
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import C
@@ -16,7 +16,7 @@ from tests.semantics.targets.project import FILL, single, unit_of
 
 def translated(tree):
     facts = tree.facts()
-    reader = Preprocessor(facts, Predefined(facts, "gpu"), Search((), (), ()), {})
+    reader = Preprocessor(facts, Predefined(facts, "gpu"), HeaderSearch((), (), ()), {})
     reader.read("k.cu")
     return words(Translation(reader.steps, reader.initial).code, C)
 

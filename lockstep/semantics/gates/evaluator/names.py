@@ -7,7 +7,7 @@ from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition, S
 from lockstep.semantics.gates.evaluator.state import Frame, State
 from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, just, show
 from lockstep.semantics.gates.frontends.macros import expand
-from lockstep.semantics.targets.macros import UNKNOWN_VALUE
+from lockstep.semantics.targets.predefined import UNKNOWN_VALUE
 
 _MAX_ACTIVE = 24
 _MAX_ROWS = 16

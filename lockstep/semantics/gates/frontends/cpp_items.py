@@ -11,7 +11,7 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.cpp import Cpp, declared_name
 from lockstep.semantics.gates.frontends.directives import Directives
 from lockstep.semantics.gates.frontends.lowering import path_of
-from lockstep.source.grammar import parse, without_preprocessor
+from lockstep.source.grammar import parse, without_attributes
 from lockstep.source.languages import C
 
 _TEST = re.compile(r"(?:GTEST_|TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
@@ -25,7 +25,7 @@ def read_cpp(directives: Directives, decide: Callable[[m.Node], bool | None]) ->
     module.macros, module.unread, module.dead = directives.macros, live.dropped, live.dead
     items = _CppItems(module)
     items.cpp.regions = tuple(live.regions)
-    items.read(parse(without_preprocessor("", live.code), C).root_node, "", ())
+    items.read(parse(without_attributes(live.code), C).root_node, "", ())
     return module
 
 

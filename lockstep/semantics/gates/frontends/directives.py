@@ -10,11 +10,11 @@ from lockstep.core.errors import UnreadableError
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.cpp import Cpp, Region
 from lockstep.semantics.gates.frontends.lowering import descend
-from lockstep.source.braced import DIRECTIVE
+from lockstep.source import directives
+from lockstep.source.directives import CONTINUES, OPENS, Directive, Header
+from lockstep.source.macros import parse_macro
 from lockstep.source.pieces import MAX_NESTING
 
-_DEFINE = re.compile(r"#\s*define\s+(\w+)(?:\(([^()]*)\))?(.*)", re.S)
-_INCLUDE = re.compile(r'#\s*include\s*[<"]([^>"]+)')
 _WHOLE = re.compile(r"(?:\A|[;{}:,])\s*\Z")
 
 
@@ -30,10 +30,10 @@ class Directives:
         self.source = source
         self.macros: list[m.Macro] = []
         self.undefs: list[m.Undef] = []
-        self.includes: list[str] = []
+        self.includes: list[Header] = []
         self.groups: list[list[Branch]] = []
         self._open: list[tuple[list[Branch], list[m.Node]]] = []
-        self._lines = [m.Span(source, *d.span(1)) for d in DIRECTIVE.finditer(source.masked_text)]
+        self._lines = directives.directives_in(source.code, source.masked_text)
         for line, following in zip(self._lines, [*self._lines[1:], None], strict=False):
             self._read(line, following)
 
@@ -60,37 +60,36 @@ class Directives:
                     regions.append(Region(*branch))
         return LiveCode(code.decode(), regions, dropped, dead)
 
-    def _read(self, line: m.Span, following: m.Span | None) -> None:
-        found = re.match(r"#\s*(\w*)", line.code)
-        assert found
-        word, rest = found[1], line._replace(start=line.start + found.end())
-        if word.startswith("if"):
+    def _read(self, directive: Directive, following: Directive | None) -> None:
+        word, line = directive.word, m.Span(self.source, directive.start, directive.end)
+        rest = line._replace(start=directive.rest_start)
+        if word in OPENS:
             if len(self._open) > MAX_NESTING:
                 raise UnreadableError(
                     f"{self.source.path} nests `#if` more than {MAX_NESTING} deep"
                 )
             self._open.append(([], []))
             self.groups.append(self._open[-1][0])
-            guards = following and following.code.split() == ["#define", rest.code.strip()]
+            guards = following and following[:2] == ("define", directive.rest)
             is_guard = word == "ifndef" and guards
             self._enter(line, m.Const(line, True) if is_guard else self._test(word, rest, line))
-        elif word.startswith(("el", "endif")) and self._open:
+        elif (word in CONTINUES or word == "endif") and self._open:
             group = self._open[-1][0]
             group[-1] = group[-1]._replace(end=line.start)
             if word == "endif":
                 self._open.pop()
             else:
                 self._enter(line, self._test(word, rest, line))
-        elif define := _DEFINE.match(line.code):
+        elif word == "define" and (macro := parse_macro(directive.rest)):
             conditions = tuple(group[-1].test for group, _ in self._open)
-            body = define[3].replace("\\\n", " ").strip()
-            self.macros.append(m.Macro(define[1], line, define[2], body, conditions))
+            parameters, body = macro.parameter_text, macro.text
+            self.macros.append(m.Macro(macro.name, line, parameters, body, conditions))
         elif word == "undef":
             tests = [m.Const(line, True), *(group[-1].test for group, _ in self._open)]
             unless = m.Op(line, "not", [m.Op(line, "and", tests)])
-            self.undefs.append(m.Undef(rest.code.strip(), line, unless))
-        elif include := _INCLUDE.match(line.code):
-            self.includes.append(include[1])
+            self.undefs.append(m.Undef(directive.rest, line, unless))
+        elif word == "include" and (header := directives.header_named(directive.rest)):
+            self.includes.append(header)
 
     def _enter(self, line: m.Span, test: m.Node) -> None:
         group, refused = self._open[-1]

@@ -9,14 +9,14 @@ from lockstep.semantics.gates.frontends.lowering import descend, split_commas
 from lockstep.semantics.gates.frontends.rust import Rust
 from lockstep.semantics.gates.program import Program, is_too_deep
 from lockstep.source import lexer
-from lockstep.source.braced import DIRECTIVE
+from lockstep.source.directives import DIRECTIVE
 from lockstep.source.languages import RUST
+from lockstep.source.macros import MacroDefinition
 
 _MAX_CHARACTERS = 40_000
 _FRAGMENT = re.compile(r"\$(\w+)\s*:\s*\w+")
 _REPETITION = re.compile(r"\$\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)\s*[^\s*+?]?\s*[*+?]")
 _MACRO_CALL = re.compile(r"\b([A-Z][A-Z0-9_]*)\s*\(((?:[^()]|\([^()]*\))*+)\)")
-_C_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<!#)#\s*(\w+)|(\w+)')
 
 
 def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
@@ -78,18 +78,8 @@ def _c_text(macro: m.Macro, inside: m.Span | None) -> str | None:
         return macro.body
     if inside is None:
         return None
-    names = [name.strip() for name in macro.parameters.split(",")]
     passed = [part.code.strip() for part in split_commas(inside)]
-    bound = dict(zip(names, [*passed, *[""] * len(names)], strict=False))
-    if names[-1].endswith("..."):
-        bound[names[-1][:-3] or "__VA_ARGS__"] = ", ".join(passed[len(names) - 1 :])
-
-    def substitute(word: re.Match[str]) -> str:
-        if word[1] in bound:
-            return '"{}"'.format(re.sub(r'["\\\n]', " ", bound[word[1]]))
-        return bound.get(word[2], word[0])
-
-    return re.sub(r"\s*##\s*", "", _C_WORD.sub(substitute, macro.body))
+    return MacroDefinition(macro.name, macro.parameters, macro.body).written_out(passed)
 
 
 def _rust_text(macro: m.Macro, inside: m.Span | None) -> str | None:

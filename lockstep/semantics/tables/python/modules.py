@@ -3,7 +3,6 @@
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from lockstep.core.errors import UnreadableError
@@ -19,12 +18,12 @@ from lockstep.semantics.tables.python.values import (
     RaisedError,
     describe,
 )
+from lockstep.source.imports import import_roots, python_file
 from lockstep.source.python_tree import UnparsedError
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
 
-_SOURCE_FOLDERS = ("src", "python", "lib")
 _MOST_LOADING = 40
 _DOCSTRING = re.compile(r"""[rRuU]?["']s*["']\s*\Z""")
 
@@ -73,7 +72,7 @@ class Modules:
             package = ".".join(importer.package.split(".")[: 1 - level or None])
             found = self._module(folder, package) or PyModule(package, folder, None)
         else:
-            found = self._top(parts.pop(0), posixpath.dirname(importer.stem))  # type: ignore[assignment]
+            found = self._top(parts.pop(0), importer.stem)  # type: ignore[assignment]
         for part in parts:
             found = found and self.child(found, part)  # type: ignore[assignment]
         return found
@@ -83,27 +82,20 @@ class Modules:
             return None
         return self._module(posixpath.join(package.stem, name), f"{package.name}.{name}".strip("."))
 
-    def _top(self, name: str, folder: str) -> PyModule | None:
+    def _top(self, name: str, importer: str) -> PyModule | None:
         if name in sys.stdlib_module_names:
             return None
+        folder = posixpath.dirname(importer)
         if (name, folder) not in self._tops:
-            found = [self._module(posixpath.join(root, name), name) for root in self._roots(folder)]
+            roots = import_roots(self.facts, importer)
+            found = [self._module(posixpath.join(root, name), name) for root in roots]
             present = [module for module in found if module]
             self._tops[name, folder] = min(present, key=lambda m: m.path is None, default=None)
         return self._tops[name, folder]
 
-    def _roots(self, folder: str) -> Iterator[str]:
-        """The folders that could be on the path: those around the importer that are no package."""
-        while folder:
-            if not self.facts.exists(f"{folder}/__init__.py"):
-                yield folder
-            folder = posixpath.dirname(folder)
-        yield from ("", *_SOURCE_FOLDERS)
-
     def _module(self, stem: str, name: str) -> PyModule | None:
         if stem not in self._by_stem:
-            files = posixpath.join(stem, "__init__.py"), f"{stem}.py"
-            path = next(filter(self.facts.exists, files), None)
+            path = python_file(self.facts, stem)
             is_there = path or (stem and self.facts.glob(f"{stem}/**/*.py"))
             self._by_stem[stem] = PyModule(name, stem, path) if is_there else None
         return self._by_stem[stem]

@@ -4,35 +4,26 @@ import re
 from collections.abc import Container, Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.text import refuse_merge_markers
 from lockstep.source import lexer
+from lockstep.source.directives import CONTINUES, OPENS, Directive, directives_in
 from lockstep.source.languages import C
 
 NAME = re.compile(r"\b[A-Za-z_]\w*+")
 
-_DIRECTIVE = re.compile(r"^[ \t\f]*+#[ \t]*+(\w*+)((?:[^\n\\]++|\\[ \t]*+\n|\\)*+)", re.M)
-_CONTINUATION = re.compile(r"\\[ \t]*+\n")
 _ONLY_WORDS = "".join(c if c.isalnum() or c == "_" else " " for c in map(chr, range(128)))
 _FEW = 40
 _BLOCK_COMMENT_LINES = re.compile(r"[^\n]")
 
 
-class Directive(NamedTuple):
-    word: str
-    rest: str
-    line: int
-
-
 class CodeChunk:
     """Code without directives. Comments are spaces, and lines are where they were."""
 
-    def __init__(self, code: str, masked_text: str, line: int) -> None:
+    def __init__(self, code: str, masked_text: str) -> None:
         self.code = code
         self.masked_text = masked_text
-        self.line = line
 
     def occurrences(self, names: Container[str]) -> list[re.Match[str]]:
         present = [word for word in self._words if word in names]
@@ -57,45 +48,43 @@ class CodeChunk:
         return self.masked_text.count("{") - self.masked_text.count("}")
 
 
-Piece = Directive | CodeChunk
+Segment = tuple[Directive | CodeChunk, int]
+"""With its first line."""
 
 
-def pieces_of(text: str, path: str) -> list[Piece]:
+def segments_of(text: str, path: str) -> list[Segment]:
     refuse_merge_markers(text, path)
-    pieces = _split(text)
+    segments = _split(text)
     opened: list[int] = []
-    for piece in pieces:
-        if not isinstance(piece, Directive):
-            continue
-        if piece.word in ("if", "ifdef", "ifndef"):
-            opened.append(piece.line)
-        elif piece.word in ("elif", "elifdef", "elifndef", "else", "endif") and not opened:
-            raise UnreadableError(f"{path}:{piece.line} has an #{piece.word} without #if")
-        elif piece.word == "endif":
+    for segment, line in segments:
+        word = segment.word if isinstance(segment, Directive) else ""
+        if word in OPENS:
+            opened.append(line)
+        elif (word in CONTINUES or word == "endif") and not opened:
+            raise UnreadableError(f"{path}:{line} has an #{word} without #if")
+        elif word == "endif":
             opened.pop()
     if opened:
         raise UnreadableError(f"{path}:{opened[-1]} has an #if without #endif")
-    return pieces
+    return segments
 
 
 @lru_cache(maxsize=64)
-def _split(text: str) -> list[Piece]:
+def _split(text: str) -> list[Segment]:
     code, masked_text, comments = lexer.layers(text, C)
     # The lexer blanks the line ends in a comment, which is right for finding a directive's end.
     lined = _with_line_ends(code, [c for c in comments if "\n" in c.text])
-    pieces: list[Piece] = []
+    segments: list[Segment] = []
     position, line = 0, 1
-    for found in (*_DIRECTIVE.finditer(masked_text), None):
-        start, end = found.span() if found else (len(text), len(text))
+    for directive in (*directives_in(code, masked_text), None):
+        start, end = (directive.start, directive.end) if directive else (len(text), len(text))
         if masked_text[position:start].strip():
-            pieces.append(CodeChunk(lined[position:start], masked_text[position:start], line))
-        if found:
-            own_line = line + text.count("\n", position, found.start(1))
-            rest = _CONTINUATION.sub("", code[found.start(2) : end]).strip()
-            pieces.append(Directive(found[1], rest, own_line))
+            segments.append((CodeChunk(lined[position:start], masked_text[position:start]), line))
+        if directive:
+            segments.append((directive, line + text.count("\n", position, start)))
         line += text.count("\n", position, end)
         position = end
-    return pieces
+    return segments
 
 
 def _with_line_ends(code: str, comments: list[lexer.Token]) -> str:

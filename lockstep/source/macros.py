@@ -1,4 +1,4 @@
-"""Macro expansion, within limits that no source can get around."""
+"""C macros and their expansion. The work is bounded, whatever the source holds."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,6 +12,7 @@ MAX_STEPS = 16_000_000
 MAX_NESTING = 100
 
 _HEAD = re.compile(r"([^\W\d]\w*)(?:\(([^)]*)\))?")
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<!#)#\s*(\w+)|(\w+)')
 _MAX_PASTED = 4096
 _STEPS_PER_MACRO = 16
 
@@ -20,10 +21,11 @@ class TooLargeError(Exception):
     """The message completes "the file ..."."""
 
 
-class Macro:
+class MacroDefinition:
     def __init__(self, name: str, parameters: str | None, body: str) -> None:
         self.name = name
         self.text = body
+        self.parameter_text = parameters
         self.pastes = "##" in body
         self.has_optional_parts = "__VA_OPT__" in body
         self.parameters: list[str] | None = None
@@ -36,12 +38,26 @@ class Macro:
     def body(self) -> list[str]:
         return words(self.text, C)
 
+    def written_out(self, arguments: list[str]) -> str:
+        """The body with the arguments put in. It keeps its spacing, for messages that quote it."""
+        names = self.parameters or []
+        bound = dict(zip(names, [*arguments, *[""] * len(names)], strict=False))
+        if self.is_variadic:
+            bound[names[-1]] = ", ".join(arguments[len(names) - 1 :])
+
+        def substitute(word: re.Match[str]) -> str:
+            if word[1] in bound:
+                return '"{}"'.format(re.sub(r'["\\\n]', " ", bound[word[1]]))
+            return bound.get(word[2], word[0])
+
+        return re.sub(r"\s*##\s*", "", _WORD.sub(substitute, self.text))
+
 
 @lru_cache(maxsize=4096)
-def parse_macro(definition: str) -> Macro | None:
+def parse_macro(definition: str) -> MacroDefinition | None:
     """From what follows `#define`."""
     head = _HEAD.match(definition)
-    return Macro(head[1], head[2], definition[head.end() :].strip()) if head else None
+    return MacroDefinition(head[1], head[2], definition[head.end() :].strip()) if head else None
 
 
 class _Final(str):
@@ -51,7 +67,7 @@ class _Final(str):
 
 
 class Expander:
-    def __init__(self, macros: dict[str, Macro]) -> None:
+    def __init__(self, macros: dict[str, MacroDefinition]) -> None:
         self.macros = macros
         self.used: dict[str, None] = {}
         """The macros expanded since this was last cleared, in order."""
@@ -71,10 +87,10 @@ class Expander:
             raise TooLargeError(f"nests macro arguments more than {MAX_NESTING} deep")
         macros, active, result = self.macros, self._active, list[str]()
         # A macro on this stack marks the end of its expansion.
-        pending: list[str | Macro] = list(reversed(tokens))
+        pending: list[str | MacroDefinition] = list(reversed(tokens))
         while pending:
             token = pending.pop()
-            if isinstance(token, Macro):
+            if isinstance(token, MacroDefinition):
                 active.discard(token.name)
             elif token not in macros:
                 result.append(token)
@@ -90,12 +106,16 @@ class Expander:
         return result
 
     def _replacement(
-        self, macro: Macro, pending: list[str | Macro], more: Callable[[], list[str]], depth: int
+        self,
+        macro: MacroDefinition,
+        pending: list[str | MacroDefinition],
+        more: Callable[[], list[str]],
+        depth: int,
     ) -> list[str] | None:
         if macro.parameters is None:
             self.spend(len(macro.body) + _STEPS_PER_MACRO)
             return self._substitute(macro, {}, depth) if macro.pastes else macro.body
-        while pending and isinstance(ended := pending[-1], Macro):
+        while pending and isinstance(ended := pending[-1], MacroDefinition):
             self._active.discard(ended.name)
             pending.pop()
         if not pending:
@@ -108,14 +128,16 @@ class Expander:
         given += [[] for _ in range(len(macro.parameters) - len(given))]
         return self._substitute(macro, dict(zip(macro.parameters, given, strict=False)), depth)
 
-    def _arguments(self, pending: list[str | Macro], limit: int | None) -> list[list[str]] | None:
-        """None if the list is never closed. It then stays as it is, or macros could take turns."""
+    def _arguments(
+        self, pending: list[str | MacroDefinition], limit: int | None
+    ) -> list[list[str]] | None:
+        """None if the list is never closed. It is then left unexpanded, so that no loop starts."""
         pending.pop()
         arguments: list[list[str]] = [[]]
         depth, before = 0, len(pending)
         while pending:
             token = pending.pop()
-            if isinstance(token, Macro):
+            if isinstance(token, MacroDefinition):
                 self._active.discard(token.name)
             elif token == ")" and not depth:
                 self.spend(before - len(pending))
@@ -130,7 +152,9 @@ class Expander:
         pending += map(_Final, reversed(["(", *written[1:]]))
         return None
 
-    def _substitute(self, macro: Macro, given: dict[str, list[str]], depth: int) -> list[str]:
+    def _substitute(
+        self, macro: MacroDefinition, given: dict[str, list[str]], depth: int
+    ) -> list[str]:
         body = macro.body
         if macro.has_optional_parts:
             body = _with_optional_parts(body, bool(given.get("__VA_ARGS__")))
