@@ -9,6 +9,7 @@ from typing import NamedTuple
 import tree_sitter
 
 from lockstep.source.languages import Language
+from lockstep.source.languages.c import ANNOTATIONS
 
 _FUNCTIONS = {"function_definition", "function_item"}
 _CONTAINERS = {
@@ -19,7 +20,7 @@ _CONTAINERS = {
 }
 _NAMES = {"identifier", "field_identifier", "qualified_identifier", "destructor_name"}
 _ATTRIBUTE = re.compile(
-    r"\b(?:__launch_bounds__|__attribute__|__align__|__cluster_dims__|__declspec|_Pragma)"
+    rf"\b(?:{'|'.join(ANNOTATIONS)})"
     r"\s*\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
     # An upper-case word alone before a declaration or a loop is an annotation macro.
     r"|^[ \t]*[A-Z][A-Z0-9]*+_[A-Z0-9_]++(?=\s++(?:for\b|[\w:]++[ \t<&*]++[\w:]))",

@@ -4,17 +4,15 @@ import re
 
 from lockstep.source.brackets import closing
 from lockstep.source.directives import first_branches
+from lockstep.source.languages.c import NOT_FUNCTIONS
 from lockstep.source.model import Document, Function, Statement
 
 _SCOPE = re.compile(
     r"(?:template\s*<[^{]*>\s*|pub(?:\(\w+\))?\s+|typedef\s+)?(?:class|struct|trait)\s+(\w+)"
     r"|impl\b(?:\s*<[^{]*?>)?\s+(?:[^{]*\bfor\s+)?(\w+)"
 )
-_NOT_FUNCTIONS = {
-    *("if", "else", "for", "while", "switch", "catch", "return", "sizeof", "decltype", "noexcept"),
-    *("alignas", "requires", "__launch_bounds__", "__attribute__", "__align__", "__declspec"),
-    *("__cluster_dims__", "defined", "constexpr"),
-}
+_KEYWORDS = ("if", "else", "for", "while", "switch", "catch", "return", "defined", "constexpr")
+_NOT_FUNCTIONS = NOT_FUNCTIONS.union(_KEYWORDS)
 _MAX_HEADER_PARTS = 12
 
 

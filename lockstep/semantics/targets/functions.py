@@ -6,16 +6,14 @@ from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.translation import Translation
+from lockstep.source.brackets import marks
+from lockstep.source.languages.c import NOT_FUNCTIONS
 
 _BOUNDARY = re.compile(r"[{};(]")
 _REVERSED_NAME = re.compile(r"\s*+(\w++)")
 _SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
 _TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
 _TAIL = re.compile(r"[\s\w&]*+(?:$|->|:(?!:)|\(|\[\[)")
-_NOT_A_NAME = re.compile(
-    r"__(?:launch_bounds|attribute|align|cluster_dims|maxnreg|block_size)__|__declspec"
-    r"|alignas|decltype|noexcept|requires|sizeof|throw|_Pragma"
-)
 # A library's macro for `__global__` stays as it is where the library is not in the tree.
 _KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
 _INITIALIZERS = re.compile(r"\s*+:(?!:)")
@@ -112,7 +110,7 @@ def _function(
     found = None
     for opener, closer in groups:
         name = _name_before(text, start, opener)
-        if name and not _NOT_A_NAME.fullmatch(name[0]):
+        if name and name[0] not in NOT_FUNCTIONS:
             found = name, opener, closer
             if _INITIALIZERS.match(text, closer + 1):
                 break
@@ -136,12 +134,8 @@ def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
     backwards = text[max(start, opener - _LONGEST_NAME) : opener][::-1]
     skipped = 0
     if backwards.lstrip().startswith(">"):  # The arguments of a specialization.
-        depth = 0
-        for position, character in enumerate(backwards, start=1):
-            depth += (character == ">") - (character == "<")
-            if character == "<" and not depth:
-                skipped = position
-                break
+        found = marks(backwards, brackets="<")
+        skipped = next((mark.end() for mark, depth in found if not depth), 0)
     if name := _REVERSED_NAME.match(backwards, skipped):
         return name[1][::-1], opener - name.end()
     return ("operator", opener) if "operator"[::-1] in backwards[:16] else None

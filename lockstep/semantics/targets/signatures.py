@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from lockstep.source.brackets import between_commas
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
@@ -52,13 +53,7 @@ def parameters_of(text: str, without_aliases: Callable[[str], str]) -> tuple[Ker
 
 
 def list_items(text: str) -> Iterator[str]:
-    depth = start = 0
-    for found in re.finditer(r"[][(){}<>,]", text):
-        depth += (found[0] in "([{<") - (found[0] in ")]}>")
-        if found[0] == "," and depth <= 0:
-            yield text[start : found.start()]
-            start, depth = found.end(), 0
-    yield text[start:]
+    return (text[start:end] for start, end in between_commas(text, brackets="([{<"))
 
 
 @lru_cache(maxsize=4096)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import CodeChunk
 from lockstep.semantics.targets.preprocessor import SourceLine, Step
+from lockstep.source import brackets
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
 from lockstep.source.macros import Expander, MacroDefinition
 
 _BRACE = re.compile(r"[{}]")
-_PARENTHESIS = re.compile(r"[()]")
 _OPENING = re.compile(r"\s*+\(")
 
 
@@ -84,7 +84,7 @@ class Translation:
         """The end of the text, for a bracket that is never closed."""
         if self.masked_text[opener] == "{":
             return self._braces.get(opener, len(self.masked_text))
-        closer = _closer(self.masked_text, opener)
+        closer = brackets.closer(self.masked_text, opener)
         self.spend(((closer or len(self.masked_text)) - opener) // 8)
         return closer or len(self.masked_text)
 
@@ -173,9 +173,9 @@ class Translation:
 
     def _end_of_arguments(self, masked_text: str, start: int) -> int:
         """`start` itself if no whole argument list follows."""
-        if not _OPENING.match(masked_text, start):
+        if not (opening := _OPENING.match(masked_text, start)):
             return start
-        if closer := _closer(masked_text, start):
+        if closer := brackets.closer(masked_text, opening.end() - 1):
             return closer + 1
         self._expander.spend(len(masked_text) - start)
         return start
@@ -189,12 +189,3 @@ class Translation:
 def _filled(token: str) -> str:
     is_quoted = len(token) > 1 and ('"' in token or token[-1] == "'")
     return f'"{"s" * (len(token) - 2)}"' if is_quoted else token
-
-
-def _closer(masked_text: str, start: int) -> int | None:
-    depth = 0
-    for found in _PARENTHESIS.finditer(masked_text, start):
-        depth += 1 if found[0] == "(" else -1
-        if not depth:
-            return found.start()
-    return None

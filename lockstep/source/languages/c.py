@@ -8,6 +8,14 @@ if TYPE_CHECKING:
     from lockstep.source.pieces import Piece, SyntaxProblem
 
 _CPP = ".c .cc .cpp .cxx .h .hh .hpp .hxx .hip .inc .inl .ipp .cl .metal"
+ANNOTATIONS = (
+    *("__launch_bounds__", "__cluster_dims__", "__maxnreg__", "__block_size__"),
+    *("__attribute__", "__align__", "__declspec", "_Pragma"),
+)
+NOT_FUNCTIONS = frozenset(
+    (*ANNOTATIONS, "alignas", "decltype", "noexcept", "requires", "sizeof", "throw")
+)
+"""In a function's head, these take parentheses too."""
 
 
 class CFamily(Language):
