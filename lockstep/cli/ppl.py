@@ -16,7 +16,7 @@ from lockstep.cli.printing import echo
 from lockstep.cli.results_files import read_named
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import count
-from lockstep.core.text import decode
+from lockstep.core.text import as_letters, decode
 from lockstep.output.terminal import printable, use_colour
 from lockstep.output.views import ppl as ppl_format
 from lockstep.validation.logprobs import comparison, windows
@@ -101,7 +101,7 @@ def capture(
     from lockstep.validation.logprobs.recording import Recording
 
     server = Server(url, model, os.environ.get(KEY_VARIABLE, "").strip(), timeout)
-    prompts = windows.cut(decode(read_named(text), str(text)), window)[:max_windows]
+    prompts = windows.cut(as_letters(decode(read_named(text), str(text))), window)[:max_windows]
     if not prompts:
         raise LockstepError(f"{text} has no text to score")
     recording = Recording(server, prompts, output, _replaced(output, force))

@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lockstep.core.text import as_letters
+
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
@@ -101,7 +103,7 @@ def merge(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def short_hash(*parts: str | None) -> str:
-    joined = "\0".join(part or "" for part in parts)
+    joined = as_letters("\0".join(part or "" for part in parts))
     return hashlib.sha256(joined.encode(errors="backslashreplace")).hexdigest()[:16]
 
 

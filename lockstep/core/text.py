@@ -1,20 +1,11 @@
-"""Bytes, however they were saved, to text with `\\n` line ends."""
+"""Bytes to text. A byte that is not UTF-8 becomes a surrogate, so that a port can write it back."""
 
-import codecs
+import json
 import re
 
 from lockstep.core.errors import UnreadableError
 
 MAX_FILE_BYTES = 8 * 2**20
-
-# UTF-32 comes first: its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_BOM = "\ufeff"
 
 
 def refuse_if_large(size: int, path: str) -> None:
@@ -25,14 +16,14 @@ def refuse_if_large(size: int, path: str) -> None:
 
 
 def decode_verbatim(data: bytes, path: str) -> tuple[str, str]:
-    """The text with its mark and line ends intact, and the codec that gives the bytes back."""
-    codec = _wide_codec(data) or "utf-8"
+    """The text with its mark and line ends intact, and the codec that `encode` needs."""
+    codec = json.detect_encoding(data).removesuffix("-sig")  # UTF-8, UTF-16 or UTF-32.
+    if codec in ("utf-16", "utf-32"):  # These would write the mark in this machine's byte order.
+        codec += "-le" if data[0] == 0xFF else "-be"
     try:
-        text = data.decode(codec)
+        text = data.decode(codec, "surrogateescape" if codec == "utf-8" else "strict")
     except UnicodeDecodeError as error:
-        if codec != "utf-8":
-            raise UnreadableError(f"{path} looks like {codec}, but has {error.reason}") from None
-        text, codec = data.decode("latin-1"), "latin-1"
+        raise UnreadableError(f"{path} is binary, or {codec} with {error.reason}") from None
     if "\0" in text:
         raise UnreadableError(f"{path} is binary, not text")
     return text, codec
@@ -40,9 +31,27 @@ def decode_verbatim(data: bytes, path: str) -> tuple[str, str]:
 
 def decode(data: bytes, path: str) -> str:
     """The text without a byte order mark, and with `\\n` line ends."""
-    text, _ = decode_verbatim(data.removeprefix(codecs.BOM_UTF8), path)
-    text = text.removeprefix(_BOM)
+    text = decode_verbatim(data, path)[0].removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def encode(text: str, codec: str = "utf-8") -> bytes:
+    return text.encode(codec, "surrogateescape" if codec == "utf-8" else "strict")
+
+
+def has_raw_bytes(text: str) -> bool:
+    return not text.isascii() and re.search("[\udc80-\udcff]", text) is not None
+
+
+def as_letters(text: str) -> str:
+    """For parsers, hashes and readers, which take no surrogates: each byte as its Latin-1 letter.
+
+    Stored waivers and evidence hold hashes of this form.
+    """
+    if not has_raw_bytes(text):
+        return text
+    # Any other surrogate comes from an escape in a string literal, and has no bytes.
+    return encode(re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)).decode("latin-1")
 
 
 def refuse_merge_markers(text: str, path: str) -> None:
@@ -52,16 +61,3 @@ def refuse_merge_markers(text: str, path: str) -> None:
     if opening and re.search(r"^>{7}(?: |$)", text[opening.end() :], re.M):
         line = text.count("\n", 0, opening.start()) + 1
         raise UnreadableError(f"{path}:{line} has merge conflict markers; resolve the conflict")
-
-
-def _wide_codec(data: bytes) -> str | None:
-    for mark, codec in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return codec
-    # Source is mostly ASCII, so UTF-16 without a mark shows as a zero in every other byte.
-    even, odd = data[:512:2], data[1:512:2]
-    if odd and 0 not in even and odd.count(0) > 0.8 * len(odd):
-        return "utf-16-le"
-    if odd and 0 not in odd and even.count(0) > 0.8 * len(even):
-        return "utf-16-be"
-    return None

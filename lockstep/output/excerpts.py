@@ -5,6 +5,7 @@ from typing import NamedTuple
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.core.text import as_letters
 from lockstep.output.terminal import clip
 
 _FARTHEST_OPENING = 100
@@ -44,7 +45,7 @@ class Excerpts:
     def _lines(self, path: str) -> list[str]:
         if path not in self._files:
             try:
-                text = self._facts.text(path).removesuffix("\n").expandtabs(4)
+                text = as_letters(self._facts.text(path)).removesuffix("\n").expandtabs(4)
                 self._files[path] = [line.rstrip() for line in text.split("\n")]
             except LockstepError:
                 self._files[path] = []

@@ -4,12 +4,14 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from lockstep.core.text import has_raw_bytes
 from lockstep.source.languages import Language
 
 _NUMBER = r"0[xX][\w.']*+(?:(?<=[pP])[+-]\d++)?|\.?\d(?:[eE][+-]|\w|\.(?!\.)|'(?=\d))*+"
 # `>>` stays two tokens: whether templates close as `> >` or `>>` is formatting.
 _OPERATORS = r"<<<|<<=?|\.\.\.|->|=>|::|&&|\|\||\+\+|--|\*\*=?|//=?|\#\#|[-+*/%&|^<>=!:@]="
 _NAME = re.compile(r"[^\W\d]\w*")
+_RAW_LETTERS = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
 class Token(NamedTuple):
@@ -42,9 +44,11 @@ def names_in(text: str) -> list[str]:
 
 def layers(text: str, language: Language) -> Layers:
     code, masked_text, comments, position = list[str](), list[str](), list[Token](), 0
+    # A name in Latin-1 has to stay one token.
+    named = text.translate(_RAW_LETTERS) if has_raw_bytes(text) else text
     for match in _noise(language).finditer(text):
         start, end = match.span()
-        found, between = match[0], text[position:start]
+        found, between = match[0], named[position:start]
         if found[0] in "#/":
             comments.append(Token(found, start, end))
             kept = filled = " " * len(found)
@@ -54,7 +58,7 @@ def layers(text: str, language: Language) -> Layers:
         code += (between, kept)
         masked_text += (between, filled)
         position = end
-    rest = text[position:]
+    rest = named[position:]
     return Layers("".join(code) + rest, "".join(masked_text) + rest, comments)
 
 

@@ -4,6 +4,7 @@ import re
 
 import libcst as cst
 
+from lockstep.core.text import as_letters
 from lockstep.source import lexer
 from lockstep.source.languages import PYTHON
 from lockstep.source.model import Document
@@ -39,7 +40,7 @@ def is_valid(document: Document) -> bool:
                 parts.append(document.text[position : statement.start])
                 position = statement.start + len("el")
     try:
-        cst.parse_module("".join(parts) + document.text[position:])
+        cst.parse_module(as_letters("".join(parts) + document.text[position:]))
     except (*_INVALID, RecursionError):
         return False
     return True

@@ -12,7 +12,7 @@ from lockstep.core.config.validate import Key, refuse_other_version, validate
 from lockstep.core.errors import LockstepError, UnreadableError, did_you_mean
 from lockstep.core.snapshot.base import Route
 from lockstep.core.snapshot.folder import Folder, read_file
-from lockstep.core.text import decode, refuse_merge_markers
+from lockstep.core.text import as_letters, decode, refuse_merge_markers
 
 RULES_FILE = "lockstep.toml"
 _PYPROJECT = "pyproject.toml"
@@ -73,7 +73,7 @@ def load_from_tree(tree: _Tree) -> Config | None:
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     import tomllib  # A warm run reads no TOML, and importing this is a tenth of its time.
 
-    text = decode(data, name)
+    text = as_letters(decode(data, name))
     refuse_merge_markers(text, name)
     try:
         return tomllib.loads(text)

@@ -133,7 +133,7 @@ class Facts:
             try:
                 self._cache.save(key, Record(reads, msgspec.msgpack.encode(answer)))
             except (UnicodeEncodeError, OverflowError):
-                return reads, answer  # A path that is not UTF-8, or a huge integer.
+                return reads, answer  # Text that is not UTF-8, or a huge integer.
         return reads, answer
 
     def _recall(self, key: bytes, function: Callable[..., Any]) -> bool:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding
+from lockstep.core.text import as_letters
 from lockstep.engine.waivers import lasting, unused
 from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import Entry, read_entries
@@ -78,7 +79,7 @@ class Waivers:
         return Entry(
             rule=finding.rule,  # type: ignore[arg-type]
             fingerprint=finding.fingerprint,
-            finding=finding.message,
+            finding=as_letters(finding.message),
             reason=reason,
             change=finding.fingerprint in self._of_change,
             sites=tuple(places),

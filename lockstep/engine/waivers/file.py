@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,12 +12,13 @@ from lockstep.core.config.model import RuleName
 from lockstep.core.config.validate import convert, refuse_other_version
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
+from lockstep.core.store.toml import toml_lines
 from lockstep.core.text import decode_verbatim
 
 WAIVER_FILE = "lockstep-waivers.toml"
 VERSION = 1
 
-_HEADING = "# Written by `lockstep waive`, which keeps no comments: say it in the reason.\n"
+_HEADING = "# Written by `lockstep waive`, which keeps no comments: say it in the reason."
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -74,12 +75,12 @@ def parse(data: bytes) -> tuple[Entry, ...]:
 
 def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
     """Sorted, so that two branches that add waivers rarely conflict. Line ends stay as they are."""
-    import tomli_w
-
-    listed: list[dict[str, Any]] = msgspec.to_builtins(sorted(entries, key=_order))
-    # One at a time: a list of short tables would be written on one line each, unlike the rest.
-    tables = (f"\n[[waiver]]\n{_fields(entry)}" for entry in listed)
-    text = _HEADING + tomli_w.dumps({"version": VERSION}) + "".join(tables)
+    lines = [_HEADING, *toml_lines({"version": VERSION})]
+    for entry in msgspec.to_builtins(sorted(entries, key=_order)):
+        sites = entry.pop("sites", ())
+        lines += ("", "[[waiver]]", *toml_lines(entry))
+        lines += (line for site in sites for line in ("[[waiver.sites]]", *toml_lines(site)))
+    text = "".join(f"{line}\n" for line in lines)
     if like and "\r\n" in decode_verbatim(like, WAIVER_FILE)[0]:
         text = text.replace("\n", "\r\n")
     try:
@@ -88,21 +89,6 @@ def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
         raise LockstepError(
             f"{WAIVER_FILE} cannot hold a path or reason that is not UTF-8"
         ) from None
-
-
-def _fields(entry: dict[str, Any]) -> str:
-    import json
-
-    import tomli_w
-
-    sites = entry.pop("sites", ())
-    text = tomli_w.dumps(entry)
-    for site in sites:
-        hashes = site.pop("differs", ())
-        text += f"[[waiver.sites]]\n{tomli_w.dumps(site)}"
-        # On one line: there may be dozens, and nobody reads them.
-        text += f"differs = {json.dumps(hashes, ensure_ascii=False)}\n" if hashes else ""
-    return text
 
 
 def _order(entry: Entry) -> tuple[str, str, str, str]:

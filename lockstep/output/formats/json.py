@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from lockstep.core.findings import Finding, Outcome, Site
+from lockstep.core.text import as_letters
 from lockstep.output.terminal import inert
 
 VERSION = 1
@@ -36,7 +37,7 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
-        "message": finding.message,
+        "message": as_letters(finding.message),
         "fingerprint": finding.fingerprint,
         "feature": finding.feature,
         "target": finding.target,
@@ -45,7 +46,7 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
         "related": [_site_fields(site) for site in finding.related],
         "gate": finding.gate and _site_fields(finding.gate),
         "impact": finding.impact,
-        "details": finding.details,
+        "details": list(map(as_letters, finding.details)),
         "next": finding.next_step,
         "excuse": finding.excuse,
         "commit": finding.commit and asdict(finding.commit),
@@ -58,5 +59,5 @@ def _site_fields(site: Site) -> dict[str, Any]:
         "line": site.line,
         "end_line": site.end_line or site.line,
         "symbol": site.symbol,
-        "label": site.label,
+        "label": as_letters(site.label),
     }

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from lockstep.core.config.model import FORMAT_VERSION
 from lockstep.core.findings import count
+from lockstep.core.store.toml import toml_key, toml_value
 from lockstep.output.terminal import inert
 from lockstep.output.views.discover_text import HEADINGS, heading, link_folders
-from lockstep.siblings.discover.labels import toml_key, toml_value
 from lockstep.siblings.discover.patterns import Written
 from lockstep.siblings.discover.proposal import Proposal
 

@@ -14,6 +14,7 @@ from lockstep.core.errors import LockstepError, UnreadableError, did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, short_hash
 from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.text import encode
 from lockstep.source.languages import LanguageName, is_source, language_of
 
 Answer = TypeVar("Answer")
@@ -226,5 +227,5 @@ def _content(facts: Facts, path: str) -> bytes:
         known[path] = data = facts.read(path) if facts.snapshot.exists(path) else b""
         if b"\0" in data[:512]:
             with suppress(UnreadableError):
-                known[path] = facts.text(path).encode()
+                known[path] = encode(facts.text(path))
     return known[path]

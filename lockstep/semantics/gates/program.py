@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from lockstep.core.errors import UnreadableError
-from lockstep.core.text import refuse_merge_markers
+from lockstep.core.text import as_letters, refuse_merge_markers
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.build import HostBuild
 from lockstep.semantics.gates.files import Files
@@ -183,7 +183,7 @@ class Program:
         return Directives(self._source(path))
 
     def _source(self, path: str) -> m.Source:
-        text = self.files.facts.text(path)
+        text = as_letters(self.files.facts.text(path))
         refuse_merge_markers(text, path)
         source = m.Source(path, text, language_of(path).name)
         self.sources.append(source)

@@ -12,7 +12,7 @@ from typing import Any
 from lockstep.core.config.load import parse_toml
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
-from lockstep.core.text import refuse_merge_markers
+from lockstep.core.text import as_letters, refuse_merge_markers
 
 KeyPath = tuple[str | int, ...]
 MAX_DEPTH = 40
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 
 def read_data(facts: Facts, path: str) -> tuple[Any, dict[KeyPath, int]]:
     """The file's value, and the line at which each key or item starts."""
-    text = facts.text(path)
+    text = as_letters(facts.text(path))
     is_toml = path.endswith(".toml")
     value = parse_toml(facts.read(path), path) if is_toml else _parse_json(text, path)
     starts = [match.end() for match in re.finditer("\n", text)]

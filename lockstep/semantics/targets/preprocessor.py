@@ -8,6 +8,7 @@ from msgspec import Struct
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.globs import name_matches
+from lockstep.core.text import as_letters
 from lockstep.semantics.targets.arithmetic import evaluate
 from lockstep.semantics.targets.chunks import CodeChunk, Segment, segments_of
 from lockstep.semantics.targets.includes import HeaderSearch
@@ -86,7 +87,7 @@ class Preprocessor:
 
     def read(self, path: str, undecided: str = "", trail: tuple[str, ...] = ()) -> None:
         if (real := self._facts.route(path).real) not in self._segments:
-            self._segments[real] = segments_of(self._facts.text(path), path)
+            self._segments[real] = segments_of(as_letters(self._facts.text(path)), path)
         segments, file = self._segments[real], self._number(path)
         self._budget -= len(segments) + 1
         if self._budget < 0:

@@ -8,7 +8,8 @@ from lockstep.core import globs
 from lockstep.core.config.families import Family
 from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
-from lockstep.siblings.discover.labels import set_name, toml_key, toml_value
+from lockstep.core.store.toml import toml_key, toml_value
+from lockstep.siblings.discover.labels import set_name
 from lockstep.siblings.discover.model import Siblings
 from lockstep.source.families import naming
 from lockstep.source.families.sets import sibling_sets

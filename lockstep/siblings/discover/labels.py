@@ -1,10 +1,8 @@
-"""Names for discovered sets and their targets, and how a rules file spells them."""
+"""Names for discovered sets and their targets."""
 
 import itertools
-import json
 import posixpath
-import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 
 from lockstep.siblings.discover.name_relations import Targets
 from lockstep.siblings.discover.vocabulary import ROLES
@@ -38,14 +36,3 @@ def target_names(locations: Sequence[str], targets: Targets) -> list[str]:
     if len(set(names)) < len(names):
         return naming.target_names(locations)
     return [name or "base" for name in names]
-
-
-def toml_key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_value(key)
-
-
-def toml_value(value: str | Sequence[str] | Mapping[str, str]) -> str:
-    """On one line. For printable text, a string of JSON is one of TOML too."""
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{toml_key(k)} = {toml_value(v)}" for k, v in value.items()) + " }"
-    return json.dumps(value, ensure_ascii=False)

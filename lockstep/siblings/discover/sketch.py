@@ -10,6 +10,7 @@ import string
 from typing import NamedTuple
 from zlib import crc32
 
+from lockstep.core.text import encode
 from lockstep.source.languages import Language
 from lockstep.source.lexer import layers
 
@@ -35,7 +36,7 @@ def plain_code(text: str, language: Language) -> str:
 
 def runs(code: str) -> list[int]:
     # Unlike those of strings, the hashes of integers are the same in every process.
-    names = list(map(crc32, code.encode().translate(_TO_NAMES, string.digits.encode()).split()))
+    names = list(map(crc32, encode(code).translate(_TO_NAMES, string.digits.encode()).split()))
     return list(map(hash, zip(names, names[1:], names[2:], strict=False)))
 
 

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from lockstep.core.facts import Facts
-from lockstep.core.text import decode_verbatim
+from lockstep.core.text import decode_verbatim, encode, has_raw_bytes
 from lockstep.siblings.port.apply import apply_ports, replacements_of
 from lockstep.siblings.port.plan import Port, Replacement
 
@@ -51,18 +51,20 @@ def patch(rewrite: Rewrite) -> bytes:
 def _rewrite(facts: Facts, path: str, ports: list[Port]) -> Rewrite:
     old, text = facts.read(path), facts.text(path)
     verbatim, codec = decode_verbatim(old, path)
-    _, settled = apply_ports(text, [_encodable(port, codec) for port in ports], ports[0].path)
+    _, settled = apply_ports(
+        text, [_encodable(port, verbatim, codec) for port in ports], ports[0].path
+    )
     new = _with_token_edits(verbatim, text, replacements_of(settled))
-    return Rewrite(path, old, new.encode(codec), settled)
+    return Rewrite(path, old, encode(new, codec), settled)
 
 
-def _encodable(port: Port, codec: str) -> Port:
-    try:
-        "".join(replacement.text for replacement in port.replacements).encode(codec)
-    except UnicodeEncodeError as error:
-        letter = error.object[error.start]
-        return port._replace(port_blocker=f"the file is in {codec}, which has no `{letter}`")
-    return port
+def _encodable(port: Port, verbatim: str, codec: str) -> Port:
+    """A port may not mix two encodings in one file. ASCII goes with any."""
+    added = "".join(replacement.text for replacement in port.replacements)
+    is_ascii = added.isascii() or (verbatim.isascii() and codec == "utf-8")
+    if is_ascii or has_raw_bytes(added) == has_raw_bytes(verbatim):
+        return port
+    return port._replace(port_blocker="its text is in another encoding than the file")
 
 
 def _with_token_edits(verbatim: str, text: str, replacements: list[Replacement]) -> str:

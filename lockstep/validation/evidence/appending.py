@@ -4,16 +4,15 @@ import re
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import msgspec
-import tomli_w
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import short_hash
 from lockstep.core.snapshot.folder import read_file
 from lockstep.core.store import atomic
-from lockstep.core.text import decode, decode_verbatim, refuse_if_large
+from lockstep.core.store.toml import toml_lines
+from lockstep.core.text import decode, decode_verbatim, has_raw_bytes, refuse_if_large
 from lockstep.validation.evidence.ledger import EVIDENCE_FILE, VERSION, Attestation, parse_ledger
 
 ATTRIBUTES_FILE = ".gitattributes"
@@ -53,9 +52,9 @@ def with_entry(data: bytes, entry: Attestation) -> bytes:
     text = decode(data, EVIDENCE_FILE)
     if re.search(r"^[ \t]*\[", text, re.M):
         # Someone has rewritten an entry as a table, and a line after it would be part of it.
-        lines = [f"[{key}]", *(_pair(name, value) for name, value in fields.items())]
+        lines = [f"[{key}]", *toml_lines(fields)]
     else:
-        lines = [_pair(key, fields)]
+        lines = toml_lines({key: fields})
     header = () if re.search(r"^[ \t]*[^#\s]", text, re.M) else _HEADER
     result = _with_lines(data, [*header, *lines], EVIDENCE_FILE)
     refuse_if_large(len(result), f"with this entry, {EVIDENCE_FILE}")
@@ -92,7 +91,7 @@ def _with_lines(data: bytes, lines: list[str], name: str) -> bytes:
     end = first_end[0] if first_end else "\n"
     gap = end if text.strip("\ufeff") and not text.endswith(("\n", "\r")) else ""
     added = gap + "".join(line + end for line in lines)
-    if not codec.startswith("utf") or re.search("[\ud800-\udfff]", added):
+    if has_raw_bytes(text + added):
         added = "".join(map(_escaped, added))
     return data + added.encode(codec)
 
@@ -102,16 +101,3 @@ def _escaped(character: str) -> str:
     if "\ud800" <= character <= "\udfff":
         character = "\ufffd"
     return character if character.isascii() else f"\\U{ord(character):08x}"
-
-
-def _pair(key: str, value: Any) -> str:
-    return tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value)
-
-
-def _inline(value: Any) -> str:
-    """tomli-w spells the keys and values; it has no way to keep a table on one line."""
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_pair(key, inner) for key, inner in value.items())} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_inline, value))}]"
-    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")

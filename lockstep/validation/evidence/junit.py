@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 from xml.parsers import expat
 
 from lockstep.core.errors import LockstepError
-from lockstep.core.text import decode, refuse_merge_markers
+from lockstep.core.text import as_letters, decode, refuse_merge_markers
 
 Status = Literal["passed", "failed", "skipped", "flaky"]
 
@@ -43,7 +43,7 @@ class Report(NamedTuple):
 
 def parse_junit(data: bytes, name: str) -> Report:
     # The declared encoding is not to be trusted once a shell or an editor has saved the file.
-    text = decode(data, name)
+    text = as_letters(decode(data, name))
     if not text.strip():
         raise LockstepError(f"{name} is empty")
     reader = _ReportReader(name)

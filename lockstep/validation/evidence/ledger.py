@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from lockstep.core.config.load import parse_toml
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.text import decode, refuse_merge_markers
+from lockstep.core.text import as_letters, decode, refuse_merge_markers
 
 EVIDENCE_FILE = "lockstep-evidence.toml"
 VERSION = 1
@@ -74,7 +74,7 @@ def read_ledger(facts: Facts) -> tuple[LedgerLine, ...]:
 
 def parse_ledger(data: bytes) -> tuple[LedgerLine, ...]:
     """Oldest first. After a merge, that is not the order of the lines."""
-    text = decode(data, EVIDENCE_FILE)
+    text = as_letters(decode(data, EVIDENCE_FILE))
     try:
         refuse_merge_markers(text, EVIDENCE_FILE)
     except LockstepError as error:

@@ -9,12 +9,13 @@ from msgspec import Struct
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
+from lockstep.core.text import as_letters
 from lockstep.source.brackets import outermost
 from lockstep.source.canonical import joined_strings
 from lockstep.source.directives import header_named
 from lockstep.source.model import Document, Function, Statement
 from lockstep.source.parentheses import is_assignment
-from lockstep.source.reader import read_document
+from lockstep.source.reader import parse_document
 from lockstep.validation.evidence import rust_items
 
 _CONTINUING = frozenset({"elif", "else", "except", "finally"})
@@ -46,7 +47,7 @@ def read_parts(
     facts: Facts, path: str, gate_lines: tuple[int, ...], tables: tuple[str, ...]
 ) -> tuple[Part, ...]:
     """Without the gates and capability tables, which change when evidence has done its work."""
-    document = read_document(facts, path)
+    document = parse_document(as_letters(facts.text(path)), path)
     if document.language.has_preprocessor:
         return tuple(_c_parts(document))
     if not document.language.is_indented:

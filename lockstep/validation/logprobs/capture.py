@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from lockstep.core.errors import LockstepError
-from lockstep.core.text import decode, refuse_merge_markers
+from lockstep.core.text import as_letters, decode, refuse_merge_markers
 
 FORMAT = "lockstep-logprobs"
 VERSION = 1
@@ -50,7 +50,7 @@ def encode_capture(capture: Capture) -> bytes:
 
 
 def parse_capture(data: bytes, name: str) -> Capture:
-    raw = _parse_json(decode(data, name), name)
+    raw = _parse_json(as_letters(decode(data, name)), name)
     if not isinstance(raw, dict) or raw.get("format") != FORMAT:
         raise LockstepError(f"{name} is JSON, but not a capture; `lockstep ppl capture` makes one")
     version = raw.get("version")

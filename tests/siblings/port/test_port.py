@@ -169,7 +169,7 @@ LEFT = {
     "encoding": (
         ("kTile = 64;", "kTile = 64;  // é"),
         (STORE, f"{STORE}  wait();  // →\n"),
-        "latin-1",
+        "another encoding",
     ),
 }
 

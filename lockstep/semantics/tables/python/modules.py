@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
-from lockstep.core.text import refuse_merge_markers
+from lockstep.core.text import as_letters, refuse_merge_markers
 from lockstep.semantics.tables.python import taint
 from lockstep.semantics.tables.python.source import Extent, PythonFile
 from lockstep.semantics.tables.python.values import (
@@ -105,7 +105,7 @@ class Modules:
             return
         m, module.started = self._m, True
         try:
-            text = self.facts.text(module.path)
+            text = as_letters(self.facts.text(module.path))
             refuse_merge_markers(text, module.path)
             if self._loading > _MOST_LOADING:
                 raise UnreadableError(f"imports are more than {_MOST_LOADING} deep")
