@@ -1,0 +1,9 @@
+# coding: latin-1
+def scale(rows, factor, limit):
+    grˆﬂe = len(rows)
+    total = reduce_rows(rows, grˆﬂe)
+    if total > limit:
+        total = limit
+    scaled = [row * factor / total for row in rows]
+    store("Maﬂ", scaled, 4)
+    return scaled

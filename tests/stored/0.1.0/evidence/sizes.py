@@ -1,0 +1,2 @@
+def padded(rows):
+    return [*rows, 0]

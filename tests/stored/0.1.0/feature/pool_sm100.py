@@ -1,0 +1,6 @@
+from sizes import padded
+
+
+def pool(rows):
+    rows = padded(rows)
+    return max(rows)
