@@ -8,7 +8,7 @@ import click
 from lockstep.cli import options
 from lockstep.core.findings import count
 from lockstep.engine.run.project import Request, open_project
-from lockstep.engine.run.waiving import Receipt, Wish, waive
+from lockstep.engine.run.waiving import WaiveOptions, WaiveResult, waive
 from lockstep.engine.waivers.file import WAIVER_FILE
 from lockstep.output.terminal import printable
 
@@ -47,26 +47,26 @@ def command(
     if (fingerprints or everything) and not reason.strip():
         raise click.UsageError("a waiver needs a --reason")
     project = open_project(Request(**request))
-    receipt = waive(project, Wish(fingerprints, everything, reason.strip(), prune, audit))
+    result = waive(project, WaiveOptions(fingerprints, everything, reason.strip(), prune, audit))
     in_git = project.repository is not None
-    for line in _lines(receipt, in_git=in_git):
+    for line in _lines(result, in_git=in_git):
         click.echo(printable(line))
-    if everything and in_git and not (audit or receipt.is_written):
+    if everything and in_git and not (audit or result.is_written):
         click.echo("`check` finds nothing to waive. For what `audit` finds, add --audit.")
 
 
-def _lines(receipt: Receipt, *, in_git: bool) -> Iterator[str]:
+def _lines(result: WaiveResult, *, in_git: bool) -> Iterator[str]:
     listed = [
-        *(f"waived {f.fingerprint} {f.rule}: {f.message}" for f in receipt.waived),
-        *(f"already {f.excuse} {f.fingerprint} {f.rule}: {f.message}" for f in receipt.already),
-        *(f"removed {e.fingerprint} {e.rule}: {e.finding}" for e in receipt.removed),
+        *(f"waived {f.fingerprint} {f.rule}: {f.message}" for f in result.waived),
+        *(f"already {f.excuse} {f.fingerprint} {f.rule}: {f.message}" for f in result.already),
+        *(f"removed {e.fingerprint} {e.rule}: {e.finding}" for e in result.removed),
     ]
     yield from listed[:_MOST_LISTED]
     if listed[_MOST_LISTED:]:
         yield f"... and {len(listed) - _MOST_LISTED:,} more"
-    if not receipt.is_written:
+    if not result.is_written:
         yield f"Nothing to change in {WAIVER_FILE}."
         return
-    done = {"added": len(receipt.waived), "removed": len(receipt.removed), "cut": receipt.trimmed}
+    done = {"added": len(result.waived), "removed": len(result.removed), "cut": result.trimmed}
     parts = ", ".join(f"{count(n, 'waiver')} {verb}" for verb, n in done.items() if n)
     yield f"Wrote {WAIVER_FILE}: {parts}." + (" Stage it with your change." if in_git else "")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
-from lockstep.core.snapshot.git import LINK_MODE, SUBMODULE_MODE, Entry, Repository
+from lockstep.core.snapshot.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry
 from lockstep.core.text import refuse_if_large
 
 _NEVER_SOURCE = {".git", ".hg", ".svn", "__pycache__", "node_modules"}
@@ -107,12 +107,12 @@ class WorkTree(Folder):
         entry = self._left_out(real)
         return entry.oid if entry else super().content_id(real)
 
-    def _left_out(self, real: str) -> Entry | None:
+    def _left_out(self, real: str) -> TreeEntry | None:
         entry = self._tracked.get(real)
         return entry if entry and entry.sparse and not self._mode(real) else None
 
     @cached_property
-    def _tracked(self) -> dict[str, Entry]:
+    def _tracked(self) -> dict[str, TreeEntry]:
         return self._repository.tracked()
 
     @cached_property

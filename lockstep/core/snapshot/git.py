@@ -38,7 +38,7 @@ class MissingObjectError(Exception):
     """
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     oid: str
     sparse: bool = False
@@ -60,35 +60,35 @@ class Repository:
         self.root = root
         self.bare = bare
         self.algorithm = algorithm
-        """The hash that names its objects."""
+        """The hash that names its objects: sha1 or sha256."""
         self._git_dir = git_dir or root / ".git"
         self._variables = variables or {}
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
 
-    def index(self) -> dict[str, Entry]:
+    def index(self) -> dict[str, TreeEntry]:
         """What a commit would hold. `ls-files` would list `git add -N` paths as empty files."""
         nothing = hashlib.new(self.algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
         options = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "--relative")
         records = self.records("diff-index", "-z", *options, nothing, "--")
         listed = zip(map(str.split, records[::2]), records[1::2], strict=True)
-        return {path: Entry(mode, oid) for (_, mode, _, oid, _), path in listed}
+        return {path: TreeEntry(mode, oid) for (_, mode, _, oid, _), path in listed}
 
-    def tracked(self) -> dict[str, Entry]:
+    def tracked(self) -> dict[str, TreeEntry]:
         """Every path that the index knows."""
         entries = {}
         for record in self.records("ls-files", "-z", "-t", "--stage"):
             about, _, path = record.partition("\t")
             tag, mode, oid, _ = about.split()
-            entries[path] = Entry(mode, oid, tag == "S")
+            entries[path] = TreeEntry(mode, oid, tag == "S")
         return entries
 
     def untracked(self) -> list[str]:
         return self.records("ls-files", "-z", "--others", "--exclude-standard")
 
-    def tree(self, commit: str, paths: Iterable[str] = ()) -> dict[str, Entry]:
+    def tree(self, commit: str, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
         listed = self.records("ls-tree", "-rz", commit, "--", *paths)
         records = (record.partition("\t") for record in listed)
-        return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in records}
+        return {path: TreeEntry(about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
     def commit_id(self, revision: str) -> str | None:
         if not _OBJECT_ID.fullmatch(revision) and revision != "HEAD":

@@ -19,7 +19,7 @@ class Commit(NamedTuple):
     time: int
     subject: str
     paths: frozenset[str]
-    """Those that it changed, under the names that they have now."""
+    """The files that it changed, under the names that they have now."""
 
 
 class History(NamedTuple):

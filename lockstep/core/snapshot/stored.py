@@ -5,13 +5,19 @@ from functools import cached_property
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
-from lockstep.core.snapshot.git import LINK_MODE, SUBMODULE_MODE, UNMERGED_MODE, Entry, Repository
+from lockstep.core.snapshot.git import (
+    LINK_MODE,
+    SUBMODULE_MODE,
+    UNMERGED_MODE,
+    Repository,
+    TreeEntry,
+)
 
 
 class Stored(Snapshot):
     """As on disk, a file of a submodule can be named, though no pattern matches it."""
 
-    def __init__(self, repository: Repository, entries: dict[str, Entry], label: str) -> None:
+    def __init__(self, repository: Repository, entries: dict[str, TreeEntry], label: str) -> None:
         super().__init__(label, repository.algorithm)
         self.entries = entries
         self._repository = repository
@@ -43,7 +49,7 @@ class Stored(Snapshot):
             raise UnreadableError(f"{real} has a merge conflict; resolve it, then `git add` it")
         return entry.oid
 
-    def _find(self, real: str) -> tuple[Repository, Entry | None]:
+    def _find(self, real: str) -> tuple[Repository, TreeEntry | None]:
         entry = self.entries.get(real)
         for path in () if entry else self._submodules:
             if real.startswith(f"{path}/") and (inner := self._open(path)):

@@ -73,7 +73,7 @@ def _allowance(proxy: Proxy, site: Site) -> str | None:
 
 
 def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    """Who is selected by the name and by the capability, and so who would change sides."""
+    """The rows that the name selects, those that the capability does, and the difference."""
     from lockstep.semantics.gates.analyses.sides import read_capability, selects, values_of
     from lockstep.semantics.gates.program import Program
     from lockstep.semantics.tables.rows import read_table

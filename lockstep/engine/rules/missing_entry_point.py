@@ -27,7 +27,7 @@ def check(facts: Facts) -> Outcome:
     seen = set()
     whole_files = ((copy, site) for copy in copies_of(facts) for site in _dropped_by(copy, units))
     every = (*whole_files, *_dropped_by_headers(facts, units))
-    # A finding is told of the real file, where there is one among the links to it.
+    # Report the real file rather than a link to it.
     for copy, original in sorted(every, key=lambda pair: bool(facts.route(pair[0].path).links)):
         if (place := (copy.path, original.symbol or "")) not in seen:
             seen.add(place)
@@ -59,7 +59,7 @@ def _names(unit: TranslationUnit) -> set[str]:
 
 
 def _dropped_by(copy: Copy, units: _Units) -> Iterator[Site]:
-    """The original is read under the copy's macros, so a kernel that it fences off is not owed."""
+    """The original is read under the copy's macros, so a kernel that `#if` drops is not owed."""
     return _dropped(copy.build, copy.path, units[compilation(copy.build, copy.original)], units)
 
 
@@ -130,7 +130,7 @@ def _was_required(before: Facts, lookup: Lookup, functions: tuple[str, ...]) -> 
 
 
 def _copies_without(lookup: Lookup, builds: list[Build], units: _Units) -> list[str]:
-    """Nothing, unless another copy of the module has the kernel."""
+    """No finding, unless another copy of the module has the kernel."""
     having, lacking = set[str](), defaultdict[str, list[str]](list)
     for build in builds:
         modules = defaultdict(list)

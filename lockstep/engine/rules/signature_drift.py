@@ -31,7 +31,7 @@ class _Copy(NamedTuple):
 
 
 class _Drift(NamedTuple):
-    """Of one entry point."""
+    """The copies of one entry point."""
 
     name: str
     copies: list[_Copy]
@@ -82,7 +82,7 @@ def _drifts(name: str, copies: list[_Copy]) -> Iterator[_Drift]:
         or any(map(_differ, zip(*(c.parameters for c in copies), strict=True)))
     ):
         yield drift
-    # An old short copy must not hide a new clash among the others.
+    # A copy that has long lacked a parameter must not hide a new mismatch among the others.
     rest = _Drift(name, [copy for copy in copies if len(copy.types) == len(model.types)], model, [])
     if lacking and rest.is_certain:
         yield rest

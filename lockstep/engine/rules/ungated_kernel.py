@@ -20,7 +20,7 @@ class _Ban(NamedTuple):
     kernel: str
     reason: str = ""
     variable: str | None = None
-    """The one that opts in."""
+    """The environment variable that opts in."""
 
     @property
     def key(self) -> str:

@@ -61,7 +61,7 @@ def _rules_finding(facts: Facts, name: str, is_packed: bool, subject: str, why: 
 
 
 def _near_miss(facts: Facts, feature: str) -> str:
-    """Only a slip of the fingers: `k_scale` is no misspelling of `q_scale`."""
+    """Only typos count: `k_scale` is no misspelling of `q_scale`."""
     from lockstep.source.reader import read_document
 
     paths = {member.path for siblings in kernel_sets(facts) for member in siblings.members}
@@ -91,7 +91,7 @@ def _about_gates(facts: Facts) -> Iterator[Finding]:
             if offer.offered is None or (offer.offered and offer.path is None):
                 cause = offer.row, offer.why
                 undecided.setdefault(cause, {}).setdefault(feature, []).append(offer)
-                # Nobody can act on a pack's doubt about a gate that has nothing to keep out.
+                # A pack's unknown gate is harmless where every kernel has the feature.
                 if offer.path not in ready or not facts.config.pack_of(f"feature.{feature}"):
                     matters.add(cause)
     for cause, by_feature in undecided.items():

@@ -13,13 +13,13 @@ from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
 from lockstep.core.snapshot.moves import Moved, find_moves
 from lockstep.engine.rules.registry import CHECKS, Check
-from lockstep.engine.run.baseline import OLD, Baseline, Earlier
+from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
 from lockstep.engine.run.losses import lost_members
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
 from lockstep.engine.waivers.apply import Waivers, paths_of
 from lockstep.engine.waivers.comments import Comments, find_comments
-from lockstep.engine.waivers.file import Entry, read_entries
+from lockstep.engine.waivers.file import WaiverEntry, read_entries
 from lockstep.engine.waivers.split import excuse_whole
 from lockstep.engine.waivers.unused import UNUSED
 from lockstep.source.families.sets import sibling_sets
@@ -32,13 +32,13 @@ class Analysis(NamedTuple):
     """Its findings are final: excused, waived and sorted."""
 
 
-class _State(Struct, frozen=True):
+class _TreeResults(Struct, frozen=True):
     outcome: Outcome
     comments: Comments
 
 
-class _Views(NamedTuple):
-    """Of one change."""
+class _ChangeViews(NamedTuple):
+    """One change, with and without its moves undone."""
 
     plain: Change
     moved: Change
@@ -49,27 +49,27 @@ def analyse(project: Project) -> Analysis:
     return Analysis(project, judge(project, read_entries(project.facts))[0])
 
 
-def judge(project: Project, entries: Sequence[Entry]) -> tuple[Outcome, Waivers]:
+def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Waivers]:
     """The outcome under these entries of the waiver file, and what became of the waivers."""
     facts = project.facts
-    state = facts.cached(_state)
+    state = facts.cached(_tree_results)
     changes = [_change_from(facts, base) for base in project.bases]
     changed = in_all([_check_change(*change) if change else Outcome() for change in changes])
     outcome = merge([state.outcome, changed])
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
-    standing = waivers.apply(state.outcome.findings)
-    made = waivers.apply_to_change(changed.findings)
+    of_tree = waivers.apply(state.outcome.findings)
+    of_change = waivers.apply_to_change(changed.findings)
     # After a problem, a waiver's finding may be among what was not checked.
     left_over = [] if outcome.problems else waivers.left_over()
-    standing += left_over
+    of_tree += left_over
     if project.excuses_old:
-        standing = _excuse_old(standing, [*state.outcome.findings, *left_over], changes)
-    return replace(outcome, findings=tuple(sorted([*standing, *made], key=_order))), waivers
+        of_tree = _excuse_old(of_tree, [*state.outcome.findings, *left_over], changes)
+    return replace(outcome, findings=tuple(sorted([*of_tree, *of_change], key=_order))), waivers
 
 
 def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
-    """The checks of one tree: all of them, or those of one kind."""
+    """The checks of one tree: all of them, or only those that do, or do not, follow moves."""
     modules = [
         check.load() for check in _checks(facts) if follows_moves in (None, check.follows_moves)
     ]
@@ -100,10 +100,10 @@ def base_with_moves(facts: Facts, base: Snapshot) -> Facts:
     return facts.of(moved)
 
 
-def _state(facts: Facts) -> _State:
+def _tree_results(facts: Facts) -> _TreeResults:
     outcome = facts.cached(check_tree, None)
     paths = {*facts.paths_read(), *paths_of(outcome.findings)}
-    return _State(outcome, find_comments(facts, paths))
+    return _TreeResults(outcome, find_comments(facts, paths))
 
 
 def _checks(facts: Facts) -> list[Check]:
@@ -121,13 +121,15 @@ def _shares_a_path(base: Snapshot, now: Snapshot) -> bool:
     return any(map(base.exists, now.candidates()))
 
 
-def _change_from(facts: Facts, base: Snapshot) -> _Views | None:
+def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:
     """`None` if the change touches nothing that was read, and adds no source."""
     before = facts.of(base)
     if facts.holds_in(before) and not any(map(is_source, Change(before, facts).added())):
         return None
     moved = base_with_moves(facts, base)
-    return _Views(Change(before, facts), Change(before if moved.snapshot is base else moved, facts))
+    return _ChangeViews(
+        Change(before, facts), Change(before if moved.snapshot is base else moved, facts)
+    )
 
 
 def _check_change(plain: Change, moved: Change) -> Outcome:
@@ -142,7 +144,7 @@ def _check_change(plain: Change, moved: Change) -> Outcome:
 
 
 def _excuse_old(
-    findings: list[Finding], unwaived: list[Finding], changes: Sequence[_Views | None]
+    findings: list[Finding], unwaived: list[Finding], changes: Sequence[_ChangeViews | None]
 ) -> list[Finding]:
     loud = [finding for finding in findings if finding.severity != "note"]
     real = [change for change in changes if change]
@@ -155,7 +157,7 @@ def _excuse_old(
     return [part for finding in findings for part in baseline.excuse(finding)]
 
 
-def _earlier(loud: list[Finding], plain: Change, moved: Change) -> Earlier:
+def _earlier(loud: list[Finding], plain: Change, moved: Change) -> BaseFindings:
     before, now = plain
     if moved.before is before:
         found = before.cached(check_tree, None).findings
@@ -168,7 +170,7 @@ def _earlier(loud: list[Finding], plain: Change, moved: Change) -> Earlier:
     if paths := paths_of(finding for finding in loud if finding.rule == UNUSED):
         paths = {path if moved.before.exists(path) else moves.get(path, path) for path in paths}
         found += _unused_in(moved.before, paths, found)
-    return Earlier(found, moves)
+    return BaseFindings(found, moves)
 
 
 def _unused_in(base: Facts, paths: set[str], findings: Sequence[Finding]) -> tuple[Finding, ...]:

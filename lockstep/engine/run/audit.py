@@ -1,4 +1,4 @@
-"""Set up a walk through a project's history, and settle what it found."""
+"""Set up a walk through a project's history, and apply the waivers to what it found."""
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import Finding, Outcome

@@ -17,7 +17,7 @@ _MIN_SHARED_WORDS = 0.6
 _NOWHERE = Site("", 0)
 
 
-class Earlier(NamedTuple):
+class BaseFindings(NamedTuple):
     """What one base has."""
 
     findings: Sequence[Finding]
@@ -25,7 +25,7 @@ class Earlier(NamedTuple):
     """The earlier path of each file that has moved since."""
 
 
-class _Spot(NamedTuple):
+class _SiteKey(NamedTuple):
     """A site, without its line."""
 
     about: tuple[str | None, ...]
@@ -40,20 +40,24 @@ class _Spot(NamedTuple):
 class Baseline:
     """The sites that some base has too, at least as loudly.
 
-    Both sides are given before waivers, so that a waived site still answers for the base's.
+    Both sides are given before waivers, so that a waived site still matches the base's.
     """
 
-    def __init__(self, found: Iterable[Finding], bases: Iterable[Earlier], tree: Snapshot) -> None:
-        spots = Counter(spot for finding in found for spot in _spots(finding, {}))
-        self._old: set[_Spot] = set()
+    def __init__(
+        self, found: Iterable[Finding], bases: Iterable[BaseFindings], tree: Snapshot
+    ) -> None:
+        spots = Counter(spot for finding in found for spot in _site_keys(finding, {}))
+        self._old: set[_SiteKey] = set()
         for base in bases:
             renamed = {earlier: path for path, earlier in base.moves.items()}
-            then = Counter(spot for finding in base.findings for spot in _spots(finding, renamed))
-            # Of equal spots, none can be told to be the new one, so all of them stay loud.
+            then = Counter(
+                spot for finding in base.findings for spot in _site_keys(finding, renamed)
+            )
+            # If a change repeats a site, there is no telling which is new: both stay loud.
             self._old |= spots.keys() - _new(spots, then, tree)
 
     def excuse(self, finding: Finding) -> list[Finding]:
-        old = [at for at, spot in enumerate(_spots(finding, {})) if spot in self._old]
+        old = [at for at, spot in enumerate(_site_keys(finding, {})) if spot in self._old]
         if finding.severity == "note" or not old:
             return [finding]
         if not finding.sites:
@@ -61,33 +65,33 @@ class Baseline:
         return excuse_sites(finding, dict.fromkeys(old, OLD))
 
 
-def _spots(finding: Finding, renamed: Mapping[str, str]) -> list[_Spot]:
+def _site_keys(finding: Finding, renamed: Mapping[str, str]) -> list[_SiteKey]:
     about = (finding.rule, finding.feature, finding.row)
     subject = f"{finding.target} {finding.subject}"
     loudness = -SEVERITIES.index(finding.severity)
     return [
-        _Spot(about, subject, path, site.symbol, site.anchor, loudness, path != site.path)
+        _SiteKey(about, subject, path, site.symbol, site.anchor, loudness, path != site.path)
         for site in finding.sites or (_NOWHERE,)
         for path in [renamed.get(site.path, site.path)]
     ]
 
 
-def _new(spots: Counter[_Spot], earlier: Counter[_Spot], now: Snapshot) -> list[_Spot]:
-    """Each earlier spot answers for one. What has changed is matched only with what has gone."""
+def _new(spots: Counter[_SiteKey], earlier: Counter[_SiteKey], now: Snapshot) -> list[_SiteKey]:
+    """The sites that the base lacks. One that changed can match only a site that is gone."""
     left, gone = list((spots - earlier).elements()), list((earlier - spots).elements())
     subjects = {(spot.about, spot.subject) for spot in spots}
 
-    def same_cause(new: _Spot, old: _Spot) -> bool:
+    def same_cause(new: _SiteKey, old: _SiteKey) -> bool:
         # A subject may hold a path or a function's name, and then changes with it.
         is_renamed = old.is_moved or old.symbol != new.symbol
         is_gone = (old.about, old.subject) not in subjects
         return new.subject == old.subject or (is_gone and (is_renamed or bool(new.anchor)))
 
-    def function_renamed(new: _Spot, old: _Spot) -> bool:
+    def function_renamed(new: _SiteKey, old: _SiteKey) -> bool:
         names = _words(old.symbol or "")
         return same_cause(new, old) and not all(_mentioned(now, new.path, names))
 
-    def statement_edited(new: _Spot, old: _Spot) -> bool:
+    def statement_edited(new: _SiteKey, old: _SiteKey) -> bool:
         ours, theirs = _words(new.anchor), _words(old.anchor)
         shared = 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
         if new.subject != old.subject or not shared:
@@ -102,12 +106,12 @@ def _new(spots: Counter[_Spot], earlier: Counter[_Spot], now: Snapshot) -> list[
 
 
 def _match(
-    left: list[_Spot],
-    gone: list[_Spot],
-    key: Callable[[_Spot], Hashable],
-    agree: Callable[[_Spot, _Spot], bool],
-) -> list[_Spot]:
-    """Takes the matched spots out of `gone`, and returns those of `left` that found none."""
+    left: list[_SiteKey],
+    gone: list[_SiteKey],
+    key: Callable[[_SiteKey], Hashable],
+    agree: Callable[[_SiteKey, _SiteKey], bool],
+) -> list[_SiteKey]:
+    """Takes the matched sites out of `gone`, and returns those of `left` that found none."""
     by_key = defaultdict(list)
     for old in gone:
         by_key[key(old)].append(old)

@@ -19,13 +19,13 @@ from lockstep.siblings.port.change import ports_of
 from lockstep.siblings.port.plan import Port
 from lockstep.source.families.sets import SiblingSet, sibling_sets
 
-_Place = tuple[str, int, str]
+_SiteId = tuple[str, int, str]
 
 
 def wanted_ports(
     project: Project, features: Sequence[str], commit: str | None, to: Iterable[str]
 ) -> list[Port]:
-    """Those of the features, of a past commit, or else of the change; less what is waived."""
+    """The ports of the features, a past commit, or else the change, without waived hunks."""
     facts, outcome = project.facts, analyse(project).outcome
     if outcome.problems:
         raise LockstepError("\n".join(outcome.problems))
@@ -94,16 +94,16 @@ def _members_named(facts: Facts, name: str) -> set[str]:
     return {known[plain]}
 
 
-def _unless_waived(port: Port, waived: set[_Place]) -> Port | None:
+def _unless_waived(port: Port, waived: set[_SiteId]) -> Port | None:
     covered = [_place(site) in waived for site in port.sites]
     if not any(covered):
         return port
     return None if all(covered) else port._replace(port_blocker="part of it is waived")
 
 
-def _places(findings: Iterable[Finding]) -> set[_Place]:
+def _places(findings: Iterable[Finding]) -> set[_SiteId]:
     return {_place(site) for finding in findings for site in finding.sites}
 
 
-def _place(site: Site) -> _Place:
+def _place(site: Site) -> _SiteId:
     return site.path, site.line, site.anchor

@@ -114,7 +114,7 @@ def _bases(
 
 
 def _parents(repository: Repository) -> list[str]:
-    """Those that the next commit will have."""
+    """The parents that the next commit will have."""
     head = repository.head()
     return [head, *repository.merging()] if head else []
 

@@ -15,14 +15,14 @@ from lockstep.engine.run.audit import open_walk
 from lockstep.engine.run.project import Project
 from lockstep.engine.run.selection import select
 from lockstep.engine.waivers import file
-from lockstep.engine.waivers.file import WAIVER_FILE, Entry
+from lockstep.engine.waivers.file import WAIVER_FILE, WaiverEntry
 from lockstep.engine.waivers.unused import UNUSED
 
 _MIN_PREFIX = 4
 _RECENT_COMMITS = 200
 
 
-class Wish(NamedTuple):
+class WaiveOptions(NamedTuple):
     fingerprints: Sequence[str] = ()
     everything: bool = False
     reason: str = ""
@@ -31,16 +31,16 @@ class Wish(NamedTuple):
     """Whether the findings of `audit` count even if no fingerprint asks for one."""
 
 
-class Receipt(NamedTuple):
+class WaiveResult(NamedTuple):
     waived: list[Finding]
     already: list[Finding]
-    removed: list[Entry]
+    removed: list[WaiverEntry]
     trimmed: int
     """How many entries lost only some of their sites."""
     is_written: bool
 
 
-def waive(project: Project, wish: Wish) -> Receipt:
+def waive(project: Project, options: WaiveOptions) -> WaiveResult:
     """The entries are those on disk, whichever tree is checked: unstaged ones are not lost."""
     if project.repository and project.repository.bare:
         raise LockstepError(f"{project.root} is a bare repository, with no place for waivers")
@@ -52,11 +52,11 @@ def waive(project: Project, wish: Wish) -> Receipt:
     outcome, waivers = judge(project, entries)
     if outcome.problems:
         raise LockstepError("\n".join([*outcome.problems, f"{WAIVER_FILE} was left as it is"]))
-    past = waivers.apply_to_change(_from_history(project, wish, outcome.findings))
+    past = waivers.apply_to_change(_from_history(project, options, outcome.findings))
     findings = select(Outcome((*outcome.findings, *past)), project.facts.rules).findings
-    chosen, already = _choose(findings, wish)
-    rests = waivers.pruned() if wish.prune else list(entries)
-    added = [waivers.entry_for(finding, wish.reason) for finding in chosen]
+    chosen, already = _choose(findings, options)
+    rests = waivers.pruned() if options.prune else list(entries)
+    added = [waivers.entry_for(finding, options.reason) for finding in chosen]
     is_changed = bool(added) or rests != list(entries)
     if is_changed:
         data = file.render(_joined([*filter(None, rests), *added]), like=before)
@@ -64,17 +64,19 @@ def waive(project: Project, wish: Wish) -> Receipt:
     pairs = list(zip(entries, rests, strict=True))
     removed = [entry for entry, rest in pairs if rest is None]
     trimmed = sum(rest not in (None, entry) for entry, rest in pairs)
-    return Receipt(chosen, already, removed, trimmed, is_changed)
+    return WaiveResult(chosen, already, removed, trimmed, is_changed)
 
 
-def _from_history(project: Project, wish: Wish, present: Sequence[Finding]) -> list[Finding]:
-    """What `audit` finds. That is slow, so history is read only as far back as the wish needs."""
-    prefixes = [prefix for prefix in wish.fingerprints if len(prefix) >= _MIN_PREFIX]
+def _from_history(
+    project: Project, options: WaiveOptions, present: Sequence[Finding]
+) -> list[Finding]:
+    """What `audit` finds. That is slow, so history is read only as far back as the options need."""
+    prefixes = [prefix for prefix in options.fingerprints if len(prefix) >= _MIN_PREFIX]
     sought = [prefix for prefix in prefixes if not _matching(prefix, present)]
     has_history = project.repository and project.repository.head()
-    if not (wish.audit or (sought and has_history and not project.excuses_old)):
+    if not (options.audit or (sought and has_history and not project.excuses_old)):
         return []
-    for limit in (None,) if wish.everything else (_RECENT_COMMITS, None):
+    for limit in (None,) if options.everything else (_RECENT_COMMITS, None):
         walk = open_walk(project, None, None, limit)
         found = riskiest_first([finding for batch in walk.batches() for finding in batch])
         if not walk.older or all(_matching(prefix, found) for prefix in sought):
@@ -86,12 +88,14 @@ def _matching(prefix: str, findings: Iterable[Finding]) -> list[str]:
     return sorted({f.fingerprint for f in findings if f.fingerprint.startswith(prefix.lower())})
 
 
-def _choose(findings: Sequence[Finding], wish: Wish) -> tuple[list[Finding], list[Finding]]:
+def _choose(
+    findings: Sequence[Finding], options: WaiveOptions
+) -> tuple[list[Finding], list[Finding]]:
     """What to waive, and what was asked for but is waived already."""
-    if wish.everything:
+    if options.everything:
         return [f for f in findings if f.severity != "note" and f.rule != UNUSED], []
     chosen, already = list[Finding](), list[Finding]()
-    for fingerprint in dict.fromkeys(_resolve(prefix, findings) for prefix in wish.fingerprints):
+    for fingerprint in dict.fromkeys(_resolve(prefix, findings) for prefix in options.fingerprints):
         parts = [finding for finding in findings if finding.fingerprint == fingerprint]
         if parts[0].rule == UNUSED:
             raise LockstepError(f"{fingerprint} is about a waiver itself: {parts[0].next_step}")
@@ -116,9 +120,9 @@ def _resolve(prefix: str, findings: Sequence[Finding]) -> str:
     return matching[0]
 
 
-def _joined(entries: Iterable[Entry]) -> list[Entry]:
+def _joined(entries: Iterable[WaiverEntry]) -> list[WaiverEntry]:
     """One entry for each finding and reason."""
-    joined: dict[tuple[str, str, bool], Entry] = {}
+    joined: dict[tuple[str, str, bool], WaiverEntry] = {}
     for entry in entries:
         key = (entry.fingerprint, entry.reason, bool(entry.sites))
         sites = (*joined[key].sites, *entry.sites) if key in joined else entry.sites

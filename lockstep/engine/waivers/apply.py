@@ -9,10 +9,10 @@ from lockstep.core.findings import Finding
 from lockstep.core.text import as_letters
 from lockstep.engine.waivers import lasting, unused
 from lockstep.engine.waivers.comments import Comments, find_comments
-from lockstep.engine.waivers.file import Entry, read_entries
-from lockstep.engine.waivers.inline import Inline
+from lockstep.engine.waivers.file import WaiverEntry, read_entries
+from lockstep.engine.waivers.inline import CommentWaivers
 from lockstep.engine.waivers.members import Members
-from lockstep.engine.waivers.recorded import CHANGE, Recorded, place_of, slots_of
+from lockstep.engine.waivers.recorded import CHANGE, FileWaivers, place_of, slots_of
 
 
 def apply_waivers(facts: Facts, findings: Iterable[Finding]) -> list[Finding]:
@@ -30,11 +30,11 @@ def paths_of(findings: Iterable[Finding]) -> set[str]:
 class Waivers:
     """Apply them to every finding first: only then is it known which are left over."""
 
-    def __init__(self, facts: Facts, comments: Comments, entries: Sequence[Entry]) -> None:
+    def __init__(self, facts: Facts, comments: Comments, entries: Sequence[WaiverEntry]) -> None:
         self._facts = facts
         self._members = Members(facts)
-        self._inline = Inline(facts, comments, self._members)
-        self._recorded = Recorded(entries)
+        self._inline = CommentWaivers(facts, comments, self._members)
+        self._recorded = FileWaivers(entries)
         self._of_change: set[str] = set()
 
     def apply(self, findings: Iterable[Finding]) -> list[Finding]:
@@ -42,7 +42,7 @@ class Waivers:
         return [smaller for part in parts for smaller in self._recorded.apply(part)]
 
     def apply_to_change(self, findings: Sequence[Finding]) -> list[Finding]:
-        """For those that only the comparison with a base gives."""
+        """For findings that only the comparison with a base gives."""
         self._of_change.update(finding.fingerprint for finding in findings)
         return self.apply(findings)
 
@@ -54,7 +54,7 @@ class Waivers:
         dead = [entry for entry, rest in pruned if rest is None]
         return [*found, *unused.of_entries(self._facts, dead)]
 
-    def pruned(self) -> list[Entry | None]:
+    def pruned(self) -> list[WaiverEntry | None]:
         """Each entry with only the sites that are in use; `None` if it has none."""
         entries, rules = self._recorded.entries, self._facts.rules
         idle = {
@@ -71,12 +71,12 @@ class Waivers:
             found.append(replace(entry, sites=tuple(filter(None, kept))) if kept else None)
         return found
 
-    def entry_for(self, finding: Finding, reason: str) -> Entry:
+    def entry_for(self, finding: Finding, reason: str) -> WaiverEntry:
         if finding.rule == CHANGE:
             places = [lasting.lasting_place(self._facts, self._members, s) for s in finding.sites]
         else:
             places = [place_of(site) for site in finding.sites]
-        return Entry(
+        return WaiverEntry(
             rule=finding.rule,  # type: ignore[arg-type]
             fingerprint=finding.fingerprint,
             finding=as_letters(finding.message),

@@ -10,21 +10,21 @@ from collections.abc import Container, Iterable, Iterator
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site, short_hash
-from lockstep.engine.waivers.model import Reach
+from lockstep.engine.waivers.model import CoveredCode
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.source.families.sets import Member
 from lockstep.source.families.units import read_unit
 from lockstep.source.model import Statement
 
 
-class Differences:
+class PairDifferences:
     def __init__(self, facts: Facts, member: Member, sibling: Member) -> None:
         self._alignment = Alignment(read_unit(facts, member), read_unit(facts, sibling))
         self._ours = self._alignment.a.statements
         self._paths = (member.path, sibling.path)
         self._spellings: dict[Statement, tuple[str, str]] = {}
 
-    def within(self, reach: Reach, *, widely: bool) -> tuple[Site, Site] | None:
+    def within(self, reach: CoveredCode, *, widely: bool) -> tuple[Site, Site] | None:
         """The covered code and its place in the sibling, if the two differ.
 
         Code that the sibling has just before it counts: a comment on a deletion stands there.
@@ -49,28 +49,30 @@ class Differences:
         hunk = Site(path, reach.line, reach.symbol, end_line=reach.end_line)
         return hunk, theirs.site(their_path) if theirs else Site(their_path, 1)
 
-    def lands_in(self, hunk: Site, reach: Reach) -> bool:
+    def lands_in(self, hunk: Site, reach: CoveredCode) -> bool:
         """Whether the sibling's side of the hunk, or of a block around it, is what is covered."""
         first = next((s for s in self._ours if s.end_line >= hunk.line), None)
         partners = map(self._alignment.partner, (first, *first.ancestors()) if first else ())
         return any(p and p.start < reach.end and reach.start < p.end for p in partners)
 
     def hashes_at(self, place: Site) -> list[str]:
-        """Names for the member's statements there that the sibling does not share."""
+        """Hashes of the member's statements there that the sibling does not share."""
         last = place.end_line or place.line
         return self._unshared(s for s in self._ours if s.line <= last and place.line <= s.end_line)
 
     def hashes_left(self, hashes: Container[str], *, edited: bool) -> list[str]:
-        """Those names for which that is still so. Finding `edited` statements aligns everything."""
+        """The hashes that still mark a difference. `edited` is slower: it aligns every function."""
         left = self._unshared(s for s in self._ours if edited or _hash(s) in hashes)
         return [name for name in left if name in hashes]
 
     def _unshared(self, statements: Iterable[Statement]) -> list[str]:
         differing = [s for s in statements if not s.is_closer and self._differs(s)]
-        return sorted({*map(_hash, differing), *filter(None, map(self._residue, differing))})
+        return sorted(
+            {*map(_hash, differing), *filter(None, map(self._difference_hash, differing))}
+        )
 
-    def _residue(self, ours: Statement) -> str | None:
-        """A name for what sets it apart from its partner, which an edit to both leaves alone."""
+    def _difference_hash(self, ours: Statement) -> str | None:
+        """A hash of the tokens that differ from its partner's. An edit to both keeps it."""
         theirs = self._alignment.partner(ours)
         if theirs is None:
             return None
@@ -88,7 +90,7 @@ class Differences:
         # The same words, indented into another block.
         return ours.depth != theirs.depth and partner(ours.parent) is not theirs.parent
 
-    def _part_differs(self, ours: Statement, reach: Reach) -> bool:
+    def _part_differs(self, ours: Statement, reach: CoveredCode) -> bool:
         theirs = self._alignment.partner(ours)
         if theirs is None or self._alignment.is_shared(ours):
             return theirs is None

@@ -25,7 +25,7 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     pass
 
 
-class Place(_Table, frozen=True, kw_only=True):
+class WaivedSite(_Table, frozen=True, kw_only=True):
     """A site, without its line."""
 
     path: str
@@ -38,7 +38,7 @@ class Place(_Table, frozen=True, kw_only=True):
     """For a change, hashes of the statements by which it set the two members apart."""
 
 
-class Entry(_Table, frozen=True, kw_only=True):
+class WaiverEntry(_Table, frozen=True, kw_only=True):
     rule: RuleName
     fingerprint: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
     finding: str = ""
@@ -46,34 +46,34 @@ class Entry(_Table, frozen=True, kw_only=True):
     reason: str
     change: bool = False
     """The finding shows only against a base, so its absence does not make the entry unused."""
-    sites: tuple[Place, ...] = ()
+    sites: tuple[WaivedSite, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
             raise ValueError(f"the waiver of {self.fingerprint} gives no reason")
 
 
-class _File(_Table, frozen=True, kw_only=True):
+class _WaiverFile(_Table, frozen=True, kw_only=True):
     version: int
-    waiver: tuple[Entry, ...] = ()
+    waiver: tuple[WaiverEntry, ...] = ()
 
 
-def read_entries(facts: Facts) -> tuple[Entry, ...]:
+def read_entries(facts: Facts) -> tuple[WaiverEntry, ...]:
     route = facts.route(WAIVER_FILE)
     return facts.cached(_read) if route.links or route.problem is None else ()
 
 
-def _read(facts: Facts) -> tuple[Entry, ...]:
+def _read(facts: Facts) -> tuple[WaiverEntry, ...]:
     return parse(facts.read(WAIVER_FILE))
 
 
-def parse(data: bytes) -> tuple[Entry, ...]:
+def parse(data: bytes) -> tuple[WaiverEntry, ...]:
     raw = parse_toml(data, WAIVER_FILE)
     refuse_other_version(raw, WAIVER_FILE, VERSION)
-    return convert(raw, _File, lambda _: WAIVER_FILE).waiver if raw else ()
+    return convert(raw, _WaiverFile, lambda _: WAIVER_FILE).waiver if raw else ()
 
 
-def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
+def render(entries: Iterable[WaiverEntry], like: bytes | None = None) -> bytes:
     """Sorted, so that two branches that add waivers rarely conflict. Line ends stay as they are."""
     lines = [_HEADING, *toml_lines({"version": VERSION})]
     for entry in msgspec.to_builtins(sorted(entries, key=_order)):
@@ -91,7 +91,7 @@ def render(entries: Iterable[Entry], like: bytes | None = None) -> bytes:
         ) from None
 
 
-def _order(entry: Entry) -> tuple[str, str, str, str]:
+def _order(entry: WaiverEntry) -> tuple[str, str, str, str]:
     return (entry.sites[0].path if entry.sites else "", entry.rule, entry.fingerprint, entry.reason)
 
 

@@ -17,8 +17,8 @@ _PORTS = ("unported-change", "unported-feature")
 _PROMISE = "ungated-feature"
 
 
-class Inline:
-    """Notes which comments were of use."""
+class CommentWaivers:
+    """The waivers in comments, and which of them were used."""
 
     def __init__(self, facts: Facts, comments: Comments, members: Members) -> None:
         self._facts = facts
@@ -87,10 +87,10 @@ class Inline:
         leading = self._members.names_at(site.origin) if site.origin else None
         names_leading = not names.isdisjoint(leading) if leading else not names_lagging
         if names_lagging and not names_leading:
-            return not at_origin and self._is_own_ground(comment, site)
+            return not at_origin and self._covers_own_code(comment, site)
         return names_leading and not names_lagging
 
-    def _is_own_ground(self, comment: Comment, site: Site) -> bool:
+    def _covers_own_code(self, comment: Comment, site: Site) -> bool:
         """The lagging member calls this code its own. What a sibling adds beside it is not."""
         origin, reach = site.origin, comment.reach
         if origin is None or origin.end_line is None or reach.line < site.line < reach.end_line:

@@ -10,13 +10,13 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.engine.waivers import questions
-from lockstep.engine.waivers.file import Place
+from lockstep.engine.waivers.file import WaivedSite
 from lockstep.engine.waivers.members import Members
 from lockstep.engine.waivers.recorded import Slot, place_of
 from lockstep.source.families.sets import Member
 
 
-def lasting_place(facts: Facts, members: Members, site: Site) -> Place:
+def lasting_place(facts: Facts, members: Members, site: Site) -> WaivedSite:
     """The site, with the statements by which the change set the two members apart."""
     place = place_of(site)
     if site.origin is None:
@@ -29,8 +29,8 @@ def lasting_place(facts: Facts, members: Members, site: Site) -> Place:
     return replace(place, differs=tuple(sorted(hashes)))
 
 
-def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]) -> set[Slot]:
-    """A place of which that cannot be told counts, for as long as its file is there."""
+def still_differing(facts: Facts, members: Members, places: Mapping[Slot, WaivedSite]) -> set[Slot]:
+    """The slots whose code still differs. One with no hashes counts while its file exists."""
     found = {slot for slot, p in places.items() if not p.differs and facts.exists(p.path)}
     by_pair: dict[tuple[Member, Member], list[Slot]] = defaultdict(list)
     for slot, place in places.items():
@@ -49,5 +49,5 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Place]
     return found
 
 
-def _pairs(members: Members, place: Place) -> list[tuple[Member, Member]]:
+def _pairs(members: Members, place: WaivedSite) -> list[tuple[Member, Member]]:
     return members.pairs_between(place.path, place.symbol or None, place.origin)

@@ -29,7 +29,7 @@ class Members:
         self._facts = facts
 
     def names_at(self, site: Site) -> set[str]:
-        """In lower case."""
+        """The lower-case names of the targets whose code this is."""
         found = self._at(site.path, site.symbol)
         return {name for member, _ in found for name in _names(member)}
 

@@ -5,7 +5,7 @@ from msgspec import Struct
 from lockstep.core.findings import Site
 
 
-class Reach(Struct, frozen=True):
+class CoveredCode(Struct, frozen=True):
     """The code that a comment covers."""
 
     line: int
@@ -14,10 +14,10 @@ class Reach(Struct, frozen=True):
     end: int
     """Offsets. They are equal where the comment covers only the gap that it stands in.
 
-    Its lines are then those of its neighbours, at which a finding points for what is not there.
+    The lines are then those of its neighbours, where a finding about missing code points.
     """
     outer_line: int = 0
-    """That of the header of the block which holds the code."""
+    """The first line of the block which holds the code."""
     symbol: str | None = None
     statement_line: int | None = None
     """For part of a statement, such as one argument, where the statement starts."""
@@ -43,11 +43,11 @@ class Comment(Struct, frozen=True):
     reason: str
     mistake: str
     """Why it waives nothing."""
-    reach: Reach
+    reach: CoveredCode
 
     @property
     def order(self) -> str:
-        """What it says, less the reason."""
+        """What it says, without the reason."""
         names = ", ".join(self.names)
         return f"ignore[{names}]" if self.verb == "ignore" else f"{self.verb} {names}".strip()
 

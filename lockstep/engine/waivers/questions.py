@@ -1,35 +1,35 @@
-"""The questions of `differences`, behind a late import: a warm run loads no aligner."""
+"""Cached calls into `differences`. It is imported late, so a warm run loads no aligner."""
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
-from lockstep.engine.waivers.model import Reach
+from lockstep.engine.waivers.model import CoveredCode
 from lockstep.source.families.sets import Member
 
 
 def places_that_differ(
-    facts: Facts, member: Member, sibling: Member, reaches: tuple[tuple[Reach, bool], ...]
+    facts: Facts, member: Member, sibling: Member, reaches: tuple[tuple[CoveredCode, bool], ...]
 ) -> list[tuple[Site, Site] | None]:
-    from lockstep.engine.waivers.differences import Differences
+    from lockstep.engine.waivers.differences import PairDifferences
 
-    differences = Differences(facts, member, sibling)
+    differences = PairDifferences(facts, member, sibling)
     return [differences.within(reach, widely=widely) for reach, widely in reaches]
 
 
-def lands_in(facts: Facts, member: Member, sibling: Member, hunk: Site, reach: Reach) -> bool:
-    from lockstep.engine.waivers.differences import Differences
+def lands_in(facts: Facts, member: Member, sibling: Member, hunk: Site, reach: CoveredCode) -> bool:
+    from lockstep.engine.waivers.differences import PairDifferences
 
-    return Differences(facts, member, sibling).lands_in(hunk, reach)
+    return PairDifferences(facts, member, sibling).lands_in(hunk, reach)
 
 
 def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> list[str]:
-    from lockstep.engine.waivers.differences import Differences
+    from lockstep.engine.waivers.differences import PairDifferences
 
-    return Differences(facts, member, sibling).hashes_at(place)
+    return PairDifferences(facts, member, sibling).hashes_at(place)
 
 
 def hashes_left(
     facts: Facts, member: Member, sibling: Member, hashes: tuple[str, ...], edited: bool
 ) -> list[str]:
-    from lockstep.engine.waivers.differences import Differences
+    from lockstep.engine.waivers.differences import PairDifferences
 
-    return Differences(facts, member, sibling).hashes_left(set(hashes), edited=edited)
+    return PairDifferences(facts, member, sibling).hashes_left(set(hashes), edited=edited)

@@ -6,14 +6,14 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from lockstep.engine.waivers.model import Reach
+from lockstep.engine.waivers.model import CoveredCode
 from lockstep.source.lexer import Token, tokens
 from lockstep.source.model import Document, Statement
 
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
 
 
-def reach_of(document: Document, comment: Token) -> Reach:
+def reach_of(document: Document, comment: Token) -> CoveredCode:
     before = document.statement_at(comment.start)
     after = _next(document, before)
     margin = document.code[_line_start(document, comment.start) : comment.start]
@@ -29,7 +29,7 @@ def reach_of(document: Document, comment: Token) -> Reach:
     return replace(reach, heads_file=before is None)
 
 
-def reach_of_run(document: Document, begin: Token, end: Token) -> Reach:
+def reach_of_run(document: Document, begin: Token, end: Token) -> CoveredCode:
     """All that lies between two comments, with the lines that they trail."""
     start = _line_start(document, begin.start)
     first = bisect_left(document.statements, start + 1, key=lambda statement: statement.end)
@@ -39,7 +39,7 @@ def reach_of_run(document: Document, begin: Token, end: Token) -> Reach:
     statement = document.statements[first]
     lines = (document.line_at(begin.start), document.line_at(end.start))
     offsets = (max(start, statement.start), end.start)
-    return Reach(*lines, *offsets, _outer_line(statement), statement.symbol)
+    return CoveredCode(*lines, *offsets, _outer_line(statement), statement.symbol)
 
 
 def _next(document: Document, statement: Statement | None) -> Statement | None:
@@ -59,16 +59,16 @@ def _ends_block(before: Statement | None, after: Statement, column: int) -> bool
     return before is not None and before.depth > after.depth and is_deeper
 
 
-def _gap(document: Document, before: Statement | None, comment: Token) -> Reach:
+def _gap(document: Document, before: Statement | None, comment: Token) -> CoveredCode:
     """At the end of a block, a comment stands where code was removed or is missing."""
     line, after = document.line_at(comment.start), _next(document, before)
     if before is None:
-        return Reach(line, line, comment.start, comment.start)
+        return CoveredCode(line, line, comment.start, comment.start)
     last = after.line if after and after.function is before.function else line
-    return Reach(before.line, last, comment.start, comment.start, symbol=before.symbol)
+    return CoveredCode(before.line, last, comment.start, comment.start, symbol=before.symbol)
 
 
-def _of_line(document: Document, line: int) -> Reach:
+def _of_line(document: Document, line: int) -> CoveredCode:
     statements = document.statements
     first = bisect_left(statements, line, key=lambda statement: statement.end_line)
     last = bisect_left(statements, line + 1, key=lambda statement: statement.line)
@@ -76,12 +76,12 @@ def _of_line(document: Document, line: int) -> Reach:
     return _whole([opener, statements[first]] if opener else statements[first:last])
 
 
-def _whole(statements: list[Statement]) -> Reach:
+def _whole(statements: list[Statement]) -> CoveredCode:
     document = statements[0].document
     first = document.statements[min(map(_first_index, statements))]
     last = document.statements[max(map(_last_index, statements))]
     lines = (first.line, last.end_line)
-    return Reach(*lines, first.start, last.end, _outer_line(first), statements[-1].symbol)
+    return CoveredCode(*lines, first.start, last.end, _outer_line(first), statements[-1].symbol)
 
 
 def _first_index(statement: Statement) -> int:
@@ -128,7 +128,7 @@ def _outer_line(statement: Statement) -> int:
     return statement.parent.line if statement.parent else 0
 
 
-def _inside(statement: Statement, comment: Token, *, trails: bool) -> Reach:
+def _inside(statement: Statement, comment: Token, *, trails: bool) -> CoveredCode:
     """The arguments or items on the line that the comment trails or precedes."""
     document = statement.document
     words, depths = _words_and_depths(statement)
@@ -152,10 +152,10 @@ def _inside(statement: Statement, comment: Token, *, trails: bool) -> Reach:
     return _item(statement, words[first], words[max(first, last - separates(last))])
 
 
-def _item(statement: Statement, first: Token, last: Token) -> Reach:
+def _item(statement: Statement, first: Token, last: Token) -> CoveredCode:
     line_at, outer = statement.document.line_at, _outer_line(statement)
     lines = (line_at(first.start), line_at(last.end - 1))
-    return Reach(*lines, first.start, last.end, outer, statement.symbol, statement.line)
+    return CoveredCode(*lines, first.start, last.end, outer, statement.symbol, statement.line)
 
 
 @lru_cache(maxsize=1)  # A table is one statement, and each of its rows may have a comment.

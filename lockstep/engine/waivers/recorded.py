@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lockstep.core.findings import Finding, Site, short_hash
-from lockstep.engine.waivers.file import WAIVER_FILE, Entry, Place
+from lockstep.engine.waivers.file import WAIVER_FILE, WaivedSite, WaiverEntry
 from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
 
 CHANGE = "unported-change"
@@ -12,23 +12,23 @@ CHANGE = "unported-change"
 Slot = tuple[int, int]
 """The positions of an entry, and of one of its sites."""
 
-_Key = tuple[str, Place | None]
+_Key = tuple[str, WaivedSite | None]
 
 
-def place_of(site: Site) -> Place:
-    return Place(path=site.path, symbol=site.symbol or "", code=short_hash(site.anchor)[:8])
+def place_of(site: Site) -> WaivedSite:
+    return WaivedSite(path=site.path, symbol=site.symbol or "", code=short_hash(site.anchor)[:8])
 
 
-def slots_of(position: int, entry: Entry) -> Iterator[tuple[Slot, Place | None]]:
+def slots_of(position: int, entry: WaiverEntry) -> Iterator[tuple[Slot, WaivedSite | None]]:
     """An entry for a finding without sites has one slot all the same."""
-    places: Sequence[Place | None] = entry.sites or (None,)
+    places: Sequence[WaivedSite | None] = entry.sites or (None,)
     return (((position, number), place) for number, place in enumerate(places))
 
 
-class Recorded:
+class FileWaivers:
     """A recorded site waives one site, so a second of the same code is still new."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[WaiverEntry]) -> None:
         self.entries = entries
         self.used: set[Slot] = set()
         self._slots: dict[_Key, list[Slot]] = defaultdict(list)
@@ -45,7 +45,7 @@ class Recorded:
         taken = (self._take(finding, place_of(site)) for site in finding.sites)
         return excuse_sites(finding, {at: excuse for at, excuse in enumerate(taken) if excuse})
 
-    def _take(self, finding: Finding, place: Place | None) -> Excuse | None:
+    def _take(self, finding: Finding, place: WaivedSite | None) -> Excuse | None:
         for slot in self._slots.get(_key(finding.rule, finding.fingerprint, place), ()):
             if slot not in self.used:
                 self.used.add(slot)
@@ -53,9 +53,9 @@ class Recorded:
         return None
 
 
-def _key(rule: str, fingerprint: str, place: Place | None) -> _Key:
+def _key(rule: str, fingerprint: str, place: WaivedSite | None) -> _Key:
     if place is None:
         return fingerprint, None
-    # The edits of one commit are grouped otherwise in a whole branch, but each site names its edit.
+    # A branch groups edits into other findings than one commit does, so only the site counts.
     about = rule if rule == CHANGE else fingerprint
-    return about, Place(path=place.path, symbol=place.symbol, code=place.code)
+    return about, WaivedSite(path=place.path, symbol=place.symbol, code=place.code)

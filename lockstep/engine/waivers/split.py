@@ -44,7 +44,7 @@ def excuse_sites(finding: Finding, excuses: Mapping[int, Excuse]) -> list[Findin
 
 
 def with_sites(finding: Finding, sites: Sequence[Site]) -> Finding:
-    """The hunks of the other sites leave the evidence with them."""
+    """Only these sites, and only the related hunks that belong to them."""
 
     def origins(of: Sequence[Site]) -> set[tuple[str, int]]:
         return {(site.origin.path, site.origin.line) for site in of if site.origin}

@@ -11,8 +11,8 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Site
 from lockstep.engine.rules.registry import CHECKS
 from lockstep.engine.waivers import questions
-from lockstep.engine.waivers.file import WAIVER_FILE, Entry, lines_by_fingerprint
-from lockstep.engine.waivers.inline import Inline
+from lockstep.engine.waivers.file import WAIVER_FILE, WaiverEntry, lines_by_fingerprint
+from lockstep.engine.waivers.inline import CommentWaivers
 from lockstep.engine.waivers.members import Members, is_named
 from lockstep.engine.waivers.model import Comment
 from lockstep.engine.waivers.recorded import CHANGE
@@ -33,7 +33,7 @@ def has_run(rule: str, rules: Rules) -> bool:
     return any(check.module == module and check.applies(rules) for check in CHECKS)
 
 
-def of_comments(facts: Facts, members: Members, inline: Inline) -> Iterator[Finding]:
+def of_comments(facts: Facts, members: Members, inline: CommentWaivers) -> Iterator[Finding]:
     comments = list(dict.fromkeys(c for found in inline.comments.values() for c in found))
     judged = [c for c in comments if c.mistake or _is_judged(c, facts.rules)]
     sound = [comment for comment in judged if not inline.mistake(comment)]
@@ -51,7 +51,7 @@ def of_comments(facts: Facts, members: Members, inline: Inline) -> Iterator[Find
             yield from (_owed(comment, *owed[path]) for path in sorted(owed.keys() - told))
 
 
-def of_entries(facts: Facts, unused: Sequence[Entry]) -> Iterator[Finding]:
+def of_entries(facts: Facts, unused: Sequence[WaiverEntry]) -> Iterator[Finding]:
     lines = lines_by_fingerprint(facts) if unused else {}
     for entry in unused:
         line = lines.get(entry.fingerprint, 1)
