@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 from lockstep.output.terminal import clip, printable
-from lockstep.source.languages import SUFFIXES, suffix_of
+from lockstep.source.languages import fence_name
 
 _LONGEST = 600
 _WORD = re.compile(r"(?:`[^`]+`|\S)+")
 _PARTS = re.compile(r"""([("]*)(.*?)((?:'s)?[)",.;:?]*)""")
 # No `_`, `*`, `@`, `#`, `<` or dotted name, and no `GH-12`, which is an issue too.
 _PLAIN = re.compile(r"(?!(?:.*\W)?gh-\d)(?:[^\W_]+(?:[-'][^\W_]+|[.,]\d+)*)?", re.IGNORECASE)
-_FENCES = {suffix: language.suffixes[suffix] for suffix, language in SUFFIXES.items()}
-_FENCES |= {".toml": "toml", ".json": "json"}
+_DATA = {".toml": "toml", ".json": "json"}
 
 
 def code(text: str) -> str:
@@ -29,7 +29,8 @@ def prose(text: str) -> str:
 def fence(lines: Sequence[str], path: str) -> str:
     body = "\n".join(map(printable, lines))
     ticks = "`" * max(3, _longest_run(body) + 1)
-    return f"{ticks}{_FENCES.get(suffix_of(path), '')}\n{body}\n{ticks}"
+    name = fence_name(path) or _DATA.get(PurePosixPath(path).suffix, "")
+    return f"{ticks}{name}\n{body}\n{ticks}"
 
 
 def table_row(cells: Iterable[str]) -> str:

@@ -1,25 +1,43 @@
-"""The statements of the C family and of Rust. Every `#if` branch and macro body is kept."""
+"""The statements of languages with braces. Every `#if` branch and macro body is kept."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from lockstep.source.directives import CONTINUES, DIRECTIVE, OPENS
+from lockstep.source.languages import Language
+from lockstep.source.lexer import tags
 from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooDeepError
 
-_C_STRUCTURE = re.compile(
-    r"[;{}()\[\]]|^[ \t]*\#|\b(?:else|do|case|default|public|private|protected|for|if)\b", re.M
-)
-_RUST_STRUCTURE = re.compile(r"[;{}()\[\],]")
+_KEYWORDS = r"\b(?:else|do|case|default|public|private|protected|for|if)\b"
 _BLANK = re.compile(r"[\s\\]*+")
-_CONTROL = re.compile(r"(?:else[\s\\]++)?(?:if|for|while|switch)\b[\s\\]*+(?:constexpr\s*+)?\(")
-_ALWAYS_BLOCK = re.compile(r"(?:else|do|try|namespace|extern|struct|class|template)\b|\{")
+_LOOP_MACRO = r"(?:[A-Z\d]++_)*?(?:FOR|LOOP)[A-Z\d_]*+ ?\((?=[^(){};]*+;)"
+_CONTROL = re.compile(
+    rf"(?:else[\s\\]++)?(?:if|for|while|switch)\b[\s\\]*+(?:constexpr\s*+)?\(|{_LOOP_MACRO}"
+)
+_ALWAYS_BLOCK = re.compile(
+    r"(?:else|do|try|namespace|extern|struct|class|template)\b|\{|[-+] ?\(|@[a-z]"
+)
+# The initializer of a member, or a method's qualifier, which in Metal may be an address space.
+_BEFORE_A_BODY = ("} ", " noexcept ", " override ", " thread ", " threadgroup ", " device ")
 _BRACES = re.compile(r"[{};#]")
 _LABEL = re.compile(r"(?:[^:;{}]++|::)*+:")
 _MACRO_HEAD = re.compile(r"\#\s*define\s+\w+(?:\([^()]*\))?")
-_BARE_MACRO = re.compile(r"[A-Z_]\w*+(?:\s*+\([^;{}]*\))?[\s\\]*+")
+_BARE_MACRO = re.compile(r"(?:[A-Z_]\w*+(?:\s*+\([^;{}]*\))?|\[\[?\w[^\[\]]*+\]\]?)[\s\\]*+")
 _MACRO_CALL = re.compile(r"[A-Z][A-Z\d_]++\s*+\(")
 _NEXT_STATEMENT = re.compile(r"[\s\\]*+[A-Z][A-Z\d_]++\s*+\(")
 _RUST_IMPORT = re.compile(r"(?:pub(?:\(\w+\))?\s+)?use\b")
+_TAG_WORD = re.compile(r"(?:\{%[-+]?\s*+|\$)(\w+)")
+_LINE_END = re.compile(r"[ \t]*+\n")
+
+# Most of C is whole statements and headers that hold no surprise, and one match reads each.
+_GROUP = r"\((?:[^(){}#]++|\((?:[^(){}#]++|\([^(){}#]*+\))*+\))*+\)"
+_ORDINARY = re.compile(
+    rf"(?:((?:(?:else\s++)?if(?: constexpr)?|for|while|switch)\s*+{_GROUP}\s*+\{{)"
+    rf"|(?!{_KEYWORDS}|(?:while|switch)\b|[\[$@]|{_LOOP_MACRO})"
+    r"(?![A-Z_][^;]{0,2000}?(?:\b(?:for|if)\b|\)[\s\\]*+[A-Z]))"
+    r"[^;{}#]{0,2000}+;)()[\s\\]*+"
+)
 
 
 class _Block(NamedTuple):
@@ -29,30 +47,54 @@ class _Block(NamedTuple):
     braced: bool
 
 
-def split(masked_text: str, *, rust: bool) -> tuple[list[Piece], SyntaxProblem | None]:
-    splitter = _Splitter(masked_text, 0, len(masked_text), rust=rust, base_depth=0)
+def split(
+    masked_text: str, language: Language, start: int = 0, end: int | None = None
+) -> tuple[list[Piece], SyntaxProblem | None]:
+    splitter = _Splitter(masked_text, language, start, len(masked_text) if end is None else end)
     splitter.run()
     return splitter.pieces, splitter.problem
 
 
+@cache
+def _structure(language: Language) -> re.Pattern[str]:
+    """Whatever may end a statement or a header."""
+    found = tags(language)
+    parts = (
+        found.pattern if found else "",
+        r"[;{}()\[\],]" if language.braces_every_block else rf"[;{{}}()\[\]]|{_KEYWORDS}",
+        r"^[ \t]*\#" if language.has_preprocessor else "",
+    )
+    return re.compile("|".join(filter(None, parts)), re.M)
+
+
 class _Splitter:
     def __init__(
-        self, masked_text: str, start: int, end: int, *, rust: bool, base_depth: int
+        self, masked_text: str, language: Language, start: int, end: int, base_depth: int = 0
     ) -> None:
         self.pieces: list[Piece] = []
         self.problem: SyntaxProblem | None = None
-        self._text, self._end, self._rust, self._base_depth = masked_text, end, rust, base_depth
+        self._text, self._language, self._end = masked_text, language, end
+        self._base_depth, self._is_like_c = base_depth, not language.braces_every_block
         self._start = self._position = self._skip(start)
         self._brackets = 0
         self._blocks: list[_Block] = []
         self._blocks_at_if: list[list[_Block]] = []
+        self._brackets_at_if: list[int] = []
+        self._blocks_at_margin: dict[int, list[_Block]] = {}
         self._uneven_branch = False
 
     def run(self) -> None:
-        structure = _RUST_STRUCTURE if self._rust else _C_STRUCTURE
-        while match := structure.search(self._text, self._position, self._end):
+        structure = _structure(self._language)
+        while True:
+            if self._is_like_c and self._position <= self._start and not self._brackets:
+                self._read_ordinary()
+            if not (match := structure.search(self._text, self._position, self._end)):
+                break
             self._position = match.end()
-            self._step(match[0], match.start())
+            if match.lastgroup:
+                self._tag(match)
+            else:
+                self._step(match[0], match.start())
         self._emit(self._end, "simple")
         unclosed = [block.start for block in self._blocks if block.braced]
         if self._uneven_branch:
@@ -65,6 +107,42 @@ class _Splitter:
             self.problem = self.problem or SyntaxProblem(
                 self.pieces[-1].start, "a bracket here is never closed"
             )
+
+    def _read_ordinary(self) -> None:
+        text, blocks = self._text, self._blocks
+        while match := _ORDINARY.match(text, self._start, self._end):
+            start, end = self._start, match.end(2)
+            if end - start > MAX_NESTING < sum(text.count(mark, start, end) for mark in "(["):
+                return
+            self._position = end
+            if match[1]:
+                self._open(braced=True)
+            else:
+                self.pieces.append(Piece(start, end, "simple", self._base_depth + len(blocks)))
+                self._start = match.end()
+                if blocks and not blocks[-1].braced:
+                    self._leave_unbraced()
+
+    def _tag(self, tag: re.Match[str]) -> None:
+        """Within a line of code, a tag is part of its statement."""
+        line = self._text.rfind("\n", 0, tag.start()) + 1
+        is_first = tag.start() == self._start
+        is_last = _LINE_END.match(self._text, tag.end())
+        if tag.lastgroup == "value":
+            if is_first and is_last and not self._brackets:
+                self._emit(tag.end(), "simple")
+            return
+        starts_line = tag.start() - line < 200 and not self._text[line : tag.start()].strip()
+        if not self._brackets and (is_first or (starts_line and is_last)):
+            self._emit(tag.start(), "simple")
+            self._emit(tag.end(), "directive")
+        word = found[1] if (found := _TAG_WORD.match(tag[0])) else ""
+        if tag[0][0] != "$":
+            self._branch(word)
+        elif word == "if":  # It has no end: its margin tells which `$else` is its own.
+            self._blocks_at_margin[tag.start() - line] = self._blocks.copy()
+        elif word in CONTINUES:
+            self._blocks = self._blocks_at_margin.get(tag.start() - line, self._blocks).copy()
 
     def _step(self, mark: str, at: int) -> None:
         if mark in "([":
@@ -80,7 +158,7 @@ class _Splitter:
         elif mark == "}":
             self._close_brace(at)
         elif mark == ",":
-            if not self._brackets and self._text.find("=>", self._start, at) >= 0:
+            if not self._brackets and self._language.ends_at_comma(self._text, self._start, at):
                 self._emit(self._position, "simple")
         elif mark[-1] == "#":
             self._directive(at)
@@ -91,7 +169,7 @@ class _Splitter:
         self._brackets = max(0, self._brackets - 1)
         if self._brackets:
             return
-        if self._rust:
+        if not self._is_like_c:
             if self._text.startswith(("#[", "#!["), self._start):
                 self._emit(self._position, "simple")
         elif _CONTROL.match(self._text, self._start) and self._next() not in "{;[":
@@ -102,10 +180,10 @@ class _Splitter:
             self._emit(self._position, "simple")  # The macro brings its own semicolon.
 
     def _semicolon(self) -> None:
-        if self._brackets and (self._rust or _CONTROL.match(self._text, self._start)):
+        if self._brackets and (not self._is_like_c or _CONTROL.match(self._text, self._start)):
             return
         self._brackets = 0
-        is_import = self._rust and _RUST_IMPORT.match(self._text, self._start)
+        is_import = not self._is_like_c and _RUST_IMPORT.match(self._text, self._start)
         self._emit(self._position, "import" if is_import else "simple")
         self._leave_unbraced()
 
@@ -135,7 +213,7 @@ class _Splitter:
 
     def _initializer_end(self, at: int) -> int:
         """Where braces that hold values, not statements, end; 0 if these hold statements."""
-        if self._rust:
+        if not self._is_like_c:
             if not _RUST_IMPORT.match(self._text, self._start):
                 return 0
         elif not self._brackets and (
@@ -143,6 +221,7 @@ class _Splitter:
             or self._text[max(self._start, at - 200) : at]
             .rstrip(" \t\n\\")
             .endswith((")", "const"))
+            or self._text.endswith(_BEFORE_A_BODY, self._start, at)
         ):
             return 0
         depth = 0
@@ -185,9 +264,19 @@ class _Splitter:
         if self._base_depth or not directive:
             return  # Inside a macro, `#` makes a string.
         self._position, name = directive.end(), directive[2]
+        if name in OPENS:
+            self._brackets_at_if.append(self._brackets)
+        elif self._brackets_at_if and name in CONTINUES:
+            self._brackets = self._brackets_at_if[-1]
+        elif self._brackets_at_if and name == "endif":
+            self._brackets_at_if.pop()
         if not self._brackets:  # Otherwise it is part of a list, such as of parameters.
             self._emit(directive.start(1), "simple")
             self._emit_directive(name)
+        self._branch(name)
+
+    def _branch(self, name: str) -> None:
+        """Each branch starts from the blocks that were open at the `if`."""
         if name in OPENS:
             self._blocks_at_if.append(self._blocks.copy())
         elif name in CONTINUES and self._blocks_at_if:
@@ -198,11 +287,11 @@ class _Splitter:
     def _emit_directive(self, name: str) -> None:
         head = _MACRO_HEAD.match(self._text, self._start, self._position)
         if not head or self._text.find(";", head.end(), self._position) < 0:
-            self._emit(self._position, "import" if name == "include" else "directive")
+            self._emit(self._position, "import" if name in ("include", "import") else "directive")
             return
         self._emit(head.end(), "header")
         depth = len(self._blocks) + 1
-        body = _Splitter(self._text, head.end(), self._position, rust=False, base_depth=depth)
+        body = _Splitter(self._text, self._language, head.end(), self._position, depth)
         body.run()
         self.pieces += body.pieces
         self._start = self._skip(self._position)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from lockstep.source.brackets import CLOSERS, OPENERS
-from lockstep.source.languages import PYTHON, Language
+from lockstep.source.languages import Language
 from lockstep.source.lexer import is_string, words
 from lockstep.source.parentheses import without_idle_parentheses
 
@@ -31,7 +31,7 @@ def canonical(code: str, language: Language) -> tuple[str, ...]:
     if _TRAILING_COMMA.search(code):
         optional = optional_commas(tokens)
         tokens = [token for position, token in enumerate(tokens) if position not in optional]
-    if language is PYTHON:
+    if language.name == "python":
         if "'" in code or '"' in code:
             tokens = _join_strings([canonical_string(token) for token in tokens])
         if _SPELLED_NUMBER.search(code):

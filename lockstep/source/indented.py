@@ -4,18 +4,28 @@ import re
 from collections.abc import Iterator
 
 from lockstep.source.brackets import marks
+from lockstep.source.languages import Language
 from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooDeepError
 
 # A pair of brackets with nothing of note inside is passed over in one step.
 _STRUCTURE = re.compile(r"[()\[\]{};\n\\](?:(?<=[(\[])[^()\[\]{}\n\\]*+[)\]])?")
 _DEFINITION = re.compile(r"[ \t]*(?:async )?(?:def|class) \w")
+_INSIDE = rf"[^()\[\]{{}};\n]++|\n(?!{_DEFINITION.pattern})"
+_GROUP = rf"[(\[{{](?:{_INSIDE}|NESTED)*+[)\]}}]"
+# One match reads most lines, with the blank ones before them.
+_ORDINARY = re.compile(
+    r"(?: *+\n)*+((?:[^()\[\]{};\n\\]++|NESTED)*+)\n".replace("NESTED", _GROUP)
+    .replace("NESTED", _GROUP)
+    .replace("NESTED", _GROUP)
+    .replace("|NESTED", "")
+)
 _COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|class|async)\b")
 _DOCSTRING = re.compile(r"""(?:[rRbBuU]{0,2}["']s*["'][\s\\]*)+\Z""")
 _IMPORT = re.compile(r"(?:import|from)\b")
 _BRANCH = re.compile(r"\w+")
 
 
-def split(masked_text: str) -> tuple[list[Piece], SyntaxProblem | None]:
+def split(masked_text: str, language: Language) -> tuple[list[Piece], SyntaxProblem | None]:
     pieces: list[Piece] = []
     problems: list[SyntaxProblem] = []
     indents: list[int] = []
@@ -25,6 +35,12 @@ def split(masked_text: str) -> tuple[list[Piece], SyntaxProblem | None]:
         if not (body := line.strip()):
             continue
         margin = len(line) - len(line.lstrip())
+        if language.control_tag and not re.sub(language.control_tag, "", body).strip():
+            # Its margin says nothing of the block that it is in.
+            pieces.append(
+                Piece(start + margin, start + margin + len(body), "directive", len(indents))
+            )
+            continue
         if start == 0 or masked_text[start - 1] == "\n":
             indent = len(line[:margin].expandtabs())
         while indents and indents[-1] >= indent:
@@ -46,9 +62,18 @@ def split(masked_text: str) -> tuple[list[Piece], SyntaxProblem | None]:
 
 
 def _logical_lines(masked_text: str, problems: list[SyntaxProblem]) -> Iterator[tuple[int, int]]:
-    start, continued = 0, -1
+    start = 0
+    while start <= len(masked_text):
+        ordinary = _ORDINARY.match(masked_text, start)
+        end = ordinary.end() - 1 if ordinary else _line_end(masked_text, start, problems)
+        yield ordinary.start(1) if ordinary else start, end
+        start = end + 1
+
+
+def _line_end(masked_text: str, start: int, problems: list[SyntaxProblem]) -> int:
+    end, continued = len(masked_text), -1
     opened: list[int] = []
-    for match in _STRUCTURE.finditer(masked_text):
+    for match in _STRUCTURE.finditer(masked_text, start):
         mark, at = match[0], match.start()
         if mark[1:]:
             continue
@@ -64,14 +89,10 @@ def _logical_lines(masked_text: str, problems: list[SyntaxProblem]) -> Iterator[
         elif mark == "\\":
             continued = at + 1
         elif at != continued and (not opened or _DEFINITION.match(masked_text, at + 1)):
-            problems += (
-                SyntaxProblem(bracket, "this bracket is never closed") for bracket in opened
-            )
-            opened.clear()
-            yield start, at
-            start = at + 1
+            end = at
+            break
     problems += (SyntaxProblem(bracket, "this bracket is never closed") for bracket in opened)
-    yield start, len(masked_text)
+    return end
 
 
 def _header_end(body: str) -> int:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from lockstep.core.text import has_raw_bytes
 from lockstep.source.languages import Language
+from lockstep.source.languages.templates import NO_CODE
 
 _NUMBER = r"0[xX][\w.']*+(?:(?<=[pP])[+-]\d++)?|\.?\d(?:[eE][+-]|\w|\.(?!\.)|'(?=\d))*+"
 # `>>` stays two tokens: whether templates close as `> >` or `>>` is formatting.
 _OPERATORS = r"<<<|<<=?|\.\.\.|->|=>|::|&&|\|\||\+\+|--|\*\*=?|//=?|\#\#|[-+*/%&|^<>=!:@]="
 _NAME = re.compile(r"[^\W\d]\w*")
+_PLAIN_TAG = str.maketrans(dict.fromkeys(";#\"'\\", " "))
 _RAW_LETTERS = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
@@ -43,15 +45,19 @@ def names_in(text: str) -> list[str]:
 
 
 def layers(text: str, language: Language) -> Layers:
+    if language is NO_CODE:
+        return Layers(" " * len(text), " " * len(text), [])
     code, masked_text, comments, position = list[str](), list[str](), list[Token](), 0
     # A name in Latin-1 has to stay one token.
     named = text.translate(_RAW_LETTERS) if has_raw_bytes(text) else text
     for match in _noise(language).finditer(text):
         start, end = match.span()
         found, between = match[0], named[position:start]
-        if found[0] in "#/":
+        if found[0] in "#/" or found.startswith("{#"):
             comments.append(Token(found, start, end))
             kept = filled = " " * len(found)
+        elif found[0] in "{$@":
+            kept, filled = found, found.translate(_PLAIN_TAG)
         else:
             quote = "'" if found[0] == "'" else '"'
             kept, filled = found, f"{quote}{'s' * (len(found) - 2)}{quote}"[: len(found)]
@@ -77,8 +83,17 @@ def tokens(code: str, language: Language, start: int = 0, end: int | None = None
 
 
 @cache
+def tags(language: Language) -> re.Pattern[str] | None:
+    """Finds a template's tags, as the groups `control` and `value`."""
+    control, value = language.control_tag, language.value_tag
+    both = f"(?P<control>{control or '(?!)'})|(?P<value>{value or '(?!)'})"
+    return re.compile(both) if control or value else None
+
+
+@cache
 def _noise(language: Language) -> re.Pattern[str]:
-    return re.compile(f"{language.comment}|{language.string}", re.S)
+    parts = (language.comment, language.control_tag, language.value_tag, language.string)
+    return re.compile("|".join(filter(None, parts)), re.S)
 
 
 @cache

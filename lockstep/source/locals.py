@@ -47,22 +47,27 @@ def _bound_names(statement: Statement) -> set[str]:
         return set() if statement.kind in ("directive", "import") else _declared(tokens) - own
     if function and function.header is statement:
         names = (
-            [w for w in item.words if w.isidentifier() and w != "mut"]
+            [w for w in _after_attributes(item.words) if w.isidentifier() and w != "mut"]
             for item in parameters(function)
         )
         return {words[0] for words in names if words}
     if statement.kind == "import":
         start = tokens.index("import") if "import" in tokens else 0
         return {token for token in tokens[start + 1 :] if token.isidentifier()} - {"as"}
-    return _assigned(tokens, needs_let=statement.document.language.binds_by == "keyword")
+    return _assigned(tokens, statement.document.language)
 
 
-def _assigned(tokens: tuple[str, ...], *, needs_let: bool) -> set[str]:
-    found = set()
+def _after_attributes(words: tuple[str, ...]) -> tuple[str, ...]:
+    """The `id: u32` of a shader's `@builtin(index) id: u32`."""
+    return words[words.index(":") - 1 :] if words[0] == "@" and ":" in words else words
+
+
+def _assigned(tokens: tuple[str, ...], language: Language) -> set[str]:
+    found, needs_let = set(), language.binds_by == "keyword"
     binding = not needs_let
     pending: list[str] = []
     for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
-        if token in ("for", "let", "const"):
+        if token in language.binding_words:
             binding, pending = True, []
         elif (before == "as" and not needs_let) or after == ":=":
             found.add(token)

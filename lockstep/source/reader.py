@@ -8,6 +8,7 @@ from functools import lru_cache
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
+from lockstep.source import braced, indented, lexer
 from lockstep.source.directives import CONTINUES, OPENS
 from lockstep.source.languages import Language, language_of
 from lockstep.source.lexer import Layers, layers
@@ -16,6 +17,7 @@ from lockstep.source.outline import outline
 from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepError
 
 _TOKEN = re.compile(r"[^\s\\]")
+_DIRECTIVE_WORD = re.compile(r"(?:#|\{%[-+]?)[\s\\]*+(\w+)")
 
 
 def read_document(facts: Facts, path: str) -> Document:
@@ -23,18 +25,18 @@ def read_document(facts: Facts, path: str) -> Document:
 
 
 def parse_document(text: str, path: str) -> Document:
-    with _readable(text, path):
-        return _parse(text, language_of(path))
+    with readable(text, path):
+        return _parse(text, language_of(path, text))
 
 
 def find_problem(text: str, path: str) -> SyntaxProblem | None:
     """Refuses what `parse_document` does, at a fraction of its cost."""
-    with _readable(text, path):
-        return _split(text, language_of(path))[2]
+    with readable(text, path):
+        return _split(text, language_of(path, text))[2]
 
 
 @contextmanager
-def _readable(text: str, path: str) -> Iterator[None]:
+def readable(text: str, path: str) -> Iterator[None]:
     refuse_merge_markers(text, path)
     try:
         yield
@@ -48,16 +50,26 @@ def _readable(text: str, path: str) -> Iterator[None]:
 @lru_cache(maxsize=4)
 def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxProblem | None]:
     views = layers(text, language)
-    return views, *language.split(views.masked_text)
+    split = indented.split if language.is_indented else braced.split
+    pieces, problem = split(views.masked_text, language)
+    tags = lexer.tags(language)
+    # What a template puts in may open or close anything.
+    is_incomplete = problem and language.value_tag and tags and tags.search(views.masked_text)
+    return views, pieces, None if is_incomplete else problem
 
 
 @lru_cache(maxsize=16)
 def _parse(text: str, language: Language) -> Document:
-    views, pieces, problem = _split(text, language)
+    return assemble(text, language, *_split(text, language))
+
+
+def assemble(
+    text: str, language: Language, views: Layers, pieces: list[Piece], problem: SyntaxProblem | None
+) -> Document:
     document = Document(text, language, views, problem)
     pieces = [piece for piece in pieces if _TOKEN.search(document.code, piece.start, piece.end)]
     document.statements = _nest(document, pieces)
-    if language.has_preprocessor:
+    if language.has_preprocessor or language.control_tag:
         _link_branches(document)
     outline(document)
     return document
@@ -85,7 +97,8 @@ def _link_branches(document: Document) -> None:
         statement.branch = branch
         if statement.kind != "directive":
             continue
-        word = "".join(statement.tokens[1:2])
+        found = _DIRECTIVE_WORD.match(document.masked_text, statement.start)
+        word = found[1] if found else ""
         if word in OPENS:
             branch = statement
         elif branch and (word in CONTINUES or word == "endif"):

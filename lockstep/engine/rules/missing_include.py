@@ -7,7 +7,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, Severity, Site
 from lockstep.semantics.targets.units import built_units
 from lockstep.source.imports import beside
-from lockstep.source.languages import is_source, language_of
+from lockstep.source.languages import is_evaluated, language_of
 
 
 class _Miss(NamedTuple):
@@ -44,7 +44,7 @@ def _library(facts: Facts, name: str) -> str | None:
     if not slash or not folder.isidentifier():
         return None
     is_here = any(
-        is_source(p) and language_of(p).has_preprocessor for p in facts.glob(f"**/{folder}/*")
+        is_evaluated(p) and language_of(p).has_preprocessor for p in facts.glob(f"**/{folder}/*")
     )
     return None if is_here else f"{folder}/*"
 

@@ -15,7 +15,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, short_hash
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.text import encode
-from lockstep.source.languages import LanguageName, is_source, language_of
+from lockstep.source.languages import LanguageName, is_evaluated, language_of
 
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
@@ -65,7 +65,7 @@ class Files:
 
     @cached_property
     def paths(self) -> list[str]:
-        return [path for path in self.facts.glob(self.patterns) if is_source(path)]
+        return [path for path in self.facts.glob(self.patterns) if is_evaluated(path)]
 
     def search(self, words: Iterable[str]) -> Index:
         """The files that hold each word."""
@@ -154,7 +154,7 @@ def host_files(facts: Facts) -> Files:
     config = facts.config
     for pattern in facts.rules.host.sources:
         is_packs = config.pack_of("host.sources")
-        if not (files.paths if is_packs else any(map(is_source, facts.glob(pattern)))):
+        if not (files.paths if is_packs else any(map(is_evaluated, facts.glob(pattern)))):
             raise LockstepError(f"{config.where('host.sources')}: {no_such_file(facts, pattern)}")
     return files
 

@@ -8,7 +8,7 @@ from lockstep.core.errors import did_you_mean
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.files import MissingError, no_such_file
 from lockstep.semantics.gates.program import Program
-from lockstep.source.languages import is_source
+from lockstep.source.languages import is_evaluated
 
 _MAX_ALIASES = 64
 
@@ -23,7 +23,7 @@ def is_named(function: m.Function, pattern: str) -> bool:
 def functions_at(program: Program, place: str, *, tests: bool = False) -> list[m.Function]:
     pattern, _, name = place.partition("::")
     facts = program.files.facts
-    paths = [path for path in facts.glob(pattern) if is_source(path)]
+    paths = [path for path in facts.glob(pattern) if is_evaluated(path)]
     if not paths:
         raise MissingError(no_such_file(facts, pattern))
     known = [f for path in paths for f in program.module(path).functions if f.is_test or not tests]

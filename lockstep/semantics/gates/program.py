@@ -16,7 +16,7 @@ from lockstep.semantics.gates.frontends.python_items import read_python
 from lockstep.semantics.gates.frontends.rust_items import read_rust
 from lockstep.source import indented
 from lockstep.source.imports import beside, nearest, rust_files
-from lockstep.source.languages import language_of
+from lockstep.source.languages import PYTHON, language_of
 from lockstep.source.pieces import MAX_NESTING, TooDeepError
 
 _MAX_CANDIDATES = 12
@@ -237,7 +237,7 @@ def is_too_deep(source: m.Source) -> bool:
             return True
     if source.language == "python" and re.search(rf"\n[ \t]{{{MAX_NESTING}}}", source.text):
         try:
-            indented.split(source.masked_text)
+            indented.split(source.masked_text, PYTHON)
         except TooDeepError:
             return True
     return False

@@ -15,7 +15,7 @@ from lockstep.semantics.tables.python.plain import reason
 from lockstep.semantics.tables.python.values import Unknown
 from lockstep.semantics.tables.session import Session
 from lockstep.source.families.sets import resolve_families
-from lockstep.source.languages import is_source
+from lockstep.source.languages import is_evaluated
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
 _MOST_KERNELS = 1_000
@@ -50,7 +50,7 @@ def _bounded(kernels: Iterator[ShapedLaunch]) -> list[ShapedLaunch]:
 
 
 def _is_field(pattern: str) -> bool:
-    return not re.search(r"[/{*?]", pattern) and not is_source(pattern)
+    return not re.search(r"[/{*?]", pattern) and not is_evaluated(pattern)
 
 
 def _of_row(session: Session, row: Row, value: Any, home: str) -> Iterator[ShapedLaunch]:
@@ -124,7 +124,7 @@ def _resolve(facts: Facts, path: str, home: str) -> list[str]:
 def _guessed(facts: Facts, row: Row, home: str) -> list[Launch]:
     """The source files that the row spells out, or else the one sibling that its words name."""
     texts = list(_texts(row.fields))
-    named = [file for text in texts if is_source(text) for file in _resolve(facts, text, home)]
+    named = [file for text in texts if is_evaluated(text) for file in _resolve(facts, text, home)]
     if named:
         return [Launch(path) for path in dict.fromkeys(named)]
     words = {*texts, *re.findall(r"[^\W_]+", row.name), row.name}

@@ -20,7 +20,7 @@ from lockstep.semantics.targets.includes import HeaderSearch
 from lockstep.semantics.targets.predefined import Predefined
 from lockstep.semantics.targets.preprocessor import Inclusion, Preprocessor, SourceLine
 from lockstep.semantics.targets.translation import Translation
-from lockstep.source.languages import is_source, language_of
+from lockstep.source.languages import is_evaluated, language_of
 from lockstep.source.macros import MacroDefinition, TooLargeError
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
@@ -82,7 +82,7 @@ def watched_files(facts: Facts) -> dict[str, None]:
         manifest = facts.rules.target[target].manifest
         for path in facts.glob(posixpath.join(folder, "*")):
             is_manifest = manifest and posixpath.basename(path) == manifest.file
-            if is_manifest or (is_source(path) and language_of(path).name == "c"):
+            if is_manifest or (is_evaluated(path) and language_of(path).name == "c"):
                 files[path] = None
     return files
 

@@ -56,7 +56,7 @@ def profile(facts: Facts, path: str, *, with_functions: bool = False) -> Profile
         text = facts.text(path)
     except UnreadableError:
         return Profile(unfit="unreadable")
-    language = language_of(path)
+    language = language_of(path, text)
     code = plain_code(text, language)
     sketch = sketch_of(code)
     if _says_generated(text[:_HEADER_CHARACTERS]):

@@ -1,11 +1,6 @@
-"""C, C++ and the kernel languages that are spelled like them."""
-
-from typing import TYPE_CHECKING
+"""C and C++, with CUDA, HIP, SYCL, OpenCL and Metal."""
 
 from lockstep.source.languages.description import QUOTED, Language
-
-if TYPE_CHECKING:
-    from lockstep.source.pieces import Piece, SyntaxProblem
 
 _CPP = ".c .cc .cpp .cxx .h .hh .hpp .hxx .hip .inc .inl .ipp .cl .metal"
 ANNOTATIONS = (
@@ -21,6 +16,8 @@ NOT_FUNCTIONS = frozenset(
 class CFamily(Language):
     name = "c"
     suffixes = dict.fromkeys(_CPP.split(), "cpp") | {".cu": "cuda", ".cuh": "cuda"}
+    sign = r"^[ \t]*\# *(?:include|define|ifn?def|pragma|version)\b|[\w)\]}>];[ \t]*$"
+    is_evaluated = True
     grammar = "tree_sitter_cuda"
 
     comment = r"//(?:[^\n\\]++|\\.)*+|/\*.*?(?:\*/|\Z)"
@@ -29,6 +26,7 @@ class CFamily(Language):
         rf"|{QUOTED}|'(?:(?<!\w')|(?<=\b[LuU]')|(?<=\bu8'))(?:[^'\\\n]|\\.){{1,10}}'"
     )
     string_prefix = "(?:u8|[LuU])?R?"
+    code_in_string = r'R"|; *\\n'
 
     function_head = r"\#\s*define\s+(\w+)"
     function_line = (
@@ -36,14 +34,10 @@ class CFamily(Language):
         r"[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
         r"(?=(?:[^(){};]++|\([^(){};]*+\))*+\)[^(){};]{0,80}+\{)"
     )
+    not_functions = NOT_FUNCTIONS
 
     has_preprocessor = True
     binds_by = "type"
-
-    def split(self, masked_text: str) -> "tuple[list[Piece], SyntaxProblem | None]":
-        from lockstep.source import braced
-
-        return braced.split(masked_text, rust=False)
 
 
 C = CFamily()

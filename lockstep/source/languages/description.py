@@ -1,12 +1,9 @@
 """All that lockstep has to know about a language in order to read it."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from lockstep.source.pieces import Piece, SyntaxProblem
-
-LanguageName = Literal["python", "c", "rust"]
+LanguageName = Literal["python", "c", "rust", "wgsl"]
 
 # An unclosed comment or string runs to its natural end, so that no input takes quadratic time.
 QUOTED = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -15,39 +12,59 @@ QUOTED = r'"(?:[^"\\\n]++|\\.)*+"?'
 class Language:
     """Each language is a subclass with one instance.
 
-    Every hook imports them all. So patterns stay text until used, and methods import late.
+    Every hook imports them all, so patterns stay text until they are used.
     """
 
-    name: ClassVar[LanguageName]
-    suffixes: ClassVar[Mapping[str, str]]
+    name: LanguageName
+    """Languages of one name are so alike that a line of one can be a copy of a line of another."""
+    suffixes: Mapping[str, str]
     """Each with its name after a markdown fence."""
-    grammar: ClassVar[str]
-    """The tree-sitter package."""
+    shared_suffixes: tuple[str, ...] = ()
+    """Those that other languages use too."""
+    sign: str
+    """Is found in this language's files, and seldom in others'."""
+    is_evaluated = False
+    """`semantics` has a front end for it."""
+    grammar: str
+    """The tree-sitter package of that front end."""
 
-    comment: ClassVar[str]
-    string: ClassVar[str]
-    string_prefix: ClassVar[str]
+    comment: str
+    string: str
+    string_prefix = ""
+    code_in_string = ""
+    """Is found, quickly, in every file that has kernel code in a string."""
 
-    function_head: ClassVar[str]
-    """Matches the start of a header that says, in its first group, which function it defines."""
-    function_line: ClassVar[str]
+    control_tag = ""
+    """Stands outside the language's statements, as a template's `{% if %}` does."""
+    value_tag = ""
+    """Stands for code that a template puts in, as `{{ dtype }}` does."""
+
+    function_head: str
+    """Matches the start of a header that says, in its last group, which function it defines."""
+    function_line: str
     """Finds the margin and name of a likely function in text that is not yet split."""
-    scope_separator: ClassVar[str] = "::"
+    not_functions = frozenset[str]()
+    """In a function's head, these take parentheses too."""
+    scope_separator = "::"
 
-    is_indented: ClassVar[bool] = False
+    is_indented = False
     """Indentation makes blocks, where other languages have braces."""
-    has_preprocessor: ClassVar[bool] = False
+    braces_every_block = False
+    """No body goes without braces, and no condition needs parentheses."""
+    has_preprocessor = False
     """`#if`, `#define` and `#include`, where other languages have modules."""
-    has_keyword_arguments: ClassVar[bool] = False
-    has_formatted_strings: ClassVar[bool] = False
+    has_keyword_arguments = False
+    has_formatted_strings = False
     """A string with an `f` prefix holds expressions."""
-    has_annotations: ClassVar[bool] = False
+    has_annotations = False
     """Types are optional, and mostly ignored."""
-    binds_by: ClassVar[Literal["type", "keyword", "assignment"]]
+    binds_by: Literal["type", "keyword", "assignment"]
     """What makes a new variable: `int x`, `let x` or `x = 0`."""
+    binding_words: tuple[str, ...] = ("for", "let", "const")
 
-    def split(self, masked_text: str) -> "tuple[list[Piece], SyntaxProblem | None]":
-        raise NotImplementedError
+    def ends_at_comma(self, masked_text: str, start: int, comma: int) -> bool:
+        """Whether a comma outside all brackets ends the statement that begins at `start`."""
+        return False
 
     def is_spread(self, argument: tuple[str, ...]) -> bool:
         """Whether it stands for any number of arguments."""

@@ -1,16 +1,13 @@
 """Rust."""
 
-from typing import TYPE_CHECKING
-
 from lockstep.source.languages.description import Language
-
-if TYPE_CHECKING:
-    from lockstep.source.pieces import Piece, SyntaxProblem
 
 
 class Rust(Language):
     name = "rust"
     suffixes = {".rs": "rust"}
+    sign = r"^[ \t]*(?:pub\S* )?fn \w+[(<]"
+    is_evaluated = True
     grammar = "tree_sitter_rust"
 
     comment = r"//[^\n]*+|/\*(?:/\*.*?(?:\*/|\Z)|[^*]|\*(?!/))*+(?:\*/)?"
@@ -19,18 +16,19 @@ class Rust(Language):
         r"""|"(?:[^"\\]++|\\.)*+"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'"""
     )
     string_prefix = "b?"
+    code_in_string = r'r\#+"|\br"|; *\\n|__global__'
 
     function_head = r"[^={]{0,200}?\bfn\s+(\w+)"
     function_line = (
         r"\n( *+)(?:pub\S* |unsafe |const |async )*+fn (\w+)(?=(?:[^;{}]|; ?\w+\]){0,2000}+\{)"
     )
 
+    braces_every_block = True
     binds_by = "keyword"
 
-    def split(self, masked_text: str) -> "tuple[list[Piece], SyntaxProblem | None]":
-        from lockstep.source import braced
-
-        return braced.split(masked_text, rust=True)
+    def ends_at_comma(self, masked_text: str, start: int, comma: int) -> bool:
+        """After an arm of a `match`."""
+        return masked_text.find("=>", start, comma) >= 0
 
 
 RUST = Rust()

@@ -12,7 +12,7 @@ from lockstep.core.findings import short_hash
 from lockstep.siblings.features.status import FeatureStatus, statuses
 from lockstep.source.directives import Header
 from lockstep.source.imports import guess_headers, module_file, rust_module
-from lockstep.source.languages import RUST, is_source, language_of
+from lockstep.source.languages import RUST, is_evaluated, language_of
 from lockstep.validation.evidence.parts import Import, Part, read_parts
 
 _DIGEST_LENGTH = 12
@@ -155,7 +155,7 @@ class _Reach:
         """A header counts whole: macros can name its functions, and define kernels in it."""
         self._files[path].imports.add(posixpath.basename(include.module))
         for header in guess_headers(self._facts, path, Header(include.module, not include.name)):
-            if language_of(path) is RUST and not is_source(header):
+            if language_of(path) is RUST and not is_evaluated(header):
                 continue  # Data, or the output of a build.
             self._pending += [(header, at) for at in range(len(self._open(header).parts))]
 
