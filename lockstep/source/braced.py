@@ -11,7 +11,7 @@ from lockstep.source.pieces import MAX_NESTING, Kind, Piece, SyntaxProblem, TooD
 
 _KEYWORDS = r"\b(?:else|do|case|default|public|private|protected|for|if)\b"
 _BLANK = re.compile(r"[\s\\]*+")
-_LOOP_MACRO = r"(?:[A-Z\d]++_)*?(?:FOR|LOOP)[A-Z\d_]*+ ?\((?=[^(){};]*+;)"
+_LOOP_MACRO = r"(?:[A-Z\d]++_){0,4}?(?:FOR|LOOP)[A-Z\d_]*+ ?\((?=[^(){};]*+;)"
 _CONTROL = re.compile(
     rf"(?:else[\s\\]++)?(?:if|for|while|switch)\b[\s\\]*+(?:constexpr\s*+)?\(|{_LOOP_MACRO}"
 )

@@ -69,4 +69,4 @@ def _end_of_type_arguments(tokens: Sequence[str], opener: int) -> int:
             if not depth:
                 break
         position += 1
-    return last
+    return last if last > opener else position

@@ -14,7 +14,7 @@ _INSIDE = rf"[^()\[\]{{}};\n]++|\n(?!{_DEFINITION.pattern})"
 _GROUP = rf"[(\[{{](?:{_INSIDE}|NESTED)*+[)\]}}]"
 # One match reads most lines, with the blank ones before them.
 _ORDINARY = re.compile(
-    r"(?: *+\n)*+((?:[^()\[\]{};\n\\]++|NESTED)*+)\n".replace("NESTED", _GROUP)
+    r"(?: *+\n){0,50}+((?:[^()\[\]{};\n\\]++|NESTED)*+)\n".replace("NESTED", _GROUP)
     .replace("NESTED", _GROUP)
     .replace("NESTED", _GROUP)
     .replace("|NESTED", "")

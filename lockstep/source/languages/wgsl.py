@@ -11,7 +11,7 @@ from lockstep.source.languages.templates import DOLLAR_VALUE, JINJA_VALUE
 class Wgsl(Language):
     name = "wgsl"
     suffixes = {".wgsl": "wgsl"}
-    sign = r"@(?:compute|group|builtin)\b|\bvar(?:<| \w+ *[:=])|\bvec[234]<|\blet .*\b\d+u\b"
+    sign = r"@(?:compute|group|builtin)\b|\bvar(?:<| \w+ *[:=])|\bvec[234]<|\blet .{0,99}\b\d+u\b"
 
     comment = Rust.comment
     string = QUOTED

@@ -27,6 +27,8 @@ COMPARED = {
     "sum.cu": "int x = " + " + ".join(["a"] * 10_000) + ";\n",
     "stars.cu": "int " + "*" * 50_000 + "x;\n",
     "angles.cu": "int x = a" + " < a" * 20_000 + ";\n",
+    "head.cu": "void " + "a<" * 50_000 + "g() {}\n",
+    "blanks.py": "\n" * 100_000 + "x = 1; y = 2\n",
     "elses.cu": "void g() { if (a) b();" + " else if (a) b();" * 10_000 + "}\n",
     "branches.cu": "#if A\n" * 5_000 + "#endif\n" * 5_000,
     "macros.cu": "MAKE(a)\n" * 20_000,
