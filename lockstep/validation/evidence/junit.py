@@ -1,12 +1,12 @@
-"""Test results from JUnit XML, as pytest, cargo-nextest and GoogleTest write it."""
+"""Test results from JUnit XML, as pytest, cargo-nextest, GoogleTest and ctest write it."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from xml.parsers import expat
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.text import as_letters, decode, refuse_merge_markers
-
-Status = Literal["passed", "failed", "skipped", "flaky"]
+from lockstep.validation.evidence import ctest
+from lockstep.validation.evidence.cases import Case, Status
 
 _BY_CHILD: dict[str, Status] = {
     **dict.fromkeys(("failure", "error"), "failed"),
@@ -18,19 +18,8 @@ _BY_ATTRIBUTE: dict[str, Status] = {
     **dict.fromkeys(("fail", "failed", "failure", "error"), "failed"),
 }
 _TOTALS: dict[Status, tuple[str, ...]] = {"failed": ("failures", "errors"), "skipped": ("skipped",)}
-_BEST_FIRST: tuple[Status, ...] = ("passed", "skipped", "flaky", "failed")
+_COUNTS = ("tests", "failures", "errors", "skipped")
 _EPOCH = ("1970-01-01", "1969-12-31")
-
-
-class Case(NamedTuple):
-    suite: str
-    name: str
-    """Empty for a result outside every test. No selection leaves out such a failure."""
-    status: Status
-
-    @property
-    def full_name(self) -> str:
-        return ".".join(filter(None, (self.suite, self.name)))
 
 
 class Report(NamedTuple):
@@ -39,6 +28,8 @@ class Report(NamedTuple):
     """If so, no second run writes the same bytes."""
     omits_ignored: bool
     """cargo-nextest says nothing of an `#[ignore]` test."""
+    cut_short: list[str]
+    """The ctest tests whose output ends before it says what was skipped."""
 
 
 def parse_junit(data: bytes, name: str) -> Report:
@@ -51,6 +42,7 @@ def parse_junit(data: bytes, name: str) -> Report:
     parser.StartDoctypeDeclHandler = reader.refuse_doctype
     parser.StartElementHandler = reader.start
     parser.EndElementHandler = reader.end
+    parser.CharacterDataHandler = reader.text
     try:
         parser.Parse(text.lstrip(), False)
     except expat.ExpatError as error:
@@ -61,7 +53,7 @@ def parse_junit(data: bytes, name: str) -> Report:
     except expat.ExpatError as error:
         cause = "is cut short" if text.lstrip().startswith("<") else "is not valid XML"
         raise LockstepError(f"{name} {cause}: {error}") from None
-    return Report(reader.cases, reader.is_dated, "uuid" in reader.root)
+    return Report(reader.cases, reader.is_dated, "uuid" in reader.root, reader.cut_short)
 
 
 class _Suite(NamedTuple):
@@ -75,10 +67,12 @@ class _ReportReader:
         self.cases: list[Case] = []
         self.root: dict[str, str] = {}
         self.is_dated = False
+        self.cut_short: list[str] = []
         self._name = name
         self._open: list[str] = []
         self._suites: list[_Suite] = []
-        self._last_at: dict[Status, int] = {}
+        self._output: list[str] | None = None
+        """What the open case printed, if it is a pass of ctest's."""
 
     def refuse_doctype(self, *_declaration: object) -> None:
         raise LockstepError(f"{self._name} has a DOCTYPE; lockstep expands no XML entities")
@@ -94,27 +88,59 @@ class _ReportReader:
         elif tag == "testcase":
             suite = attributes.get("classname") or self._suites[-1].name
             status = "skipped" if _is_listing(self.root) else _status(attributes)
-            self._add(Case(suite, attributes.get("name", ""), status))
+            self.cases.append(Case(suite, attributes.get("name", ""), status))
+            is_ctest = attributes.get("status") == "run" and suite == attributes.get("name")
+            self._output = [] if is_ctest else None
         elif tag in _BY_CHILD and self._open[-1] == "testcase":
-            case = self.cases.pop()
-            self._add(case._replace(status=max(case.status, _BY_CHILD[tag], key=_BEST_FIRST.index)))
+            self.cases[-1] = self.cases[-1].at_best(_BY_CHILD[tag])
         elif _BY_CHILD.get(tag) == "failed" and self._open[-1].startswith("testsuite"):
-            self._add(Case(self._suites[-1].name, "", "failed"))
+            self.cases.append(Case(self._suites[-1].name, "", "failed"))
         self._open.append(tag)
 
-    def end(self, _tag: str) -> None:
-        if self._open.pop() not in ("testsuites", "testsuite"):
-            return
-        # A suite may count failures and skips that it lists no test for.
-        suite = self._suites.pop()
-        for status, keys in _TOTALS.items():
-            counted = any(suite.attributes.get(key, "").strip("0. ") for key in keys)
-            if counted and self._last_at.get(status, -1) < suite.first_case:
-                self._add(Case(suite.name, "", status))
+    def text(self, data: str) -> None:
+        if self._output is not None:
+            self._output.append(data)
 
-    def _add(self, case: Case) -> None:
-        self._last_at[case.status] = len(self.cases)
-        self.cases.append(case)
+    def end(self, _tag: str) -> None:
+        tag = self._open.pop()
+        if tag == "testcase" and self._output is not None:
+            output, self._output = "".join(self._output), None
+            if (wrapper := self.cases[-1]).status == "passed":
+                self.cases[-1:] = ctest.wrapped_cases(wrapper, output)
+                self.cut_short += [wrapper.name] if ctest.hides_results(output) else []
+        elif tag in ("testsuites", "testsuite"):
+            suite = self._suites.pop()
+            self.cases[suite.first_case :] = _as_counted(suite, self.cases[suite.first_case :])
+
+
+def _as_counted(suite: _Suite, cases: list[Case]) -> list[Case]:
+    """A suite's totals can tell what its list of cases does not."""
+    if suite.attributes.keys() >= {*_COUNTS, "hostname"}:  # As pytest writes it.
+        cases = _without_idle_attempts(suite, cases)
+    listed = {case.status for case in cases}
+    return cases + [
+        Case(suite.name, "", status)
+        for status, keys in _TOTALS.items()
+        if status not in listed and any(suite.attributes.get(key, "").strip("0. ") for key in keys)
+    ]
+
+
+def _without_idle_attempts(suite: _Suite, cases: list[Case]) -> list[Case]:
+    """pytest lists each test that it set up as if it had passed, but counts only results."""
+    tests, *others = (suite.attributes[key] for key in _COUNTS)
+    if not all(map(str.isdecimal, (tests, *others))):
+        return cases
+    if int(tests) == len(cases):
+        return cases
+    if int(tests) <= sum(map(int, others)):  # None passed, as with `--setup-plan`.
+        cases = [case.at_best("skipped") for case in cases]
+    last: dict[tuple[str, str], Case] = {}
+    for case in cases:
+        if earlier := last.get(key := (case.suite, case.name)):
+            is_retry = case.status == earlier.status == "passed"
+            case = case.at_best("flaky" if is_retry else earlier.status)
+        last[key] = case
+    return list(last.values())
 
 
 def _is_listing(root: dict[str, str]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.findings import Site, count
 from lockstep.source.languages import RUST, language_of
-from lockstep.validation.evidence.junit import Case
+from lockstep.validation.evidence.cases import Case
 
 _NAMES_SHOWN = 3
 _LONGEST_NAME = 120

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="2" time="0.047" timestamp="2026-12-27T11:39:07.317314+00:00" hostname="board"><testcase classname="test_parity" name="test_steady" time="0.001" /><testcase classname="test_parity" name="test_steady" time="0.001" /></testsuite></testsuites>

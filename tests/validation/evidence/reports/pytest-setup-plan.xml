@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="0" time="0.024" timestamp="2026-12-27T11:38:59.609525+00:00" hostname="board"><testcase classname="test_parity" name="test_steady" time="0.000" /><testcase classname="test_parity" name="test_second_try" time="0.000" /></testsuite></testsuites>

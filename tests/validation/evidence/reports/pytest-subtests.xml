@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="4" time="0.067" timestamp="2026-12-27T11:43:43.152527+00:00" hostname="board"><testcase classname="test_sub" name="test_rows" time="0.017" /></testsuite></testsuites>
