@@ -13,7 +13,7 @@ from lockstep.cli.printing import echo
 from lockstep.cli.results_files import read_named
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Site
+from lockstep.core.findings import Site, count
 from lockstep.core.snapshot import stored
 from lockstep.core.snapshot.folder import Folder
 from lockstep.engine.run.project import Project, Request, open_project
@@ -148,6 +148,12 @@ def _from_junit(
     notes = []
     if parity and not reasons and len(tally.absent(list(parity), counted)) == len(parity):
         notes.append("no test that was counted is in a [parity.*], so none is known to assert")
+    cut = [name for own in parsed.values() for name in own.cut_short]
+    if cut := [name for name in cut if any(case.suite.startswith(name) for case in counted)]:
+        notes.append(
+            f"ctest cut short the output of {count(len(cut), 'test')}, such as {cut[0]}, which may"
+            " hide a skip; run it with --test-output-size-passed 100000000"
+        )
     if left_out := len(cases) - len(counted):
         figures["left-out"] = left_out
     if figures.get("skipped"):
@@ -191,9 +197,16 @@ def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
             "largest-move": found.largest_move,
         }
         figures = {"tokens": found.tokens, **{k: float(f"{v:.6g}") for k, v in measured.items()}}
+    # Scoring a text runs other kernels than generating does, so neither clears the other's failure.
+    decoding = result.decoding if reference.decode == candidate.decode else None
     if result.failures:
-        figures["logprob-failures"] = len(result.failures)
-    figures |= {"max-ratio": limits.ratio, "max-move": limits.move}
+        figures["decode-failures" if decoding else "logprob-failures"] = len(result.failures)
+    if decoding:
+        figures |= {"decoded": decoding.generated, "parted": decoding.parted}
+    figures |= {
+        "max-ratio": limits.ratio,
+        "max-decode-move" if decoding else "max-move": limits.move,
+    }
     return _Result(figures, result.failures, result.cautions, digests, bool(candidate.date))
 
 

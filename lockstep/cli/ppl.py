@@ -67,6 +67,13 @@ def command() -> None:
 @click.option("--output", "-o", type=FILE, required=True, help="The capture to write.")
 @click.option("--model", metavar="NAME", help="The model, if the server needs it named.")
 @click.option(
+    "--decode",
+    "generated",
+    type=click.IntRange(min=2),
+    metavar="TOKENS",
+    help="Generate this many tokens after each window and score those, to run the decode kernels.",
+)
+@click.option(
     "--window",
     type=click.IntRange(min=16),
     default=2000,
@@ -91,6 +98,7 @@ def capture(
     url: str,
     output: Path,
     model: str | None,
+    generated: int | None,
     window: int,
     max_windows: int | None,
     timeout: float,
@@ -100,7 +108,7 @@ def capture(
     from lockstep.validation.logprobs.client import KEY_VARIABLE, Server
     from lockstep.validation.logprobs.recording import Recording
 
-    server = Server(url, model, os.environ.get(KEY_VARIABLE, "").strip(), timeout)
+    server = Server(url, model, os.environ.get(KEY_VARIABLE, "").strip(), timeout, generated or 0)
     prompts = windows.cut(as_letters(decode(read_named(text), str(text))), window)[:max_windows]
     if not prompts:
         raise LockstepError(f"{text} has no text to score")
@@ -110,7 +118,7 @@ def capture(
     values = comparison.usable_values(scored)
     summary = f"{output}: {count(len(values), 'token')} scored in {count(len(prompts), 'window')}"
     summary += f", perplexity {comparison.perplexity(values):.6g}" if values else ""
-    if unusable := sum(len(part.tokens) - 1 for part in scored.windows) - len(values):
+    if unusable := sum(len(part.tokens[1:]) for part in scored.windows) - len(values):
         summary += f"; {unusable:,} more had NaN or no log-probability, so a comparison will fail"
     echo(printable(summary))
     return 0

@@ -10,7 +10,11 @@ from lockstep.validation.evidence.targets import unknown_target
 from lockstep.validation.evidence.validation import Validation, testable, validation
 
 _FILES_SHOWN = 4
-_ARGUMENTS = {"--junit": "FILE", "--logprobs": "REF CANDIDATE"}
+_OPTIONS = {
+    "--junit": "--junit FILE",
+    "--logprobs": "--logprobs REF CANDIDATE",
+    "--logprobs with --decode": "--logprobs DECODED_REF DECODED_CANDIDATE",
+}
 _DIFFERENCES = {"changed": "changed", "new": "was not in that run", "gone": "is no longer used"}
 
 
@@ -73,7 +77,7 @@ def _results(found: Validation) -> str:
     """The options that repeat the run."""
     entry = found.recorded and found.recorded.entry
     kinds = (entry.faulted or entry.tried) if entry and entry.figures else {"--junit"}
-    return " ".join(f"{kind} {_ARGUMENTS[kind]}" for kind in sorted(kinds))
+    return " ".join(_OPTIONS[kind] for kind in sorted(kinds))
 
 
 def _cause(found: Validation) -> str:

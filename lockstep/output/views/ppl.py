@@ -8,7 +8,13 @@ import msgspec
 
 from lockstep.output.formats.json import dumps
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.validation.logprobs.comparison import CaptureComparison, Figures, Limits, Move
+from lockstep.validation.logprobs.comparison import (
+    CaptureComparison,
+    Decoding,
+    Figures,
+    Limits,
+    Move,
+)
 
 VERSION = 1
 _LONGEST_QUOTE = 36
@@ -18,6 +24,8 @@ def as_text(comparison: CaptureComparison, colour: bool = False) -> str:
     blocks = []
     if comparison.figures:
         blocks.append(_figures(comparison.figures, comparison.limits))
+    if comparison.decoding:
+        blocks.append(_decoding(comparison.decoding, comparison.limits))
     if comparison.worst:
         heading = f"{'move':>8}  {'reference':>9}  {'candidate':>9}  {'line':>6}  token"
         blocks.append([paint(heading, "bold", colour), *map(_move, comparison.worst)])
@@ -38,6 +46,7 @@ def as_json(comparison: CaptureComparison) -> str:
         "notes": comparison.cautions,
         "limits": _finite(comparison.limits._asdict()),
         "figures": figures and _finite(figures),
+        "decoding": comparison.decoding and msgspec.structs.asdict(comparison.decoding),
         "worst": [msgspec.structs.asdict(move) for move in comparison.worst],
     }
     return dumps(document)
@@ -57,14 +66,31 @@ def _figures(figures: Figures, limits: Limits) -> list[str]:
         "mean move": f"{figures.mean_move:.4g} nats",
         "largest move": f"{figures.largest_move:.4g} nats (at most {limits.move:g})",
     }
+    return _table(rows)
+
+
+def _decoding(decoding: Decoding, limits: Limits) -> list[str]:
+    rows = {
+        "tokens decoded": f"{decoding.generated:,}",
+        "windows that parted": f"{decoding.parted:,} of {decoding.windows:,}",
+    }
+    if decoding.parted:
+        rows["largest move there"] = f"{decoding.largest_move:.4g} nats (at most {limits.move:g})"
+    return _table(rows)
+
+
+def _table(rows: dict[str, str]) -> list[str]:
     return [f"{name:<21} {value}" for name, value in rows.items()]
 
 
 def _move(move: Move) -> str:
     token, context = _quote(move.token[:_LONGEST_QUOTE]), _quote(move.context[-_LONGEST_QUOTE:])
+    place = f"after {context}" if move.context or not move.parted else "after the prompt"
+    place += ", where they parted" if move.parted else ""
+    place += "; it moved this much or more" if move.is_bound else ""
     return (
         f"{move.candidate - move.reference:>+8.3f}  {move.reference:>9.3f}  {move.candidate:>9.3f}"
-        f"  {move.line:>6}  {token} after {context}"
+        f"  {move.line:>6}  {token} {place}"
     )
 
 

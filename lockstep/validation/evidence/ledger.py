@@ -19,7 +19,11 @@ EVIDENCE_FILE = "lockstep-evidence.toml"
 VERSION = 1
 
 # For each kind of run: a figure that it always has, and the one that counts its faults.
-_KINDS = {"--junit": ("tests", "failed"), "--logprobs": ("max-move", "logprob-failures")}
+_KINDS = {
+    "--junit": ("tests", "failed"),
+    "--logprobs": ("max-move", "logprob-failures"),
+    "--logprobs with --decode": ("max-decode-move", "decode-failures"),
+}
 _REPEATABLE = re.compile(r"version\s*=.*|[\w-]+\s*=\s*\{.*\}\s*(?:#.*)?")
 _KEY = re.compile(r"[\s\[\"']*([\w-]+)")
 

@@ -1,4 +1,4 @@
-"""Score prompts through `/v1/completions`. The only module that opens a socket."""
+"""Score tokens through `/v1/completions`. The only module that opens a socket."""
 
 import http.client
 import json
@@ -9,24 +9,34 @@ from urllib.parse import SplitResult, urlsplit
 from lockstep import __version__
 from lockstep.core.errors import LockstepError
 from lockstep.validation.logprobs.capture import Window
-from lockstep.validation.logprobs.replies import complaint, parse_reply, prompt_scores
+from lockstep.validation.logprobs.replies import (
+    complaint,
+    generated_scores,
+    parse_reply,
+    prompt_scores,
+)
 from lockstep.validation.logprobs.windows import Prompt
 
 KEY_VARIABLE = "LOCKSTEP_API_KEY"
 _MAX_REPLY_BYTES = 256 * 2**20
+_ALTERNATIVES = 5  # The most that OpenAI's own API allows.
 
 
 class Server:
     """Connects straight to the URL. It follows no redirect, so a key goes nowhere else."""
 
-    def __init__(self, url: str, model: str | None, key: str, timeout: float) -> None:
+    def __init__(
+        self, url: str, model: str | None, key: str, timeout: float, decode: int = 0
+    ) -> None:
         if not (key.isascii() and key.isprintable()):
             raise LockstepError(f"{KEY_VARIABLE} has characters that no header can hold")
         self._url = endpoint(url)
         self._asked_model = model
         self._key = key
         self._timeout = timeout
-        self._max_tokens = 0
+        self._max_tokens = decode
+        self.decode = decode
+        """How many tokens to generate and score, in place of the prompt's."""
         self.model = model or ""
         """The server's name for its model, once it has answered."""
 
@@ -38,14 +48,17 @@ class Server:
         if status != 200:
             raise LockstepError(self._refusal(status, body))
         reply = parse_reply(body)
-        window = prompt_scores(reply, prompt, self._max_tokens)
         self.model = reply.model or self.model
-        return window
+        if self.decode:
+            return generated_scores(reply, prompt, self.decode)
+        return prompt_scores(reply, prompt, self._max_tokens)
 
     def _request(self, prompt: str) -> dict[str, Any]:
         # SGLang scores the prompt only if `logprobs` is above 0.
         request: dict[str, Any] = {"prompt": prompt, "echo": True, "logprobs": 1, "temperature": 0}
         request["max_tokens"] = self._max_tokens
+        if self.decode:
+            request |= {"echo": False, "logprobs": _ALTERNATIVES}
         if self._max_tokens == 0:
             request["stop"] = [" ", "\n"]  # llama-cpp-python takes 0 to mean no limit.
         if self._asked_model:
@@ -93,7 +106,7 @@ class Server:
         if status in (401, 403):
             hint = f"; {'check' if self._key else 'set'} {KEY_VARIABLE}"
         elif "echo" in said.lower():
-            hint = "; a server that cannot echo cannot score a prompt"
+            hint = "; a server that cannot echo cannot score a prompt, so try --decode"
         elif "context" in said.lower():
             hint = "; try a smaller --window"
         elif "model" in said.lower() and status < 500:

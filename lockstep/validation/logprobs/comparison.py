@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from lockstep.core.findings import count
+from lockstep.validation.logprobs import partings
 from lockstep.validation.logprobs.capture import Capture, Window
 
 # Servers write -9999 for a probability of zero, and rounding can pass 0 by a little.
@@ -33,6 +34,24 @@ class Move(Struct, frozen=True):
     token: str
     reference: float
     candidate: float
+    parted: bool = False
+    """Only one side generated it."""
+    is_bound: bool = False
+    """The lower value may be lower still."""
+
+    @property
+    def size(self) -> float:
+        return abs(self.candidate - self.reference)
+
+
+class Decoding(Struct, frozen=True, kw_only=True):
+    windows: int
+    generated: int
+    """How many tokens there would be to compare, had the two never parted."""
+    parted: int
+    """In how many windows the two chose different tokens."""
+    largest_move: float
+    """Of the tokens at which they parted."""
 
 
 class Figures(Struct, frozen=True, kw_only=True):
@@ -54,6 +73,8 @@ class CaptureComparison(Struct, frozen=True, kw_only=True):
     """Over the tokens that both sides scored, if there are any."""
     worst: tuple[Move, ...]
     cautions: tuple[str, ...]
+    decoding: Decoding | None
+    """If the tokens were generated."""
 
 
 class _Pair(NamedTuple):
@@ -67,10 +88,20 @@ def compare(
 ) -> CaptureComparison:
     failures = [*_problems("reference", reference), *_problems("candidate", candidate)]
     both = list(enumerate(zip(reference.windows, candidate.windows, strict=False)))
-    alike = [(number, old, new) for number, (old, new) in both if old.tokens == new.tokens]
+    alike = [
+        (n, old, new) for n, (old, new) in both if _input(reference, old) == _input(candidate, new)
+    ]
     if len(alike) < len(both) or reference.planned != candidate.planned:
         failures.append(f"the tokens differ: {_difference(reference, candidate)}")
     figures, pairs = _measure(alike, limits, worst)
+    moves = [_move(reference, candidate, pair) for pair in pairs]
+    decoding, parted = _partings(alike) if reference.decode else (None, [])
+    if over := [move.size for move in parted if move.size > limits.move + _ROUNDING]:
+        failures.append(
+            f"the builds parted in {count(len(over), 'window')} at a token that moved by more than"
+            f" {limits.move:g} nats, the worst by at least {max(over):.4g}"
+        )
+    moves = heapq.nlargest(worst, moves + parted, key=lambda move: move.size)
     if figures:
         failures += _excesses(figures, limits)
     elif not failures:
@@ -79,8 +110,9 @@ def compare(
         limits=limits,
         failures=tuple(failures),
         figures=figures,
-        worst=tuple(_move(reference, candidate, pair) for pair in pairs if pair.move),
-        cautions=tuple(_cautions(reference, candidate, figures)),
+        worst=tuple(move for move in moves if move.size),
+        cautions=tuple(_cautions(reference, candidate, figures, decoding)),
+        decoding=decoding,
     )
 
 
@@ -119,12 +151,24 @@ def _problems(side: str, capture: Capture) -> Iterator[str]:
         )
 
 
+def _input(capture: Capture, window: Window) -> tuple[int, str | list[str]]:
+    """What the server was given. Generated tokens are its answer, and may differ."""
+    return capture.decode, window.prompt if capture.decode else window.tokens
+
+
 def _difference(reference: Capture, candidate: Capture) -> str:
+    if reference.decode != candidate.decode:
+        modes = (
+            f"--decode {c.decode}" if c.decode else "no --decode" for c in (reference, candidate)
+        )
+        return "the reference was captured with {}, and the candidate with {}".format(*modes)
     if reference.text and candidate.text and reference.text != candidate.text:
         return "the captures are of different texts, or of different lengths of one"
     for number, (old, new) in enumerate(zip(reference.windows, candidate.windows, strict=False), 1):
-        if old.tokens == new.tokens:
+        if _input(reference, old) == _input(candidate, new):
             continue
+        if reference.decode:
+            return f"window {number} has another prompt; was --window the same?"
         for position, (was, now) in enumerate(zip(old.tokens, new.tokens, strict=False), 1):
             if was != now:
                 return f"window {number}, token {position} is {was[:40]!r} against {now[:40]!r}"
@@ -138,8 +182,9 @@ def _measure(
 ) -> tuple[Figures | None, list[_Pair]]:
     before, after, moves, positions, numbers = [], [], [], [], []
     for number, old, new in alike:
-        for position, (was, now) in enumerate(zip(old.logprobs, new.logprobs, strict=True)):
-            if not position or was is None or now is None:
+        for position in range(1, partings.agreed(old, new)):
+            was, now = old.logprobs[position], new.logprobs[position]
+            if was is None or now is None:
                 continue
             if _FLOOR < was < _CEILING and _FLOOR < now < _CEILING:
                 before.append(was)
@@ -162,6 +207,24 @@ def _measure(
     return figures, [_Pair(moves[at], numbers[at], positions[at]) for at in largest]
 
 
+def _partings(alike: list[tuple[int, Window, Window]]) -> tuple[Decoding, list[Move]]:
+    parted, moves = [(n, old, new) for n, old, new in alike if old.tokens != new.tokens], []
+    for number, old, new in parted:
+        at = partings.agreed(old, new)
+        if choice := partings.most_moved(old, new, at):
+            context = "".join(old.tokens[:at][-_CONTEXT_TOKENS:])
+            moves.append(
+                Move(number + 1, at + 1, old.line, context, parted=True, **choice._asdict())
+            )
+    decoding = Decoding(
+        windows=len(alike),
+        generated=sum(len(old.tokens[1:]) for _, old, _ in alike),
+        parted=len(parted),
+        largest_move=max((move.size for move in moves), default=0.0),
+    )
+    return decoding, moves
+
+
 def _excesses(figures: Figures, limits: Limits) -> Iterator[str]:
     if figures.ratio > limits.ratio + _ROUNDING:
         yield f"the perplexity ratio is {figures.ratio:.6g}, over {limits.ratio:g}"
@@ -178,7 +241,7 @@ def _move(reference: Capture, candidate: Capture, pair: _Pair) -> Move:
     return Move(
         window=pair.window + 1,
         position=pair.position + 1,
-        line=old.line + sum(token.count("\n") for token in earlier),
+        line=old.line + (0 if reference.decode else "".join(earlier).count("\n")),
         context="".join(earlier[-_CONTEXT_TOKENS:]),
         token=old.tokens[pair.position],
         reference=old.logprobs[pair.position] or 0.0,
@@ -186,10 +249,17 @@ def _move(reference: Capture, candidate: Capture, pair: _Pair) -> Move:
     )
 
 
-def _cautions(reference: Capture, candidate: Capture, figures: Figures | None) -> Iterator[str]:
+def _cautions(
+    reference: Capture, candidate: Capture, figures: Figures | None, decoding: Decoding | None
+) -> Iterator[str]:
     if reference.model and candidate.model and reference.model != candidate.model:
         yield f"the models are named differently: {reference.model} and {candidate.model}"
-    if figures and not figures.largest_move:
+    if figures and decoding and 2 * figures.tokens < decoding.generated:
+        yield (
+            "the builds parted before most tokens could be compared;"
+            " more windows with a smaller --decode would compare more"
+        )
+    if figures and not figures.largest_move and not (decoding and decoding.parted):
         yield "every value is identical; make sure that the candidate ran the new kernel"
     if figures and figures.reference_perplexity > _IMPLAUSIBLE_PERPLEXITY:
         yield (

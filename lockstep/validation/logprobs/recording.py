@@ -8,7 +8,7 @@ from pathlib import Path
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import count, short_hash
 from lockstep.core.store import atomic
-from lockstep.validation.logprobs.capture import Capture, Window, encode_capture
+from lockstep.validation.logprobs.capture import VERSION, Capture, Window, encode_capture
 from lockstep.validation.logprobs.client import Server
 from lockstep.validation.logprobs.windows import Prompt
 
@@ -57,6 +57,8 @@ class Recording:
 
     def _save(self, stopped: str = "") -> Capture:
         capture = Capture(
+            version=VERSION if self._server.decode else 1,
+            decode=self._server.decode,
             complete=not stopped,
             planned=len(self._prompts),
             stopped=stopped,

@@ -1,4 +1,4 @@
-"""From a server's reply to the scores of the prompt alone."""
+"""From a server's reply to the scores of the prompt alone, or of the generated tokens alone."""
 
 import json
 import math
@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from lockstep.core.errors import LockstepError
+from lockstep.core.findings import short_hash
 from lockstep.validation.logprobs.capture import Window
 from lockstep.validation.logprobs.windows import Prompt
 
@@ -16,9 +17,18 @@ _SPECIAL_TOKENS = 2
 _LONGEST_COMPLAINT = 300
 
 
+class _Token(Struct):
+    token: str
+    logprob: float | None = None
+    top_logprobs: "list[_Token] | None" = None
+
+
 class _Scores(Struct):
     tokens: list[str] | None = None
     token_logprobs: list[float | None] | None = None
+    top_logprobs: list[dict[str, float | None] | None] | None = None
+    content: list[_Token] | None = None
+    """llama.cpp answers in the form of the chat route."""
 
 
 class _Choice(Struct):
@@ -63,20 +73,55 @@ def complaint(body: bytes) -> str:
 
 
 def prompt_scores(reply: Reply, prompt: Prompt, max_tokens: int) -> Window:
+    scores = _scores(reply)
+    tokens, values = scores.tokens or [], scores.token_logprobs or []
+    length = _prompt_length(reply, tokens, prompt.text, max_tokens)
+    if length <= 0:
+        raise LockstepError(
+            "the server did not score the prompt; it has to support `echo` with `logprobs`,"
+            " which --decode does not need"
+        )
+    return Window(tokens[:length], [None, *map(_finite, values[1:length])], prompt.line)
+
+
+def generated_scores(reply: Reply, prompt: Prompt, max_tokens: int) -> Window:
+    scores = _scores(reply)
+    tokens, values = scores.tokens or [], scores.token_logprobs or []
+    listed = scores.top_logprobs or []
+    if content := scores.content:
+        tokens, values = [step.token for step in content], [step.logprob for step in content]
+        listed = [{top.token: top.logprob for top in step.top_logprobs or ()} for step in content]
+    if not tokens and (reply.choices[0].text or "").strip("\ufffd"):
+        raise LockstepError(
+            "the server did not score what it generated; it has to support `logprobs`"
+        )
+    if len(tokens) > max_tokens:
+        raise LockstepError(f"the server gave {len(tokens)} tokens when asked for {max_tokens}")
+    alternatives = [
+        {
+            token: value
+            for token, value in (own or {}).items()
+            if value is not None and math.isfinite(value)
+        }
+        for own in (listed if len(listed) == len(tokens) else ())
+    ]
+    finite = list(map(_finite, values))
+    return Window(tokens, finite, prompt.line, short_hash(prompt.text), alternatives)
+
+
+def _scores(reply: Reply) -> _Scores:
     choice = reply.choices[0]
     if choice.finish_reason in ("abort", "error"):
         raise LockstepError(f"the server gave up on the request ({choice.finish_reason})")
     scores = choice.logprobs or _Scores()
-    tokens, values = scores.tokens or [], scores.token_logprobs or []
-    if len(tokens) != len(values):
-        raise LockstepError(f"the server gave {len(tokens)} tokens and {len(values)} logprobs")
-    length = _prompt_length(reply, tokens, prompt.text, max_tokens)
-    if length <= 0:
-        raise LockstepError(
-            "the server did not score the prompt; it has to support `echo` with `logprobs`"
-        )
-    finite = [v if v is not None and math.isfinite(v) else None for v in values[1:length]]
-    return Window(tokens[:length], [None, *finite], prompt.line)
+    tokens, values = len(scores.tokens or ()), len(scores.token_logprobs or ())
+    if tokens != values:
+        raise LockstepError(f"the server gave {tokens} tokens and {values} logprobs")
+    return scores
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
 
 
 def _prompt_length(reply: Reply, tokens: list[str], prompt: str, max_tokens: int) -> int:

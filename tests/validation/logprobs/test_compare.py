@@ -117,7 +117,7 @@ def test_doubts_are_noted(tree):
         (b'{"choices": []}', "not a capture"),
         (b"[" * 100_000, "nested too deeply"),
         (b"<<<<<<< ours\n{}\n=======\n{}\n>>>>>>> theirs\n", "merge conflict"),
-        (capture(FLAT, version=2), "format version 2"),
+        (capture(FLAT, version=3), "format version 3"),
         (capture(FLAT, version="1"), "no valid `version`"),
         (capture(["low"]), "damaged capture"),
         (capture([-(10**400)]), "damaged capture"),
