@@ -30,7 +30,7 @@ def check(facts: Facts) -> Outcome:
 
 
 def _parity_tests(facts: Facts, key: str, name: str) -> Searched[ParityTests]:
-    from lockstep.semantics.gates.analyses.skips import parity_tests
+    from lockstep.semantics.gates.analyses.parity import parity_tests
     from lockstep.semantics.gates.program import Program
 
     parity, files = facts.rules.parity[name], Files(facts, EVERYWHERE)
@@ -59,6 +59,13 @@ def _finding(skip: Skip) -> Finding:
         return replace(
             finding, rule="unknown-value", severity="warning", message=message, next_step=step
         )
+    if skip.is_script:
+        message, step = (
+            ("can exit 0 before it compares anything", "exit there with a skip code, such as 77")
+            if skip.has_assertion
+            else ("exits 0 whatever the results are", "exit with 1 if they differ")
+        )
+        return replace(finding, message=f"{test} {message}", next_step=step)
     if not skip.has_assertion:
         return replace(
             finding, message=f"{test} has no assertion", next_step="assert that the results agree"

@@ -20,19 +20,22 @@ def is_named(function: m.Function, pattern: str) -> bool:
     return any(fnmatchcase(".".join(parts[start:]), dotted) for start in range(len(parts)))
 
 
-def functions_at(program: Program, place: str, *, tests: bool = False) -> list[m.Function]:
-    pattern, _, name = place.partition("::")
+def modules_at(program: Program, pattern: str) -> list[m.Module]:
     facts = program.files.facts
-    paths = [path for path in facts.glob(pattern) if is_evaluated(path)]
-    if not paths:
-        raise MissingError(no_such_file(facts, pattern))
-    known = [f for path in paths for f in program.module(path).functions if f.is_test or not tests]
+    if paths := [path for path in facts.glob(pattern) if is_evaluated(path)]:
+        return list(map(program.module, paths))
+    raise MissingError(no_such_file(facts, pattern))
+
+
+def functions_at(program: Program, place: str) -> list[m.Function]:
+    pattern, _, name = place.partition("::")
+    known = [function for module in modules_at(program, pattern) for function in module.functions]
     if found := [
         function for function in known if function.name and is_named(function, name or "*")
     ]:
         return found
-    what, hint = "test" if tests else "function", did_you_mean(name, (f.name for f in known))
-    raise MissingError(f"`{place}` matches no {what}{hint}")
+    hint = did_you_mean(name, (function.name for function in known))
+    raise MissingError(f"`{place}` matches no function{hint}")
 
 
 def word_pattern(words: Iterable[str]) -> re.Pattern[str]:

@@ -62,6 +62,8 @@ class Skip(NamedTuple):
     has_assertion: bool = True
     is_ignored: bool = False
     is_undecided: bool = False
+    is_script: bool = False
+    """It passes by exiting with 0."""
 
 
 class ParityTests(NamedTuple):

@@ -114,13 +114,27 @@ def _sources(case: Case, tests: dict[str, list[Site]]) -> Iterator[Site]:
     """Parameters, instantiations and generated cases all stand for the test that they come from."""
     own = _words(re.split(r"[\[( @]", case.name)[0])
     scope = {*_words(case.suite), *own}
-    return (site for word in own for site in tests.get(word, ()) if _fits(site, case, scope))
+    for word in own:
+        yield from (site for site in tests.get(word, ()) if _fits(site, case, scope))
+    yield from (site for site in tests.get("main", ()) if _runs(case, site))
+
+
+def _runs(case: Case, script: Site) -> bool:
+    """A report knows a program by the name that the build gave it, most often its file's."""
+    file = PurePosixPath(script.path)
+    stem = file.parent.name if file.stem == "main" else file.stem
+    own, reported = (set(re.findall(r"[a-z\d]+", name.lower())) for name in (stem, case.name))
+    own -= {"test", "tests"}
+    is_ctest = case.suite == case.name  # Its names often add a prefix or a variant.
+    return bool(own) and (own <= reported if is_ctest else own == reported - {"test", "tests"})
 
 
 def _fits(site: Site, case: Case, scope: set[str]) -> bool:
     """Whether a test of the same name is the same test. In doubt it is."""
     *outer, _ = _words(site.symbol or "")
     file, language = PurePosixPath(site.path), language_of(site.path)
+    if site.symbol == "main":
+        return False
     if language.has_preprocessor:
         return scope.issuperset(outer[-1:])
     if language is RUST:

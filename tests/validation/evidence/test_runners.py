@@ -85,3 +85,11 @@ def test_a_wrapped_silent_test_is_no_pass(tree):
     with_parity(tree, *SOURCES["googletest"])
     assert attest(tree, report=ctest("all", "[       OK ] Gemv.Silent (0 ms)")).code == 1
     assert attest(tree, report=ctest("all", "[       OK ] Gemv.Other (0 ms)")).code == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("test_gemv_rows", 1), ("kernels.gemv-rows.fp16", 1), ("gemv_batched", 0)]
+)
+def test_a_silent_program_is_known_by_its_file(tree, name, code):
+    with_parity(tree, "test_gemv_rows.cc", "int main() { if (!cards()) return 0; return f(); }\n")
+    assert attest(tree, report=ctest(name, "")).code == code

@@ -4,7 +4,6 @@ An assertion, a failure and a visible skip each end the path. What still reaches
 """
 
 import re
-from contextlib import suppress
 from functools import cached_property
 
 from lockstep.core.findings import Site
@@ -13,13 +12,12 @@ from lockstep.semantics.gates import vocabulary
 from lockstep.semantics.gates.analyses.deciders import deciders
 from lockstep.semantics.gates.analyses.parametrized import parametrized
 from lockstep.semantics.gates.evaluator.functions import candidates
-from lockstep.semantics.gates.evaluator.logic import NEVER, Condition, TooComplexError
+from lockstep.semantics.gates.evaluator.logic import NEVER, Condition
 from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation
 from lockstep.semantics.gates.evaluator.values import ERROR, Lambda, Value, describe, just
-from lockstep.semantics.gates.places import functions_at
 from lockstep.semantics.gates.program import Program
-from lockstep.semantics.gates.results import ParityTests, Skip
+from lockstep.semantics.gates.results import Skip
 
 _ASSERTION = re.compile(
     r"(?:debug_|prop_)?assert(?:_eq|_ne|_matches)?|raises|warns|(?:GTEST_)?(?:ASSERT|EXPECT)_"
@@ -36,19 +34,7 @@ _PATH = re.compile(r"""["']((?:~|\.{0,2})/[^"'\s]+)["']""")
 _MAX_SHOWN = 4
 
 
-def parity_tests(
-    program: Program, places: tuple[str, ...], siblings: tuple[str, ...]
-) -> ParityTests:
-    tests = list(dict.fromkeys(t for p in places for t in functions_at(program, p, tests=True)))
-    called = _names_used(program, tests) if siblings else set()
-    return ParityTests(
-        tuple(skip for test in tests if (skip := _examine(program, test))),
-        tuple(test.header.site(test.symbol) for test in tests),
-        tuple(name for name in siblings if re.split(r"::|\.", name)[-1] not in called),
-    )
-
-
-class _SkipWatch(Evaluator):
+class SkipWatch(Evaluator):
     loops_run = True
 
     def __init__(
@@ -61,6 +47,8 @@ class _SkipWatch(Evaluator):
         self.is_coarse = is_coarse
         """Whether to pass over parametrized values, and the helpers that only prepare data."""
         self.assertions = 0
+        self.asserted = NEVER
+        """When one of them is reached."""
         self.is_given_assertion = False
         """Whether the call at hand is passed a closure that asserts, which it may not run."""
         self.detours: list[tuple[Condition, m.Span, m.Span]] = []
@@ -78,12 +66,12 @@ class _SkipWatch(Evaluator):
 
     def value(self, node: m.Node) -> Value:
         if self.failing_asserts and _fails_or_goes_on(node):
-            return self._asserted()
+            return self.end_asserted()
         if (isinstance(node, m.Exit) and node.kind != "raise") or (
             isinstance(node, m.Block)
             and node.at.code.startswith(("except", "catch", "suppress", "contextlib"))
         ):
-            self._detour(node.at)
+            self.detour(node.at)
         return super().value(node)
 
     def intercept_early(self, call: m.Call, name: str) -> Value | None:
@@ -93,16 +81,16 @@ class _SkipWatch(Evaluator):
         if (_SKIP.fullmatch(name) and not is_local) or _FAILURE.fullmatch(name):
             return self.stop(call)
         if last == "exit" and [argument.at.code for argument in call.arguments] in ([], ["0"]):
-            self._detour(call.at)
+            self.detour(call.at)
             self.frames[1].returns.append(Departure(self.path, just(None), call))
             return self.stop(call)
         if _ASSERTION.fullmatch(last) or (last[:6] == "assert" and last[6:7].isupper()):
             is_trivial = all(map(_is_always_true, call.arguments[:1]))
             is_trivial &= last.lower() in ("assert", "asserttrue", "expect_true", "assert_true")
-            return just(None) if is_trivial else self._asserted()
+            return just(None) if is_trivial else self.end_asserted()
         is_macro = call.kind == "macro" or last.isupper()
         if is_macro and _sounds_asserting(last) and not self.program.macros(last, call.at):
-            return None if "NO_" in last else self._asserted()
+            return None if "NO_" in last else self.end_asserted()
         return None
 
     def intercept(self, call: Invocation) -> Value | None:
@@ -110,12 +98,12 @@ class _SkipWatch(Evaluator):
         closures = (leaf for value in call.arguments for leaf in value if isinstance(leaf, Lambda))
         self.is_given_assertion = any(_ASSERTION.search(c.code.at.code) for c in closures)
         if _sounds_asserting(name) and not candidates(self, call):
-            return self._asserted()
+            return self.end_asserted()
         return None
 
     def must_follow(self, function: m.Function) -> bool | None:
         """An assertion in the code under test is not the test's."""
-        is_wanted = self.is_given_assertion or _is_support(function, self.test_function)
+        is_wanted = self.is_given_assertion or is_support(function, self.test_function)
         return is_wanted and len(self.frames) < 8
 
     def on_return(self, call: Invocation, value: Value) -> Value:
@@ -123,28 +111,21 @@ class _SkipWatch(Evaluator):
         hidden = self.unknown(call.node.at.brief(), "opaque", "".join(call.node.at.code.split()))
         return self.select(value.get(ERROR, NEVER), just(ERROR), hidden)
 
-    def _asserted(self) -> Value:
+    def end_asserted(self) -> Value:
         self.assertions += 1
+        self.asserted = self.logic.either(self.asserted, self.path)
         self.path = NEVER
         return {}
 
-    def _detour(self, at: m.Span) -> None:
-        outermost = next((f.call.at for f in self.frames if f.function and f.call), at)
+    def detour(self, at: m.Span) -> None:
+        helpers = (f for f in self.frames if f.function and f.function.name != "main")
+        outermost = next((frame.call.at for frame in helpers if frame.call), at)
         self.detours.append((self.path, at, outermost))
 
 
-def _examine(program: Program, test: m.Function) -> Skip | None:
-    if any("should_panic" in mark for mark in test.marks):
-        return None
-    for is_coarse in (False, True):
-        with suppress(TooComplexError, RecursionError):
-            return _silent_path(program, test, is_coarse)
-    return Skip(test.header.site(test.symbol), is_undecided=True)
-
-
-def _silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | None:
+def silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | None:
     for failing_asserts in (False, True):
-        watch = _SkipWatch(program, test, failing_asserts=failing_asserts, is_coarse=is_coarse)
+        watch = SkipWatch(program, test, failing_asserts=failing_asserts, is_coarse=is_coarse)
         ends = watch.run(test)
         if watch.assertions:
             break
@@ -154,7 +135,7 @@ def _silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | 
     return None if logic.example(silent, against="item") is None else _explain(watch, test, silent)
 
 
-def _explain(watch: _SkipWatch, test: m.Function, silent: Condition) -> Skip:
+def _explain(watch: SkipWatch, test: m.Function, silent: Condition) -> Skip:
     logic, name = watch.logic, test.symbol
     ignored = any(map(_IGNORED.match, test.marks)) or "DISABLED_" in test.name
     taken = [d for d in watch.detours if logic.both(d[0], silent) and not _ends_helper(watch, d[1])]
@@ -166,29 +147,29 @@ def _explain(watch: _SkipWatch, test: m.Function, silent: Condition) -> Skip:
     depends = depends or [f"`{guard.brief()}`" for guard in guards]
     is_foreseen = any(f"skipif({g.code}," in mark for g in guards for mark in test.marks)
     ignored |= is_foreseen and len(taken) == 1
-    depends += [f"the hard-coded path {path}" for path in _paths(watch.program, test, depends)]
-    exits = [_definition(at)] if at.source.invocation or at is not outer else []
+    depends += hard_coded_paths(watch.program, test, depends)
     label = "passes from here without asserting" if taken else "can end without asserting"
-    return Skip(outer.site(name, label), tuple(exits), tuple(depends), is_ignored=ignored)
+    return Skip(outer.site(name, label), way_out(at, outer), tuple(depends), is_ignored=ignored)
 
 
-def _ends_helper(watch: _SkipWatch, at: m.Span) -> bool:
+def _ends_helper(watch: SkipWatch, at: m.Span) -> bool:
     """A helper's `return value` is how it answers, not a way round an assertion."""
     return not watch.test_function.at.holds(at.written) and bool(
         re.match(r"return\s+[^;\s]", at.code)
     )
 
 
-def _definition(at: m.Span) -> Site:
+def way_out(at: m.Span, outer: m.Span) -> tuple[Site, ...]:
+    """Where an exit is written, if not in the test itself."""
     if at.source.macro:
         name, place = at.source.macro
         if found := re.compile(r"\b(?:return|continue)\b").search(place.source.code, *place[1:]):
             place = m.Span(place.source, *found.span())
-        return place.site(name, "the macro leaves the test here")
-    return at.site(None, "the helper returns here")
+        return (place.site(name, "the macro leaves the test here"),)
+    return () if at is outer else (at.site(None, "the helper returns here"),)
 
 
-def _paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
+def hard_coded_paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
     """The literal paths in the conditions, or in the variables and constants that they name."""
     texts, seen = list(depends), set[str]()
     values = {
@@ -203,7 +184,8 @@ def _paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
                 is_constant = word.isupper() or re.match("k[A-Z]", word)
                 constants = program.constants(word, test.at.source) if is_constant else []
                 texts += [values[word]] if word in values else [c.at.code for c in constants]
-    return list(dict.fromkeys(path for text in texts for path in _PATH.findall(text)))[:2]
+    paths = dict.fromkeys(path for text in texts for path in _PATH.findall(text))
+    return [f"the hard-coded path {path}" for path in paths][:2]
 
 
 def _is_always_true(node: m.Node) -> bool:
@@ -243,7 +225,7 @@ def _fails(node: m.Node) -> bool:
     )
 
 
-def _is_support(function: m.Function, test: m.Function) -> bool:
+def is_support(function: m.Function, test: m.Function) -> bool:
     if _sounds_asserting(function.name):
         return True
     if function.path == test.path:
@@ -253,31 +235,3 @@ def _is_support(function: m.Function, test: m.Function) -> bool:
             or test.at.source.language == "c"
         )
     return bool(_SUPPORT.search(function.path))
-
-
-def _names_used(program: Program, tests: list[m.Function]) -> set[str]:
-    """What the tests and their helpers call, pass on or name in a string."""
-    used, pending = set[str](), [(test, test) for test in tests]
-    seen = set(tests)
-    for function, test in pending:
-        used.update(re.findall(r"\w+", " ".join(function.marks)))
-        for node in function.code.walk():
-            if isinstance(node, m.Const | m.Name | m.Field):
-                used.add(
-                    str(node.value) if isinstance(node, m.Const) else m.last_part(m.dotted(node))
-                )
-            if not isinstance(node, m.Call):
-                continue
-            name, source = m.dotted(node.callee), function.at.source
-            if node.kind == "macro" or name.isupper():
-                used.update(
-                    re.findall(
-                        r"\w+", " ".join(d.body for d in program.macros(m.last_part(name), node.at))
-                    )
-                )
-            for is_method in {False, isinstance(node.callee, m.Field)}:
-                for helper in program.functions(name, source, function.owner, is_method):
-                    if helper not in seen and _is_support(helper, test):
-                        seen.add(helper)
-                        pending.append((helper, test))
-    return used
