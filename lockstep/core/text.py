@@ -40,7 +40,11 @@ def encode(text: str, codec: str = "utf-8") -> bytes:
 
 
 def has_raw_bytes(text: str) -> bool:
-    return not text.isascii() and re.search("[\udc80-\udcff]", text) is not None
+    try:
+        text.isascii() or text.encode()  # Ten times as fast as the search.
+    except UnicodeEncodeError:
+        return re.search("[\udc80-\udcff]", text) is not None
+    return False
 
 
 def as_letters(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import groupby
 
 from lockstep.source.brackets import CLOSERS, OPENERS
 from lockstep.source.languages import Language
@@ -17,7 +18,7 @@ _GROUPING = re.compile(
     r"(?:^|[^\w\s)\]]|\b(?:(?:el)?if|while|return|yield|assert|with|for|in|del|raise|except"
     r"|case|match|import|class\s+\w+))[\s\\]*\("
 )
-_SPELLED_NUMBER = re.compile(r"(?<![\w.])(?:\d+[._a-zA-Z]|\.\d)")
+_SPELLED_NUMBER = re.compile(r"[\d.](?<![\w.].)(?:(?<=\d)\d*+[._a-zA-Z]|(?<=\.)\d)")
 _NUMBER = re.compile(r"\.?\d")
 _FIELD = re.compile(r"\{[^{}:]*")
 _KEYWORD_ARGUMENTS = re.compile(r",\s*\w+\s*=(?!=)")
@@ -28,23 +29,24 @@ _TRAILING_COMMA = re.compile(r",\s*(?:[)\]}]|\Z)")
 @lru_cache(maxsize=1 << 15)
 def canonical(code: str, language: Language) -> tuple[str, ...]:
     tokens = words(code, language)
-    if _TRAILING_COMMA.search(code):
-        optional = optional_commas(tokens)
+    if optional := optional_commas(tokens, code):
         tokens = [token for position, token in enumerate(tokens) if position not in optional]
     if language.name == "python":
         if "'" in code or '"' in code:
-            tokens = _join_strings([canonical_string(token) for token in tokens])
+            tokens = _join_strings(tokens)
         if _SPELLED_NUMBER.search(code):
             tokens = [_number(token) if _NUMBER.match(token) else token for token in tokens]
-        if _GROUPING.search(code):
+        if "(" in code and _GROUPING.search(code):
             tokens = without_idle_parentheses(tokens)
         if _KEYWORD_ARGUMENTS.search(code) and tokens[0] not in ("def", "async"):
             tokens = _sort_keywords(tokens)
     return tuple(tokens)
 
 
-def optional_commas(tokens: list[str]) -> set[int]:
+def optional_commas(tokens: list[str], code: str) -> set[int]:
     """The positions of trailing commas, but for the one that makes a tuple of one."""
+    if not _TRAILING_COMMA.search(code):
+        return set()
     optional = set()
     commas_needed: list[bool] = []
     for position, token in enumerate(tokens):
@@ -88,13 +90,14 @@ def _can_be_applied(token: str) -> bool:
 
 
 def _join_strings(tokens: list[str]) -> list[str]:
-    runs: list[list[str]] = []
-    for token in tokens:
-        if runs and is_string(token) and is_string(runs[-1][-1]):
-            runs[-1].append(token)
+    joined: list[str] = []
+    for are_strings, run in groupby(tokens, is_string):
+        if are_strings:
+            strings = list(map(canonical_string, run))
+            joined.append(strings[0] if len(strings) == 1 else _one_string(strings))
         else:
-            runs.append([token])
-    return [run[0] if len(run) == 1 else _one_string(run) for run in runs]
+            joined += run
+    return joined
 
 
 def _one_string(run: list[str]) -> str:

@@ -23,6 +23,8 @@ _COMPOUND = re.compile(r"(?:if|elif|else|for|while|with|try|except|finally|def|c
 _DOCSTRING = re.compile(r"""(?:[rRbBuU]{0,2}["']s*["'][\s\\]*)+\Z""")
 _IMPORT = re.compile(r"(?:import|from)\b")
 _BRANCH = re.compile(r"\w+")
+_TO_PARENTHESES = bytes.maketrans(b"[]{}", b"()()")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"()[]{}"))
 
 
 def split(masked_text: str, language: Language) -> tuple[list[Piece], SyntaxProblem | None]:
@@ -59,6 +61,20 @@ def split(masked_text: str, language: Language) -> tuple[list[Piece], SyntaxProb
     if pieces and pieces[-1].kind == "header" and not masked_text[pieces[-1].end :].strip():
         problems.append(SyntaxProblem(pieces[-1].start, "the file ends where a block should start"))
     return _fold_else_if(pieces, masked_text), next(iter(problems), None)
+
+
+def is_plainly_whole(masked_text: str) -> bool:
+    """A quick test, passed by nearly every file in which `split` finds no problem."""
+    if (
+        masked_text.rstrip().endswith(":")
+        or "\t" in masked_text
+        or " " * MAX_NESTING in masked_text
+    ):
+        return False
+    brackets = masked_text.encode(errors="replace").translate(_TO_PARENTHESES, _NOT_BRACKETS)
+    for _ in range(MAX_NESTING // 10):
+        brackets = brackets.replace(b"()", b"")
+    return not brackets
 
 
 def _logical_lines(masked_text: str, problems: list[SyntaxProblem]) -> Iterator[tuple[int, int]]:
@@ -114,7 +130,8 @@ def _fold_else_if(pieces: list[Piece], masked_text: str) -> list[Piece]:
         word = _BRANCH.match(masked_text, piece.start) if piece.kind == "header" else None
         return word[0] if word else ""
 
-    for position in reversed(range(len(pieces) - 1)):
+    elses = [at for at, piece in enumerate(pieces[:-1]) if masked_text.startswith("else", piece[0])]
+    for position in reversed(elses):
         if keyword(pieces[position]) != "else" or keyword(pieces[position + 1]) != "if":
             continue
         depth, end = pieces[position].depth, position + 1

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from lockstep.core.text import has_raw_bytes
@@ -13,6 +14,7 @@ _NUMBER = r"0[xX][\w.']*+(?:(?<=[pP])[+-]\d++)?|\.?\d(?:[eE][+-]|\w|\.(?!\.)|'(?
 _OPERATORS = r"<<<|<<=?|\.\.\.|->|=>|::|&&|\|\||\+\+|--|\*\*=?|//=?|\#\#|[-+*/%&|^<>=!:@]="
 _NAME = re.compile(r"[^\W\d]\w*")
 _PLAIN_TAG = str.maketrans(dict.fromkeys(";#\"'\\", " "))
+_WORD_BYTES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _RAW_LETTERS = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
@@ -44,6 +46,12 @@ def names_in(text: str) -> list[str]:
     return _NAME.findall(text)
 
 
+def distinct_names(text: str) -> frozenset[str]:
+    """As `names_in`, and several times as fast on a whole file."""
+    pieces = set(text.encode(errors="replace").translate(_WORD_BYTES).split())
+    return frozenset(names_in(b" ".join(pieces).decode()))
+
+
 def layers(text: str, language: Language) -> Layers:
     if language is NO_CODE:
         return Layers(" " * len(text), " " * len(text), [])
@@ -71,15 +79,14 @@ def layers(text: str, language: Language) -> Layers:
 def words(code: str, language: Language) -> list[str]:
     """The tokens of text that has no comments."""
     pattern = _token(language)
-    return (
-        [match[0] for match in pattern.finditer(code)] if pattern.groups else pattern.findall(code)
-    )
+    found = pattern.findall(code)
+    return list(filter(None, found if pattern.groups == 1 else map(itemgetter(0), found)))
 
 
 def tokens(code: str, language: Language, start: int = 0, end: int | None = None) -> list[Token]:
     """As `words`, with offsets."""
     found = _token(language).finditer(code, start, len(code) if end is None else end)
-    return [Token(match[0], *match.span()) for match in found]
+    return [Token(match[1], *match.span(1)) for match in found if match[1]]
 
 
 @cache
@@ -100,4 +107,6 @@ def _noise(language: Language) -> re.Pattern[str]:
 def _token(language: Language) -> re.Pattern[str]:
     string = f"{language.string_prefix}(?:{language.string})"
     plain_name = r"[^\W\d]\w*+(?![\"'#])"
-    return re.compile(rf"{plain_name}|[(),\[\]]|{string}|{_NUMBER}|\w+|{_OPERATORS}|[^\s\\]", re.S)
+    token = rf"{plain_name}|[(),\[\]]|{string}|{_NUMBER}|\w+|{_OPERATORS}|[^\s\\]"
+    # Taking the blanks too saves trying every kind of token on each of them.
+    return re.compile(rf"[\s\\]*+({token}|\Z)", re.S)

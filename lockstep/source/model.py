@@ -46,10 +46,15 @@ class Statement:
         """The tokens in source order with their offsets, less trailing commas and quote style."""
         language = self.document.language
         found = lexer.tokens(self.document.code, language, self.start, self.end)
-        optional = optional_commas([token.text for token in found])
-        found = [token for position, token in enumerate(found) if position not in optional]
+        if optional := optional_commas([token.text for token in found], self.code):
+            found = [token for position, token in enumerate(found) if position not in optional]
         if language.has_formatted_strings:
-            return [token._replace(text=canonical_string(token.text)) for token in found]
+            return [
+                token._replace(text=canonical_string(token.text))
+                if token.text[-1] in "'\""
+                else token
+                for token in found
+            ]
         return found
 
     @property
@@ -160,7 +165,7 @@ class Document:
     @cached_property
     def names(self) -> frozenset[str]:
         """Every identifier outside comments and strings."""
-        return frozenset(lexer.names_in(self.masked_text))
+        return lexer.distinct_names(self.masked_text)
 
 
 def unqualified(symbol: str) -> str:

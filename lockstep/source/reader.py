@@ -8,7 +8,7 @@ from functools import lru_cache
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import refuse_merge_markers
-from lockstep.source import braced, indented, lexer
+from lockstep.source import indented, lexer
 from lockstep.source.directives import CONTINUES, OPENS
 from lockstep.source.languages import Language, language_of
 from lockstep.source.lexer import Layers, layers
@@ -18,6 +18,7 @@ from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepErr
 
 _TOKEN = re.compile(r"[^\s\\]")
 _DIRECTIVE_WORD = re.compile(r"(?:#|\{%[-+]?)[\s\\]*+(\w+)")
+_layers = lru_cache(maxsize=4)(layers)
 
 
 def read_document(facts: Facts, path: str) -> Document:
@@ -32,7 +33,10 @@ def parse_document(text: str, path: str) -> Document:
 def find_problem(text: str, path: str) -> SyntaxProblem | None:
     """Refuses what `parse_document` does, at a fraction of its cost."""
     with readable(text, path):
-        return _split(text, language_of(path, text))[2]
+        language = language_of(path, text)
+        if language.is_indented and indented.is_plainly_whole(_layers(text, language).masked_text):
+            return None
+        return _split(text, language)[2]
 
 
 @contextmanager
@@ -49,9 +53,13 @@ def readable(text: str, path: str) -> Iterator[None]:
 
 @lru_cache(maxsize=4)
 def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxProblem | None]:
-    views = layers(text, language)
-    split = indented.split if language.is_indented else braced.split
-    pieces, problem = split(views.masked_text, language)
+    views = _layers(text, language)
+    if language.is_indented:
+        pieces, problem = indented.split(views.masked_text, language)
+    else:
+        from lockstep.source import braced  # Its patterns take a while to compile.
+
+        pieces, problem = braced.split(views.masked_text, language)
     tags = lexer.tags(language)
     # What a template puts in may open or close anything.
     is_incomplete = problem and language.value_tag and tags and tags.search(views.masked_text)

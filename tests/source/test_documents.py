@@ -3,7 +3,7 @@ import pytest
 from lockstep.core.errors import UnreadableError
 from lockstep.source.calls import calls, parameters
 from lockstep.source.locals import bound_names
-from lockstep.source.reader import parse_document
+from lockstep.source.reader import find_problem, parse_document
 
 FUNCTIONS = {
     "k.py": (
@@ -110,3 +110,15 @@ def test_half_written_text_is_read_and_its_flaw_is_known(path, text, line):
 def test_what_cannot_be_read_is_refused_by_name(path, text, cause):
     with pytest.raises(UnreadableError, match=f"{path}:\\d+ .*{cause}"):
         parse_document(text, path)
+
+
+@pytest.mark.parametrize(
+    "text", ["x = f(a[1])\n", "x = f(a\n", "x = a)(\n", "if x:\n", "if x:\n\ty = ')'\n"]
+)
+def test_the_quick_look_for_a_problem_agrees_with_a_full_reading(text):
+    assert find_problem(text, "k.py") == parse_document(text, "k.py").problem
+
+
+def test_a_documents_names_are_those_outside_strings_and_comments():
+    document = parse_document("größe = f(a.b, 'no')→c  # none", "k.py")
+    assert document.names - {"ss"} == {"größe", "f", "a", "b", "c"}

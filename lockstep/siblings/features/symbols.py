@@ -1,7 +1,8 @@
 """Globs of names, such as `SCHED_*` or `params.window`, and where code uses them."""
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
 from lockstep.source.lexer import Token
 
@@ -9,27 +10,45 @@ _PART = re.compile(r"\*+|\?|\[!?[\w-]+\]|\.|::|->|\w+|.")
 _ACCESS = r"\s*(?:\.|::|->)\s*"
 
 
+class _Glob:
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+        words = [part for part in _PART.findall(pattern) if re.match(r"\w", part)]
+        self.literal = max(words, key=len, default="")
+        """Every match holds it."""
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(_translate(self._pattern))
+
+    def find(self, text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+        # A leading wildcard is slow to search for, so only lines with the literal are searched.
+        by_line = re.fullmatch(r"\*[\w*?]*", self._pattern)
+        while start < end and (at := text.find(self.literal, start, end)) >= 0:
+            first = max(text.rfind("\n", start, at), start) if by_line else start
+            start = (text.find("\n", at, end) + 1 or end) if by_line else end
+            yield from self.regex.finditer(text, first, start)
+
+
 class Symbols:
     def __init__(self, patterns: tuple[str, ...]) -> None:
         self.patterns = patterns
         # Each is searched for alone: a pattern that starts with a literal is found far faster.
-        self._each = [re.compile(_translate(pattern)) for pattern in patterns]
+        self._each = list(map(_Glob, patterns))
 
     def matches(self, name: str) -> bool:
-        return any(pattern.fullmatch(name) for pattern in self._each)
+        return any(glob.literal in name and glob.regex.fullmatch(name) for glob in self._each)
 
     def may_occur(self, text: str) -> bool:
         """A quick test of raw text, in which comments and strings count too."""
-        return any(pattern.search(text) for pattern in self._each)
+        return any(any(glob.find(text, 0, len(text))) for glob in self._each)
 
     def find(self, masked_text: str, start: int = 0, end: int | None = None) -> list[Token]:
         """The uses in a document's masked text, in order. None is inside another."""
         found = sorted(
             (match.start(), -match.end())
-            for pattern in self._each
-            for match in pattern.finditer(
-                masked_text, start, len(masked_text) if end is None else end
-            )
+            for glob in self._each
+            for match in glob.find(masked_text, start, len(masked_text) if end is None else end)
             if _starts_a_name(masked_text, match.start())
         )
         uses: list[Token] = []
