@@ -16,6 +16,16 @@ from lockstep.output.results import Results
 
 @click.command("check")
 @options.change
+@click.option(
+    "--arch",
+    "archs",
+    multiple=True,
+    metavar="CHIP,...",
+    callback=lambda _context, _option, given: tuple(
+        dict.fromkeys(",".join(given).split(",") if given else ())
+    ),
+    help="Try these chips too, such as sm_75 or gfx1100.",
+)
 @options.selection
 @options.output_format("text", "json", "sarif", "github")
 @options.detail

@@ -12,8 +12,10 @@ from lockstep.core.facts.cache import user_cache
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
 from lockstep.core.store import atomic
+from lockstep.engine.run.found_targets import find_database
 from lockstep.engine.run.project import Request, find_root, open_tree
-from lockstep.output.views import init_rules, init_setup
+from lockstep.output.views import init_rules, init_setup, init_targets
+from lockstep.semantics.targets.build_files.proposal import proposed_targets
 from lockstep.siblings.discover.proposal import propose
 from lockstep.siblings.discover.rules import without_rules
 from lockstep.siblings.discover.suggestions import matching_pack
@@ -29,7 +31,7 @@ _SEE_INSTEAD = "`lockstep init --dry-run` prints what would be written"
 @click.option("--all", "everything", is_flag=True, help="Write every set, however long the file.")
 @click.option("--dry-run", is_flag=True, help="Print the rules file, and write nothing.")
 def command(everything: bool, dry_run: bool, **given: Any) -> None:
-    """Write the discovered families to a new lockstep.toml."""
+    """Write the discovered families and targets to a new lockstep.toml."""
     request = Request(**given)
     root, repository = find_root(request.root)
     tree = open_tree(request, root, repository)
@@ -39,18 +41,20 @@ def command(everything: bool, dry_run: bool, **given: Any) -> None:
         _refuse_if_there_are_rules(Folder(root), root)
     facts = without_rules(tree, None if request.no_cache else user_cache())
     discovery = survey(facts)
-    if not discovery.sets:
+    targets, database = proposed_targets(facts), find_database(root)
+    if not (discovery.sets or targets or database):
         pack = matching_pack(facts)
         advice = (
             f"try `--config {pack[0]}`" if pack else "`lockstep discover` shows what was left out"
         )
         raise LockstepError(f"no siblings were discovered, so nothing was written; {advice}")
     proposal = propose(facts, discovery, everything=everything)
-    text = init_rules.render(proposal)
+    text = init_rules.render(proposal) + init_targets.render(targets, database)
     if dry_run:
         click.echo(text, nl=False)
         return
     atomic.write(root / load.RULES_FILE, text.encode(), expected=None)
+    click.echo(init_targets.summary(targets, database), nl=False)
     click.echo(init_setup.render(proposal, str(root / load.RULES_FILE)))
 
 

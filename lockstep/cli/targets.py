@@ -25,7 +25,8 @@ def command(file: str | None, output_format: str, **request: Any) -> int:
     facts, as_text = project.facts, output_format == "text"
     if not facts.rules.target:
         raise LockstepError(
-            "the rules have no [target.*] table; see `lockstep schema` for its keys"
+            "the rules have no [target.*] table, and no compile_commands.json names a GPU;"
+            " see `lockstep schema` for its keys"
         )
     if file is None:
         views = target_views(facts)

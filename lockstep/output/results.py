@@ -34,6 +34,7 @@ def scope(results: Results, *, for_others: bool = False) -> str:
         for name in (results.facts.snapshot.label, results.against, rules)
     )
     counts = [count(number, noun) for noun, number in results.outcome.checked.items() if number]
+    rules = " and ".join((rules, *config.found_in))
     against = f" against {base}" if base else ""
     return f"Checked {tree}{against}, by {rules}: {', '.join(counts) or 'found nothing to check'}."
 

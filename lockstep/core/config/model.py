@@ -49,6 +49,13 @@ class Rules(Section, frozen=True):
         dict[RuleName, Literal["error", "warning", "note", "off"]],
         Meta(description="The severity of a rule's errors and warnings."),
     ] = {}
+    compile_commands: Annotated[
+        str | bool,
+        Meta(
+            description="A compile_commands.json to take targets from. By default one is looked"
+            " for if no target is declared; `false` turns that off."
+        ),
+    ] = True
     family: dict[str, Family] = {}
     feature: dict[str, Feature] = {}
     table: dict[str, Table] = {}
@@ -76,6 +83,9 @@ class Config(Struct, frozen=True):
     origins: dict[str, Origin] = {}
     """By dotted key, such as `family.prefill`."""
     discovered: bool = False
+    found_in: tuple[str, ...] = ()
+    """Where the targets come from that nobody declared."""
+    only_found_targets: bool = False
 
     def pack_of(self, key: str) -> str | None:
         return self.origins[key].pack if key in self.origins else None

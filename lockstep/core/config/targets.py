@@ -31,6 +31,9 @@ class Target(Section, frozen=True):
         str | None, Meta(description="`nvcc`, `hip` or `scale`. Default: the vendor's own.")
     ] = None
     sources: Annotated[tuple[str, ...], Meta(description="The files that are compiled.")] = ()
+    exclude: Annotated[
+        tuple[str, ...], Meta(description="Files among them that this target does not build.")
+    ] = ()
     layers: Annotated[
         tuple[str, ...],
         Meta(
@@ -46,6 +49,10 @@ class Target(Section, frozen=True):
         tuple[str, ...],
         Meta(description="`NAME`, `NAME=VALUE`, or `NAME=?` for a value that is not known."),
     ] = ()
+    flags: Annotated[
+        dict[str, tuple[str, ...]],
+        Meta(description="For the sources that a glob matches: -D, -U, -I and -include flags."),
+    ] = {}
     undefined: Annotated[
         tuple[str, ...], Meta(description="Macros that are known not to be defined, as globs.")
     ] = ()

@@ -23,6 +23,8 @@ class Check(NamedTuple):
     """In the base, it sees a moved member under its present path."""
     of_changes: bool = False
     """It defines `check_change`. Said here, as importing every module to look would slow a hook."""
+    needs_declared_target: bool = False
+    """It is about how targets' folders relate, which a build's commands do not say."""
 
     def load(self) -> ModuleType:
         return import_module(f"lockstep.engine.rules.{self.module}")
@@ -41,12 +43,19 @@ CHECKS = (
     Check("unmatched_family", lambda rules: rules.family, follows_moves=True),
     Check("unported_change", lambda rules: rules.family, follows_moves=True, of_changes=True),
     Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
-    Check("broken_link", lambda rules: rules.target),
-    Check("missing_include", lambda rules: rules.target),
-    Check("duplicate_source", lambda rules: rules.target, of_changes=True),
+    Check("broken_link", lambda rules: rules.target, needs_declared_target=True),
+    Check("missing_include", lambda rules: rules.target, needs_declared_target=True),
+    Check(
+        "duplicate_source", lambda rules: rules.target, needs_declared_target=True, of_changes=True
+    ),
     Check("unsupported_on_target", lambda rules: rules.target),
-    Check("signature_drift", lambda rules: rules.target),
-    Check("missing_entry_point", lambda rules: rules.target, of_changes=True),
+    Check("signature_drift", lambda rules: rules.target, needs_declared_target=True),
+    Check(
+        "missing_entry_point",
+        lambda rules: rules.target,
+        needs_declared_target=True,
+        of_changes=True,
+    ),
     Check("ungated_kernel", lambda rules: any(t.deny or t.opt_in for t in rules.target.values())),
     Check("identity_gate", lambda rules: rules.proxy),
     Check("uncovered_variant", lambda rules: rules.dispatch),

@@ -107,7 +107,10 @@ def _tree_results(facts: Facts) -> _TreeResults:
 
 
 def _checks(facts: Facts) -> list[Check]:
-    return [check for check in CHECKS if check.applies(facts.rules)]
+    applying = (check for check in CHECKS if check.applies(facts.rules))
+    return [
+        c for c in applying if not (c.needs_declared_target and facts.config.only_found_targets)
+    ]
 
 
 def _member_paths(facts: Facts) -> list[str]:

@@ -14,6 +14,7 @@ from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder, WorkTree
 from lockstep.core.snapshot.git import Repository
 from lockstep.core.snapshot.locate import find_repository
+from lockstep.engine.run.found_targets import find_database, with_found_targets
 
 _UNSHALLOW = (
     "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in"
@@ -28,6 +29,7 @@ class Request(NamedTuple):
     base: str | None = None
     rev: str | None = None
     no_cache: bool = False
+    archs: tuple[str, ...] = ()
 
 
 class Project(NamedTuple):
@@ -55,7 +57,10 @@ def open_project(request: Request) -> Project:
     if config is None:
         from lockstep.siblings.discover.rules import discovered_config
 
-        config = discovered_config(checked, cache, bases)
+        config = discovered_config(
+            checked, cache, bases, bool(request.archs or find_database(root))
+        )
+    config = with_found_targets(config, checked, root, cache, request.archs)
     return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from functools import reduce
+from functools import cached_property, reduce
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ from lockstep.core.config.targets import Target
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.semantics.targets.hardware import platform_of
-from lockstep.semantics.targets.manifests import FolderSettings, read_settings
+from lockstep.semantics.targets.manifests import FolderSettings, joined_flags, read_settings
 
 MAX_BUILDS = 2000
 
@@ -23,13 +23,15 @@ class BuildSource(Struct, frozen=True, array_like=True):
     layer: int = 0
     """0 for the target's `sources`."""
     overrides: str | None = None
+    flags: tuple[str, ...] = ()
+    """Its own, which follow its build's."""
 
     @property
     def name(self) -> str:
         return posixpath.basename(self.path)
 
 
-class Build(Struct, frozen=True):
+class Build(Struct, frozen=True, dict=True):
     target: str
     variant: str
     """The values of the layers' placeholders."""
@@ -42,6 +44,13 @@ class Build(Struct, frozen=True):
     @property
     def name(self) -> str:
         return f"{self.target}/{self.variant}" if self.variant else self.target
+
+    def flags_of(self, path: str) -> tuple[str, ...]:
+        return self.settings.flags + self._own_flags.get(path, ())
+
+    @cached_property
+    def _own_flags(self) -> dict[str, tuple[str, ...]]:
+        return {source.path: source.flags for source in self.sources if source.flags}
 
     def module_of(self, path: str) -> str:
         stem = posixpath.splitext(posixpath.basename(path))[0]
@@ -76,6 +85,8 @@ def _resolve(facts: Facts) -> tuple[Build, ...]:
 
 def _builds(facts: Facts, name: str, target: Target) -> list[Build]:
     base = facts.glob(pattern.removeprefix("./") for pattern in target.sources)
+    base = [path for path in base if not globs.matches_any(path, target.exclude)]
+    flags = _flags_by_path(facts, target)
     layers = [_layer(facts, pattern.removeprefix("./"), target) for pattern in target.layers]
     read: dict[str, FolderSettings] = {}
     has_modules = bool(target.manifest and target.manifest.modules)
@@ -93,10 +104,18 @@ def _builds(facts: Facts, name: str, target: Target) -> list[Build]:
         settings = reduce(
             FolderSettings.overlaid, (read[f] for f in folders if f in read), FolderSettings()
         )
-        if sources := _overlaid(stack, target):
+        if sources := _overlaid(stack, target, flags):
             variant = "/".join(value for _, value in values)
             builds.append(Build(name, variant, sources, settings, folders, has_modules))
     return builds
+
+
+def _flags_by_path(facts: Facts, target: Target) -> dict[str, tuple[str, ...]]:
+    found: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for pattern, flags in target.flags.items():
+        for path in facts.glob(pattern):
+            found[path] += joined_flags(flags)
+    return found
 
 
 def _layer(facts: Facts, pattern: str, target: Target) -> dict[_Values, list[str]]:
@@ -105,6 +124,8 @@ def _layer(facts: Facts, pattern: str, target: Target) -> dict[_Values, list[str
     manifests = [posixpath.join(folder, target.manifest.file)] if target.manifest else []
     grouped = defaultdict(list)
     for path in facts.glob([pattern, *manifests]):
+        if globs.matches_any(path, target.exclude):
+            continue
         found = globs.compiled(f"{folder}/*" if folder else "*").fullmatch(path)
         grouped[tuple(found.groupdict().items()) if found else ()].append(path)
     return grouped
@@ -128,7 +149,9 @@ def _variants(layers: list[dict[_Values, list[str]]], where: str) -> list[_Value
     return variants
 
 
-def _overlaid(stack: list[list[str]], target: Target) -> tuple[BuildSource, ...]:
+def _overlaid(
+    stack: list[list[str]], target: Target, flags: dict[str, tuple[str, ...]]
+) -> tuple[BuildSource, ...]:
     by_name: dict[str, list[BuildSource]] = {}
     seen: set[str] = set()
     for layer, paths in enumerate(stack):
@@ -139,7 +162,7 @@ def _overlaid(stack: list[list[str]], target: Target) -> tuple[BuildSource, ...]
             seen.add(path)
             earlier = by_name.get(name, [])
             if earlier and earlier[0].layer < layer:
-                by_name[name] = [BuildSource(path, layer, earlier[0].path)]
+                by_name[name] = [BuildSource(path, layer, earlier[0].path, flags.get(path, ()))]
             else:
-                by_name[name] = [*earlier, BuildSource(path, layer)]
+                by_name[name] = [*earlier, BuildSource(path, layer, None, flags.get(path, ()))]
     return tuple(source for _, sources in sorted(by_name.items()) for source in sources)

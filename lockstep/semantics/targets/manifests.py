@@ -2,6 +2,7 @@
 
 import posixpath
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from lockstep.core.config.targets import Manifest
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 
-_FLAGS = ("-D", "-U", "-I")
+_FLAGS = ("-D", "-U", "-I", "-include")
 
 
 class FolderSettings(Struct, frozen=True):
@@ -40,8 +41,13 @@ def read_settings(facts: Facts, manifest: Manifest, folder: str) -> FolderSettin
         listed = shlex.split(flags) if isinstance(flags, str) else flags
     except ValueError as error:
         raise LockstepError(f"{path}: {manifest.flags}: {error}") from None
+    return FolderSettings(joined_flags(listed), modules, exempt)
+
+
+def joined_flags(listed: Sequence[str]) -> tuple[str, ...]:
+    """Those that count, each joined to its value."""
     joined = (a + b if a in _FLAGS else a for a, b in zip(listed, (*listed[1:], ""), strict=False))
-    return FolderSettings(tuple(flag for flag in joined if flag[:2] in _FLAGS), modules, exempt)
+    return tuple(flag for flag in joined if flag.startswith(_FLAGS))
 
 
 def _typed(table: Any, key: str | None, kind: Any, path: str) -> Any:

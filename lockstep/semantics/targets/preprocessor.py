@@ -1,6 +1,7 @@
 """Follow the directives of one source: which code is live, and under which macros."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -84,6 +85,13 @@ class Preprocessor:
         self._segments = segments
         self._after_unread_header = False
         self._budget = MAX_SEGMENTS
+
+    def read_source(self, path: str, forced: Iterable[str]) -> None:
+        """`forced` are the headers of `-include`."""
+        self._number(path)
+        for header in filter(self._facts.exists, forced):
+            self.read(header)
+        self.read(path)
 
     def read(self, path: str, undecided: str = "", trail: tuple[str, ...] = ()) -> None:
         if (real := self._facts.route(path).real) not in self._segments:

@@ -57,7 +57,7 @@ class _Shared(NamedTuple):
 
 
 def compilation(build: Build, path: str) -> Compilation:
-    return Compilation(path, build.target, build.settings.flags)
+    return Compilation(path, build.target, build.flags_of(path))
 
 
 def compilations(builds: Iterable[Build]) -> list[Compilation]:
@@ -123,7 +123,7 @@ def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
     predefined = Predefined(facts, job.target, job.flags)
     reader = Preprocessor(facts, predefined, _search(facts, job), shared.segments)
     try:
-        reader.read(job.path)
+        reader.read_source(job.path, [f[8:] for f in job.flags if f.startswith("-include")])
         is_header = job.path.endswith(_HEADERS)
         if (key := (is_header, _what_matters(reader))) not in shared.contents:
             translation = Translation(reader.steps, reader.initial)

@@ -16,7 +16,10 @@ _Members = dict[str, str]
 
 
 def discovered_config(
-    snapshot: Snapshot, cache: Cache | None, bases: Sequence[Snapshot] = ()
+    snapshot: Snapshot,
+    cache: Cache | None,
+    bases: Sequence[Snapshot] = (),
+    may_be_empty: bool = False,
 ) -> Config:
     """Only names and members go in: the config is part of every cache key."""
     facts = without_rules(snapshot, cache)
@@ -24,7 +27,7 @@ def discovered_config(
     for base in bases:
         for name, members in _edited_sets(Change(facts.of(base), facts)):
             _keep(sets, name, members)
-    if not sets:
+    if not sets and not may_be_empty:
         raise LockstepError(
             "there is no lockstep.toml, and no sibling kernels were discovered, so there is"
             " nothing to check. `lockstep discover` shows what was left out; name your families"

@@ -1,0 +1,110 @@
+"""Add to the rules the targets that nobody typed: the build's own, and those of `--arch`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from lockstep.core.config.model import Config, Origin
+from lockstep.core.config.targets import Target
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.facts.cache import Cache
+from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.snapshot.folder import Folder
+
+DATABASE = "compile_commands.json"
+
+_USUAL_PLACES = ("", "build/", "build*/", "build/*/", "cmake-build-*/", "out/build/*/")
+
+
+def with_found_targets(
+    config: Config, tree: Snapshot, root: Path, cache: Cache | None, archs: Sequence[str]
+) -> Config:
+    declared, named = config.rules.target, config.rules.compile_commands
+    if isinstance(named, str):
+        config = _with_database(config, Facts(tree, config, cache), root, named, cache)
+    elif named and not declared and (found := find_database(root)):
+        config = _with_database(config, Facts(tree, config, cache), root, found, cache, False)
+    for arch in archs:
+        config = _with(config, _tried(Facts(tree, config, cache), arch), f"--arch {arch}")
+    return replace(config, only_found_targets=not declared) if config.found_in else config
+
+
+def find_database(root: Path) -> str | None:
+    """On disk, as git mostly ignores it."""
+    found = (file for place in _USUAL_PLACES for file in sorted(root.glob(place + DATABASE)))
+    return next((file.relative_to(root).as_posix() for file in found if file.is_file()), None)
+
+
+def _with_database(
+    config: Config, tree: Facts, root: Path, path: str, cache: Cache | None, is_named: bool = True
+) -> Config:
+    from lockstep.semantics.targets.build_files.database import compiled_files, targets_of
+
+    file, root = (root / path).resolve(), root.resolve()
+    if not file.is_file():
+        raise LockstepError(
+            f"{config.name}: compile-commands: {path} does not exist; configure the build first"
+        )
+    top = root if file.is_relative_to(root) else file.parent
+    disk = Facts(Folder(top), config, cache)
+    where = file.relative_to(top).as_posix(), top.as_posix()
+    known, unknown = tree.cached(targets_of, disk.cached(compiled_files, *where), root.as_posix())
+    if not known and is_named:
+        raise LockstepError(
+            f"{path} has no command that compiles a file of this tree for a known GPU"
+        )
+    less = f" (less {', '.join(unknown)}, which lockstep does not know)" if unknown else ""
+    return _with(config, known, path + less) if known or unknown else config
+
+
+def _tried(facts: Facts, arch: str) -> dict[str, Target]:
+    """A copy of the nearest target for each set of sources, so that it has their flags."""
+    from lockstep.semantics.targets.build_files import chips
+    from lockstep.semantics.targets.build_files.proposal import gpu_sources
+    from lockstep.semantics.targets.hardware import platform_of
+
+    rules, (is_amd, number, _) = facts.rules, chips.order(arch)
+    alone = replace(facts.config, rules=replace(rules, target={arch: Target(arch=arch)}))
+    try:
+        platform_of(alone, arch)
+    except LockstepError as error:
+        raise LockstepError(f"--arch: {str(error).partition('.arch: ')[2] or error}") from None
+    known = [(name, t) for name, t in rules.target.items() if t.sources or t.layers]
+    known = [(name, t) for name, t in known if chips.is_amd(t.arch) == is_amd] or known
+    if not known:
+        if not (sources := gpu_sources(facts, arch) or facts.glob("**/*.cuh")):
+            raise LockstepError("--arch: the tree has no .cu, .cuh or .hip file")
+        return {
+            arch: Target(arch=arch, sources=tuple({f"**/*{Path(p).suffix}": 0 for p in sources}))
+        }
+    found, seen = dict[str, Target](), set[str]()
+    for name, like in sorted(
+        known, key=lambda t: (t[1].arch != arch, abs(chips.order(t[1].arch)[1] - number))
+    ):
+        sources = [path for path in like.sources if path not in seen]
+        is_new = bool(sources) or not seen.issuperset(like.layers)
+        seen.update(like.sources, like.layers)
+        if like.arch != arch and is_new:
+            found[f"{arch} (as {name})" if found else arch] = _like(facts, like, arch, sources)
+    return found
+
+
+def _like(facts: Facts, like: Target, arch: str, sources: list[str]) -> Target:
+    from lockstep.semantics.targets.build_files.chips import can_check
+
+    own = like.sources if like.layers else tuple(sources)
+    copy = replace(like, arch=arch, sources=own, cfg=(), deny={}, opt_in={}, required_by=())
+    return copy if can_check(facts.config, copy) else replace(copy, compiler=None, toolkit=None)
+
+
+def _with(config: Config, targets: dict[str, Target], source: str) -> Config:
+    taken = config.rules.target
+    added = {f"{name} (found)" if name in taken else name: t for name, t in targets.items()}
+    return replace(
+        config,
+        rules=replace(config.rules, target=taken | added),
+        found_in=(*config.found_in, source),
+        origins=config.origins | {f"target.{name}": Origin(source) for name in added},
+    )

@@ -1,0 +1,37 @@
+"""The targets in the rules file that `init` writes."""
+
+from collections.abc import Iterator, Sequence
+
+from lockstep.core.store.toml import toml_key, toml_value
+from lockstep.output.terminal import inert, printable
+from lockstep.semantics.targets.build_files.proposal import ProposedTarget
+
+_INTRODUCTION = """\
+# A target is a chip that the build names. Its sources are a guess: narrow them to what is built
+# for it, and give it the build's `defines`. A compile_commands.json makes these tables needless."""
+
+
+def render(targets: Sequence[ProposedTarget], database: str | None) -> str:
+    """To follow the families."""
+    if database:
+        return f"\n# Targets are taken from {printable(database)}, as long as none is declared.\n"
+    blocks = ["\n".join(_table(proposed)) for proposed in targets]
+    return inert("\n" + "\n\n".join([_INTRODUCTION, *blocks])) + "\n" if targets else ""
+
+
+def summary(targets: Sequence[ProposedTarget], database: str | None) -> str:
+    if database:
+        return f"Targets will be taken from {printable(database)}.\n"
+    known = [proposed for proposed in targets if proposed.is_known]
+    return "".join(f"Target {p.target.arch}, from {printable(p.found_at)}.\n" for p in known)
+
+
+def _table(proposed: ProposedTarget) -> Iterator[str]:
+    target, off = proposed.target, "" if proposed.is_known else "# "
+    if not proposed.is_known:
+        yield f"# lockstep does not know this chip: it needs a table [arch.{target.arch}]."
+    yield f"{off}[target.{toml_key(target.arch)}]  # from {printable(proposed.found_at)}"
+    yield f"{off}arch = {toml_value(target.arch)}"
+    yield f"{off}sources = {toml_value(target.sources)}"
+    if target.exclude:
+        yield f"{off}exclude = {toml_value(target.exclude)}  # Named after other chips."

@@ -1,0 +1,1 @@
+"""Targets from the project's own build, which is read and never run."""

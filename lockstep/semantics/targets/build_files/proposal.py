@@ -1,0 +1,100 @@
+"""The targets that `init` proposes, from the chips that the build's scripts name."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lockstep.core import globs
+from lockstep.core.config.targets import Target
+from lockstep.core.facts import Facts
+from lockstep.semantics.targets.build_files import chips
+
+_SCRIPTS = (
+    *("CMakeLists.txt", "*.cmake", "CMakePresets.json", "[Mm]akefile*", "*.mk", "meson.build"),
+    *("*.py", "pyproject.toml", "build.rs", "*.sh", "*Dockerfile*", "*.yml", "*.yaml", "*.bzl"),
+    *("BUILD", "BUILD.bazel"),
+)
+_HINTS = (b"ARCH", b"GPU_TARGETS", b"arch=", b"-arch", b"amdgpu-target")
+_LIST_NAME = (
+    r"\w*(?:(?:CUDA|HIP|ROCM|GPU)_(?:SUPPORTED_)?ARCH(?:ITECTURES|_LIST|S)|ROCM_ARCH|GPU_TARGETS)\b"
+)
+_ITEMS = r"""((?:[\s"';,]|(?:sm_|compute_|gfx)?\d[\w.+:-]*+){1,200}+)"""
+_LISTS = re.compile(
+    rf"(?:\b(?i:set)\s*+\(|\bAPPEND|\bPROPERTIES|\bPROPERTY)\s*+{_LIST_NAME}{_ITEMS}"
+    rf"""|\b{_LIST_NAME}["'\]]*+[ \t]*+(?::\w++=|[?:+]?=|:-?|,)[ \t]*+[\[(]?{_ITEMS}"""
+)
+_COMMENT = re.compile(r"(?:^|\s)(?:#|// ).*")
+_SIDE_FOLDERS = re.compile(
+    r"(?:^|/)(?:tests?|examples?|bench\w*|docs?|third[_-]?party|3rd_?party|externals?|vendor)/"
+)
+_FOR_A_CHIP = re.compile(r"(?i)(?<![a-z])(?:sm_?(\d{2,3})(?!\d)|hopper|blackwell)")
+_GENERATIONS = {"hopper": "90", "blackwell": "100"}
+_FIRST_WITHOUT_HEIRS = 90
+"""From this generation on, code for one chip mostly does not run on the next."""
+
+
+class ProposedTarget(NamedTuple):
+    target: Target
+    found_at: str
+    """`path:line` of the first place that names its chip."""
+    is_known: bool
+
+
+def proposed_targets(facts: Facts) -> list[ProposedTarget]:
+    places: dict[str, str] = {}
+    for chip, place in _mentions(facts):
+        places.setdefault(chip, place)
+    targets = (_target(facts, chip) for chip in sorted(places, key=chips.order))
+    return [
+        ProposedTarget(target, places[target.arch], chips.can_check(facts.config, target))
+        for target in targets
+        if target.sources
+    ]
+
+
+def gpu_sources(facts: Facts, chip: str) -> list[str]:
+    """HIP's own files for AMD if there are any, and else CUDA's."""
+    own = facts.glob(("**/*.hip", "**/*.hip.cpp")) if chips.is_amd(chip) else []
+    return own or facts.glob("**/*.cu")
+
+
+def _mentions(facts: Facts) -> Iterator[tuple[str, str]]:
+    paths = [p for p in facts.glob(f"**/{name}" for name in _SCRIPTS) if facts.exists(p)]
+    for path in sorted(paths, key=lambda path: (path.endswith(".py"), path.count("/"))):
+        data = b"" if _SIDE_FOLDERS.search(path) else facts.read(path)
+        if not any(hint in data for hint in _HINTS):
+            continue
+        lines = [_COMMENT.sub("", line) for line in data.decode(errors="replace").splitlines()]
+        text = "\n".join(lines)
+        for found in _LISTS.finditer(text):
+            line = text.count("\n", 0, found.start()) + 1
+            yield from ((chip, f"{path}:{line}") for chip in chips.in_list(found[1] or found[2]))
+        for line, written in enumerate(lines, start=1):
+            yield from ((chip, f"{path}:{line}") for chip in chips.in_flags(written))
+
+
+def _target(facts: Facts, chip: str) -> Target:
+    every = gpu_sources(facts, chip)
+    paths = [path for path in every if not _SIDE_FOLDERS.search(path)] or every
+    by_top: dict[tuple[str, str], list[str]] = {}
+    for path in paths:
+        folder, name = posixpath.split(path)
+        suffix = ".hip.cpp" if name.endswith(".hip.cpp") else posixpath.splitext(name)[1]
+        by_top.setdefault((folder.partition("/")[0], suffix), []).append(folder)
+    sources = tuple(
+        f"{posixpath.commonpath(folders)}/**/*{suffix}" if top else f"*{suffix}"
+        for (top, suffix), folders in by_top.items()
+    )
+    marks = (m for path in paths for m in _FOR_A_CHIP.finditer(path) if not _suits(m, chip))
+    exclude = tuple(sorted({f"**{mark[0]}**" for mark in marks}))
+    is_left = any(not globs.matches_any(path, exclude) for path in paths)
+    return Target(arch=chip, sources=sources if is_left else (), exclude=exclude)
+
+
+def _suits(mark: re.Match[str], chip: str) -> bool:
+    """Whether a file whose path says `sm90` or `hopper` is meant for the chip."""
+    meant, own = int(mark[1] or _GENERATIONS[mark[0].lower()]), chips.order(chip)[1]
+    if chips.is_amd(chip) or meant > own:
+        return False
+    return meant < _FIRST_WITHOUT_HEIRS or (meant // 10 == own // 10 and chip[-1] in "af")

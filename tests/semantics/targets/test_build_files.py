@@ -1,0 +1,152 @@
+import json
+import tomllib
+
+import pytest
+
+from lockstep.semantics.targets.build_files import chips
+from tests.semantics.targets.project import FILL, WGMMA, in_kernel, single, summary
+
+RULE = "unsupported-on-target"
+HOPPER = in_kernel(WGMMA)
+SWITCHED = f"#include <lib/config.h>\n#if defined(FAST) && LEVEL == 2\n{HOPPER}#endif\n"
+ERROR = [("error", RULE, "src/k.cu::k")]
+
+
+def database(tree, *commands, at="build/compile_commands.json", top=None):
+    top = top or tree.root
+    entries = [
+        {"directory": f"{top}/build", "file": f"{top}/{file}"}
+        | ({"command": command} if isinstance(command, str) else {"arguments": command})
+        for file, command in commands
+    ]
+    files = {"src/k.cu": SWITCHED, "inc/lib/config.h": "#define LEVEL 2\n", ".gitignore": "build\n"}
+    return tree.write(files | {at: json.dumps(entries)})
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (
+            "-gencode arch=compute_80,code=sm_86 -gencode=arch=compute_90a,code=sm_90a",
+            "sm_80 sm_90a",
+        ),
+        ('"--generate-code=arch=compute_75,code=[compute_75,sm_75]"', "sm_75"),
+        ("-arch sm_100f --gpu-architecture=compute_89", "sm_100f sm_89"),
+        ("--offload-arch=gfx90a:xnack-,gfx1100 --cuda-gpu-arch=sm_70", "gfx90a gfx1100 sm_70"),
+        ("-march=sm_80 -arch=native -arch x86_64 -DNAME=sm_80", ""),
+    ],
+)
+def test_chips_in_flags(flags, expected):
+    assert chips.in_flags(flags) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "nvcc -arch=sm_80 -DFAST -I../inc -c k.cu",
+        'nvcc -arch=sm_80 -D FAST=1,X=2 "-DNAME=\\"a b\\"" -isystem ../inc -I/usr/include',
+        ["clang++", "--offload-arch=sm_80", "-DFAST", "-I", "../inc"],
+        "nvcc -arch=sm_80 -DFAST --options-file includes.rsp",
+        "nvcc -arch=sm_80 -include ../inc/fast.h @includes.rsp",
+    ],
+)
+def test_a_database_needs_no_rules(tree, command):
+    database(tree, ("src/k.cu", command), ("src/host.cc", "c++ -DFAST"))
+    tree.write({"build/includes.rsp": '-I"../inc"\n', "inc/fast.h": "#define FAST\n"}).commit()
+    assert summary(tree.findings()) == ERROR
+    assert "build/compile_commands.json" in tree.run("check").out
+
+
+def test_each_source_has_its_own_chips_and_flags(tree):
+    old, new = "nvcc -arch=sm_80 -I../inc", "nvcc -arch=sm_90a -I../inc -DFAST"
+    database(tree, ("src/k.cu", old), ("src/[j].cu", f"{old} -DFAST"), ("src/h.cu", new))
+    tree.write({"src/[j].cu": SWITCHED, "src/h.cu": SWITCHED})
+    assert summary(tree.findings()) == [("error", RULE, "src/[j].cu::k")]
+
+
+@pytest.mark.parametrize("top", ["/elsewhere/src", "C:\\work\\project"])
+def test_a_database_from_another_machine(tree, top):
+    database(tree, ("src/k.cu", f"nvcc -arch=sm_80 -DFAST -I{top}/inc"), top=top)
+    assert summary(tree.findings()) == ERROR
+
+
+def test_an_edit_to_the_database_is_seen(tree):
+    database(tree, ("src/k.cu", "nvcc -arch=sm_90a -DFAST -I../inc"))
+    assert tree.findings() == []
+    assert summary(tree.edit("build/compile_commands.json", "sm_90a", "sm_80").findings()) == ERROR
+
+
+def test_declared_targets_win_unless_the_database_is_named(tree):
+    single(database(tree, ("src/k.cu", "nvcc -arch=sm_80 -DFAST -I../inc")), FILL)
+    assert tree.findings() == []
+    key = 'compile-commands = "build/compile_commands.json"\n'
+    assert (
+        summary(tree.write({"lockstep.toml": key + tree.read("lockstep.toml")}).findings()) == ERROR
+    )
+    result = tree.write({"build/compile_commands.json": None}).run("check")
+    assert result.code == 2 and "does not exist" in result.err
+
+
+def test_a_chip_that_is_not_known_is_named(tree):
+    database(tree, ("src/k.cu", "nvcc -arch=sm_80 -gencode arch=compute_990,code=sm_990"))
+    assert "less sm_990" in tree.run("check").out
+
+
+@pytest.mark.parametrize("text", ["[{", "{}", '[{"file": "k.cu", "command": "nvcc \\"x"}]'])
+def test_a_broken_database_is_no_pass(tree, text):
+    result = tree.write({"k.cu": FILL, "compile_commands.json": text}).run("check")
+    assert result.code == 2 and "compile_commands.json" in result.err
+
+
+def test_arch_tries_all_gpu_sources_if_none_are_known(tree):
+    tree.write({"src/k.cu": '#include "generated.h"\n' + HOPPER})
+    assert summary(tree.findings("--arch", "sm_75")) == ERROR
+    assert tree.findings("--arch", "sm_90a") == []
+
+
+def test_arch_keeps_the_known_sources_and_their_flags(tree):
+    database(tree, ("src/k.cu", "nvcc -arch=sm_90a -DFAST -I../inc")).write({"other.cu": HOPPER})
+    assert summary(tree.findings("--arch", "sm_75,sm_90a")) == ERROR
+
+
+@pytest.mark.parametrize("arch", ["sm75", ""])
+def test_arch_refuses_what_is_no_chip(tree, arch):
+    result = single(tree, FILL).run("check", "--arch", arch)
+    assert result.code == 2 and "--arch: unknown architecture" in result.err
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("CMakeLists.txt", "set(CMAKE_CUDA_ARCHITECTURES\n 80-real # 70\n 90a)", "sm_80 sm_90a"),
+        ("a.cmake", 'list(APPEND CMAKE_HIP_ARCHITECTURES "gfx942;gfx1100")', "gfx942 gfx1100"),
+        (
+            "a.cmake",
+            'set_target_properties(t PROPERTIES CUDA_ARCHITECTURES "75;86")',
+            "sm_75 sm_86",
+        ),
+        ("setup.py", 'flags = ["-gencode", "arch=compute_89,code=sm_89"]', "sm_89"),
+        ("setup.py", 'os.environ["TORCH_CUDA_ARCH_LIST"] = "8.0 9.0a+PTX"', "sm_80 sm_90a"),
+        ("setup.py", 'os.getenv("TORCH_CUDA_ARCH_LIST", "7.5;12.0")', "sm_75 sm_120"),
+        ("Makefile", "FLAGS += --offload-arch=gfx90a", "gfx90a"),
+        ("build.sh", "cmake -DCMAKE_CUDA_ARCHITECTURES=86 -j 75", "sm_86"),
+    ],
+)
+def test_init_proposes_the_chips_that_the_build_names(tree, path, text, expected):
+    assert (
+        tree.write({"src/k.cu": FILL, path: f"\n# -arch=sm_70\n\n{text}\n".encode()})
+        .run("init")
+        .code
+        == 0
+    )
+    rules = tree.read("lockstep.toml")
+    assert list(tomllib.loads(rules)["target"]) == expected.split()
+    assert f"# from {path}:4" in rules and tree.findings() == []
+
+
+def test_init_keeps_a_chips_own_files_from_the_others(tree):
+    flags = "set(CMAKE_CUDA_ARCHITECTURES 80 90a 100a 990)"
+    tree.write({"CMakeLists.txt": flags, "src/k.cu": FILL, "src/k_sm90.cu": HOPPER}).run("init")
+    assert tree.findings() == []
+    assert "# [target.sm_990]" in tree.read("lockstep.toml")
+    assert "sm_90a builds" in tree.run("targets", "src/k_sm90.cu").out
