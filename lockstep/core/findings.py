@@ -25,6 +25,10 @@ class Site(Struct, frozen=True):
     """Tells this site from others in its function. Made of tokens, so it survives reformatting."""
     origin: "Site | None" = None
     """The sibling's hunk that is missing here. A waiver at either place covers this site."""
+    column: int | None = None
+    """Counted in characters from 1, where the place is narrower than its lines."""
+    end_column: int | None = None
+    """Just past the place, on its last line."""
 
 
 class Provenance(Struct, frozen=True):

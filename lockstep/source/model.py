@@ -100,9 +100,22 @@ class Statement:
             header = header.parent
         return found
 
-    def site(self, path: str, label: str = "", *, offset: int | None = None) -> Site:
-        line = self.document.line_at(self.start if offset is None else offset)
-        return Site(path, line, self.symbol, label, anchor=" ".join(self.tokens[:64]))
+    def site(
+        self, path: str, label: str = "", *, offset: int | None = None, end: int | None = None
+    ) -> Site:
+        """From `offset` to `end`, as far as that is on one line. By default the whole statement."""
+        document, start = self.document, self.start if offset is None else offset
+        covered = document.code[start : end or self.end].partition("\n")[0].rstrip()
+        column = document.column_at(start)
+        return Site(
+            path,
+            document.line_at(start),
+            self.symbol,
+            label,
+            anchor=" ".join(self.tokens[:64]),
+            column=column,
+            end_column=column + len(covered),
+        )
 
     def __repr__(self) -> str:
         return f"<{self.line}: {' '.join(self.tokens)[:70]}>"
@@ -147,6 +160,9 @@ class Document:
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
+
+    def column_at(self, offset: int) -> int:
+        return offset - self.line_starts[self.line_at(offset) - 1] + 1
 
     def statement_at(self, offset: int) -> Statement | None:
         """The last statement that starts at or before `offset`."""

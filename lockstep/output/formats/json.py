@@ -58,6 +58,8 @@ def _site_fields(site: Site) -> dict[str, Any]:
         "path": site.path,
         "line": site.line,
         "end_line": site.end_line or site.line,
+        "column": site.column,
+        "end_column": site.end_column,
         "symbol": site.symbol,
         "label": as_letters(site.label),
     }

@@ -10,7 +10,7 @@ from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.token_edits import TokenEdit
 from lockstep.source.brackets import CLOSERS, OPENERS
-from lockstep.source.model import Statement
+from lockstep.source.model import Document, Statement
 
 _MAX_QUOTED = 60
 _MAX_TOKENS = 16
@@ -40,6 +40,7 @@ def _today(origin: Site | None, since: Revision) -> Site | None:
     end = document.line_starts[origin.line : origin.line + 1] or [len(document.text)]
     then = document.statement_at(end[0] - 1)
     now = then and _kept_near(then, since)
+    origin = replace(origin, column=None, end_column=None)  # Its line may have been rewritten.
     if not (then and now):
         return replace(origin, line=1, end_line=None)
     line = min(now.line + max(origin.line - then.line, 0), now.end_line)
@@ -64,20 +65,24 @@ def _site(run: list[Edit], comparison: Comparison) -> Site | None:
         return None
     token_edits = match.token_edits or first.token_edits
     if match.counterpart:
-        offset = _offset_of_edit(first, comparison)
+        offset, end = _extent_of_edit(first, comparison)
         label = f"{source.target} {_what_it_did(run, token_edits)}"
     else:
-        offset = theirs.end - 1 if match.after else theirs.start
+        offset, end = _start_of_last_line(theirs) if match.after else None, None
         label = f"{source.target} adds {_quote(run)} {'after' if match.after else 'before'} this"
     content = short_hash(*(word for edit in run for word in (*edit.lost, "\n", *edit.gained)))
-    site = theirs.site(path, label, offset=offset)
+    site = theirs.site(path, label, offset=offset, end=end)
     anchor = f"{site.anchor} {content}"
     return replace(
         site, anchor=anchor, origin=_origin(_added(run) or run, token_edits, comparison.source)
     )
 
 
-def _offset_of_edit(edit: Edit, comparison: Comparison) -> int | None:
+def _start_of_last_line(statement: Statement) -> int:
+    return statement.end - len(statement.code.rpartition("\n")[2].lstrip() or " ")
+
+
+def _extent_of_edit(edit: Edit, comparison: Comparison) -> tuple[int | None, int | None]:
     """A statement can span a screen, so point at the tokens."""
     match = comparison.matches[edit]
     assert match.counterpart
@@ -87,8 +92,9 @@ def _offset_of_edit(edit: Edit, comparison: Comparison) -> int | None:
     )
     for token_edit in match.token_edits:
         if (landed := projection.land(token_edit.old)) is not None:
-            return tokens[landed.start if landed else max(landed.start - 1, 0)].start
-    return None
+            covered = landed or [max(landed.start - 1, 0)]
+            return tokens[covered[0]].start, tokens[covered[-1]].end
+    return None, None
 
 
 def _added(run: list[Edit]) -> list[Edit]:
@@ -100,17 +106,22 @@ def _origin(run: list[Edit], token_edits: Sequence[TokenEdit], source: Revision)
     if first.new and first.old and token_edits:
         tokens, span = first.new.spelled, token_edits[0].new
         start = tokens[span.start if span else max(span.start - 1, 0)].start
-        end = tokens[max(token_edits[-1].new.stop - 1, 0)].end - 1
+        end = tokens[max(token_edits[-1].new.stop - 1, 0)].end
         if first.new_words[span.start : span.start + 1] == [","] and len(span) > 1:
             start = tokens[span.start + 1].start
         site = first.new.site(path, "changed here", offset=start)
-        return replace(site, end_line=first.new.document.line_at(max(start, end)))
+        return _reaching(site, first.new.document, max(start + 1, end))
     if first.new:
         site = first.new.site(path, "changed here" if first.old else "added here")
-        return replace(site, end_line=run[-1].statement.end_line)
+        return _reaching(site, run[-1].statement.document, run[-1].statement.end)
     assert first.old
     nearby = _kept_near(first.old, source)
     return nearby.site(path, "removed near here") if nearby else Site(path, 1)
+
+
+def _reaching(site: Site, document: Document, end: int) -> Site:
+    last = end - 1
+    return replace(site, end_line=document.line_at(last), end_column=document.column_at(last) + 1)
 
 
 def _kept_near(removed: Statement, source: Revision) -> Statement | None:
