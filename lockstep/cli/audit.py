@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from lockstep.cli import options
-from lockstep.cli.check import path_prefix
+from lockstep.cli.checking import path_prefix
 from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
 from lockstep.core.findings import Finding, count

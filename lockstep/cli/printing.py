@@ -4,8 +4,6 @@ import os
 import sys
 from contextlib import suppress
 
-import click
-
 from lockstep.output.formats import registry as formats
 from lockstep.output.results import Results
 from lockstep.output.terminal import printable, use_colour
@@ -29,13 +27,18 @@ def echo(text: str, for_people: bool = True) -> None:
     """In the terminal's encoding for people, and else in UTF-8. A closed pipe is no error."""
     encoding = (for_people and getattr(sys.stdout, "encoding", None)) or "utf-8"
     try:
-        click.echo(text.encode(encoding, "backslashreplace"))
+        if sys.stdout:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(f"{text}\n".encode(encoding, "backslashreplace"))
+            sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def complain(problems: tuple[str, ...]) -> None:
+    import click
+
     for problem in problems[:_MOST_PROBLEMS]:
         click.echo(f"lockstep: {printable(problem)}", err=True)
     if len(problems) > _MOST_PROBLEMS:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from lockstep.cli import options
-from lockstep.cli.check import checked
+from lockstep.cli.checking import checked
 from lockstep.cli.printing import complain, echo
 from lockstep.output.formats import markdown as markdown_format
 

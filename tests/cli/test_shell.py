@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lockstep import __version__
-from lockstep.cli.main import COMMANDS
+from lockstep.cli.group import COMMANDS
 from tests.output.samples import LOCKSTEP, PROJECT
 
 MANUAL = (PROJECT / "docs/commands.md").read_text()
@@ -57,3 +57,17 @@ def test_a_text_check_imports_no_other_format(tree):
     script = "import sys, lockstep.cli.main as m; m.run(['check']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tree.root, text=True)
     assert re.findall(r"output\.formats\.(?!registry)(\w+)", loaded) == ["text"]
+    assert "click" not in loaded.split()
+
+
+@pytest.mark.parametrize("staged", [(), ("--staged",)])
+@pytest.mark.parametrize(("usual", "name"), [((), "text"), (("--format", "json"), "json")])
+def test_a_check_that_goes_around_click_is_the_same_check(tree, usual, name, staged):
+    kernel = "def run(a):\n    load(a)\n    step(a)\n    store(a)\n"
+    rules = '[family.k]\nmembers = ["a.py", "b.py"]'
+    tree.write({"lockstep.toml": rules, "a.py": kernel, "b.py": kernel})
+    tree.commit()
+    tree.write({"a.py": kernel.replace("step(a)", "step(a, 2)")})
+    quick = tree.run("check", *usual, *staged)
+    assert quick == tree.run("check", f"--format={name}", *staged)
+    assert quick.code == (0 if staged else 1)

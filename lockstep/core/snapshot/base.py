@@ -37,6 +37,8 @@ class Snapshot(ABC):
         self.algorithm = algorithm
         """The hash behind `content_id`. Views that are compared have to share it."""
         self._routes: dict[str, Route] = {}
+        self._plain_folders: set[str] = set()
+        """Known to be reached without a symlink."""
 
     @abstractmethod
     def candidates(self) -> list[str]:
@@ -114,7 +116,11 @@ class Snapshot(ABC):
     def _follow(self, path: str) -> Route:
         if path.startswith("/"):
             return Route(path, problem="outside")
-        pending, done = path.split("/")[::-1], list[str]()
+        folder, _, name = path.rpartition("/")
+        if folder in self._plain_folders:
+            pending, done = [name], folder.split("/")
+        else:
+            pending, done = path.split("/")[::-1], []
         links: tuple[str, ...] = ()
         while pending:
             part = pending.pop()
@@ -137,4 +143,6 @@ class Snapshot(ABC):
                     return Route(path, tuple(dict.fromkeys(links)), "loop")
                 pending += destination.split("/")[::-1]
         real = "/".join(done)
+        if folder and real == path and not links:
+            self._plain_folders.add(folder)
         return Route(real, links, None if self.is_file(real) else "missing")

@@ -207,7 +207,7 @@ def test_ctrl_c_during_the_imports_is_quiet():
     script = """if True:
         import sys
         def interrupt(event, arguments):
-            if event == "import" and arguments[0] == "click":
+            if event == "import" and arguments[0] == "msgspec":
                 raise KeyboardInterrupt
         sys.addaudithook(interrupt)
         import lockstep.cli.main
