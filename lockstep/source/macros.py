@@ -72,11 +72,11 @@ class Expander:
         self.used: dict[str, None] = {}
         """The macros expanded since this was last cleared, in order."""
         self._active: set[str] = set()
-        self._budget = MAX_STEPS
+        self.budget = MAX_STEPS
 
     def spend(self, steps: int) -> None:
-        self._budget -= steps
-        if self._budget < 0:
+        self.budget -= steps
+        if self.budget < 0:
             raise TooLargeError(f"takes more than {MAX_STEPS:,} steps to expand and read")
 
     def expand(

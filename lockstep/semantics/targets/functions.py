@@ -2,20 +2,21 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.translation import Translation
-from lockstep.source.brackets import marks
+from lockstep.source.brackets import closer, marks
 from lockstep.source.languages.c import NOT_FUNCTIONS
 
-_BOUNDARY = re.compile(r"[{};(]")
+_BOUNDARY = re.compile(r"[{};]")
 _REVERSED_NAME = re.compile(r"\s*+(\w++)")
 _SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
 _TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
 _TAIL = re.compile(r"[\s\w&]*+(?:$|->|:(?!:)|\(|\[\[)")
 # A library's macro for `__global__` stays as it is where the library is not in the tree.
-_KERNEL = re.compile(r"__global__|[A-Z]_GLOBAL\b")
+_KERNEL = re.compile(r"_GLOBAL\b(?<=[A-Z]_GLOBAL)")
 _INITIALIZERS = re.compile(r"\s*+:(?!:)")
 _LONGEST_NAME = 1000
 _LONGEST_HEADER = 4000
@@ -41,7 +42,7 @@ class CompiledFunction(NamedTuple):
 
     @property
     def is_kernel(self) -> bool:
-        return bool(_KERNEL.search(self.specifiers))
+        return "__global__" in self.specifiers or bool(_KERNEL.search(self.specifiers))
 
     @property
     def owner(self) -> str | None:
@@ -73,57 +74,68 @@ class FunctionIndex:
         return found if found and offset < found.body[1] else None
 
 
+class _Head(NamedTuple):
+    """Its offsets count from the start of the head."""
+
+    name: str
+    name_at: int
+    opener: int
+    closer: int
+    specifiers: str
+    templates: frozenset[str]
+
+
 def _scan(translation: Translation) -> list[CompiledFunction]:
     text, found = translation.masked_text, []
     scopes: list[EnclosingScope | None] = []
     """None is `extern "C"`, or any other block that has no name to give."""
-    groups: list[tuple[int, int]] = []
-    start = position = 0
+    named: tuple[EnclosingScope, ...] = ()
+    inherited = frozenset[str]()
+    start = position = depth = 0
     while boundary := _BOUNDARY.search(text, position):
-        at, position = boundary.span()
-        if boundary[0] == "(":
-            groups.append((at, translation.closer(at)))
-            position = groups[-1][1]
+        at = boundary.start()
+        depth += text.count("(", position, at) - text.count(")", position, at)
+        position = at + 1
+        if depth > 0:
             continue
-        if boundary[0] == "}" and scopes:
-            scopes.pop()
-        elif boundary[0] == "{":
+        if boundary[0] == "{" and (head := _head(text[start:at])):
+            name, name_at, opener, end, specifiers, templates = head
+            body, parameters = (at, translation.closer(at)), (start + opener + 1, start + end)
+            translation.spend(len(inherited) if templates else 0)
+            templates = templates | inherited if templates and inherited else templates or inherited
+            found.append(
+                CompiledFunction(
+                    name, start + name_at, parameters, body, specifiers, named, templates
+                )
+            )
+            position = body[1] + 1
+        elif boundary[0] != ";":
+            scopes = [*scopes, _scope(text[start:at])] if boundary[0] == "{" else scopes[:-1]
             named = tuple(filter(None, scopes))
-            translation.spend(len(scopes) + sum(len(scope.templates) for scope in named))
-            if function := _function(text, start, groups, (at, translation.closer(at)), named):
-                found.append(function)
-                position = function.body[1] + 1
-            else:
-                scopes.append(_scope(text[start:at]))
-        start, groups = position, []
+            inherited = frozenset[str]().union(*(scope.templates for scope in named))
+            translation.spend(len(scopes) + len(inherited))
+        start, depth = position, 0
     return found
 
 
-def _function(
-    text: str,
-    start: int,
-    groups: list[tuple[int, int]],
-    body: tuple[int, int],
-    scopes: tuple[EnclosingScope, ...],
-) -> CompiledFunction | None:
+@lru_cache(maxsize=16384)
+def _head(text: str) -> _Head | None:
     """The last parentheses are the parameters: an unknown macro may have some before them."""
-    found = None
-    for opener, closer in groups:
-        name = _name_before(text, start, opener)
+    found, opener = None, text.find("(")
+    while opener >= 0 and (end := closer(text, opener)):
+        name = _name_before(text, 0, opener)
         if name and name[0] not in NOT_FUNCTIONS:
-            found = name, opener, closer
-            if _INITIALIZERS.match(text, closer + 1):
+            found = name, opener, end
+            if _INITIALIZERS.match(text, end + 1):
                 break
+        opener = text.find("(", end)
     if not found:
         return None
-    (word, name_at), opener, closer = found
-    if not _TAIL.match(text, closer + 1, body[0]) or _SCOPE.search(text, closer, body[0]):
+    (word, name_at), opener, end = found
+    if not _TAIL.match(text, end + 1) or _SCOPE.search(text, end):
         return None
-    specifiers = " ".join(text[start:name_at].split())[-_LONGEST_HEADER:]
-    templates = _templates(text[start:name_at]).union(*(scope.templates for scope in scopes))
-    return CompiledFunction(
-        word, name_at, (opener + 1, closer), body, specifiers, scopes, templates
-    )
+    specifiers = " ".join(text[:name_at].split())[-_LONGEST_HEADER:]
+    return _Head(word, name_at, opener, end, specifiers, _templates(text[:name_at]))
 
 
 def _templates(header: str) -> frozenset[str]:
@@ -141,6 +153,7 @@ def _name_before(text: str, start: int, opener: int) -> tuple[str, int] | None:
     return ("operator", opener) if "operator"[::-1] in backwards[:16] else None
 
 
+@lru_cache(maxsize=4096)
 def _scope(header: str) -> EnclosingScope | None:
     # A template's own parameters may say `class` too.
     *_, found = (None, *_SCOPE.finditer(header[-1000:]))

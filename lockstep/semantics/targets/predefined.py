@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from lockstep.core.facts import Facts
 from lockstep.core.globs import name_matches
@@ -23,7 +24,9 @@ class Predefined:
         self._unknown = (*(compiler.unknown or ()), *target.unknown)
         self._declared_undefined = list(target.undefined)
         elsewhere = (d for other in facts.rules.target.values() for d in other.defines)
-        self._undefined = (*(compiler.undefined or ()), *_parse(elsewhere))
+        self.target_macros = frozenset(_parse(elsewhere))
+        self._undefined = (*(compiler.undefined or ()), *self.target_macros)
+        self.is_defined = cache(self._is_defined)
         built_in = _parse((*(platform.arch.defines or ()), *(compiler.defines or ())))
         withdrawn = (*self._unknown, *target.undefined)
         self.values = {n: v for n, v in built_in.items() if not name_matches(n, withdrawn)}
@@ -36,7 +39,7 @@ class Predefined:
                 self.values.pop(flag[2:], None)
                 self._declared_undefined.append(flag[2:])
 
-    def is_defined(self, name: str, *, after_unread_header: bool = False) -> bool | None:
+    def _is_defined(self, name: str, *, after_unread_header: bool = False) -> bool | None:
         """None is unknown: the name is the toolchain's, or a header out of sight may define it."""
         if name in self.values:
             return True

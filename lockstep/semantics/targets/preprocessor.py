@@ -9,21 +9,20 @@ from msgspec import Struct
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.globs import name_matches
-from lockstep.core.text import as_letters
-from lockstep.semantics.targets.arithmetic import evaluate
-from lockstep.semantics.targets.chunks import CodeChunk, Segment, segments_of
+from lockstep.semantics.targets.chip_tests import NO_CHIP_TEST, ChipTest, ChipTests
+from lockstep.semantics.targets.chunks import BranchText, CodeChunk, split_file
+from lockstep.semantics.targets.conditions import DEFINED, MacroTable
 from lockstep.semantics.targets.includes import HeaderSearch
 from lockstep.semantics.targets.predefined import UNKNOWN_VALUE, Predefined
-from lockstep.source.directives import CONTINUES, OPENS, Directive, header_named
+from lockstep.source.directives import OPENS, Directive, header_named
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
-from lockstep.source.macros import Expander, MacroDefinition, TooLargeError, parse_macro
+from lockstep.source.macros import MacroDefinition, TooLargeError, parse_macro
 
 MAX_INCLUDE_DEPTH = 64
 MAX_SEGMENTS = 300_000
 
 _HAS_INCLUDE = re.compile(r'__has_include\s*\(\s*("[^"\n]+"|<[^>\n]+>)\s*\)')
-_DEFINED = re.compile(r"\bdefined\s*+(?:\(\s*+(\w++)\s*+\)|(\w++))")
 
 
 class SourceLine(Struct, frozen=True, array_like=True):
@@ -47,43 +46,46 @@ class Step(NamedTuple):
     place: SourceLine
 
 
-class _Branch:
-    def __init__(self, outer_is_dead: bool, outer_undecided: str) -> None:
-        self.outer_undecided = outer_undecided
-        self.is_taken = outer_is_dead
-        """An earlier branch was taken, so no later one is."""
-        self.is_dead = True
+class ReadBranch(NamedTuple):
+    """A branch, live or dead, of an `#if` that stands in live code."""
+
+    directive: Directive
+    place: SourceLine
+    text: BranchText
+    is_live: bool
+    step: int
+    """How many steps come before it."""
+    test: ChipTest
+    group: "list[ReadBranch]"
+
+
+class _OpenIf:
+    def __init__(self, outer: "_OpenIf | None", undecided: str) -> None:
+        self.branches: list[ReadBranch] = []
+        self.outer_undecided = self.undecided = undecided
         self.earlier_undecided = ""
-        self.undecided = outer_undecided
+        self.is_taken = False
+        """An earlier branch was taken, so no later one is."""
         self.balance = 0
+        self.is_about_chip: bool = bool(outer and outer.is_about_chip)
+        self.is_about_vendor: bool = bool(outer and outer.is_about_vendor)
+        self.is_inside_device_only: bool = bool(outer and outer.is_device_only)
+        self.is_device_only: bool = self.is_inside_device_only
 
 
 class Preprocessor:
-    def __init__(
-        self,
-        facts: Facts,
-        predefined: Predefined,
-        search: HeaderSearch,
-        segments: dict[str, list[Segment]],
-    ) -> None:
-        """`segments` holds the files that have been read, by their real paths."""
+    def __init__(self, facts: Facts, predefined: Predefined, search: HeaderSearch) -> None:
+        self.branches: list[ReadBranch] = []
         self.files: list[str] = []
         self.steps: list[Step] = []
         self.inclusions: list[Inclusion] = []
         self.errors: list[tuple[SourceLine, str]] = []
         parsed = (parse_macro(f"{name} {value}") for name, value in predefined.values.items())
         self.initial = {macro.name: macro for macro in parsed if macro}
-        self._facts, self._predefined, self._search = facts, predefined, search
-        self._macros = dict(self.initial)
-        self._expander = Expander(self._macros)
-        self._unsure: dict[str, str] = {}
-        """Macros that were last defined or undefined under a condition that is undecided."""
-        self._undefined: set[str] = set()
-        self._own: set[str] = set()
-        """Macros that the tree defines in a dead branch. No outside header would define them."""
+        self.table = MacroTable(predefined, self.initial)
+        self._facts, self._search = facts, search
+        self._tests = ChipTests(self.table, predefined.target_macros)
         self._once: set[str] = set()
-        self._segments = segments
-        self._after_unread_header = False
         self._budget = MAX_SEGMENTS
 
     def read_source(self, path: str, forced: Iterable[str]) -> None:
@@ -94,110 +96,94 @@ class Preprocessor:
         self.read(path)
 
     def read(self, path: str, undecided: str = "", trail: tuple[str, ...] = ()) -> None:
-        if (real := self._facts.route(path).real) not in self._segments:
-            self._segments[real] = segments_of(as_letters(self._facts.text(path)), path)
-        segments, file = self._segments[real], self._number(path)
+        (segments, texts), file = split_file(self._facts.read(path), path), self._number(path)
         self._budget -= len(segments) + 1
         if self._budget < 0:
             raise TooLargeError(f"includes more than {MAX_SEGMENTS:,} directives")
-        top = _Branch(False, undecided)
-        top.is_dead = False
-        branches = [top]
-        for position, (segment, line) in enumerate(segments):
-            branch = branches[-1]
+        opened, position, trail = [_OpenIf(None, undecided)], 0, (*trail, path)
+        while position < len(segments):
+            (segment, line), inner = segments[position], opened[-1]
+            position += 1
             if isinstance(segment, CodeChunk):
-                if not branch.is_dead:
-                    self.steps.append(Step(segment, SourceLine(file, line, branch.undecided)))
-                    branch.balance += segment.balance if branch.undecided else 0
+                self.steps.append(Step(segment, SourceLine(file, line, inner.undecided)))
+                inner.balance += segment.balance if inner.undecided else 0
             elif segment.word == "endif":
-                branches.pop()
-            elif segment.word in OPENS or segment.word in CONTINUES:
+                opened.pop()
+            elif text := texts.get(position - 1):
                 if segment.word in OPENS:
-                    branches.append(_Branch(branch.is_dead, branch.undecided))
-                self._enter(branches[-1], segment, segments[position + 1][0], path)
-            elif not branch.is_dead:
-                self._obey(segment, SourceLine(file, line, branch.undecided), (*trail, path))
-            elif segment.word == "define" and (macro := parse_macro(segment.rest)):
-                self._own.add(macro.name)
+                    opened.append(inner := _OpenIf(inner, inner.undecided))
+                is_live, test = self._enter(inner, segment, segments[position][0], path)
+                place = SourceLine(
+                    file, line, inner.undecided if is_live else inner.outer_undecided
+                )
+                group = inner.branches
+                group.append(
+                    ReadBranch(segment, place, text, is_live, len(self.steps), test, group)
+                )
+                self.branches.append(group[-1])
+                if not is_live:
+                    self.table.in_dead_code |= text.macros
+                    self._note_tests(text.macros, inner)
+                    position = text.end
+            else:
+                self._obey(segment, SourceLine(file, line, inner.undecided), trail, inner)
 
     def _enter(
-        self, branch: _Branch, arm: Directive, following: Directive | CodeChunk, path: str
-    ) -> None:
+        self, inner: _OpenIf, arm: Directive, following: Directive | CodeChunk, path: str
+    ) -> tuple[bool, ChipTest]:
         # If two undecided arms each opened a block, the braces would no longer pair up.
-        if branch.is_taken or (branch.earlier_undecided and branch.balance):
-            branch.is_dead = True
-            return
-        holds = self._holds(arm, following, path, branch.outer_undecided)
-        branch.is_dead, branch.is_taken = holds is False, holds is True
+        if inner.is_taken or (inner.earlier_undecided and inner.balance):
+            return False, NO_CHIP_TEST
+        holds, test = self._holds(arm, following, path, inner.outer_undecided)
+        inner.is_taken = holds is True
         own_undecided = " ".join(f"#{arm.word} {arm.rest}".split()) if holds is None else ""
-        inherited = branch.earlier_undecided and f"{branch.earlier_undecided} (a later arm)"
-        branch.undecided = own_undecided or inherited or branch.outer_undecided
-        branch.earlier_undecided = branch.earlier_undecided or own_undecided
+        inherited = inner.earlier_undecided and f"{inner.earlier_undecided} (a later arm)"
+        inner.undecided = own_undecided or inherited or inner.outer_undecided
+        inner.earlier_undecided = inner.earlier_undecided or own_undecided
+        inner.is_about_chip |= test.is_about_chip
+        inner.is_about_vendor |= test.is_about_vendor
+        inner.is_device_only = inner.is_inside_device_only or test.on_host is False
+        return holds is not False, test
 
     def _holds(
         self, arm: Directive, following: Directive | CodeChunk, path: str, undecided: str
-    ) -> bool | None:
+    ) -> tuple[bool | None, ChipTest]:
         if arm.word == "else":
-            return True
+            return True, NO_CHIP_TEST
         condition = arm.rest
         if arm.word.endswith("def"):
             condition = f"{'!' * arm.word.endswith('ndef')}defined {arm.rest}"
         guarded = _guarded_name(condition, following)
-        if guarded and self._is_new(guarded):
-            return True
-        condition = _HAS_INCLUDE.sub(lambda found: self._has_include(found, path), condition)
-        self._expander.used.clear()
-        expanded = self._expander.expand(words(self._without_defined(condition, undecided), C))
-        if any(self._unsure.get(name, undecided) != undecided for name in self._expander.used):
-            return self._holds_without_unsure(condition, undecided)
-        return self._truth(expanded, undecided)
+        if guarded and self.table.is_new(guarded):
+            return True, NO_CHIP_TEST
+        if "__has_include" in condition:
+            condition = _HAS_INCLUDE.sub(lambda found: self._has_include(found, path), condition)
+        holds = self.table.holds(condition, undecided)
+        return holds, self._tests.read(condition, holds, undecided)
 
-    def _holds_without_unsure(self, condition: str, undecided: str) -> bool | None:
-        sure = {
-            n: m for n, m in self._macros.items() if self._unsure.get(n, undecided) == undecided
-        }
-        self._expander.spend(len(self._macros))
-        self._expander.macros = sure
-        expanded = self._expander.expand(words(self._without_defined(condition, undecided), C))
-        self._expander.macros = self._macros
-        return self._truth(expanded, undecided)
-
-    def _truth(self, expanded: list[str], undecided: str) -> bool | None:
-        if "defined" in expanded:
-            expanded = words(self._without_defined(" ".join(expanded), undecided), C)
-        value = evaluate(expanded, lambda n: None if self._is_defined(n, undecided) is None else 0)
-        return None if value is None else bool(value)
-
-    def _without_defined(self, condition: str, undecided: str) -> str:
-        answers = {True: " 1 ", False: " 0 ", None: f" {UNKNOWN_VALUE} "}
-        return _DEFINED.sub(lambda m: answers[self._is_defined(m[1] or m[2], undecided)], condition)
-
-    def _is_defined(self, name: str, undecided: str) -> bool | None:
-        if self._unsure.get(name, undecided) != undecided:
-            return None
-        if name in self._macros or name in self._undefined:
-            return name in self._macros
-        may_be_foreign = self._after_unread_header and name not in self._own
-        return self._predefined.is_defined(name, after_unread_header=may_be_foreign)
-
-    def _is_new(self, name: str) -> bool:
-        """An include guard or a default is not defined yet, even if its name is a reserved one."""
-        is_new = name not in self._macros and name not in self._unsure
-        return is_new and not self._predefined.is_declared_unknown(name)
+    def _note_tests(self, macros: Iterable[str], inner: _OpenIf) -> None:
+        if inner.is_about_chip:
+            self._tests.of_chip.update(macros)
+        if inner.is_about_vendor:
+            self._tests.of_vendor.update(macros)
 
     def _has_include(self, found: re.Match[str], path: str) -> str:
         header = header_named(found[1])
         exists = header and self._search.find(self._facts, header, path)
         return "1" if exists else UNKNOWN_VALUE
 
-    def _obey(self, directive: Directive, place: SourceLine, trail: tuple[str, ...]) -> None:
+    def _obey(
+        self, directive: Directive, place: SourceLine, trail: tuple[str, ...], inner: _OpenIf
+    ) -> None:
         if directive.word == "define" and (macro := parse_macro(directive.rest)):
-            self._macros[macro.name] = macro
-            self._changed(macro.name, macro, place)
+            self.table.assign(macro.name, macro, place.undecided)
+            self.steps.append(Step(macro, place))
+            self._note_tests((macro.name,), inner)
+            if inner.is_device_only:
+                self._tests.device_only.add(macro.name)
         elif directive.word == "undef":
-            self._macros.pop(directive.rest, None)
-            self._undefined.add(directive.rest)
-            self._changed(directive.rest, directive.rest, place)
+            self.table.assign(directive.rest, None, place.undecided)
+            self.steps.append(Step(directive.rest, place))
         elif directive.word == "include":
             self._include(directive.rest, place, trail)
         elif directive.word == "error":
@@ -205,15 +191,9 @@ class Preprocessor:
         elif directive.word == "pragma" and directive.rest == "once":
             self._once.add(self._facts.route(trail[-1]).real)
 
-    def _changed(self, name: str, what: MacroDefinition | str, place: SourceLine) -> None:
-        self._unsure.pop(name, None)
-        if place.undecided:
-            self._unsure[name] = place.undecided
-        self.steps.append(Step(what, place))
-
     def _include(self, written: str, place: SourceLine, trail: tuple[str, ...]) -> None:
         header = header_named(written)
-        header = header or header_named("".join(self._expander.expand(words(written, C))))
+        header = header or header_named("".join(self.table.expander.expand(words(written, C))))
         name, quoted = header or ("", False)
         path = header and self._search.find(self._facts, header, trail[-1])
         if not path and self._search.is_toolchain(name, quoted=quoted):
@@ -222,7 +202,7 @@ class Preprocessor:
         if path or (quoted and not name_matches(name, self._search.external)):
             self.inclusions.append(Inclusion(place, name, self._number(path) if path else None))
         if not path or not self._facts.exists(path):
-            self._after_unread_header |= not place.undecided
+            self.table.after_unread_header |= not place.undecided
         elif len(trail) >= MAX_INCLUDE_DEPTH:
             raise UnreadableError(
                 f"{trail[-1]}:{place.line} nests includes more than {MAX_INCLUDE_DEPTH} deep;"
@@ -241,7 +221,7 @@ class Preprocessor:
 
 def _guarded_name(condition: str, following: Directive | CodeChunk) -> str | None:
     """The X of `#ifndef X` that is followed by `#define X`."""
-    tested = _DEFINED.fullmatch(condition[1:].strip()) if condition.startswith("!") else None
+    tested = DEFINED.fullmatch(condition[1:].strip()) if condition.startswith("!") else None
     if not tested or not isinstance(following, Directive) or following.word != "define":
         return None
     macro = parse_macro(following.rest)

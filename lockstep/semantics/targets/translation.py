@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from lockstep.semantics.targets.chunks import CodeChunk
+from lockstep.semantics.targets.chunks import CodeChunk, occurrences, words_in
 from lockstep.semantics.targets.preprocessor import SourceLine, Step
 from lockstep.source import brackets
 from lockstep.source.languages import C
@@ -14,6 +14,7 @@ from lockstep.source.lexer import words
 from lockstep.source.macros import Expander, MacroDefinition
 
 _BRACE = re.compile(r"[{}]")
+_MOST_EXPANSIONS = 12
 _OPENING = re.compile(r"\s*+\(")
 
 
@@ -27,36 +28,95 @@ class Expansion(NamedTuple):
 class _Replacement(NamedTuple):
     code: str
     masked_text: str
-    macros: tuple[tuple[MacroDefinition, SourceLine | None], ...]
-    undecided: str
+    macros: tuple[MacroDefinition, ...]
+
+
+class ExpandedChunk:
+    """A chunk with its macros expanded. Every source that gives it the same macros shares it."""
+
+    def __init__(self, chunk: CodeChunk, expander: Expander) -> None:
+        self.spans: list[tuple[int, int, tuple[MacroDefinition, ...]]] = []
+        budget, code, masked_text = expander.budget, list[str](), list[str]()
+        remembered: dict[str, _Replacement] = {}
+        expander.spend(len(chunk.code) // 4)
+        length = position = 0
+        for name in occurrences(chunk.masked_text, expander.macros.keys() & chunk.words):
+            if name.start() < position:
+                continue
+            replacement, end = _replace(chunk, name, expander, remembered)
+            if replacement is None:
+                continue
+            line_ends = "\n" * chunk.code.count("\n", name.end(), end)
+            before = slice(position, name.start())
+            code += (chunk.code[before], replacement.code, line_ends)
+            masked_text += (chunk.masked_text[before], replacement.masked_text, line_ends)
+            length += name.start() - position
+            self.spans.append((length, length + len(replacement.code), replacement.macros))
+            length, position = length + len(replacement.code) + len(line_ends), end
+        self.code = "".join((*code, chunk.code[position:]))
+        self.masked_text = "".join((*masked_text, chunk.masked_text[position:]))
+        self.words = words_in(self.masked_text) if code else chunk.words
+        self.used = {macro.name: macro for *_, macros in self.spans for macro in macros}
+        bodies = (macro.body for macro in self.used.values())
+        self._looked_up = chunk.words.union(self.words, self.used, *bodies) if code else self.words
+        self._found = self._among(expander.macros)
+        self.cost = budget - expander.budget
+
+    def holds_under(self, macros: dict[str, MacroDefinition]) -> bool:
+        return self._among(macros) == self._found
+
+    def _among(self, macros: dict[str, MacroDefinition]) -> dict[str, MacroDefinition]:
+        return {name: macros[name] for name in macros.keys() & self._looked_up}
+
+    @cached_property
+    def braces(self) -> tuple[dict[int, int], list[int]]:
+        """The pairs that lie within it, and the offsets of the other braces."""
+        pairs, opened, closers = {}, [], []
+        for brace in _BRACE.finditer(self.masked_text):
+            if brace[0] == "{":
+                opened.append(brace.start())
+            elif opened:
+                pairs[opened.pop()] = brace.start()
+            else:
+                closers.append(brace.start())
+        return pairs, closers + opened
 
 
 class Translation:
     """`code` and `masked_text` are as in `lexer.Layers`."""
 
     def __init__(self, steps: Iterable[Step], initial: dict[str, MacroDefinition]) -> None:
-        self._macros = dict(initial)
+        self._expander = Expander(macros := dict(initial))
         self._defined_at: dict[str, SourceLine] = {}
-        self._expander = Expander(self._macros)
-        self._remembered: dict[str, _Replacement] = {}
-        self._code: list[str] = []
-        self._masked_text: list[str] = []
-        self._length = 0
+        self._chunks: list[ExpandedChunk] = []
         self._starts: list[int] = []
         self._places: list[SourceLine] = []
-        self._expansions: list[Expansion] = []
+        self._definitions: list[dict[str, SourceLine | None]] = []
+        """For each chunk, the places of the macros that it uses."""
         self._undecided_ranges: list[tuple[int, int, str]] = []
         """Disjoint, and in order."""
+        self.step_starts = [length := 0]
         for what, place in steps:
             if isinstance(what, CodeChunk):
-                self._add(what, place)
-                continue
-            self._remembered.clear()
-            if isinstance(what, MacroDefinition):
-                self._macros[what.name], self._defined_at[what.name] = what, place
+                length += self._add(what, place, length)
+            elif isinstance(what, MacroDefinition):
+                macros[what.name], self._defined_at[what.name] = what, place
             else:
-                self._macros.pop(what, None)
-        self.code, self.masked_text = "".join(self._code), "".join(self._masked_text)
+                macros.pop(what, None)
+            self.step_starts.append(length)
+        self.code = "".join([chunk.code for chunk in self._chunks])
+        self.masked_text = "".join([chunk.masked_text for chunk in self._chunks])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset[str]().union(*(chunk.words for chunk in self._chunks))
+
+    def mentions(self, names: Set[str]) -> Iterator[tuple[str, int]]:
+        """Each with its offset, in order. Chunks without any are not searched."""
+        for chunk, start in zip(self._chunks, self._starts, strict=True):
+            if present := names & chunk.words:
+                found = occurrences(chunk.masked_text, present)
+                yield from ((name[0], start + name.start()) for name in found)
 
     def spend(self, work: int) -> None:
         """Count work that can grow faster than the text, so that the limit on steps holds."""
@@ -64,8 +124,9 @@ class Translation:
 
     def place(self, offset: int) -> SourceLine:
         position = bisect_right(self._starts, offset) - 1
-        first, ends = self._places[position], self._line_ends
-        lines = bisect_left(ends, offset) - bisect_left(ends, self._starts[position])
+        first, start = self._places[position], self._starts[position]
+        self.spend((offset - start) // 4000)
+        lines = self.code.count("\n", start, offset)
         return SourceLine(first.file, first.line + lines, self.undecided(offset, offset + 1))
 
     def undecided(self, start: int, end: int) -> str:
@@ -76,14 +137,21 @@ class Translation:
         return ""
 
     def expansion_at(self, offset: int) -> Expansion | None:
-        position = bisect_right(self._expansions, offset, key=lambda e: e.start) - 1
-        found = self._expansions[position] if position >= 0 else None
-        return found if found and offset < found.end else None
+        number = bisect_right(self._starts, offset) - 1
+        spans, first = self._chunks[number].spans, self._starts[number]
+        position = bisect_right(spans, offset - first, key=lambda span: span[0]) - 1
+        if position < 0 or offset - first >= spans[position][1]:
+            return None
+        (start, end, macros), places = spans[position], self._definitions[number]
+        return Expansion(first + start, first + end, tuple((m, places[m.name]) for m in macros))
 
     def closer(self, opener: int) -> int:
         """The end of the text, for a bracket that is never closed."""
         if self.masked_text[opener] == "{":
-            return self._braces.get(opener, len(self.masked_text))
+            number = bisect_right(self._starts, opener) - 1
+            start = self._starts[number]
+            inside = self._chunks[number].braces[0].get(opener - start)
+            return start + inside if inside else self._braces.get(opener, len(self.masked_text))
         closer = brackets.closer(self.masked_text, opener)
         self.spend(((closer or len(self.masked_text)) - opener) // 8)
         return closer or len(self.masked_text)
@@ -95,17 +163,15 @@ class Translation:
         return opener, self.closer(opener) if opener >= 0 else len(self.masked_text)
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.code)]
-
-    @cached_property
     def _braces(self) -> dict[int, int]:
+        """The pairs that span chunks."""
         pairs, stack = {}, []
-        for brace in _BRACE.finditer(self.masked_text):
-            if brace[0] == "{":
-                stack.append(brace.start())
-            elif stack:
-                pairs[stack.pop()] = brace.start()
+        for chunk, start in zip(self._chunks, self._starts, strict=True):
+            for offset in chunk.braces[1]:
+                if chunk.masked_text[offset] == "{":
+                    stack.append(start + offset)
+                elif stack:
+                    pairs[stack.pop()] = start + offset
         return pairs
 
     @cached_property
@@ -120,70 +186,59 @@ class Translation:
             openers.append(stack[-1])
         return starts, openers
 
-    def _add(self, chunk: CodeChunk, place: SourceLine) -> None:
-        self._starts.append(self._length)
+    def _add(self, chunk: CodeChunk, place: SourceLine, start: int) -> int:
+        for expanded in chunk.expanded:
+            if expanded.holds_under(self._expander.macros):
+                self._expander.spend(expanded.cost)
+                break
+        else:
+            expanded = ExpandedChunk(chunk, self._expander)
+            chunk.expanded[:] = (expanded, *chunk.expanded[: _MOST_EXPANSIONS - 1])
+        places = {name: self._defined_at.get(name) for name in expanded.used}
+        self._chunks.append(expanded)
+        self._starts.append(start)
         self._places.append(place)
-        self._expander.spend(len(chunk.code) // 4)
-        start, position = self._length, 0
-        for name in chunk.occurrences(self._macros):
-            if name.start() < position:
-                continue
-            replacement, end = self._replace(chunk, name)
-            if replacement is None:
-                continue
-            before = slice(position, name.start())
-            self._write(chunk.code[before], chunk.masked_text[before])
-            span = self._length, self._length + len(replacement.code)
-            self._expansions.append(Expansion(*span, replacement.macros))
-            if replacement.undecided and not place.undecided:
-                self._undecided_ranges.append((*span, replacement.undecided))
-            line_ends = "\n" * chunk.code.count("\n", name.end(), end)
-            self._write(replacement.code + line_ends, replacement.masked_text + line_ends)
-            position = end
-        self._write(chunk.code[position:], chunk.masked_text[position:])
+        self._definitions.append(places)
         if place.undecided:
-            self._undecided_ranges.append((start, self._length, place.undecided))
+            self._undecided_ranges.append((start, start + len(expanded.code), place.undecided))
+        elif unsure := {name: at.undecided for name, at in places.items() if at and at.undecided}:
+            for first, end, macros in expanded.spans:
+                if undecided := next((unsure[m.name] for m in macros if m.name in unsure), ""):
+                    self._undecided_ranges.append((start + first, start + end, undecided))
+        return len(expanded.code)
 
-    def _replace(self, chunk: CodeChunk, name: re.Match[str]) -> tuple[_Replacement | None, int]:
-        end, looked_ahead = name.end(), False
-        if known := self._remembered.get(name[0]):
-            self._expander.spend(len(known.code) // 2)
-            return known, end
 
-        def arguments() -> list[str]:
-            nonlocal end, looked_ahead
-            start, looked_ahead = end, True
-            end = self._end_of_arguments(chunk.masked_text, start)
-            return words(chunk.code[start:end], C)
+def _replace(
+    chunk: CodeChunk, name: re.Match[str], expander: Expander, remembered: dict[str, _Replacement]
+) -> tuple[_Replacement | None, int]:
+    end, looked_ahead = name.end(), False
+    if known := remembered.get(name[0]):
+        expander.spend(len(known.code) // 2)
+        return known, end
 
-        self._expander.used.clear()
-        tokens = self._expander.expand([name[0]], arguments)
-        if not self._expander.used:
-            return None, end
-        used = tuple((self._macros[n], self._defined_at.get(n)) for n in self._expander.used)
-        undecided = next((place.undecided for _, place in used if place and place.undecided), "")
-        self._expander.spend(sum(map(len, tokens)) // 2)
-        code = masked_text = f" {' '.join(tokens)} ".replace("\n", " ")
-        if '"' in code or "'" in code:
-            masked_text = f" {' '.join(map(_filled, tokens))} "
-        replacement = _Replacement(code, masked_text, used, undecided)
-        if not looked_ahead:
-            self._remembered[name[0]] = replacement
-        return replacement, end
+    def arguments() -> list[str]:
+        nonlocal end, looked_ahead
+        start, looked_ahead = end, True
+        if opening := _OPENING.match(chunk.masked_text, start):
+            closer = brackets.closer(chunk.masked_text, opening.end() - 1)
+            expander.spend(0 if closer else len(chunk.masked_text) - start)
+            end = closer + 1 if closer else start
+        return words(chunk.code[start:end], C)
 
-    def _end_of_arguments(self, masked_text: str, start: int) -> int:
-        """`start` itself if no whole argument list follows."""
-        if not (opening := _OPENING.match(masked_text, start)):
-            return start
-        if closer := brackets.closer(masked_text, opening.end() - 1):
-            return closer + 1
-        self._expander.spend(len(masked_text) - start)
-        return start
-
-    def _write(self, code: str, masked_text: str) -> None:
-        self._code.append(code)
-        self._masked_text.append(masked_text)
-        self._length += len(code)
+    expander.used.clear()
+    tokens = expander.expand([name[0]], arguments)
+    if not expander.used:
+        return None, end
+    expander.spend(sum(map(len, tokens)) // 2)
+    code = masked_text = f" {' '.join(tokens)} ".replace("\n", " ")
+    if '"' in code or "'" in code:
+        masked_text = f" {' '.join(map(_filled, tokens))} "
+    replacement = _Replacement(
+        code, masked_text, tuple(map(expander.macros.__getitem__, expander.used))
+    )
+    if not looked_ahead:
+        remembered[name[0]] = replacement
+    return replacement, end
 
 
 def _filled(token: str) -> str:

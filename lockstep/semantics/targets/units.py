@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.semantics.targets.builds import Build, builds_of
-from lockstep.semantics.targets.chunks import CodeChunk, Segment
+from lockstep.semantics.targets.chunks import CodeChunk
 from lockstep.semantics.targets.contents import Contents, contents_of
 from lockstep.semantics.targets.copies import copies_of
 from lockstep.semantics.targets.hardware import platform_of
@@ -52,7 +52,6 @@ class _Shared(NamedTuple):
     """What the compilations of one real file have in common."""
 
     is_lacked: Callable[[str], bool]
-    segments: dict[str, list[Segment]]
     contents: dict[Hashable, Contents]
 
 
@@ -113,15 +112,18 @@ def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
 
 def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[TranslationUnit, ...]:
     platforms = [platform_of(facts.config, name) for name in {job.target for job in batch}]
-    shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {}, {})
+    shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {})
     return tuple(_unit(facts, job, shared) for job in batch)
+
+
+_predefined = lru_cache(maxsize=64)(Predefined)
 
 
 def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
     if not facts.exists(job.path):
         return TranslationUnit((job.path,))
-    predefined = Predefined(facts, job.target, job.flags)
-    reader = Preprocessor(facts, predefined, _search(facts, job), shared.segments)
+    predefined = _predefined(facts, job.target, job.flags)
+    reader = Preprocessor(facts, predefined, _search(facts, job))
     try:
         reader.read_source(job.path, [f[8:] for f in job.flags if f.startswith("-include")])
         is_header = job.path.endswith(_HEADERS)

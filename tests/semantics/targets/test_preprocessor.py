@@ -16,7 +16,7 @@ from tests.semantics.targets.project import FILL, single, unit_of
 
 def translated(tree):
     facts = tree.facts()
-    reader = Preprocessor(facts, Predefined(facts, "gpu"), HeaderSearch((), (), ()), {})
+    reader = Preprocessor(facts, Predefined(facts, "gpu"), HeaderSearch((), (), ()))
     reader.read("k.cu")
     return words(Translation(reader.steps, reader.initial).code, C)
 

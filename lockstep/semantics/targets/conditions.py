@@ -1,0 +1,111 @@
+"""The macros at one point of a source, and whether an `#if` holds under them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from lockstep.semantics.targets.arithmetic import evaluate
+from lockstep.semantics.targets.chunks import NAME
+from lockstep.semantics.targets.predefined import UNKNOWN_VALUE, Predefined
+from lockstep.source.languages import C
+from lockstep.source.lexer import words
+from lockstep.source.macros import Expander, MacroDefinition
+
+DEFINED = re.compile(r"\bdefined\s*+(?:\(\s*+(\w++)\s*+\)|(\w++))")
+
+_ANSWERS = {True: " 1 ", False: " 0 ", None: f" {UNKNOWN_VALUE} "}
+_LONGEST_REMEMBERED = 200
+
+
+class MacroTable:
+    """`undecided` is always the undecided condition, if any, that the caller stands under."""
+
+    def __init__(self, predefined: Predefined, initial: dict[str, MacroDefinition]) -> None:
+        self._predefined, self._macros = predefined, dict(initial)
+        self.expander = Expander(self._macros)
+        self.after_unread_header = False
+        self.in_dead_code: set[str] = set()
+        """Macros that the tree defines in a dead branch. No outside header would define them."""
+        self._unsure: dict[str, str] = {}
+        """Macros that were last defined or undefined under a condition that is undecided."""
+        self._undefined: set[str] = set()
+
+    def assign(self, name: str, macro: MacroDefinition | None, undecided: str) -> None:
+        if macro:
+            self._macros[name] = macro
+        else:
+            self._macros.pop(name, None)
+            self._undefined.add(name)
+        self._unsure.pop(name, None)
+        if undecided:
+            self._unsure[name] = undecided
+
+    def is_new(self, name: str) -> bool:
+        """An include guard or a default is not defined yet, even if its name is a reserved one."""
+        is_new = name not in self._macros and name not in self._unsure
+        return is_new and not self._predefined.is_declared_unknown(name)
+
+    def holds(self, condition: str, undecided: str) -> bool | None:
+        expanded = self._expanded(condition, undecided)
+        if self._unsure and any(self._is_unsure(name, undecided) for name in self.expander.used):
+            sure = {n: m for n, m in self._macros.items() if not self._is_unsure(n, undecided)}
+            self.expander.spend(len(self._macros))
+            self.expander.macros = sure
+            expanded = self._expanded(condition, undecided)
+            self.expander.macros = self._macros
+        if "defined" in expanded:
+            expanded = words(self._without_defined(" ".join(expanded), undecided), C)
+        unknown = (
+            t for t in expanded if t.isidentifier() and self._is_defined(t, undecided) is None
+        )
+        truth = _truth if len(expanded) < _LONGEST_REMEMBERED else _truth.__wrapped__
+        return truth(tuple(expanded), frozenset(unknown))
+
+    def holds_without(self, names: Iterable[str], condition: str, undecided: str) -> bool | None:
+        removed = {name: self._macros.pop(name) for name in names if name in self._macros}
+        added = removed.keys() - self._undefined
+        self._undefined |= added
+        holds = self.holds(condition, undecided)
+        self._macros.update(removed)
+        self._undefined -= added
+        return holds
+
+    def names_behind(self, condition: str) -> frozenset[str]:
+        """Its names, and those in the macros that the last `holds` expanded."""
+        texts = (self._macros[name].text for name in self.expander.used)
+        return _names(condition).union(*map(_names, texts))
+
+    def _expanded(self, condition: str, undecided: str) -> list[str]:
+        self.expander.used.clear()
+        return self.expander.expand(_words(self._without_defined(condition, undecided)))
+
+    def _without_defined(self, condition: str, undecided: str) -> str:
+        return DEFINED.sub(lambda m: _ANSWERS[self._is_defined(m[1] or m[2], undecided)], condition)
+
+    def _is_unsure(self, name: str, undecided: str) -> bool:
+        return self._unsure.get(name, undecided) != undecided
+
+    def _is_defined(self, name: str, undecided: str) -> bool | None:
+        if self._is_unsure(name, undecided):
+            return None
+        if name in self._macros or name in self._undefined:
+            return name in self._macros
+        may_be_foreign = self.after_unread_header and name not in self.in_dead_code
+        return self._predefined.is_defined(name, after_unread_header=may_be_foreign)
+
+
+# Every source of a library asks the same few hundred questions in its headers.
+@lru_cache(maxsize=4096)
+def _truth(tokens: tuple[str, ...], unknown: frozenset[str]) -> bool | None:
+    value = evaluate(tokens, lambda name: None if name in unknown else 0)
+    return None if value is None else bool(value)
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> list[str]:
+    return words(text, C)
+
+
+@lru_cache(maxsize=4096)
+def _names(text: str) -> frozenset[str]:
+    return frozenset(NAME.findall(text))
