@@ -5,6 +5,7 @@ import pytest
 from lockstep.siblings.discover import pairs
 from lockstep.siblings.discover.name_relations import Targets, file_name
 from lockstep.siblings.discover.sketch import plain_code, similarity, sketch_of
+from lockstep.source.languages import PYTHON
 from tests.siblings.discover.kernels import body, copies, cuda, discovery, found, python, python_of
 
 SIBLINGS = {
@@ -192,7 +193,7 @@ def test_no_sibling_functions(tree, path, code):
 @pytest.mark.parametrize("own", [0, 20, 50, 80, 100])
 def test_a_sketch_estimates_the_shared_code(own):
     codes = (python("gemm", share, lines=1000) for share in (0, own))
-    sketches = [sketch_of(plain_code(code, "python")) for code in codes]
+    sketches = [sketch_of(plain_code(code, PYTHON)) for code in codes]
     assert similarity(*sketches) == pytest.approx(1 - own / 100, abs=0.06)
 
 
