@@ -4,27 +4,19 @@ from pathlib import Path
 from typing import Any
 
 from lockstep.core.snapshot.locate import find_repository
-from lockstep.engine.run.analysis import analyse
-from lockstep.engine.run.project import Request, open_project
-from lockstep.engine.run.selection import rule_names, select
-from lockstep.output.results import Results
+from lockstep.engine.run.project import Request, find_root
+from lockstep.output.results import Results, results_of
 
 
 def checked(
     output_format: str, only: tuple[str, ...], ignore: tuple[str, ...], strict: bool, **request: Any
 ) -> Results:
     """The analysis that the `change` and `selection` options ask for."""
-    only, ignore = rule_names(only, "--select"), rule_names(ignore, "--ignore")
-    project, outcome = analyse(open_project(Request(**request)))[:2]
-    selected = select(outcome, project.facts.rules, only, ignore, strict)
-    return Results(
-        selected,
-        project.facts,
-        against=" and ".join(base.label for base in project.bases),
-        before=project.facts.of(project.bases[0]) if project.bases else None,
-        prefix=path_prefix(project.root) if output_format in ("sarif", "github") else "",
-        left_out=len(outcome.findings) - len(selected.findings),
-    )
+    asked = Request(**request)
+    results = results_of(asked, only, ignore, strict)
+    if output_format in ("sarif", "github"):
+        return results._replace(prefix=path_prefix(find_root(asked.root)[0]))
+    return results
 
 
 def path_prefix(root: Path) -> str:

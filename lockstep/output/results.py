@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, Site, count
+from lockstep.engine.run.analysis import analyse
+from lockstep.engine.run.project import Request, open_project
+from lockstep.engine.run.selection import rule_names, select
 
 _EXCUSES = {"old": "also in the base", "waived": "waived", "owed": "owed", None: "other"}
 
@@ -23,6 +26,21 @@ class Results(NamedTuple):
     """The path from the git top level down to the root, ending in `/`. CI wants it on paths."""
     left_out: int = 0
     """How many findings the user's choice of rules dropped."""
+
+
+def results_of(
+    request: Request, only: Iterable[str] = (), ignore: Iterable[str] = (), strict: bool = False
+) -> Results:
+    only, ignore = rule_names(only, "--select"), rule_names(ignore, "--ignore")
+    project, outcome = analyse(open_project(request))[:2]
+    selected = select(outcome, project.facts.rules, only, ignore, strict)
+    return Results(
+        selected,
+        project.facts,
+        against=" and ".join(base.label for base in project.bases),
+        before=project.facts.of(project.bases[0]) if project.bases else None,
+        left_out=len(outcome.findings) - len(selected.findings),
+    )
 
 
 def scope(results: Results, *, for_others: bool = False) -> str:

@@ -7,6 +7,7 @@ killed, and needs semaphores, which some sandboxes lack. Forks and pipes have no
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
@@ -60,7 +61,10 @@ def _worker_count() -> int:
     if sys.platform != "linux":
         return 1
     asked = os.environ.get("LOCKSTEP_JOBS", "")
-    return int(asked) if asked.isdecimal() else min(len(os.sched_getaffinity(0)), _MAX_WORKERS)
+    if asked.isdecimal():
+        return int(asked)
+    # A fork inherits the locks that other threads hold, and nothing would release them.
+    return 1 if threading.active_count() > 1 else min(len(os.sched_getaffinity(0)), _MAX_WORKERS)
 
 
 def _fork(workers: "dict[Connection, int]", work: Callable[[int], _Batch]) -> None:

@@ -14,13 +14,16 @@ VERSION = 1
 
 
 def render(outcome: Outcome) -> str:
-    document = {
+    return dumps(document(outcome))
+
+
+def document(outcome: Outcome) -> dict[str, Any]:
+    return {
         "version": VERSION,
         "findings": [finding_fields(finding) for finding in outcome.findings],
         "checked": outcome.checked,
         "problems": outcome.problems,
     }
-    return dumps(document)
 
 
 def dumps(document: object, indent: int | None = 2) -> str:
