@@ -59,14 +59,24 @@ runs:
         STRICT: ${{ inputs.strict }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        MAIN: ${{ github.event.repository.default_branch }}
       run: |
+        ask() { git -C "${ROOT:-.}" "$@" 2>/dev/null; }
+
+        # A push that brings in the default branch is not to blame for that branch's commits.
+        if [[ -z $BASE && ${GITHUB_EVENT_NAME:-} == push && ${GITHUB_REF:-} == refs/heads/* &&
+              $GITHUB_REF != "refs/heads/$MAIN" ]]; then
+          fork=$(ask merge-base "refs/remotes/origin/$MAIN" HEAD) || fork=
+          if [[ -n $fork ]] && ! ask merge-base --is-ancestor "$fork" "$BEFORE"; then BASE=$fork; fi
+        fi
         if [[ -z $BASE && -n ${GITHUB_BASE_REF:-} ]]; then
           BASE=refs/remotes/origin/$GITHUB_BASE_REF
         elif [[ -z $BASE && $BEFORE == *[!0]* ]]; then
           BASE=$BEFORE
           # A forced push drops that commit. In a shallow clone, lockstep says how to get it.
           shallow=$(git -C "${ROOT:-.}" rev-parse --is-shallow-repository)
-          if [[ $shallow == false ]] && ! git -C "${ROOT:-.}" cat-file -e "$BASE" 2>/dev/null; then
+          if [[ $shallow == false ]] && ! ask cat-file -e "$BASE"; then
             echo "::notice title=lockstep::The commit before this push is gone; using no base."
             BASE=none
           fi
@@ -74,7 +84,6 @@ runs:
         options=()
         [[ -z $ROOT ]] || options+=("--root=$ROOT")
         [[ -z $CONFIG ]] || options+=("--config=$CONFIG")
-        [[ ${BASE:-none} == none ]] || options+=("--base=$BASE")
         [[ -z $SELECT ]] || options+=("--select=$SELECT")
         [[ -z $IGNORE ]] || options+=("--ignore=$IGNORE")
         case $STRICT in
@@ -83,12 +92,23 @@ runs:
           *) echo "::error title=lockstep::strict has to be true or false."; exit 2 ;;
         esac
 
+        change=()
+        [[ ${BASE:-none} == none ]] || change+=("--base=$BASE")
+        # A branch's alerts are all that its tree has, whatever the last push changed.
+        scanned=()
+        [[ ${GITHUB_EVENT_NAME:-} == push ]] || scanned=("${change[@]}")
+        # Annotations land on the pull request's head, even if its merge is what is checked out.
+        if [[ -n $PULL_HEAD && $(ask rev-parse HEAD^2) == "$PULL_HEAD" ]]; then
+          change+=("--rev=$PULL_HEAD")
+        fi
+
         lockstep=$RUNNER_TEMP/lockstep/bin/lockstep
         status=0
-        "$lockstep" check --format=github "${options[@]}" || status=$?
-        "$lockstep" report "${options[@]}" >>"$GITHUB_STEP_SUMMARY" || status=$?
+        "$lockstep" check --format=github "${options[@]}" "${change[@]}" || status=$?
+        "$lockstep" report "${options[@]}" "${change[@]}" >>"$GITHUB_STEP_SUMMARY" || status=$?
         if [[ -n $SARIF_FILE ]]; then
           rm -f -- "$SARIF_FILE" # A pull request may have put a symlink there.
-          "$lockstep" check --format=sarif "${options[@]}" >"$SARIF_FILE" || status=$?
+          "$lockstep" check --format=sarif "${options[@]}" "${scanned[@]}" >"$SARIF_FILE" ||
+            [[ $? == 1 ]] || status=2
         fi
         exit "$status"

@@ -77,6 +77,51 @@ def test_a_push_is_checked_against_the_commit_before_it(tree, check):
     assert code == 0 and "using no base" in log
 
 
+def test_annotations_have_the_lines_of_the_head_and_alerts_those_of_the_checkout(tree, check):
+    clone = pull_request(tree)
+    head = clone.git("rev-parse", "HEAD")
+    clone.git("switch", "-q", "--detach", "origin/main")
+    clone.edit("k_sm90.py", "def kernel", "# One line more.\ndef kernel").commit()
+    clone.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    clone.git("merge", "-q", "--no-edit", head)
+    given = {"github.event.pull_request.head.sha": head, "inputs.sarif-file": "out.sarif"}
+    code, log, _ = check(clone, given, GITHUB_BASE_REF="main")
+    assert code == 1 and log.startswith("::error file=k_sm90.py,line=5,")
+    (alert,) = json.loads(clone.read("out.sarif"))["runs"][0]["results"]
+    assert alert["locations"][0]["physicalLocation"]["region"]["startLine"] == 6
+
+
+def pushed(tree, branch, before):
+    context = {"github.event.before": before, "github.event.repository.default_branch": "main"}
+    variables = {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": f"refs/heads/{branch}"}
+    return context | {"inputs.sarif-file": str(tree.root.with_name("out.sarif"))}, variables
+
+
+def test_a_push_keeps_old_alerts_open_without_failing_on_them(tree, check):
+    example(tree).commit().write({"notes.txt": "x"}).commit()
+    context, variables = pushed(tree, "main", tree.git("rev-parse", "HEAD~"))
+    assert check(tree, context, **variables)[0] == 0
+    (alert,) = json.loads(tree.read("../out.sarif"))["runs"][0]["results"]
+    assert alert["level"] == "error"
+
+
+def test_a_push_is_not_blamed_for_the_default_branch(tree, check):
+    siblings(tree).commit().git("switch", "-qc", "topic")
+    before = tree.write({"notes.txt": "x"}).commit().git("rev-parse", "HEAD")
+    tree.git("switch", "-q", "main")
+    tree.edit("k_sm90.py", "    store(", "    barrier()\n    store(").commit()
+    tree.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    tree.git("switch", "-q", "topic")
+    tree.git("merge", "-q", "--no-edit", "main")
+    context, variables = pushed(tree, "topic", before)
+    assert check(tree, context, **variables)[0] == 0
+
+
+def test_a_new_branch_is_checked_against_the_default_branch(tree, check):
+    context, variables = pushed(tree, "topic", "0" * 40)
+    assert check(pull_request(tree), context, **variables)[0] == 1
+
+
 def test_a_shallow_clone_fails_and_says_what_to_do(tree, check):
     clone = pull_request(tree, "--depth=1")
     before = {"github.event.before": tree.git("rev-parse", "HEAD~")}

@@ -84,10 +84,22 @@ def test_sarif_is_valid_whatever_the_tree_holds(tree, valid_run, text):
             assert re.fullmatch(r"[\w./%~-]+", where(location)[0], re.ASCII)
 
 
-def test_sarif_has_notes_only_on_request(tree, valid_run):
-    given = results(tree, finding(severity="note", excuse="waived"))
-    assert valid_run(sarif_format.render(given))["results"] == []
-    assert valid_run(sarif_format.render(given, verbose=True))["results"][0]["suppressions"]
+@pytest.mark.parametrize(
+    ("excuse", "plain", "verbose"), [(None, 0, 1), ("owed", 0, 1), ("waived", 0, 0), ("old", 1, 1)]
+)
+def test_sarif_keeps_old_findings_open_and_waived_ones_out(tree, valid_run, excuse, plain, verbose):
+    given = results(tree, finding(severity="note", excuse=excuse))
+    assert len(valid_run(sarif_format.render(given))["results"]) == plain
+    assert len(valid_run(sarif_format.render(given, verbose=True))["results"]) == verbose
+
+
+def test_an_alert_covers_only_a_line_of_the_diff(tree, valid_run):
+    call = "    store(\n        first,\n        second,\n        third,\n    )\n"
+    kernel = f"def kernel(first, second, third):\n{call}"
+    siblings(tree).write({"k_sm90.py": kernel, "k_sm100.py": kernel})
+    tree.commit().edit("k_sm90.py", "        second,", "        second + 1,")
+    (found,) = valid_run(tree.run("check", "--base=HEAD", "--format=sarif").out)["results"]
+    assert found["locations"][0]["physicalLocation"]["region"] == {"startLine": 4, "endLine": 4}
 
 
 def test_sarif_keeps_within_the_limits_of_code_scanning(tree):

@@ -4,6 +4,7 @@ A pull request shows only what is on a changed line, and nothing that is on a sy
 port goes at the edit that was made, and every place goes by its real path.
 """
 
+from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from lockstep.core.config.load import RULES_FILE
@@ -26,7 +27,8 @@ class Anchors:
         origins = [site.origin for site in finding.sites if site.origin]
         gates = [finding.gate] if finding.gate else []
         places = [*origins, *finding.sites, *gates, *finding.related]
-        edited = (site for site in places if self._is_edited(site))
+        # An old finding keeps the place that it had, or its alert would close and open again.
+        edited = filter(None, map(self._edited_line, places if finding.excuse != "old" else ()))
         # The edit of an unported change may be a deletion, or older than the base.
         usual = [*origins, *finding.related] if finding.rule == "unported-change" else []
         return next(edited, None) or [*usual, *finding.sites, *places, Site(RULES_FILE, 1)][0]
@@ -53,16 +55,16 @@ class Anchors:
         lines.append(f"Fingerprint: {finding.fingerprint}")
         return [clip(line, _LONGEST_LINE) for line in lines if line]
 
-    def _is_edited(self, site: Site) -> bool:
+    def _edited_line(self, site: Site) -> Site | None:
+        """Just one line: code scanning hides an alert unless all of its lines are in the diff."""
         facts, before = self._results.facts, self._results.before
         if before is None:
-            return False
+            return None
         real = facts.route(site.path).real
         if real not in self._changes:
             self._changes[real] = _changed_lines(before, facts, real)
-        return not self._changes[real].isdisjoint(
-            range(site.line, (site.end_line or site.line) + 1)
-        )
+        lines = self._changes[real].intersection(range(site.line, (site.end_line or site.line) + 1))
+        return replace(site, line=min(lines), end_line=None) if lines else None
 
 
 def _changed_lines(before: Facts, after: Facts, path: str) -> frozenset[int]:

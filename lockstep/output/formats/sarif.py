@@ -22,7 +22,7 @@ _Object = dict[str, Any]
 
 
 def render(results: Results, *, verbose: bool = False) -> str:
-    wanted = [f for f in results.outcome.findings if verbose or f.severity != "note"]
+    wanted = [f for f in results.outcome.findings if _is_alert(f, verbose)]
     findings, anchors = wanted[:_MOST_RESULTS], Anchors(results)
     rules = sorted({finding.rule for finding in findings})
     driver = {"name": "lockstep", "version": __version__, "rules": list(map(_rule, rules))}
@@ -32,6 +32,13 @@ def render(results: Results, *, verbose: bool = False) -> str:
         "results": [_result(finding, rules.index(finding.rule), anchors) for finding in findings],
     }
     return dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _is_alert(finding: Finding, verbose: bool) -> bool:
+    """Code scanning takes a missing result for fixed, and a suppressed one for open."""
+    if finding.excuse == "waived":
+        return False
+    return verbose or finding.severity != "note" or finding.excuse == "old"
 
 
 def _rule(name: str) -> _Object:
@@ -73,8 +80,8 @@ def _result(finding: Finding, rule_index: int, anchors: Anchors) -> _Object:
         ],
         "partialFingerprints": {"lockstep/v1": finding.fingerprint},
     }
-    if finding.excuse in ("waived", "owed"):
-        result["suppressions"] = [{"kind": "external"}]
+    if finding.excuse == "old":
+        result["baselineState"] = "unchanged"
     return result
 
 

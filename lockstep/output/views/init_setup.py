@@ -27,6 +27,7 @@ To check each pull request, save as .github/workflows/lockstep.yml:
         - uses: actions/checkout@v5
           with:
             fetch-depth: 0
+            ref: ${{ github.event.pull_request.head.sha }}
         - uses: OWNER/lockstep@TAG
 
 OWNER/lockstep stands for the repository that you got lockstep from, and TAG for a tag or commit."""

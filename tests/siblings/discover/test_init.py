@@ -136,7 +136,7 @@ def test_the_snippets(tree):
         yaml.safe_load(dedent(block)) for block in re.findall(r"(?m)(?:^  .*\n)+", out)
     )
     assert hook["repos"][0]["hooks"] == [{"id": "lockstep"}]
-    assert workflow["jobs"]["check"]["steps"][0]["with"] == {"fetch-depth": 0}
+    assert workflow["jobs"]["check"]["steps"][0]["with"]["fetch-depth"] == 0
     assert "pack" not in out
 
 
