@@ -20,6 +20,7 @@ from lockstep.output.views import diff as diff_format
 from lockstep.output.views import diff_rows
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.source.families import naming
+from lockstep.source.families.naming import split_location
 from lockstep.source.families.sets import Member, make_set, sibling_sets
 from lockstep.source.families.units import Unit, read_unit
 from lockstep.source.reader import parse_document
@@ -96,17 +97,18 @@ def _open(request: Request, *, needs_families: bool) -> tuple[Path, Facts]:
 
 def _locate(given: str, root: Path, facts: Facts) -> str:
     """From the root, or absolute for a file outside it. `given` is from here, or from the root."""
-    path, separator, function = given.partition("::")
+    path = split_location(given)[0]
+    function = given[len(path) :]
     file = Path(os.path.normpath(path))
     absolute = file.absolute().parent.resolve() / file.name
     if absolute.is_relative_to(root.resolve()):
         relative = absolute.relative_to(root.resolve()).as_posix()
         if facts.exists(relative):
-            return relative + separator + function
+            return relative + function
     if not file.is_absolute() and facts.exists(file.as_posix()):
-        return file.as_posix() + separator + function
+        return file.as_posix() + function
     if absolute.is_file() and not absolute.is_relative_to(root.resolve()):
-        return absolute.as_posix() + separator + function
+        return absolute.as_posix() + function
     hint = did_you_mean(path, facts.glob(f"**/*{file.suffix}")) if file.suffix.isascii() else ""
     raise LockstepError(f"{path} is not a file in {facts.snapshot.label}{hint}")
 

@@ -20,6 +20,7 @@ _MOST_LISTED = 20
 @click.option("--reason", default="", metavar="TEXT", help="Why this is on purpose.")
 @click.option("--all", "everything", is_flag=True, help="Waive every error and warning.")
 @click.option("--audit", is_flag=True, help="With --all: those of `audit` too, in all history.")
+@click.option("--commit", metavar="REV", help="Look only at what `audit` finds of this commit.")
 @click.option("--prune", is_flag=True, help="Remove the entries that waive nothing any more.")
 @options.root
 @options.config
@@ -31,6 +32,7 @@ def command(
     reason: str,
     everything: bool,
     audit: bool,
+    commit: str | None,
     prune: bool,
     **request: Any,
 ) -> None:
@@ -46,8 +48,12 @@ def command(
         raise click.UsageError("give either fingerprints or --all")
     if (fingerprints or everything) and not reason.strip():
         raise click.UsageError("a waiver needs a --reason")
+    if commit == "":
+        raise click.UsageError("--commit is empty; is a variable unset?")
     project = open_project(Request(**request))
-    result = waive(project, WaiveOptions(fingerprints, everything, reason.strip(), prune, audit))
+    result = waive(
+        project, WaiveOptions(fingerprints, everything, reason.strip(), prune, audit, commit)
+    )
     in_git = project.repository is not None
     for line in _lines(result, in_git=in_git):
         click.echo(printable(line))

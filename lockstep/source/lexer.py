@@ -76,6 +76,13 @@ def layers(text: str, language: Language) -> Layers:
     return Layers("".join(code) + rest, "".join(masked_text) + rest, comments)
 
 
+def unclosed(text: str, language: Language) -> int | None:
+    """Where a comment or string starts that swallows the rest of the text."""
+    longer = f"{text}\n\n"  # One that is closed, or ends with its line, would not take these in.
+    found = () if language is NO_CODE else _noise(language).finditer(longer)
+    return next((match.start() for match in found if match.end() == len(longer)), None)
+
+
 def words(code: str, language: Language) -> list[str]:
     """The tokens of text that has no comments."""
     pattern = _token(language)

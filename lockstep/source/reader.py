@@ -35,7 +35,7 @@ def find_problem(text: str, path: str) -> SyntaxProblem | None:
     with readable(text, path):
         language = language_of(path, text)
         if language.is_indented and indented.is_plainly_whole(_layers(text, language).masked_text):
-            return None
+            return _unclosed(text, language)
         return _split(text, language)[2]
 
 
@@ -60,10 +60,19 @@ def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxPr
         from lockstep.source import braced  # Its patterns take a while to compile.
 
         pieces, problem = braced.split(views.masked_text, language)
+    if unclosed := _unclosed(text, language):
+        return views, pieces, unclosed
     tags = lexer.tags(language)
     # What a template puts in may open or close anything.
     is_incomplete = problem and language.value_tag and tags and tags.search(views.masked_text)
     return views, pieces, None if is_incomplete else problem
+
+
+def _unclosed(text: str, language: Language) -> SyntaxProblem | None:
+    if _layers(text, language).masked_text.endswith("\n"):
+        return None  # The last line end is outside every comment and string.
+    start = lexer.unclosed(text, language)
+    return None if start is None else SyntaxProblem(start, "this comment or string is never closed")
 
 
 @lru_cache(maxsize=16)

@@ -33,7 +33,7 @@ class Facts:
         self.snapshot = snapshot
         self.config = config
         self.rules = config.rules
-        self._cache = cache
+        self.cache = cache
         self._rules_digest = hashlib.sha256(msgspec.msgpack.encode(config)).digest()
         self._observed: dict[str, str] = {}
         self._globbed: dict[str, list[str]] = {}
@@ -42,7 +42,7 @@ class Facts:
 
     def of(self, snapshot: Snapshot) -> "Facts":
         """Another tree, under the same rules."""
-        return Facts(snapshot, self.config, self._cache)
+        return Facts(snapshot, self.config, self.cache)
 
     def glob(self, patterns: str | Iterable[str]) -> list[str]:
         """The sorted paths that match and are not excluded. Broken symlinks are among them."""
@@ -129,16 +129,16 @@ class Facts:
             raise _FailedQuestionError(error, reads) from None
         finally:
             self._reads = outer
-        if self._cache:
+        if self.cache:
             try:
-                self._cache.save(key, Record(reads, msgspec.msgpack.encode(answer)))
+                self.cache.save(key, Record(reads, msgspec.msgpack.encode(answer)))
             except (UnicodeEncodeError, OverflowError):
                 return reads, answer  # Text that is not UTF-8, or a huge integer.
         return reads, answer
 
     def _recall(self, key: bytes, function: Callable[..., Any]) -> bool:
-        if key not in self._known and self._cache:
-            for record in self._cache.load(key):
+        if key not in self._known and self.cache:
+            for record in self.cache.load(key):
                 if all(self._observe(probe) == seen for probe, seen in record.reads.items()):
                     self._known[key] = record.reads, _decoder(function).decode(record.answer)
                     break

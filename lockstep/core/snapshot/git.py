@@ -16,6 +16,11 @@ LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
 UNMERGED_MODE = "000000"
 
+UNSHALLOW = (
+    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in"
+    " actions/checkout"
+)
+
 _GIT = ("git", "-c", "core.fsmonitor=false")
 # An empty list of protocols stops a partial clone from fetching, where git lacks the other switch.
 _SETTINGS = {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
@@ -73,10 +78,10 @@ class Repository:
         listed = zip(map(str.split, records[::2]), records[1::2], strict=True)
         return {path: TreeEntry(mode, oid) for (_, mode, _, oid, _), path in listed}
 
-    def tracked(self) -> dict[str, TreeEntry]:
-        """Every path that the index knows."""
+    def tracked(self, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
+        """Every path that the index knows, or only these."""
         entries = {}
-        for record in self.records("ls-files", "-z", "-t", "--stage"):
+        for record in self.records("ls-files", "-z", "-t", "--stage", "--", *literal(paths)):
             about, _, path = record.partition("\t")
             tag, mode, oid, _ = about.split()
             entries[path] = TreeEntry(mode, oid, tag == "S")
@@ -86,7 +91,7 @@ class Repository:
         return self.records("ls-files", "-z", "--others", "--exclude-standard")
 
     def tree(self, commit: str, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
-        listed = self.records("ls-tree", "-rz", commit, "--", *paths)
+        listed = self.records("ls-tree", "-rz", commit, "--", *literal(paths))
         records = (record.partition("\t") for record in listed)
         return {path: TreeEntry(about[:6], about.rpartition(" ")[2]) for about, _, path in records}
 
@@ -107,6 +112,12 @@ class Repository:
         """Of commit ids. With several others, the merge base of `first` and a merge of them."""
         return self._answer("merge-base", first, *others)
 
+    def last_published(self, tip: str, *others: str) -> list[str]:
+        """The newest ancestors of `tip` that a remote, or one of the other commits, has."""
+        lines = self._output("rev-list", "--boundary", tip, "--not", *others, "--remotes").split()
+        found = [line[1:] for line in lines if line.startswith("-")] if lines else [tip]
+        return self._output("merge-base", "--independent", *found).split() if found[1:] else found
+
     def merging(self) -> list[str]:
         """The commits that are being merged into `HEAD`."""
         try:
@@ -118,6 +129,12 @@ class Repository:
 
     def is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
+
+    def lacks_parents(self, commit: str) -> bool:
+        """Whether a shallow clone ends at this commit, which makes it look like the first."""
+        if self.commit_id(f"{commit}^"):
+            return False
+        return "\nparent " in self._output("cat-file", "commit", commit).partition("\n\n")[0]
 
     def has_symlinks(self) -> bool:
         return self._answer("config", "--type=bool", "core.symlinks") != "false"
@@ -154,13 +171,16 @@ class Repository:
 
     def records(self, *arguments: str) -> list[str]:
         """The NUL-separated output of a command that has to succeed."""
+        return self._output(*arguments).split("\0")[:-1]
+
+    def _output(self, *arguments: str) -> str:
         done = run_git(self.root, self._variables, *arguments)
         if done.returncode:
             message = f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}"
             if self._answer("config", "--get-regexp", r"^remote\..*\.promisor$"):
                 raise MissingObjectError(f"{message}\n{_NEVER_FETCHES}")
             raise LockstepError(message)
-        return os.fsdecode(done.stdout).split("\0")[:-1]
+        return os.fsdecode(done.stdout)
 
     def _object_id(self, revision: str) -> str | None:
         if revision.startswith("-"):  # No revision does, and older git has no --end-of-options.
@@ -184,6 +204,10 @@ class Repository:
                 stderr=subprocess.DEVNULL,
             )
         return self._readers[os.getpid()]
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
 
 
 def run_git(

@@ -5,7 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from lockstep.core.snapshot import stored
-from lockstep.core.snapshot.git import Repository
+from lockstep.core.snapshot.git import Repository, TreeEntry, literal
+from lockstep.core.snapshot.moves import find_moves
 
 _PATHS_PER_CALL = 500
 _MAX_MOVES = 8
@@ -38,7 +39,7 @@ def read_history(repository: Repository, revisions: list[str], paths: Iterable[s
     for _ in range(_MAX_MOVES):
         earlier = []
         for commit, added in _log(repository, revisions, pending):
-            moved = _moves(repository, commit) if added else {}
+            moved = _moves(repository, commit, added) if added else {}
             for new in added & moved.keys():
                 if moved[new] not in present:
                     present[moved[new]] = present[new]
@@ -53,7 +54,7 @@ def read_history(repository: Repository, revisions: list[str], paths: Iterable[s
 
 def files_at(repository: Repository, commit: str, paths: list[str]) -> stored.Stored:
     """A view of `commit` that holds only these files, which is quick in a large tree."""
-    entries = repository.tree(commit, _literal(paths))
+    entries = repository.tree(commit, paths)
     return stored.Stored(repository, entries, f"commit {commit[:10]}")
 
 
@@ -64,7 +65,7 @@ def _log(
     remaining = iter(paths)
     while batch := list(islice(remaining, _PATHS_PER_CALL)):
         options = (*_RAW, "--no-renames", "--full-history", "--format=%H%x00%P%x00%ct%x00%s")
-        records = repository.records(*_LOG, *options, *revisions, "--", *_literal(batch))
+        records = repository.records(*_LOG, *options, *revisions, "--", *literal(batch))
         position = 0
         while position < len(records):
             oid, parent, time, subject = records[position : position + 4]
@@ -77,11 +78,16 @@ def _log(
                 yield Commit(oid.strip(), parent, int(time), subject, frozenset(modified)), added
 
 
-def _literal(paths: list[str]) -> list[str]:
-    return [f":(literal){path}" for path in paths]
-
-
-def _moves(repository: Repository, commit: Commit) -> dict[str, str]:
-    options = ("-r", "-z", "-M", "--relative", "--name-status", "--diff-filter=R")
+def _moves(repository: Repository, commit: Commit, added: set[str]) -> dict[str, str]:
+    """git's own search misses a move with a reformat, and one that leaves a forwarding header."""
+    options = ("-r", "-z", "--no-renames", "--relative")
     records = repository.records("diff-tree", *options, commit.parent, commit.id, "--")
-    return dict(zip(records[2::3], records[1::3], strict=True))
+    before, after = dict[str, TreeEntry](), dict[str, TreeEntry]()
+    for record, path in zip(records[::2], records[1::2], strict=True):
+        old_mode, new_mode, old, new, status = record.removeprefix(":").split()
+        if status != "A":
+            before[path] = TreeEntry(old_mode, old)
+        if status != "D":
+            after[path] = TreeEntry(new_mode, new)
+    then, now = (stored.Stored(repository, entries, "") for entries in (before, after))
+    return find_moves(then, now, added)

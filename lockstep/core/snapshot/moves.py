@@ -5,33 +5,46 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, partial
+from itertools import pairwise
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
+from lockstep.core.text import decode
 
-_MIN_SHARED_LINES = 0.5
+_MIN_SHARED = 0.5
 
 
 def find_moves(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> dict[str, str]:
-    """For each of `paths` that `before` lacks, the vanished file that it came from, if any."""
+    """For each of `paths` that `before` lacks, the file that it came from, if any.
+
+    That file is gone, or has lost most of its text, as a forwarding header has.
+    """
     arrived = sorted({path for path in paths if after.exists(path) and not before.exists(path)})
-    suffixes = set(map(_suffix, arrived))
-    earlier = dict.fromkeys(before.candidates()) if arrived else {}
-    vanished = [path for path in earlier if _suffix(path) in suffixes and not after.exists(path)]
-    then, now = cache(partial(_lines, before)), cache(partial(_lines, after))
+    if not arrived:
+        return {}
+    then, now = cache(partial(_phrases, before)), cache(partial(_phrases, after))
+    names = set[str]().union(*(_words(_stem(path)) for path in arrived))
+
+    def is_hollowed(path: str) -> bool:
+        # The name is tested first, as a work tree has to read a file to tell that it changed.
+        if names.isdisjoint(_words(_stem(path))) or before.digest(path) == after.digest(path):
+            return False
+        return len(then(path) & now(path)) < _MIN_SHARED * len(then(path))
 
     def likeness(new: str, old: str) -> float:
-        fewer, more = sorted((len(now(new)), len(then(old))))
-        needed = _MIN_SHARED_LINES * max(more, 1)
-        shared = len(now(new) & then(old)) if fewer >= needed else 0
-        # Siblings are near-copies, so their paths say as much as their lines.
-        return shared / more + _shared_words(new, old) if shared >= needed else 0
+        if not (shared := _share(now(new), then(old))):
+            return 0
+        ours, theirs = _words(new), _words(old)
+        # Siblings are near-copies, so their paths say as much as their text.
+        return shared + len(ours & theirs) / max(len(ours | theirs), 1)
 
+    earlier = dict.fromkeys(before.candidates())
+    vanished = [path for path in earlier if not after.exists(path) or is_hollowed(path)]
     # Most files keep their name, and a whole tree may move: those need not meet all the others.
-    moves = _pair(arrived, vanished, posixpath.basename, likeness)
+    moves = _pair(arrived, vanished, _stem, likeness)
     taken = set(moves.values())
     rest = ([p for p in arrived if p not in moves], [p for p in vanished if p not in taken])
-    return moves | _pair(*rest, _suffix, likeness)
+    return moves | _pair(*rest, lambda _: "", likeness)
 
 
 def _pair(
@@ -54,20 +67,29 @@ def _pair(
     return moves
 
 
-def _suffix(path: str) -> str:
-    return posixpath.splitext(path)[1]
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def _shared_words(first: str, second: str) -> float:
-    ours, theirs = (set(re.findall(r"[^\W_]+", path.lower())) for path in (first, second))
-    return len(ours & theirs) / max(len(ours | theirs), 1)
+def _words(path: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", path.lower()))
 
 
-def _lines(snapshot: Snapshot, path: str) -> set[bytes]:
+def _phrases(snapshot: Snapshot, path: str) -> set[int]:
+    """Each two words in a row. Unlike lines, these outlast a reformat."""
     try:
-        return {line.strip() for line in snapshot.read(path).splitlines()}
+        words = re.findall(r"\w+", decode(snapshot.read(path), path))
     except UnreadableError:
         return set()
+    return set(map(hash, pairwise(words)))
+
+
+def _share(first: set[int], second: set[int]) -> float:
+    """Of the larger text; 0 if it is too little for a move."""
+    fewer, more = sorted((len(first), len(second)))
+    needed = _MIN_SHARED * max(more, 1)
+    shared = len(first & second) if fewer >= needed else 0
+    return shared / more if shared >= needed else 0
 
 
 class Moved(Snapshot):

@@ -8,12 +8,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lockstep.core.errors import LockstepError
+from lockstep.core.snapshot.locate import find_repository
 
 
 def write(file: Path, data: bytes, *, expected: bytes | None) -> None:
     """Write `data`, if the file still holds `expected`. `None` expects no file at all."""
     if file.is_symlink():
         raise LockstepError(f"{file} is a symlink; lockstep will not replace it with a file")
+    if expected is None:
+        _refuse_if_left_out(file)
     scratch = file.with_name(f".lockstep-{os.urandom(6).hex()}.tmp")
     try:
         with scratch.open("xb") as out:
@@ -30,6 +33,21 @@ def write(file: Path, data: bytes, *, expected: bytes | None) -> None:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def _refuse_if_left_out(file: Path) -> None:
+    """A new file would take the place of the committed one, which a sparse checkout hides."""
+    try:
+        repository = find_repository(file.parent.resolve(), from_top=True)
+    except (LockstepError, OSError):
+        return  # The folder is not there, or git cannot open it.
+    if repository and not repository.bare:
+        path = (file.parent.resolve() / file.name).relative_to(repository.root).as_posix()
+        if any(entry.sparse for entry in repository.tracked([path]).values()):
+            raise LockstepError(
+                f"{path} is committed, but the sparse checkout leaves it out; nothing was written"
+                " to it. Bring it in with `git sparse-checkout add`"
+            )
 
 
 def _refuse_if_changed(file: Path, expected: bytes | None) -> None:

@@ -11,6 +11,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Site, count, merge
 from lockstep.semantics.gates.files import Files, Searched, host_files
 from lockstep.semantics.gates.results import NameTest, NameTests
+from lockstep.source.families.naming import split_location
 
 _MAX_LISTED = 8
 
@@ -64,7 +65,7 @@ def _finding(facts: Facts, name: str, tests: list[NameTest]) -> Finding:
 def _allowance(proxy: Proxy, site: Site) -> str | None:
     symbol = (site.symbol or "").replace("::", ".")
     for place, reason in proxy.allow.items():
-        path, _, function = place.partition("::")
+        path, function = split_location(place)
         pattern = function.replace("::", ".") or "*"
         is_named = fnmatchcase(symbol, pattern) or fnmatchcase(symbol, f"*.{pattern}")
         if is_named and globs.matches_any(site.path, [path]):

@@ -23,7 +23,7 @@ def check(facts: Facts) -> Outcome:
     members = list(dict.fromkeys(m for siblings in families.sets for m in siblings.members))
     checked = {"sibling set": len(families.sets), "member": len(members)}
     own = Outcome(tuple(findings), checked, tuple(problems))
-    return merge([own, *facts.cached_each(_examine, _distinct(facts, members))])
+    return merge([own, *facts.cached_each(examine, _distinct(facts, members))])
 
 
 def _distinct(facts: Facts, members: list[Member]) -> list[Member]:
@@ -52,7 +52,7 @@ def _unmatched(family: str, pack: str, cause: str) -> Finding:
     )
 
 
-def _examine(facts: Facts, member: Member) -> Outcome:
+def examine(facts: Facts, member: Member) -> Outcome:
     try:
         text = facts.text(member.path)
         problem = (

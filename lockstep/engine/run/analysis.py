@@ -14,7 +14,7 @@ from lockstep.core.snapshot.folder import Folder
 from lockstep.core.snapshot.moves import Moved, find_moves
 from lockstep.engine.rules.registry import CHECKS, Check
 from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
-from lockstep.engine.run.losses import lost_members
+from lockstep.engine.run.losses import lost_members, uncompared_members
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
 from lockstep.engine.waivers.apply import Waivers, paths_of
@@ -136,7 +136,7 @@ def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:
 
 
 def _check_change(plain: Change, moved: Change) -> Outcome:
-    outcomes = [Outcome(tuple(lost_members(moved)))]
+    outcomes = [Outcome((*lost_members(moved), *uncompared_members(moved)))]
     for check in _checks(plain.after):
         try:
             if check.of_changes:

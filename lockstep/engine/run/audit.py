@@ -2,10 +2,11 @@
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import Finding, Outcome
-from lockstep.core.snapshot.git import Repository
+from lockstep.core.snapshot.git import UNSHALLOW, Repository
 from lockstep.engine.audit.walk import Walk, riskiest_first
 from lockstep.engine.rules import unmatched_family
 from lockstep.engine.run.project import Project, commit_id
+from lockstep.engine.run.remembered import remember_commits
 from lockstep.engine.run.selection import select
 from lockstep.engine.waivers import apply_waivers
 
@@ -28,6 +29,8 @@ def walk_of_commit(project: Project, revision: str) -> Walk:
         raise LockstepError(
             f"--commit: `{revision}` is a merge; name the commit that made the edit"
         )
+    if repository.lacks_parents(oid):
+        raise LockstepError(f"--commit: git lacks the commit before `{revision}`. {UNSHALLOW}")
     # The whole walk, as members may have moved since.
     return Walk(
         project.facts, repository, [commit_id(repository, "HEAD", "--commit"), oid], only=oid
@@ -35,6 +38,7 @@ def walk_of_commit(project: Project, revision: str) -> Walk:
 
 
 def conclude(project: Project, walk: Walk, found: list[Finding]) -> Outcome:
+    remember_commits(project, found)
     findings = apply_waivers(project.facts, riskiest_first(found))
     checked = unmatched_family.check(project.facts).checked | {"commit": len(walk.commits)}
     return select(Outcome(tuple(findings), checked), project.facts.rules, ["unported-change"])

@@ -1,11 +1,15 @@
-"""Members that a change takes away. Nothing is left to compare them by, so no check sees it."""
+"""Members of which one side of a change is missing or unreadable, so that no check sees it."""
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Change
-from lockstep.core.findings import Finding, Site
-from lockstep.source.families.sets import Member, SiblingSet, resolve_families
+from lockstep.core.findings import Finding, Outcome, Site
+from lockstep.core.snapshot.moves import find_moves
+from lockstep.engine.rules.unmatched_family import examine
+from lockstep.source.families.sets import Member, SiblingSet, resolve_families, sibling_sets
 
 
 def lost_members(change: Change) -> Iterator[Finding]:
@@ -27,6 +31,64 @@ def lost_members(change: Change) -> Iterator[Finding]:
         for member in siblings.members if kept else ():
             if member not in kept and (member.location in locations or not renamed):
                 yield _lost(change, siblings, member, kept)
+
+
+def uncompared_members(change: Change) -> Iterator[Finding]:
+    """Members that are edited and still there, but whose edit cannot be judged."""
+    try:
+        sets = sibling_sets(change.after)
+    except LockstepError:
+        return
+    families = {member.path: siblings.family for siblings in sets for member in siblings.members}
+    edited = [path for path in families if change.touches(path) and change.before.exists(path)]
+    files = {m.path: replace(m, function=None) for siblings in sets for m in siblings.members}
+    yield from _repaired(change, [files[path] for path in edited])
+    # What is left of a member may be a forwarding header, which its family still matches.
+    if any(_has_halved(change, path) for path in edited):
+        added = (path for path in change.added() if path not in families)
+        for new, old in find_moves(change.before.snapshot, change.after.snapshot, added).items():
+            if old in edited:
+                yield _moved_out(old, new, families[old])
+
+
+def _has_halved(change: Change, path: str) -> bool:
+    try:
+        return 2 * len(change.after.read(path)) < len(change.before.read(path))
+    except LockstepError:
+        return False
+
+
+def _moved_out(old: str, new: str, family: str) -> Finding:
+    return Finding(
+        rule="unported-change",
+        severity="warning",
+        message=f"the code of {old} moved to {new}, outside family {family}",
+        sites=(Site(new, 1, anchor=old),),
+        subject=f"moved {old}",
+        impact="Its siblings are now compared with what is left behind.",
+        next_step=f"name {new} in family {family}, or say that it is meant with `lockstep waive`",
+    )
+
+
+def _repaired(change: Change, members: list[Member]) -> Iterator[Finding]:
+    """An edit that comes with the repair of a broken file cannot be told from the repair."""
+    for member in members:
+        then, now = (_damage(facts.cached(examine, member)) for facts in change)
+        if then and not now:
+            yield Finding(
+                rule="unknown-value",
+                severity="warning",
+                message=f"{member.path} was broken in the base, so a missed port may go unseen",
+                sites=(Site(member.path, 1),),
+                subject=f"repaired {member.path}",
+                details=(f"in the base: {then}",),
+                next_step="give --base a commit from before it broke, or compare it with its"
+                f" siblings: `lockstep diff {member.path}`",
+            )
+
+
+def _damage(examined: Outcome) -> str:
+    return "".join([*examined.problems, *(f.sites[0].label for f in examined.findings)])
 
 
 def _emptied(change: Change, member: Member) -> bool:

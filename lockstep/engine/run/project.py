@@ -12,14 +12,10 @@ from lockstep.core.facts.cache import Cache, user_cache
 from lockstep.core.snapshot import stored
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder, WorkTree
-from lockstep.core.snapshot.git import Repository
+from lockstep.core.snapshot.git import UNSHALLOW, Repository
 from lockstep.core.snapshot.locate import find_repository
+from lockstep.engine.run import hooks
 from lockstep.engine.run.found_targets import find_database, with_found_targets
-
-_UNSHALLOW = (
-    "This clone is shallow: run `git fetch --unshallow`, or set `fetch-depth: 0` in"
-    " actions/checkout"
-)
 
 
 class Request(NamedTuple):
@@ -37,21 +33,15 @@ class Project(NamedTuple):
     repository: Repository | None
     facts: Facts
     bases: tuple[Snapshot, ...]
-    """What changes are measured from. A merge in progress has several."""
+    """What changes are measured from. A merge in progress has several, as may a push."""
     excuses_old: bool
     """Whether a finding that a base has too is only a note."""
 
 
 def open_project(request: Request) -> Project:
     _refuse_empty_options(request)
-    request = _with_range_of_hook(request)
     root, repository = find_root(request.root)
-    checked = open_tree(request, root, repository)
-    bases = _bases(request, repository, checked)
-    excuses_old = bool(request.base) or (request.staged and _is_staged(checked, bases))
-    if repository and request.staged and bases and not excuses_old and "PRE_COMMIT" in os.environ:
-        # This is `pre-commit run --all-files`, which means the files as they are on disk.
-        checked = WorkTree(repository, with_untracked=False)
+    checked, bases, excuses_old = _trees(request, root, repository)
     cache = None if request.no_cache else user_cache()
     config = _written_config(request, root, checked, repository, cache)
     if config is None:
@@ -89,7 +79,7 @@ def open_tree(request: Request, root: Path, repository: Repository | None) -> Sn
 def commit_id(repository: Repository, revision: str, option: str) -> str:
     if found := repository.commit_id(revision):
         return found
-    remedy = _UNSHALLOW if repository.is_shallow() else "It may need to be fetched"
+    remedy = UNSHALLOW if repository.is_shallow() else "It may need to be fetched"
     raise LockstepError(f"{option}: git knows no commit `{revision}`. {remedy}")
 
 
@@ -100,12 +90,33 @@ def _refuse_empty_options(request: Request) -> None:
             raise LockstepError(f"--{option} is empty; is a variable unset?")
 
 
-def _with_range_of_hook(request: Request) -> Request:
-    """Before a push, and under `--from-ref`, pre-commit names commits, and nothing is staged."""
-    first, last = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    if request.staged and not request.rev and first and last:
-        return request._replace(staged=False, base=request.base or first, rev=last)
-    return request
+def _trees(
+    request: Request, root: Path, repository: Repository | None
+) -> tuple[Snapshot, tuple[Snapshot, ...], bool]:
+    """The tree to check, its bases, and whether they excuse old drift."""
+    if repository and request.staged and not request.rev and (named := hooks.named_range()):
+        if named.is_push and not request.base:
+            return _push(repository, named)
+        request = request._replace(staged=False, base=request.base or named.start, rev=named.end)
+    checked = open_tree(request, root, repository)
+    bases = _bases(request, repository, checked)
+    if request.base or (request.staged and _is_staged(checked, bases)):
+        return checked, bases, True
+    if request.staged and hooks.is_manual_run() and repository and (head := repository.head()):
+        # `pre-commit run --all-files` means the files on disk. In CI they are those of HEAD.
+        start = stored.commit(repository, hooks.start_of_branch(repository, head))
+        return WorkTree(repository, with_untracked=False), (start,), False
+    return checked, bases, False
+
+
+def _push(
+    repository: Repository, pushed: hooks.CommitRange
+) -> tuple[Snapshot, tuple[Snapshot, ...], bool]:
+    """What a merge or a rebase brought in from a remote is no part of the push."""
+    tip = commit_id(repository, pushed.end, "the push")
+    known = [commit_id(repository, pushed.start, "the push")] if pushed.start else []
+    bases = tuple(stored.commit(repository, oid) for oid in repository.last_published(tip, *known))
+    return stored.commit(repository, tip), bases, bool(bases)
 
 
 def _bases(
@@ -140,7 +151,7 @@ def _named_base(
     tips = [commit_id(repository, request.rev, "--rev")] if request.rev else _parents(repository)
     fork = repository.merge_base(other, *tips) if tips else None
     if fork is None:
-        remedy = _UNSHALLOW if repository.is_shallow() else "Name an ancestor, or a folder"
+        remedy = UNSHALLOW if repository.is_shallow() else "Name an ancestor, or a folder"
         raise LockstepError(f"--base: `{base}` has no merge base with the checked commit. {remedy}")
     return stored.commit(repository, fork)
 

@@ -1,20 +1,23 @@
 """Record waivers in the waiver file, and prune it."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.findings import Finding, Outcome
-from lockstep.core.snapshot.folder import Folder
+from lockstep.core.snapshot.folder import Folder, WorkTree
 from lockstep.core.store import atomic
 from lockstep.engine.audit.walk import riskiest_first
 from lockstep.engine.run.analysis import judge
-from lockstep.engine.run.audit import open_walk
+from lockstep.engine.run.audit import open_walk, walk_of_commit
 from lockstep.engine.run.project import Project
+from lockstep.engine.run.remembered import commits_that_gave
 from lockstep.engine.run.selection import select
 from lockstep.engine.waivers import file
+from lockstep.engine.waivers.apply import Waivers
 from lockstep.engine.waivers.file import WAIVER_FILE, WaiverEntry
 from lockstep.engine.waivers.unused import UNUSED
 
@@ -29,6 +32,8 @@ class WaiveOptions(NamedTuple):
     prune: bool = False
     audit: bool = False
     """Whether the findings of `audit` count even if no fingerprint asks for one."""
+    commit: str | None = None
+    """The only commit whose findings are looked for in history."""
 
 
 class WaiveResult(NamedTuple):
@@ -49,14 +54,13 @@ def waive(project: Project, options: WaiveOptions) -> WaiveResult:
         raise LockstepError(f"{WAIVER_FILE} is a symlink; lockstep will not replace it with a file")
     before = disk.read(WAIVER_FILE) if disk.exists(WAIVER_FILE) else None
     entries = file.parse(before or b"")
-    outcome, waivers = judge(project, entries)
-    if outcome.problems:
-        raise LockstepError("\n".join([*outcome.problems, f"{WAIVER_FILE} was left as it is"]))
+    outcome, waivers = _judged(project, entries)
     past = waivers.apply_to_change(_from_history(project, options, outcome.findings))
-    findings = select(Outcome((*outcome.findings, *past)), project.facts.rules).findings
+    present = () if options.commit else outcome.findings
+    findings = select(Outcome((*present, *past)), project.facts.rules).findings
     chosen, already = _choose(findings, options)
-    rests = waivers.pruned() if options.prune else list(entries)
-    added = [waivers.entry_for(finding, options.reason) for finding in chosen]
+    rests = waivers.pruned(*_of_work_tree(project, entries)) if options.prune else list(entries)
+    added = waivers.entries_for(chosen, options.reason)
     is_changed = bool(added) or rests != list(entries)
     if is_changed:
         data = file.render(_joined([*filter(None, rests), *added]), like=before)
@@ -67,6 +71,21 @@ def waive(project: Project, options: WaiveOptions) -> WaiveResult:
     return WaiveResult(chosen, already, removed, trimmed, is_changed)
 
 
+def _judged(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Waivers]:
+    outcome, waivers = judge(project, entries)
+    if outcome.problems:
+        raise LockstepError("\n".join([*outcome.problems, f"{WAIVER_FILE} was left as it is"]))
+    return outcome, waivers
+
+
+def _of_work_tree(project: Project, entries: Sequence[WaiverEntry]) -> list[Waivers]:
+    """The file on disk serves the work tree too, when the index is what is checked."""
+    if not project.repository or isinstance(project.facts.snapshot, Folder):
+        return []
+    on_disk = project._replace(facts=project.facts.of(WorkTree(project.repository)))
+    return [_judged(on_disk, entries)[1]]
+
+
 def _from_history(
     project: Project, options: WaiveOptions, present: Sequence[Finding]
 ) -> list[Finding]:
@@ -74,14 +93,26 @@ def _from_history(
     prefixes = [prefix for prefix in options.fingerprints if len(prefix) >= _MIN_PREFIX]
     sought = [prefix for prefix in prefixes if not _matching(prefix, present)]
     has_history = project.repository and project.repository.head()
+    if options.commit:
+        return _replayed(project, [options.commit])
     if not (options.audit or (sought and has_history and not project.excuses_old)):
         return []
+    if sought:
+        with suppress(LockstepError):  # A remembered commit may be gone.
+            found = _replayed(project, commits_that_gave(project, sought))
+            if all(_matching(prefix, found) for prefix in sought):
+                return found
     for limit in (None,) if options.everything else (_RECENT_COMMITS, None):
         walk = open_walk(project, None, None, limit)
         found = riskiest_first([finding for batch in walk.batches() for finding in batch])
         if not walk.older or all(_matching(prefix, found) for prefix in sought):
             break
     return found
+
+
+def _replayed(project: Project, commits: Iterable[str]) -> list[Finding]:
+    walks = (walk_of_commit(project, commit) for commit in sorted(commits))
+    return riskiest_first([f for walk in walks for batch in walk.batches() for f in batch])
 
 
 def _matching(prefix: str, findings: Iterable[Finding]) -> list[str]:

@@ -12,7 +12,7 @@ from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import WaiverEntry, read_entries
 from lockstep.engine.waivers.inline import CommentWaivers
 from lockstep.engine.waivers.members import Members
-from lockstep.engine.waivers.recorded import CHANGE, FileWaivers, place_of, slots_of
+from lockstep.engine.waivers.recorded import CHANGE, FileWaivers, Slot, place_of, slots_of
 
 
 def apply_waivers(facts: Facts, findings: Iterable[Finding]) -> list[Finding]:
@@ -54,8 +54,16 @@ class Waivers:
         dead = [entry for entry, rest in pruned if rest is None]
         return [*found, *unused.of_entries(self._facts, dead)]
 
-    def pruned(self) -> list[WaiverEntry | None]:
-        """Each entry with only the sites that are in use; `None` if it has none."""
+    def pruned(self, *others: "Waivers") -> list[WaiverEntry | None]:
+        """Each entry with only the sites in use, here or in another tree; `None` if it has none."""
+        dead = self._dead_slots().intersection(*(other._dead_slots() for other in others))
+        found = []
+        for position, entry in enumerate(self._recorded.entries):
+            kept = [place for slot, place in slots_of(position, entry) if slot not in dead]
+            found.append(replace(entry, sites=tuple(filter(None, kept))) if kept else None)
+        return found
+
+    def _dead_slots(self) -> set[Slot]:
         entries, rules = self._recorded.entries, self._facts.rules
         idle = {
             slot: place
@@ -64,23 +72,19 @@ class Waivers:
             if slot not in self._recorded.used and unused.has_run(entry.rule, rules)
         }
         changes = {s: p for s, p in idle.items() if p and entries[s[0]].change}
-        dead = idle.keys() - lasting.still_differing(self._facts, self._members, changes)
-        found = []
-        for position, entry in enumerate(entries):
-            kept = [place for slot, place in slots_of(position, entry) if slot not in dead]
-            found.append(replace(entry, sites=tuple(filter(None, kept))) if kept else None)
-        return found
+        return idle.keys() - lasting.still_differing(self._facts, self._members, changes)
 
-    def entry_for(self, finding: Finding, reason: str) -> WaiverEntry:
-        if finding.rule == CHANGE:
-            places = [lasting.lasting_place(self._facts, self._members, s) for s in finding.sites]
-        else:
-            places = [place_of(site) for site in finding.sites]
-        return WaiverEntry(
-            rule=finding.rule,  # type: ignore[arg-type]
-            fingerprint=finding.fingerprint,
-            finding=as_letters(finding.message),
-            reason=reason,
-            change=finding.fingerprint in self._of_change,
-            sites=tuple(places),
-        )
+    def entries_for(self, findings: Sequence[Finding], reason: str) -> list[WaiverEntry]:
+        of_changes = (site for f in findings if f.rule == CHANGE for site in f.sites)
+        places = lasting.lasting_places(self._facts, self._members, of_changes)
+        return [
+            WaiverEntry(
+                rule=finding.rule,  # type: ignore[arg-type]
+                fingerprint=finding.fingerprint,
+                finding=as_letters(finding.message),
+                reason=reason,
+                change=finding.fingerprint in self._of_change,
+                sites=tuple(places.get(site) or place_of(site) for site in finding.sites),
+            )
+            for finding in findings
+        ]

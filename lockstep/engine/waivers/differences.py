@@ -4,7 +4,7 @@
 waiver is still needed. The difference that the change left behind can.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 
@@ -57,8 +57,9 @@ class PairDifferences:
 
     def hashes_at(self, place: Site) -> list[str]:
         """Hashes of the member's statements there that the sibling does not share."""
-        last = place.end_line or place.line
-        return self._unshared(s for s in self._ours if s.line <= last and place.line <= s.end_line)
+        first = bisect_left(self._ours, place.line, key=lambda statement: statement.end_line)
+        last = bisect_right(self._ours, place.end_line or place.line, key=lambda s: s.line)
+        return self._unshared(self._ours[first:last])
 
     def hashes_left(self, hashes: Container[str], *, edited: bool) -> list[str]:
         """The hashes that still mark a difference. `edited` is slower: it aligns every function."""

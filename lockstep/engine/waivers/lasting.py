@@ -1,7 +1,7 @@
 """What keeps a recorded waiver of a change in use once the change is committed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import product
 
 from msgspec.structs import replace
@@ -16,17 +16,23 @@ from lockstep.engine.waivers.recorded import Slot, place_of
 from lockstep.source.families.sets import Member
 
 
-def lasting_place(facts: Facts, members: Members, site: Site) -> WaivedSite:
-    """The site, with the statements by which the change set the two members apart."""
-    place = place_of(site)
-    if site.origin is None:
-        return place
-    place, hashes = replace(place, origin=site.origin.path), set()
-    for lagging, source in _pairs(members, place):
-        # A removal leaves its trace in the member that still has the code.
-        asked = (source, lagging, site.origin) if site.origin.end_line else (lagging, source, site)
-        hashes.update(facts.cached(questions.hashes_at, *asked))
-    return replace(place, differs=tuple(sorted(hashes)))
+def lasting_places(facts: Facts, members: Members, sites: Iterable[Site]) -> dict[Site, WaivedSite]:
+    """Each site, with the statements by which the change set the two members apart."""
+    places, hashes = dict[Site, WaivedSite](), defaultdict[Site, set[str]](set)
+    # By pair, so that each is aligned once, however many sites it has.
+    asked = defaultdict[tuple[Member, Member], dict[Site, Site]](dict)
+    for site in sites:
+        places[site] = replace(place_of(site), origin=site.origin.path if site.origin else "")
+        for lagging, source in _pairs(members, places[site]) if site.origin else ():
+            if site.origin and site.origin.end_line:
+                asked[source, lagging][site] = site.origin
+            else:  # A removal leaves its trace in the member that still has the code.
+                asked[lagging, source][site] = site
+    for pair, hunks in asked.items():
+        answers = facts.cached(questions.hashes_at, *pair, tuple(hunks.values()))
+        for site, found in zip(hunks, answers, strict=True):
+            hashes[site].update(found)
+    return {s: replace(place, differs=tuple(sorted(hashes[s]))) for s, place in places.items()}
 
 
 def still_differing(facts: Facts, members: Members, places: Mapping[Slot, WaivedSite]) -> set[Slot]:

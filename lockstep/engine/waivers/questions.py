@@ -21,10 +21,12 @@ def lands_in(facts: Facts, member: Member, sibling: Member, hunk: Site, reach: C
     return PairDifferences(facts, member, sibling).lands_in(hunk, reach)
 
 
-def hashes_at(facts: Facts, member: Member, sibling: Member, place: Site) -> list[str]:
+def hashes_at(
+    facts: Facts, member: Member, sibling: Member, places: tuple[Site, ...]
+) -> list[list[str]]:
     from lockstep.engine.waivers.differences import PairDifferences
 
-    return PairDifferences(facts, member, sibling).hashes_at(place)
+    return list(map(PairDifferences(facts, member, sibling).hashes_at, places))
 
 
 def hashes_left(

@@ -8,6 +8,7 @@ from lockstep.core.errors import did_you_mean
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.files import MissingError, no_such_file
 from lockstep.semantics.gates.program import Program
+from lockstep.source.families.naming import split_location
 from lockstep.source.languages import is_evaluated
 
 _MAX_ALIASES = 64
@@ -28,7 +29,7 @@ def modules_at(program: Program, pattern: str) -> list[m.Module]:
 
 
 def functions_at(program: Program, place: str) -> list[m.Function]:
-    pattern, _, name = place.partition("::")
+    pattern, name = split_location(place)
     known = [function for module in modules_at(program, pattern) for function in module.functions]
     if found := [
         function for function in known if function.name and is_named(function, name or "*")

@@ -12,7 +12,7 @@ from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.changes.ownership import Exempt
 from lockstep.siblings.changes.verdict import EditGroup, unported_groups
 from lockstep.source.families.sets import Member, SiblingSet
-from lockstep.source.families.units import read_unit
+from lockstep.source.families.units import earlier_unit, read_unit
 
 
 def unported(change: Change, siblings: SiblingSet) -> Iterator[tuple[Comparison, list[EditGroup]]]:
@@ -49,7 +49,8 @@ def exempt_for(member: Member, siblings: SiblingSet, rules: Rules) -> Exempt:
 
 def _revision(change: Change, member: Member) -> Revision | None:
     try:
-        before, after = read_unit(change.before, member), read_unit(change.after, member)
+        after = read_unit(change.after, member)
+        before = earlier_unit(change.before, after)
     except UnreadableError:
         return None  # A new member has no past, and one that is unreadable now is reported.
     return Revision(before, after if change.touches(member.path) else before)

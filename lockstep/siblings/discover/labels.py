@@ -14,7 +14,7 @@ _MAX_QUALIFIERS = 2
 def set_name(locations: Sequence[str], taken: Container[str]) -> str:
     """The words that the members' own names share, and if need be those of their folders."""
     shared = set.intersection(*(set(naming.words_of(location)) for location in locations))
-    path, _, function = locations[0].partition("::")
+    path, function = naming.split_location(locations[0])
     folder, last = posixpath.split(path)
     own, outer = (
         [word for word in naming.words_of(part) if word in shared and word.isascii()]

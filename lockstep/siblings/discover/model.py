@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from lockstep.siblings.discover.name_relations import Kind
+from lockstep.source.families.naming import split_location
 
 
 class Siblings(Struct, frozen=True):
@@ -21,7 +22,7 @@ class Siblings(Struct, frozen=True):
 
     @property
     def are_functions(self) -> bool:
-        return "::" in self.locations[0]
+        return bool(split_location(self.locations[0])[1])
 
 
 class Discovery(Struct, frozen=True):

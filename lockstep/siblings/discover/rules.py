@@ -8,6 +8,7 @@ from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Change, Facts
 from lockstep.core.facts.cache import Cache
 from lockstep.core.snapshot.base import Snapshot
+from lockstep.source.families.naming import split_location
 
 _NAME = "discovered families"
 
@@ -52,14 +53,14 @@ def _edited_sets(change: Change) -> Iterator[tuple[str, _Members]]:
     if change.after.holds_in(change.before):
         return
     for name, members in change.before.cached(_sets).items():
-        if any(change.touches(location.partition("::")[0]) for location in members.values()):
+        if any(change.touches(split_location(location)[0]) for location in members.values()):
             left = {t: place for t, place in members.items() if _is_there(change, place)}
             if len(left) > 1:
                 yield name, left
 
 
 def _is_there(change: Change, location: str) -> bool:
-    path, _, function = location.partition("::")
+    path, function = split_location(location)
     if not change.after.exists(path):
         return False
     if not function or not change.touches(path):

@@ -8,6 +8,7 @@ from typing import Literal
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.attributes import Attributes
+from lockstep.source.families.naming import split_location
 
 Reason = Literal["vendored", "generated", "tests and examples", "without logic", "unreadable"]
 
@@ -40,7 +41,7 @@ class SourceFilter:
         self._foreign = _foreign_folders(facts)
 
     def why_not(self, path: str) -> Reason | None:
-        if "::" in path or not path.isprintable():
+        if split_location(path)[1] or not path.isprintable():
             return "unreadable"  # A rules file could not name it.
         said = {name: self._attributes.says(path, name) for name in ("vendored", "generated")}
         if any(said.values()):

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
+from lockstep.source.languages import is_source
+
 CODE_NAMES = {
     "volta": ("sm70",),
     "turing": ("sm75",),
@@ -21,9 +23,17 @@ ARCHITECTURE = re.compile(
 _WORD = re.compile(r"(?i:sm_\d+[af]?(?![a-z]))|[A-Z]?[^\W_A-Z]+|[A-Z][A-Z\d]*(?![a-z])")
 
 
+def split_location(location: str) -> tuple[str, str]:
+    """The path and the function, if any, of `path::function`. Either may hold `::` itself."""
+    parts = location.split("::")
+    ends = (n for n in range(1, len(parts) + 1) if is_source("::".join(parts[:n])))
+    end = next(ends, 1) if parts[0] and parts[1:] else 1
+    return "::".join(parts[:end]), "::".join(parts[end:])
+
+
 def words_of(location: str) -> list[str]:
     """The lower-case words of `path` or `path::function`, without the file's suffix."""
-    path, _, function = location.partition("::")
+    path, function = split_location(location)
     stem = path.removesuffix(PurePosixPath(path).suffix)
     return [word.lower().replace("_", "") for word in _WORD.findall(f"{stem} {function}")]
 
@@ -39,7 +49,7 @@ def target_names(locations: Sequence[str]) -> list[str]:
     """A short, distinct name for each location."""
     own = own_words(locations)
     architectures = [[word for word in words if ARCHITECTURE.fullmatch(word)] for words in own]
-    suffixes = [[PurePosixPath(place.partition("::")[0]).suffix[1:]] for place in locations]
+    suffixes = [[PurePosixPath(split_location(place)[0]).suffix[1:]] for place in locations]
     for candidates in (architectures, own, suffixes):
         names = ["-".join(words) or "base" for words in candidates]
         if len(set(names)) == len(names):

@@ -69,7 +69,7 @@ def make_set(
     members = []
     own_words = naming.own_words(list(locations.values()))
     for (target, location), words in zip(locations.items(), own_words, strict=True):
-        path, _, function = location.partition("::")
+        path, function = naming.split_location(location)
         marks = naming.marks("" if target in (location, "base") else target, words)
         members.append(Member(posixpath.normpath(path), target, function or None, marks))
     return SiblingSet(family, name, tuple(members), differs)
@@ -91,14 +91,14 @@ def _listed(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSet], 
 
 def _located(facts: Facts, family: str, location: str) -> str:
     """A leading `**/` stands for the file's folder, so that a pack fits any layout."""
-    path, separator, function = location.partition("::")
+    path = naming.split_location(location)[0]
     found = facts.glob(path) if path.startswith("**/") else []
     if found[1:]:
         where = facts.config.where(f"family.{family}")
         raise LockstepError(
             f"{where}: `{path}` matches both {found[0]} and {found[1]}; `exclude` one"
         )
-    return found[0] + separator + function if found else location
+    return found[0] + location[len(path) :] if found else location
 
 
 def _why_missing(facts: Facts, path: str, siblings: SiblingSet) -> str:
@@ -136,7 +136,7 @@ def _by_pattern(facts: Facts, name: str, family: Family) -> tuple[list[SiblingSe
 
 
 def _matches(facts: Facts, pattern: str, family: Family) -> list[tuple[str, dict[str, str]]]:
-    path_pattern, _, function_pattern = pattern.removeprefix("./").partition("::")
+    path_pattern, function_pattern = naming.split_location(pattern.removeprefix("./"))
     whole = re.compile(globs.translate(pattern.removeprefix("./"), {"target": family.targets}))
     paths = [p for p in facts.glob(path_pattern) if not globs.matches_any(p, family.exclude)]
     locations = paths

@@ -2,11 +2,15 @@
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from lockstep.core.errors import UnreadableError, did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.source.families.sets import Member
 from lockstep.source.model import Document, Function, Statement
 from lockstep.source.reader import read_document
+
+_MIN_KEPT_IN_RENAME = 0.75  # Of tokens. Unrelated functions share about half, in punctuation.
 
 
 class Unit:
@@ -47,3 +51,24 @@ class Unit:
 
 def read_unit(facts: Facts, member: Member) -> Unit:
     return Unit(member, read_document(facts, member.path))
+
+
+def earlier_unit(before: Facts, now: Unit) -> Unit:
+    """The same member in a base, where its function may have had another name."""
+    member, document = now.member, read_document(before, now.member.path)
+    if member.function and not document.functions_named(member.function):
+        from rapidfuzz.distance import Indel
+
+        def likeness(old: Function) -> tuple[bool, float]:
+            ours, theirs = (
+                [t for s in f.statements for t in s.tokens] for f in (now.roots[0], old)
+            )
+            code = Indel.normalized_similarity(ours, theirs)
+            # Siblings are near-copies, so their names say as much as their code.
+            name = Indel.normalized_similarity(old.name, now.roots[0].name)
+            return code >= _MIN_KEPT_IN_RENAME, code + name
+
+        gone = [f for f in document.functions if not now.document.functions_named(f.name)]
+        if gone and likeness(best := max(gone, key=likeness))[0]:
+            member = replace(member, function=best.name)
+    return Unit(member, document)

@@ -200,3 +200,35 @@ def test_no_filter_or_monitor_runs(tree):
     assert not (tree.root / "ran").exists()
     attempt(tree, "git", "hash-object", A)
     assert (tree.root / "ran").exists()
+
+
+def test_porting_a_commit_needs_its_parent(branched):
+    result = clone(branched, "--depth=1").run("port", "--commit", "HEAD")
+    assert result.code == 2 and "git fetch --unshallow" in result.err
+    assert branched.run("port", "--commit", "HEAD~").code == 0  # A true first commit.
+
+
+def test_a_file_that_a_sparse_checkout_hides_is_not_replaced(tree):
+    library(tree).commit().edit(A, *BARRIER).run("waive", "--all", "--reason", "first")
+    tree.commit().git("sparse-checkout", "set", "--no-cone", "/kernels/", "/lockstep.toml")
+    result = tree.edit(A, *FENCE).run("waive", "--all", "--reason", "second")
+    assert result.code == 2 and "sparse-checkout add" in result.err
+    tree.git("sparse-checkout", "add", "/lockstep-waivers.toml")
+    assert tree.run("waive", "--all", "--reason", "second").code == 0
+    assert all(reason in tree.read("lockstep-waivers.toml") for reason in ("first", "second"))
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        'pattern = "{folder}/{name}_{target}.py"',
+        'pattern = "a::b/c::d_{target}.py::load"',
+        'members = ["a::b/c::d_sm90.py", "**/c::d_sm100.py"]',
+    ],
+)
+def test_a_path_may_hold_two_colons(tree, family):
+    ours, theirs = "a::b/c::d_sm90.py", "a::b/c::d_sm100.py"
+    tree.write({"lockstep.toml": f"[family.k]\n{family}\n", ours: KERNEL, theirs: KERNEL})
+    assert places(tree.commit().edit(ours, *BARRIER).loud()) == [(theirs, "load")]
+    assert "sync_threads" in tree.run("diff", ours).out
+    assert tree.run("port", "--write").code == 0 and tree.read(theirs) == tree.read(ours)

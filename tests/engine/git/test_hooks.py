@@ -210,3 +210,35 @@ def test_an_unresolved_member_is_named(tree, options, cause):
     result = tree.run("check", *options)
     assert result.code == 2
     assert A in result.err and cause in result.err
+
+
+@pytest.mark.parametrize(
+    ("start", "other", "side"), [("main", "fix", "ours"), ("fix", "main", "theirs")]
+)
+@pytest.mark.parametrize("fix", [BARRIER, ("tile * stride", "int64(tile) * stride")])
+def test_a_merge_that_drops_a_fix_from_one_sibling(tree, start, other, side, fix):
+    library(tree).commit().git("switch", "-qc", "fix")
+    tree.edit(A, *fix).edit(B, *fix).commit().git("switch", "-q", "main")
+    tree.edit(
+        B,
+        "stride\n    values = fetch(src, offset)",
+        "stride  # a\n    values = fetch(src, offset)  # b",
+    )
+    tree.commit().git("switch", "-q", start)
+    assert "CONFLICT" in attempt(tree, "git", "merge", other).stdout
+    tree.git("checkout", f"--{side}", B)
+    tree.git("add", "-A")
+    (found,) = tree.loud("--staged")
+    assert "each parent had these two in step" in found["details"][0]
+    tree.edit(B, *fix).git("add", "-A")
+    assert tree.loud("--staged") == []
+
+
+@pytest.mark.parametrize(
+    "edit", [FENCE, ("    values = fetch", "    sync_warp()\n    values = fetch")]
+)
+def test_a_merge_of_edits_to_different_siblings_is_not_blamed(tree, edit):
+    library(tree).commit().git("switch", "-qc", "topic")
+    tree.edit(A, *BARRIER).commit().git("switch", "-q", "main")
+    tree.edit(B, *edit).commit().git("merge", "--no-commit", "topic")
+    assert tree.loud("--staged") == []

@@ -161,6 +161,37 @@ def test_breaking_a_member_is_exit_2(tree, breakage, cause, options):
     assert cause in result.err
 
 
-def test_repairing_a_member_passes(tree):
-    library(tree).write({B: b"\0"}).commit().write({B: KERNEL}).git("add", "-A")
-    assert tree.loud("--staged") == []
+@pytest.mark.parametrize(
+    "damage", ["\0", "<<<<<<< HEAD\na = 1\n=======\na = 2\n>>>>>>> topic\n", '"""']
+)
+def test_repairing_a_member_passes_with_a_warning(tree, damage):
+    library(tree).write({B: f"\n\n\n{damage}{KERNEL}".encode()}).commit()
+    tree.write({B: KERNEL}).git("add", "-A")
+    assert [f["message"] for f in tree.loud("--staged")] == [
+        f"{B} was broken in the base, so a missed port may go unseen"
+    ]
+    assert tree.run("check", "--staged").code == 0
+    assert tree.commit().edit(A, *BARRIER).edit(B, *BARRIER).loud() == []
+
+
+@pytest.mark.parametrize(
+    ("suffix", "ending", "is_open"),
+    [
+        ("cu", "/* note\nint a;\n", True),
+        ("cu", 'auto s = R"x(text\n', True),
+        ("cu", "/*/", True),
+        ("rs", "/* outer /* inner */\n", True),
+        ("py", "x = '''text\n", True),
+        ("cu", "/* note */", False),
+        ("cu", "// note \\", False),
+        ("py", '"""text"""', False),
+        ("py", "# /* note", False),
+    ],
+)
+def test_an_open_comment_or_string_is_named(tree, suffix, ending, is_open):
+    rules = f'[family.k]\npattern = "k_{{target}}.{suffix}"\n'
+    tree.write(
+        {"lockstep.toml": rules, f"k_a.{suffix}": "", f"k_b.{suffix}": f"\n{ending}".encode()}
+    )
+    named = [(site["line"], site["label"]) for f in tree.loud() for site in f["sites"]]
+    assert named == [(2, "this comment or string is never closed")] * is_open

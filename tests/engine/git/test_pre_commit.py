@@ -66,11 +66,13 @@ def test_the_hook(tree, tmp_path, monkeypatch):
     # A commit that got past the hook is caught in a range, and before a push.
     tree.git("init", "-q", "--bare", "../remote")
     tree.git("remote", "add", "origin", "../remote")
-    passes("git", "push", "origin", "main")
     tree.edit(A, *FENCE)
+    passes("git", "push", "origin", "main")  # The first push, with an edit that is not in it.
     passes(*commit, "-a", "--no-verify")
     fails("error[unported-change]", *PRE_COMMIT, "run", "--from-ref=HEAD~1", "--to-ref=HEAD")
     fails("error[unported-change]", "git", "push", "origin", "main")
+    fails("error[unported-change]", *PRE_COMMIT, "run", "--all-files")
+    passes(*commit, "--amend")
     tree.edit(B, *FENCE)
     passes(*commit, "-a")
     passes("git", "push", "origin", "main")

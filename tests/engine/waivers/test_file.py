@@ -159,7 +159,7 @@ def test_all_leaves_out_rules_that_are_off(tree):
 def test_a_finding_without_sites(tree):
     facts = library(tree).facts()
     finding = Finding(rule=RULE, severity="error", message="", sites=(), subject="", next_step="")
-    tree.write({FILE: render([Waivers(facts, {}, ()).entry_for(finding, "known")])})
+    tree.write({FILE: render(Waivers(facts, {}, ()).entries_for([finding], "known"))})
     assert [part.excuse for part in apply_waivers(tree.facts(), [finding])] == ["waived"]
 
 

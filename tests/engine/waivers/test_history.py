@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lockstep.engine.run import waiving
-from tests.engine.git.library import BARRIER, FENCE, A, B, library
+from tests.engine.git.library import BARRIER, FENCE, WARP_SYNC, A, B, library
 
 FILE = "lockstep-waivers.toml"
 
@@ -24,9 +24,38 @@ def two_missed_ports(tree):
 def test_a_fingerprint_of_audit(tree, monkeypatch, recent, which):
     monkeypatch.setattr(waiving, "_RECENT_COMMITS", recent)
     found = audited(two_missed_ports(tree))
-    assert tree.run("waive", found.pop(which)[:6], "--reason", "known").code == 0
+    assert tree.run("waive", "--no-cache", found.pop(which)[:6], "--reason", "known").code == 0
     assert audited(tree) == found != []
     assert tree.loud() == []
+
+
+def test_after_an_audit_only_the_commit_of_the_finding_is_replayed(tree, monkeypatch):
+    first, second = audited(two_missed_ports(tree))
+    monkeypatch.delattr(waiving, "open_walk")
+    assert tree.run("waive", first[:6], "--reason", "known").code == 0
+    assert audited(tree) == [second]
+
+
+def test_a_remembered_commit_that_is_gone(tree):
+    first, second = audited(two_missed_ports(tree))
+    tree.git("commit", "-q", "--amend", "-m", "reworded")
+    tree.git("reflog", "expire", "--expire=now", "--all")
+    tree.git("gc", "-q", "--prune=now")
+    assert tree.run("waive", first, second, "--reason", "known").code == 0
+    assert audited(tree) == []
+
+
+def test_all_of_one_commit(tree):
+    two_missed_ports(tree).edit(A, *WARP_SYNC)
+    assert "1 waiver added" in tree.run("waive", "--all", "--commit=HEAD~", "--reason=known").out
+    assert 'symbol = "load"' in tree.read(FILE)
+
+
+def test_pruning_the_index_keeps_what_the_work_tree_needs(tree):
+    library(tree).commit().edit(A, *BARRIER).run("waive", "--all", "--reason", "meant")
+    assert "Nothing to change" in tree.run("waive", "--prune", "--staged").out
+    tree.git("checkout", A)
+    assert "1 waiver removed" in tree.run("waive", "--prune", "--staged").out
 
 
 def test_all_takes_history_only_if_asked(tree):

@@ -80,8 +80,8 @@ def test_files_that_cannot_be_read_do_not_stop_it(tree):
     tree.write({os.fsdecode(b"gemm_\xff.cu"): cuda("gemm")})
     tree.link("gone.cu", "nowhere.cu").link("loop.cu", "loop.cu").link("out.cu", "../x.cu")
     assert found(tree) == [PAIR]
-    assert len(discovery(tree)["left_out"]["unreadable"]) == 7
-    assert "unreadable: 7 files" in tree.run("discover").out
+    assert len(discovery(tree)["left_out"]["unreadable"]) == 6
+    assert "unreadable: 6 files" in tree.run("discover").out
     assert tree.run("check").code == tree.run("init").code == 0
 
 
