@@ -1,7 +1,6 @@
 """`lockstep audit`."""
 
 import sys
-from datetime import date
 from typing import Any
 
 import click
@@ -13,7 +12,7 @@ from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
 from lockstep.core.findings import Finding, count
 from lockstep.engine.run.project import Request, open_project
-from lockstep.output.results import Results
+from lockstep.output.results import Results, age
 
 _DEFAULT_LIMIT = 200
 
@@ -74,9 +73,6 @@ def command(
 def _with_age(finding: Finding) -> Finding:
     if not finding.commit:
         return finding
-    days = max((date.today() - date.fromisoformat(finding.commit.date)).days, 0)
-    size, unit = (365, "year") if days >= 730 else (30, "month") if days >= 60 else (1, "day")
-    age = f"{count(days // size, unit)} ago" if days else "today"
-    made = f"{finding.commit.id[:10]}, {age}"
+    made = f"{finding.commit.id[:10]}, {age(finding.commit.date)}"
     details = (f"commit {finding.commit.id[:10]}: {finding.commit.subject}", *finding.details)
     return replace(finding, message=f"{finding.message} ({made})", details=details)

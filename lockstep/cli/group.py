@@ -12,8 +12,8 @@ from lockstep.cli.exits import EXIT_CLOSED_PIPE, UsageError
 
 # Each is `command` in the module of that name, imported only when it is used.
 COMMANDS = (
-    *("check", "report", "port", "audit", "diff", "table", "targets", "discover", "init"),
-    *("waive", "attest", "ppl", "explain", "schema"),
+    *("status", "check", "report", "port", "audit", "diff", "table", "targets", "discover"),
+    *("init", "waive", "attest", "ppl", "explain", "schema"),
 )
 
 
@@ -48,7 +48,7 @@ class _LazyGroup(click.Group):
 def cli() -> None:
     """Find unported changes and ungated features in GPU kernel libraries.
 
-    Start with `lockstep audit`, which needs no rules file, and then `lockstep init`.
+    Start with `lockstep status` and `lockstep audit`, which need no rules, then `lockstep init`.
     """
 
 

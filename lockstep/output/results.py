@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,3 +102,10 @@ def tally(findings: Iterable[Finding]) -> str:
     """`12 stale-gate, 3 broken-link`."""
     rules = Counter(finding.rule for finding in findings)
     return ", ".join(f"{number:,} {rule}" for rule, number in rules.most_common())
+
+
+def age(day: str) -> str:
+    """`3 months ago`, for a day as in `2025-01-31`."""
+    days = max((date.today() - date.fromisoformat(day)).days, 0)
+    size, unit = (365, "year") if days >= 730 else (30, "month") if days >= 60 else (1, "day")
+    return f"{count(days // size, unit)} ago" if days else "today"

@@ -50,9 +50,10 @@ def test_the_matrix_shows_each_stage(tree, code, gate, evidence, entry):
     assert f"| Feature | sm90 | sm100 |\n| --- | --- | --- |\n| `f` | ported | {entry} |" in report
 
 
-def test_the_matrix_counts_each_kernel_once(tree):
+def test_the_matrix_names_each_kernel_once(tree):
     ported = [cell(code="implemented", path=path, row=row) for path in "bc" for row in "xy"]
-    assert "| ported (2); unported (1) |" in render(results(tree, cells=(cell(), *ported)))
+    report = render(results(tree, cells=(cell(), *ported)))
+    assert "| unported: `a.py`; ported: `b`, `c` |" in report
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ class Repository:
 
     def merge_base(self, first: str, *others: str) -> str | None:
         """Of commit ids. With several others, the merge base of `first` and a merge of them."""
-        return self._answer("merge-base", first, *others)
+        return self.answer("merge-base", first, *others)
 
     def last_published(self, tip: str, *others: str) -> list[str]:
         """The newest ancestors of `tip` that a remote, or one of the other commits, has."""
@@ -128,7 +128,7 @@ class Repository:
         return [head for head in heads if _OBJECT_ID.fullmatch(head) and self.commit_id(head)]
 
     def is_shallow(self) -> bool:
-        return self._answer("rev-parse", "--is-shallow-repository") == "true"
+        return self.answer("rev-parse", "--is-shallow-repository") == "true"
 
     def lacks_parents(self, commit: str) -> bool:
         """Whether a shallow clone ends at this commit, which makes it look like the first."""
@@ -137,7 +137,7 @@ class Repository:
         return "\nparent " in self._output("cat-file", "commit", commit).partition("\n\n")[0]
 
     def has_symlinks(self) -> bool:
-        return self._answer("config", "--type=bool", "core.symlinks") != "false"
+        return self.answer("config", "--type=bool", "core.symlinks") != "false"
 
     def submodule(self, path: str) -> "Repository | None":
         """The repository at `path`, if it is checked out there."""
@@ -177,7 +177,7 @@ class Repository:
         done = run_git(self.root, self._variables, *arguments)
         if done.returncode:
             message = f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}"
-            if self._answer("config", "--get-regexp", r"^remote\..*\.promisor$"):
+            if self.answer("config", "--get-regexp", r"^remote\..*\.promisor$"):
                 raise MissingObjectError(f"{message}\n{_NEVER_FETCHES}")
             raise LockstepError(message)
         return os.fsdecode(done.stdout)
@@ -185,10 +185,10 @@ class Repository:
     def _object_id(self, revision: str) -> str | None:
         if revision.startswith("-"):  # No revision does, and older git has no --end-of-options.
             return None
-        found = self._answer("rev-parse", "-q", "--verify", revision)
+        found = self.answer("rev-parse", "-q", "--verify", revision)
         return found if found and _OBJECT_ID.fullmatch(found) else None
 
-    def _answer(self, *arguments: str) -> str | None:
+    def answer(self, *arguments: str) -> str | None:
         done = run_git(self.root, self._variables, *arguments)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
 

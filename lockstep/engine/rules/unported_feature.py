@@ -11,7 +11,7 @@ from lockstep.siblings.features import wording
 from lockstep.siblings.features.status import KernelStatus, kernels, questions, survey
 from lockstep.siblings.features.verdict import Verdict
 
-__all__ = ["check", "questions"]
+__all__ = ["cells_of", "check", "questions"]
 
 _BEGUN = ("implemented", "partial")
 _GATES: dict[bool | None, Literal["advertised", "withheld", "unknown"]] = {
@@ -32,7 +32,7 @@ def check(facts: Facts) -> Outcome:
         tuple(findings),
         {"feature": len(facts.rules.feature)},
         (*_mistakes(facts), *facts.cached(survey).problems),
-        tuple(dict.fromkeys(cell for kernel in everywhere for cell in _cells(facts, kernel))),
+        tuple(dict.fromkeys(cell for kernel in everywhere for cell in cells_of(facts, kernel))),
     )
 
 
@@ -90,7 +90,7 @@ def _otherwise(verdict: Verdict) -> str:
     return f"set `only = [{targets}]` in [feature.{verdict.feature}] if that is on purpose"
 
 
-def _cells(facts: Facts, kernel: KernelStatus) -> list[Cell]:
+def cells_of(facts: Facts, kernel: KernelStatus) -> list[Cell]:
     verdict, member = kernel.verdict, kernel.verdict.member
     own = as_tuple(facts.rules.feature[verdict.feature].only)
     if own and member.target not in own and verdict.lacks and not kernel.rows(True):

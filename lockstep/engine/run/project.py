@@ -43,7 +43,7 @@ def open_project(request: Request) -> Project:
     root, repository = find_root(request.root)
     checked, bases, excuses_old = _trees(request, root, repository)
     cache = None if request.no_cache else user_cache()
-    config = _written_config(request, root, checked, repository, cache)
+    config = written_config(request, root, checked, repository, cache)
     if config is None:
         from lockstep.siblings.discover.rules import discovered_config
 
@@ -156,7 +156,7 @@ def _named_base(
     return stored.commit(repository, fork)
 
 
-def _written_config(
+def written_config(
     request: Request,
     root: Path,
     checked: Snapshot,

@@ -45,9 +45,9 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
         "feature": finding.feature,
         "target": finding.target,
         "row": finding.row,
-        "sites": [_site_fields(site) for site in finding.sites],
-        "related": [_site_fields(site) for site in finding.related],
-        "gate": finding.gate and _site_fields(finding.gate),
+        "sites": [site_fields(site) for site in finding.sites],
+        "related": [site_fields(site) for site in finding.related],
+        "gate": finding.gate and site_fields(finding.gate),
         "impact": finding.impact,
         "details": list(map(as_letters, finding.details)),
         "next": finding.next_step,
@@ -56,7 +56,7 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _site_fields(site: Site) -> dict[str, Any]:
+def site_fields(site: Site) -> dict[str, Any]:
     return {
         "path": site.path,
         "line": site.line,

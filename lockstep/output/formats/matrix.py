@@ -1,12 +1,12 @@
-"""The report's table of features by targets."""
+"""The table of features by targets, in which each cell names its kernels."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lockstep.core.findings import Cell
 from lockstep.output import markup
+from lockstep.source.families.naming import natural_order
 
 _CODE = {
     "implemented": "ported",
@@ -31,27 +31,73 @@ _MEANINGS = {
     "advertised": "the table offers it",
 }
 _MOST_TARGETS = 12
+_MOST_KERNELS = 6
 
 
-class _Stage(NamedTuple):
+class Stage(NamedTuple):
+    """How far a kernel has come with a feature, in the reader's words."""
+
     code: str
     gate: str
+
+    @property
+    def is_ported(self) -> bool:
+        return self.code in ("ported", "validated", "unvalidated")
 
     @property
     def overclaims(self) -> bool:
         return self.gate == "advertised" and self.code not in ("ported", "validated", "unknown")
 
+    @property
+    def words(self) -> str:
+        return ", ".join(filter(None, self))
+
+
+Stages = dict[Stage, list[str]]
+"""The names of one target's kernels at each stage."""
+
+
+def stage_of(code: str, gate: str | None, evidence: str | None) -> Stage:
+    word = _EVIDENCE[evidence] if evidence and code == "implemented" else _CODE[code]
+    return Stage(word, _GATE[gate])
+
+
+def kernel_label(group: str, location: str) -> str:
+    """What tells a kernel from the others of its target: its set, or else its file."""
+    return group.partition("/")[2] or group or location.rpartition("/")[2]
+
+
+def some(names: Sequence[str], most: int) -> tuple[Sequence[str], str]:
+    """The first names, and the words for the rest."""
+    shown = names if len(names) <= most + 1 else names[:most]
+    return shown, f" and {len(names) - len(shown)} more" if len(shown) < len(names) else ""
+
 
 def render(cells: Sequence[Cell], room: int) -> str:
-    kernels = _kernels(cells)
-    features = sorted({feature for feature, _ in kernels})
-    every_target = sorted({target for _, target in kernels}, key=_naturally)
+    evidence = {(cell.feature, cell.target): cell.evidence for cell in cells if cell.evidence}
+    kernels: dict[tuple[str, str], Stages] = defaultdict(lambda: defaultdict(list))
+    for cell in sorted(cells, key=lambda cell: cell.feature):
+        key = cell.feature, cell.target
+        stage = stage_of(cell.code, cell.gate, evidence.get(key))
+        kernels[key][stage].append(kernel_label(cell.group, cell.path))
+    return table(kernels, room)
+
+
+def table(kernels: Mapping[tuple[str, str], Stages], room: int) -> str:
+    """`kernels` is by feature and target."""
+    features = list(dict.fromkeys(feature for feature, _ in kernels))
+    every_target = sorted({target for _, target in kernels}, key=natural_order)
     targets = every_target[:_MOST_TARGETS]
+    # Where all that a table shows is one set of siblings, its name would tell nothing.
+    named = (
+        len({name for stages in kernels.values() for names in stages.values() for name in names})
+        > 1
+    )
     rows = [
         ["Feature", *map(markup.prose, targets)],
         ["---"] * (len(targets) + 1),
         *(
-            [markup.code(feature), *(_entry(kernels.get((feature, t), {})) for t in targets)]
+            [markup.code(feature), *(_entry(kernels.get((feature, t), {}), named) for t in targets)]
             for feature in features
         ),
     ]
@@ -59,40 +105,20 @@ def render(cells: Sequence[Cell], room: int) -> str:
     legend = " ".join(
         f"*{word.capitalize()}*: {text}." for word, text in _MEANINGS.items() if word in used
     )
-    if any(_is_counted(stages) for stages in kernels.values()):
-        legend += " Numbers count kernels."
     lines = markup.fit(map(markup.table_row, rows), room - markup.size(legend) - 100)
     if len(lines) < len(rows) or targets != every_target:
         legend += " Some features or targets did not fit in this table."
     return "\n".join(lines) + "\n\n" + legend
 
 
-def _kernels(cells: Iterable[Cell]) -> dict[tuple[str, str], dict[_Stage, set[str]]]:
-    """By feature and target: the paths at each stage."""
-    cells = list(cells)
-    evidence = {(cell.feature, cell.target): cell.evidence for cell in cells if cell.evidence}
-    kernels: dict[tuple[str, str], dict[_Stage, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for cell in cells:
-        key, word = (cell.feature, cell.target), _CODE[cell.code]
-        if cell.code == "implemented" and key in evidence:
-            word = _EVIDENCE[evidence[key]]
-        kernels[key][_Stage(word, _GATE[cell.gate])].add(cell.path)
-    return kernels
+def worst_first(stages: Iterable[Stage]) -> list[Stage]:
+    return sorted(stages, key=lambda stage: (not stage.overclaims, stage.is_ported, stage))
 
 
-def _entry(stages: dict[_Stage, set[str]]) -> str:
+def _entry(stages: Stages, named: bool) -> str:
     parts = []
-    for stage in sorted(stages, key=lambda stage: (not stage.overclaims, stage)):
-        text = ", ".join(filter(None, stage))
-        text += f" ({len(stages[stage])})" if _is_counted(stages) else ""
-        parts.append(f"**{text}**" if stage.overclaims else text)
+    for stage in worst_first(stages):
+        text = f"**{stage.words}**" if stage.overclaims else stage.words
+        shown, rest = some(sorted(set(stages[stage]), key=natural_order), _MOST_KERNELS)
+        parts.append(f"{text}: {', '.join(map(markup.code, shown))}{rest}" if named else text)
     return "; ".join(parts) or "-"
-
-
-def _is_counted(stages: dict[_Stage, set[str]]) -> bool:
-    return sum(map(len, stages.values())) > 1
-
-
-def _naturally(name: str) -> list[tuple[int, str]]:
-    """`sm90` before `sm100`."""
-    return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", name)]

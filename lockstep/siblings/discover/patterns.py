@@ -14,6 +14,7 @@ from lockstep.core.config.model import Config, Rules
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.model import Siblings
 from lockstep.siblings.discover.vocabulary import is_known_target, shared_start
+from lockstep.source.families.naming import natural_order
 from lockstep.source.families.sets import resolve_families
 
 TARGET, _NAME = "{target}", "{name}"
@@ -113,7 +114,7 @@ def _narrowed(pattern: str, group: list[Siblings]) -> str:
 
 def _exactly(facts: Facts, pattern: str, group: list[Siblings]) -> Written | None:
     templates = filter(None, (template(siblings.locations) for siblings in group))
-    targets = sorted({value for found in templates for value in found.values}, key=_natural)
+    targets = sorted({value for found in templates for value in found.values}, key=natural_order)
     family = Family(pattern=pattern, targets=tuple(targets))
     wanted = {path: siblings for siblings in group for path in siblings.locations}
     kept, excluded = [], []
@@ -134,7 +135,3 @@ def _exactly(facts: Facts, pattern: str, group: list[Siblings]) -> Written | Non
 def _resolved(facts: Facts, family: Family) -> list[list[str]]:
     trial = Facts(facts.snapshot, Config(Rules(family={"trial": family}), "trial"))
     return [[m.location for m in siblings.members] for siblings in resolve_families(trial).sets]
-
-
-def _natural(word: str) -> list[str]:
-    return [part.zfill(8) if part.isdigit() else part for part in re.split(r"(\d+)", word)]

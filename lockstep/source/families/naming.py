@@ -79,3 +79,8 @@ def mark_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
         spellings.append(rf"(?<![A-Z]){body.capitalize()}{end}")
         spellings.append(rf"(?<![A-Z]){body.upper()}{end}(?![A-Z]{{2}}|(?<!\d)[A-Z](?![a-z]))")
     return re.compile("|".join(spellings) or "(?!)")
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A key that sorts `sm90` before `sm100`."""
+    return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", name)]

@@ -1,0 +1,35 @@
+"""`lockstep status`."""
+
+from typing import Any
+
+import click
+
+from lockstep.cli import options
+from lockstep.cli.printing import complain, echo
+from lockstep.engine.run.project import Request
+from lockstep.output.terminal import use_colour
+
+
+@click.command("status")
+@options.tree
+@options.output_format("text", "json", "markdown")
+@click.option("--all", "everything", is_flag=True, help="Show everything, as JSON always does.")
+def command(output_format: str, everything: bool, **request: Any) -> int:
+    """Show the kernels by target, their gaps and what is owed.
+
+    It needs no rules, and exits 0 on gaps.
+    """
+    from lockstep.engine.status.kernels import open_library
+    from lockstep.engine.status.survey import status_of
+    from lockstep.output.views import status_json, status_markdown, status_text
+
+    status = status_of(open_library(Request(**request)))
+    if output_format == "json":
+        text = status_json.render(status)
+    elif output_format == "markdown":
+        text = status_markdown.render(status, everything=everything)
+    else:
+        text = status_text.render(status, everything=everything, colour=use_colour())
+    echo(text, for_people=output_format == "text")
+    complain(status.problems)
+    return 2 if status.problems else 0

@@ -1,0 +1,1 @@
+"""Where a library stands: its kernels by target, their drift, their gaps and what is owed."""

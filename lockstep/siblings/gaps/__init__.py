@@ -1,0 +1,1 @@
+"""Features that nobody declared: names that one sibling works with and another does not."""

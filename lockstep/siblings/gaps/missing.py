@@ -1,0 +1,123 @@
+"""The names that one kernel works with and its sibling does not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lockstep.siblings.gaps.threads import Thread, Threads
+from lockstep.siblings.gaps.words import key_of, telling_roots
+from lockstep.source.model import unqualified
+
+# A name that both kernels have is missing in part if it stops short of this many functions.
+_MIN_FUNCTIONS_SHORT = 3
+
+
+class KernelNames:
+    """A kernel's names, by what they are about."""
+
+    def __init__(self, threads: Threads) -> None:
+        self.threads, self.names = threads, threads.names
+        self.working = [name for name, thread in self.names.items() if thread.work]
+        self.inherited: list[str] = []
+        """The working names of the kernels that hold its base classes."""
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(map(key_of, self.working + self.inherited))
+
+    @cached_property
+    def by_root(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in {*self.working, *self.inherited}:
+            for root in telling_roots(name):
+                found[root].append(name)
+        return dict(found)
+
+    @cached_property
+    def given(self) -> list[str]:
+        """What it is told: its parameters, and the switches that it tests and does not work out."""
+        return [
+            name
+            for name in self.working
+            for thread in [self.names[name]]
+            if not thread.is_called and (thread.takers or (thread.guards and not thread.is_local))
+        ]
+
+    @cached_property
+    def declined(self) -> set[str]:
+        """The keys of what it takes or checks, and does nothing with."""
+        named = (name for name, thread in self.names.items() if thread.takers or thread.is_checked)
+        return set(map(key_of, named)) - self.keys
+
+    @cached_property
+    def functions(self) -> set[str]:
+        return set(map(unqualified, set(self.threads.functions.values())))
+
+    def has(self, name: str) -> bool:
+        return key_of(name) in self.keys
+
+    def users(self, name: str) -> set[str]:
+        """The functions that work with a name."""
+        return {unqualified(self.threads.functions.get(at, "")) for at in self.names[name].work}
+
+    def is_from_outside(self, name: str) -> bool:
+        """Whether its value comes from another file, rather than from a function of this one."""
+        thread = self.names[name]
+        if not thread.takers:
+            return not thread.is_local
+        return any(
+            taker not in self.names or not self.names[taker].work or taker[:2] == "__"
+            for taker in thread.takers
+        )
+
+    def drives(self, other: "KernelNames") -> bool:
+        """Whether it is a wrapper that makes the other's class."""
+        theirs = other.threads.classes - self.threads.classes - self.threads.bases
+        return any(name in self.names and self.names[name].work for name in theirs)
+
+
+class MissingName(NamedTuple):
+    name: str
+    thread: Thread
+    own_roots: frozenset[str]
+    """Its telling words that the sibling has in no name."""
+    is_partial: bool = False
+    """The sibling has the name, and does not take it as far."""
+
+
+def missing_names(ours: KernelNames, theirs: KernelNames) -> Iterator[MissingName]:
+    for name in ours.working:
+        thread = ours.names[name]
+        if not theirs.has(name):
+            if roots := telling_roots(name):
+                yield MissingName(name, thread, roots.difference(theirs.by_root))
+        elif len(thread.takers) >= _MIN_FUNCTIONS_SHORT and _stops_short(name, ours, theirs):
+            yield MissingName(name, thread, frozenset(), is_partial=True)
+
+
+def shared_inputs(ours: KernelNames, theirs: KernelNames) -> float:
+    """The share of what the smaller kernel is given that the other one knows too."""
+    return max(_share(ours.given, theirs), _share(theirs.given, ours))
+
+
+def is_respelt(missing: MissingName, theirs: KernelNames) -> bool:
+    """Whether the sibling has a name with all of its telling words."""
+    if missing.own_roots or missing.is_partial:
+        return False
+    roots = telling_roots(missing.name)
+    return len(roots) in Counter(n for root in roots for n in theirs.by_root[root]).values()
+
+
+def _share(names: Iterable[str], kernel: KernelNames) -> float:
+    known = list(map(kernel.has, names))
+    return sum(known) / max(len(known), 1)
+
+
+def _stops_short(name: str, ours: KernelNames, theirs: KernelNames) -> bool:
+    thread, other = ours.names[name], theirs.names.get(name)
+    if other is None or 2 * len(other.work) > len(thread.work):
+        return False
+    reached = theirs.users(name).union(other.takers)
+    short = set(thread.takers).intersection(ours.users(name), theirs.functions) - reached
+    return len(short) >= _MIN_FUNCTIONS_SHORT

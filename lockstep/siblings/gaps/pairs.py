@@ -1,0 +1,79 @@
+"""The pairs of siblings that are compared, and how much a difference between two of them says."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import permutations
+
+from lockstep.core.facts import Facts
+from lockstep.siblings.discover.name_relations import Targets, file_name
+from lockstep.siblings.discover.vocabulary import ROLES
+from lockstep.siblings.features.symbols import symbols_of
+from lockstep.siblings.gaps.missing import KernelNames, MissingName, missing_names, shared_inputs
+from lockstep.siblings.gaps.threads import threads_of
+from lockstep.siblings.gaps.words import is_telling, telling_roots
+from lockstep.source.families.naming import words_of
+from lockstep.source.families.sets import Member, SiblingSet
+
+# Below this share of inputs in common, two kernels have other words for nearly everything.
+_MIN_SHARED = 0.3
+_FULLY_SHARED = 0.7
+_WITHIN_A_TARGET = 0.6
+_OF_HELPERS = 0.5
+
+
+class KernelPair:
+    """One direction: what `has` works with, and `lacks` does not."""
+
+    def __init__(
+        self, siblings: SiblingSet, members: tuple[Member, Member], kernels: dict[str, KernelNames]
+    ) -> None:
+        self.siblings = siblings
+        self.source, self.member = members
+        self.has, self.lacks = (kernels[member.location] for member in members)
+        self.shared = shared_inputs(self.has, self.lacks)
+        self._ours, self._theirs = (frozenset(words_of(member.location)) for member in members)
+
+    @cached_property
+    def missing(self) -> list[MissingName]:
+        """What a kernel is named for is no gap: `scan.cu` need not do as `scan_varlen.cu` does."""
+        purpose = {root for word in self._ours - self._theirs for root in telling_roots(word)}
+        differs = symbols_of(self.siblings.differs)
+        return [
+            missing
+            for missing in missing_names(self.has, self.lacks)
+            if purpose.isdisjoint(telling_roots(missing.name)) and not differs.matches(missing.name)
+        ]
+
+    def weight(self, targets: Targets) -> float:
+        subject = targets.without(file_name(self.member.path).last) - ROLES
+        is_helper = not self.member.function and subject and not any(map(is_telling, subject))
+        return (
+            min(self.shared / _FULLY_SHARED, 1)
+            * (1 if targets.among(self._ours ^ self._theirs) else _WITHIN_A_TARGET)
+            * (_OF_HELPERS if is_helper else 1)
+        )
+
+
+def kernel_pairs(facts: Facts, sets: Sequence[SiblingSet]) -> Iterator[KernelPair]:
+    kernels = _read(facts, sets)
+    for siblings in sets:
+        for first, second in permutations(siblings.members, 2):
+            pair = KernelPair(siblings, (first, second), kernels)
+            is_wrapper = pair.has.drives(pair.lacks) or pair.lacks.drives(pair.has)
+            if pair.shared >= _MIN_SHARED and not is_wrapper:
+                yield pair
+
+
+def _read(facts: Facts, sets: Sequence[SiblingSet]) -> dict[str, KernelNames]:
+    members = list({m.location: m for siblings in sets for m in siblings.members}.values())
+    read = zip(members, facts.cached_each(threads_of, members), strict=True)
+    kernels = {member.location: KernelNames(threads) for member, threads in read}
+    holders = defaultdict(list)
+    for kernel in kernels.values():
+        for name in kernel.threads.classes:
+            holders[name].append(kernel)
+    for kernel in kernels.values():
+        for base in sorted(kernel.threads.bases - kernel.threads.classes):
+            kernel.inherited += (name for holder in holders[base] for name in holder.working)
+    return kernels

@@ -1,0 +1,32 @@
+"""How much a missing name looks like an option that users ask for."""
+
+from math import log2, prod
+
+from lockstep.siblings.gaps.audience import Audience
+from lockstep.siblings.gaps.missing import MissingName, is_respelt
+from lockstep.siblings.gaps.pairs import KernelPair
+from lockstep.siblings.gaps.words import is_machinery, key_of, stem_of, telling_roots
+
+
+def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
+    """It grows slowly with the uses of the name. Each sign then raises it or lowers it."""
+    name, thread = missing.name, missing.thread
+    size = log2(1 + len(thread.work) + 2 * len(thread.guards) + len(thread.takers))
+    is_declined = key_of(name) in pair.lacks.declined
+    is_whole = not missing.is_partial
+    signs = (
+        # What the kernel does with it.
+        (is_whole and not thread.guards, 0.5),
+        (is_whole and not pair.has.is_from_outside(name), 0.5),
+        (thread.is_optional, 1.3),
+        (any(map(is_machinery, stem_of(name))), 0.25),
+        # Whether the sibling may have it under another name.
+        (is_declined, 1.5),
+        (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
+        (not is_declined and is_respelt(missing, pair.lacks), 0.4),
+        # Who else knows of it.
+        (audience.tests > 0, 1.4),
+        (audience.neutral > 0, 1.4),
+        (len(audience.targets) > 1, 1.3),
+    )
+    return size * prod(factor for holds, factor in signs if holds)
