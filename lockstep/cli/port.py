@@ -41,6 +41,7 @@ def command(
     The change is what is not yet committed, unless an option names another.
     Exits 1 if some hunks have to be ported by hand.
     """
+    from lockstep.core.snapshot.folder import Folder
     from lockstep.core.store.rewrites import replace_files
     from lockstep.engine.run.ports import wanted_ports
     from lockstep.siblings.port.files import patch, rewrites
@@ -50,7 +51,8 @@ def command(
     project = open_project(Request(**request))
     if write and project.repository and project.repository.bare:
         raise LockstepError("--write: a bare repository has no files to edit")
-    files = rewrites(project.facts, wanted_ports(project, features, commit, to))
+    ports = wanted_ports(project, features, commit, to)
+    files = rewrites(project.facts, ports, Folder(project.root) if write else None)
     name_half_written(project.facts)
     if write:
         replace_files(project.root, (file[:3] for file in files if file.old != file.new))

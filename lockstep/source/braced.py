@@ -20,6 +20,8 @@ _ALWAYS_BLOCK = re.compile(
 )
 # The initializer of a member, or a method's qualifier, which in Metal may be an address space.
 _BEFORE_A_BODY = ("} ", " noexcept ", " override ", " thread ", " threadgroup ", " device ")
+_ELSE = re.compile(r"else\b")
+_GOES_ON = re.compile(r"(?:(?:else[\s\\]++)?if|do)\b")
 _BRACES = re.compile(r"[{};#]")
 _LABEL = re.compile(r"(?:[^:;{}]++|::)*+:")
 _MACRO_HEAD = re.compile(r"\#\s*define\s+\w+(?:\([^()]*\))?")
@@ -121,7 +123,7 @@ class _Splitter:
                 self.pieces.append(Piece(start, end, "simple", self._base_depth + len(blocks)))
                 self._start = match.end()
                 if blocks and not blocks[-1].braced:
-                    self._leave_unbraced()
+                    self._end_statement(None)
 
     def _tag(self, tag: re.Match[str]) -> None:
         """Within a line of code, a tag is part of its statement."""
@@ -185,7 +187,7 @@ class _Splitter:
         self._brackets = 0
         is_import = not self._is_like_c and _RUST_IMPORT.match(self._text, self._start)
         self._emit(self._position, "import" if is_import else "simple")
-        self._leave_unbraced()
+        self._end_statement(None)
 
     def _keyword(self, word: str, at: int) -> None:
         if word in ("for", "if"):
@@ -251,9 +253,18 @@ class _Splitter:
         if self._next() in ";," and not self._blocks[-1].outer_brackets:
             self._position = min(self._skip(self._position) + 1, self._end)
         self._emit(self._position, "close")
-        self._brackets = self._blocks.pop().outer_brackets
-        if not self._text.startswith("else", self._start):
-            self._leave_unbraced()
+        closed = self._blocks.pop()
+        self._brackets = closed.outer_brackets
+        self._end_statement(closed)
+
+    def _end_statement(self, closed: _Block | None) -> None:
+        """Leave the bodies without braces that end here. An `else` goes with the nearest `if`."""
+        has_else = _ELSE.match(self._text, self._start, self._end)
+        while self._blocks and not self._blocks[-1].braced:
+            goes_on = closed and _GOES_ON.match(self._text, closed.start)
+            if goes_on and (has_else or goes_on[0] == "do"):
+                return
+            closed = self._blocks.pop()
 
     def _leave_unbraced(self) -> None:
         while self._blocks and not self._blocks[-1].braced:

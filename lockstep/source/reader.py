@@ -30,6 +30,11 @@ def parse_document(text: str, path: str) -> Document:
         return _parse(text, language_of(path, text))
 
 
+def parse_excerpt(text: str, language: Language) -> Document:
+    """For a text that is read once, and should not push a file out of the cache."""
+    return _parse.__wrapped__(text, language)
+
+
 def find_problem(text: str, path: str) -> SyntaxProblem | None:
     """Refuses what `parse_document` does, at a fraction of its cost."""
     with readable(text, path):
@@ -108,14 +113,21 @@ def _nest(document: Document, pieces: list[Piece]) -> list[Statement]:
     return statements
 
 
+def directive_word(statement: Statement) -> str:
+    """The `if` of `#if` or of a template's tag. Empty for what is no directive."""
+    if statement.kind != "directive":
+        return ""
+    found = _DIRECTIVE_WORD.match(statement.document.masked_text, statement.start)
+    return found[1] if found else ""
+
+
 def _link_branches(document: Document) -> None:
     branch: Statement | None = None
     for statement in document.statements:
         statement.branch = branch
         if statement.kind != "directive":
             continue
-        found = _DIRECTIVE_WORD.match(document.masked_text, statement.start)
-        word = found[1] if found else ""
+        word = directive_word(statement)
         if word in OPENS:
             branch = statement
         elif branch and (word in CONTINUES or word == "endif"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Change, Facts
@@ -12,14 +13,17 @@ from lockstep.engine.rules.unported_change import edited_sets
 from lockstep.engine.run.analysis import analyse, base_with_moves
 from lockstep.engine.run.audit import conclude, walk_of_commit
 from lockstep.engine.run.project import Project
+from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.changes.pairs import unported
+from lockstep.siblings.changes.sites import sites_of
 from lockstep.siblings.changes.verdict import EditGroup
 from lockstep.siblings.port.change import ports_of
 from lockstep.siblings.port.plan import Port
 from lockstep.source.families.sets import SiblingSet, sibling_sets
 
 _SiteId = tuple[str, int, str]
+_Hunks = TypeVar("_Hunks", Port, EditGroup)
 
 
 def wanted_ports(
@@ -30,42 +34,63 @@ def wanted_ports(
     if outcome.problems:
         raise LockstepError("\n".join(outcome.problems))
     paths = {path for name in to for path in _members_named(facts, name)}
-    findings = outcome.findings
     if commit:
-        ports, findings = _of_commit(project, commit)
+        ports = _of_commit(project, commit)
     elif features:
-        ports = [port for name in dict.fromkeys(features) for port in _of_feature(facts, name)]
+        waived = _waived(outcome.findings)
+        found = (port for name in dict.fromkeys(features) for port in _of_feature(facts, name))
+        ports = [port for each in found if (port := _unless_waived(each, each.sites, waived))]
     else:
-        reported = _places(f for f in outcome.findings if f.rule == "unported-change")
-        ports = [p for p in _of_change(project) if not reported.isdisjoint(map(_place, p.sites))]
-    waived = _places(finding for finding in findings if finding.excuse == "waived")
-    chosen = (port for port in ports if not paths or {port.path, port.target} & paths)
-    return [port for port in (_unless_waived(port, waived) for port in chosen) if port]
+        ports = _of_change(project, outcome.findings)
+    return [port for port in ports if not paths or {port.path, port.target} & paths]
 
 
-def _of_change(project: Project) -> list[Port]:
+def _of_change(project: Project, findings: Sequence[Finding]) -> list[Port]:
     if not project.bases:
         raise LockstepError("there is no change to port; give --base, or name a --feature")
     change = Change(base_with_moves(project.facts, project.bases[0]), project.facts)
-    batches = parallel_map(partial(_ports_in, change), edited_sets(change))
-    return [port for batch in batches for port in batch]
+    reported = _places(finding for finding in findings if finding.rule == "unported-change")
+    ports_in = partial(_ports_in, change, reported, _waived(findings))
+    return [port for batch in parallel_map(ports_in, edited_sets(change)) for port in batch]
 
 
-def _ports_in(change: Change, siblings: SiblingSet) -> list[Port]:
-    return [port for compared in unported(change, siblings) for port in ports_of(*compared)]
+def _ports_in(
+    change: Change, reported: set[_SiteId], waived: set[_SiteId], siblings: SiblingSet
+) -> list[Port]:
+    return [
+        port
+        for comparison, groups in unported(change, siblings)
+        for port in _of_groups(comparison, groups, waived, reported)
+    ]
 
 
-def _of_commit(project: Project, revision: str) -> tuple[list[Port], tuple[Finding, ...]]:
+def _of_commit(project: Project, revision: str) -> list[Port]:
     walk = walk_of_commit(project, revision)
     replayed = {job: list(walk.replay.missed(*job)) for job in walk.jobs}
-    ports = [
-        port._replace(port_blocker=port.port_blocker or _rewritten_since(part, missed.since))
-        for in_job in replayed.values()
-        for missed in in_job
-        for part, port in zip(missed.parts, ports_of(missed.comparison, missed.parts), strict=True)
-    ]
     found = [finding for job, missed in replayed.items() for finding in findings_in(*job, missed)]
-    return ports, conclude(project, walk, found).findings
+    waived, ports = _waived(conclude(project, walk, found).findings), list[Port]()
+    for comparison, groups, since in (missed for each in replayed.values() for missed in each):
+        current = [
+            group._replace(port_blocker=group.port_blocker or _rewritten_since(group, since))
+            for group in groups
+        ]
+        ports += _of_groups(comparison, current, waived)
+    return ports
+
+
+def _of_groups(
+    comparison: Comparison,
+    groups: list[EditGroup],
+    waived: set[_SiteId],
+    reported: set[_SiteId] | None = None,
+) -> list[Port]:
+    """What is left out goes first, since the rest has to be right without it."""
+    wanted = []
+    for group in groups:
+        sites = sites_of(group.on_shared_code, comparison)
+        if reported is None or not reported.isdisjoint(map(_place, sites)):
+            wanted.append(_unless_waived(group, sites, waived))
+    return ports_of(comparison, [group for group in wanted if group])
 
 
 def _rewritten_since(part: EditGroup, since: Revision) -> str | None:
@@ -94,11 +119,15 @@ def _members_named(facts: Facts, name: str) -> set[str]:
     return {known[plain]}
 
 
-def _unless_waived(port: Port, waived: set[_SiteId]) -> Port | None:
-    covered = [_place(site) in waived for site in port.sites]
+def _unless_waived(hunks: _Hunks, sites: Iterable[Site], waived: set[_SiteId]) -> _Hunks | None:
+    covered = [_place(site) in waived for site in sites]
     if not any(covered):
-        return port
-    return None if all(covered) else port._replace(port_blocker="part of it is waived")
+        return hunks
+    return None if all(covered) else hunks._replace(port_blocker="part of it is waived")
+
+
+def _waived(findings: Iterable[Finding]) -> set[_SiteId]:
+    return _places(finding for finding in findings if finding.excuse == "waived")
 
 
 def _places(findings: Iterable[Finding]) -> set[_SiteId]:

@@ -5,10 +5,13 @@ from collections.abc import Container
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.risk import BARRIER, risk_of
+from lockstep.siblings.port.guards import is_annotation, opens_branch
+from lockstep.siblings.port.halves import updated
 from lockstep.siblings.port.lines import trivia
 from lockstep.siblings.port.plan import PortBlockedError
+from lockstep.siblings.port.scopes import declarations
 from lockstep.siblings.port.transplant import Translate
-from lockstep.source.locals import local_names
+from lockstep.source.locals import bound_names, local_names
 from lockstep.source.model import Statement
 
 _LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
@@ -29,21 +32,31 @@ def goes_after(
     between = [statement for statement in statements if statement not in removed]
     if not between or fits[0] != fits[1]:
         return not between or fits[0]
+    if all(map(is_annotation, between)):
+        return True
     is_code = first.function is not None and not comparison.source.is_of_whole_function(run[0])
-    if is_code and _order_matters(run, between):
+    if is_code and _order_matters(run, between, translate):
         target = comparison.sibling.after.member.target
         raise PortBlockedError(f"{target} has code of its own there, and order matters")
     return _leans_back([edit.statement for edit in run], between, translate, is_code=is_code)
 
 
-def _order_matters(run: list[Edit], between: list[Statement]) -> bool:
+def _order_matters(run: list[Edit], between: list[Statement], translate: Translate) -> bool:
     ours = [edit.statement for edit in run]
+    uses = {translate(name) for statement in ours for name in statement.names}
+    updates = {translate(name) for statement in ours for name in updated(statement)}
     return (
-        ours[0].kind == "close"
+        any(uses & (updated(s) - _first_values(s)) or updates & s.names for s in between)
+        or ours[0].kind == "close"
         or ours[-1].kind == "header"
         or any(not _LEAVES.isdisjoint(statement.names) for statement in (*ours, *between))
         or any(risk_of(edit) is BARRIER for edit in run)
     )
+
+
+def _first_values(statement: Statement) -> set[str]:
+    """In Python, an assignment may be what declares a name."""
+    return {name for name in bound_names(statement) if not declarations(name, statement)}
 
 
 def _leans_back(
@@ -53,7 +66,7 @@ def _leans_back(
     # An `#if` and its `#endif` hug the code that they enclose.
     if first.opener:
         return True
-    if _opens_branch(last):
+    if opens_branch(last):
         return False
     uses = {translate(name) for statement in ours for name in statement.names}
     defining = (s for s in between if s.depth == between[0].depth and (is_code or "=" in s.tokens))
@@ -70,7 +83,7 @@ def _fits_after(first: Statement, anchor: Statement, comparison: Comparison) -> 
     """Whether the place after `anchor` is in the block and the branch that `first` is in."""
     hosts = [anchor] if anchor.kind == "header" else anchor.ancestors()[anchor.kind == "close" :]
     host = first.parent and comparison.in_sibling(first.parent)
-    branch = anchor if _opens_branch(anchor) else anchor.branch
+    branch = anchor if opens_branch(anchor) else anchor.branch
     return (not host or host in hosts) and _same_branch(first, branch, comparison)
 
 
@@ -85,8 +98,3 @@ def _same_branch(first: Statement, theirs: Statement | None, comparison: Compari
     while ours and not comparison.source.then(ours):
         ours = ours.branch  # The sibling is only about to get this one.
     return (ours is None) == (theirs is None)
-
-
-def _opens_branch(statement: Statement) -> bool:
-    is_directive = statement.kind == "directive" and len(statement.tokens) > 1
-    return is_directive and statement.tokens[1].startswith(("if", "el"))

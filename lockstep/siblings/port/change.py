@@ -1,215 +1,166 @@
-"""From the parts of a change that a sibling lacks to the text that supplies them."""
+"""The ports of a change. Each is drafted and then verified, or else left with the reason."""
 
-from collections import Counter
-from collections.abc import Container, Iterator
-from functools import cached_property
-from itertools import groupby, takewhile
+from collections.abc import Sequence
+from functools import lru_cache
 
-from lockstep.siblings.changes.comparison import Comparison, EditMatch
+from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.sites import sites_of
 from lockstep.siblings.changes.verdict import EditGroup
-from lockstep.siblings.port import lines
-from lockstep.siblings.port.anchoring import goes_after
-from lockstep.siblings.port.plan import Port, PortBlockedError, Replacement
-from lockstep.siblings.port.rewording import carry_comments, reword
-from lockstep.siblings.port.transplant import Translate, Transplanter, margin_of, starts_line
+from lockstep.siblings.port import scopes
+from lockstep.siblings.port.damage import damage_in
+from lockstep.siblings.port.halves import require_both_halves
+from lockstep.siblings.port.plan import Footprint, Port, PortBlockedError, Replacement
+from lockstep.siblings.port.ported_change import PortedChange
+from lockstep.siblings.port.porter import Draft, Porter
+from lockstep.siblings.port.reread import is_in_string
+from lockstep.siblings.port.verify_guards import require_same_guards
+from lockstep.siblings.port.verify_names import require_same_names
+from lockstep.source.families.units import Unit
 from lockstep.source.model import Statement
 
+_Edits = tuple[Edit, ...]
+_Outcome = tuple[Replacement, ...] | str
+"""The replacements of a group, or why it has none."""
 
-def ports_of(comparison: Comparison, parts: list[EditGroup]) -> list[Port]:
-    porter, member = _Porter(comparison), comparison.sibling.after.member
-    ports = []
-    for part in parts:
-        port = Port(member.path, member.target, tuple(sites_of(part.on_shared_code, comparison)))
-        try:
-            if part.port_blocker:
-                raise PortBlockedError(part.port_blocker)
-            ports.append(port._replace(replacements=tuple(porter.replacements(list(part.roles)))))
-        except PortBlockedError as port_blocker:
-            ports.append(port._replace(port_blocker=str(port_blocker)))
+
+def is_portable(comparison: Comparison, group: EditGroup, others: Sequence[EditGroup] = ()) -> bool:
+    """Whether `lockstep port` would write it. Some groups are only right along with `others`."""
+    if _blocker(comparison, group):
+        return False
+    edits = tuple(group.roles)
+    batches = _batches(comparison, others if group in others else [*others, group])
+    batch = next(batch for batch in batches if edits in batch)
+    return not isinstance(_outcomes(comparison, batch)[edits], str)
+
+
+def ports_of(comparison: Comparison, groups: Sequence[EditGroup]) -> list[Port]:
+    """One for each group. They are verified as a whole, so give only those to be written."""
+    member, ports = comparison.sibling.after.member, []
+    batches = {edits: batch for batch in _batches(comparison, groups) for edits in batch}
+    for group in groups:
+        port = Port(member.path, member.target, tuple(sites_of(group.on_shared_code, comparison)))
+        edits = tuple(group.roles)
+        outcome = _blocker(comparison, group) or _outcomes(comparison, batches[edits])[edits]
+        if isinstance(outcome, str):
+            ports.append(port._replace(port_blocker=outcome))
+        else:
+            leader = comparison.source.edits.index(batches[edits][0][0])
+            batch = f"{comparison.source.after.member.location} {member.location} {leader}"
+            footprints = _footprints(comparison, edits, outcome)
+            ports.append(port._replace(replacements=outcome, batch=batch, footprints=footprints))
     return ports
 
 
-class _Porter:
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison = comparison
-        self._source, self._matches = comparison.source, comparison.matches
-        self._target = comparison.sibling.after.member.target
+def _blocker(comparison: Comparison, group: EditGroup) -> str | None:
+    return damage_in(comparison.source) or damage_in(comparison.sibling) or group.port_blocker
 
-    def replacements(self, edits: list[Edit]) -> Iterator[Replacement]:
-        if any(self._matches[edit].state == "adapted" for edit in edits):
-            raise PortBlockedError(f"{self._target} changed the same place in another way")
-        for run in self._runs(edits):
-            match = self._matches[run[0]]
-            if not run[0].old:
-                yield self._add(run, match)._replace(order=run[0].statement.index)
-            elif match.counterpart and match.likeness != "target_specific":
-                yield from self._edit(run[0], match.counterpart, match)
-            elif not (run[0].only_renames and run[0].new):
-                raise PortBlockedError(f"{self._target} has no place for part of it")
-        yield from self._reindent(edits)
 
-    def _runs(self, edits: list[Edit]) -> Iterator[list[Edit]]:
-        def run_of(numbered: tuple[int, Edit]) -> object:
-            position, edit = numbered
-            return edit if edit.old else (edit.statement.index - position, self._matches[edit])
+def _batches(comparison: Comparison, groups: Sequence[EditGroup]) -> list[tuple[_Edits, ...]]:
+    """The groups that share a function, or the code outside functions, are verified together."""
+    order = {edit: position for position, edit in enumerate(comparison.source.edits)}
+    batches: list[tuple[set[Statement | None], list[_Edits]]] = []
+    for edits in (tuple(group.roles) for group in groups if not group.port_blocker):
+        places = {_outermost(comparison, edit) for edit in edits}
+        joined = [batch for batch in batches if batch[0] & places]
+        batches = [batch for batch in batches if not batch[0] & places]
+        members = [edits, *(other for batch in joined for other in batch[1])]
+        batches.append((places.union(*(batch[0] for batch in joined)), members))
+    return [tuple(sorted(members, key=lambda edits: order[edits[0]])) for _, members in batches]
 
-        return ([edit for _, edit in run] for _, run in groupby(enumerate(edits), run_of))
 
-    def _edit(self, edit: Edit, theirs: Statement, match: EditMatch) -> Iterator[Replacement]:
-        assert edit.old
-        if not edit.new:
-            if match.likeness != "shared" and not theirs.is_closer:
-                raise PortBlockedError(
-                    f"it removes a statement that {self._target} writes otherwise"
-                )
-            if any(map(self._is_siblings_own, theirs.block)) and self._is_all_shared(edit.old):
-                raise PortBlockedError(
-                    f"it removes a header over code that only {self._target} has"
-                )
-            drops_blank = self._drops_blank(edit.old)
-            yield lines.removal(theirs, self._removed, self._lost_comments, drops_blank=drops_blank)
+def _outermost(comparison: Comparison, edit: Edit) -> Statement | None:
+    function = comparison.source.function_of(edit)
+    return scopes.outermost(function.header)[0] if function else None
+
+
+@lru_cache(maxsize=64)
+def _outcomes(comparison: Comparison, batch: tuple[_Edits, ...]) -> dict[_Edits, _Outcome]:
+    """All of the batch if that is right. Otherwise as much of it as is, found by halving."""
+    porter, drafts, found = _porter(comparison), dict[_Edits, Draft](), dict[_Edits, _Outcome]()
+    for edits in batch:
+        try:
+            drafts[edits] = porter.draft(list(edits))
+        except PortBlockedError as error:
+            found[edits] = str(error)
+    accepted: list[_Edits] = []
+
+    def attempt(candidates: list[_Edits]) -> None:
+        try:
+            braces = _verified(
+                comparison, {edits: drafts[edits] for edits in accepted + candidates}
+            )
+        except PortBlockedError as error:
+            if candidates[1:]:
+                attempt(candidates[: len(candidates) // 2])
+                attempt(candidates[len(candidates) // 2 :])
+            else:
+                found[candidates[0]] = str(error)
             return
-        projection = self._comparison.projection(edit, theirs)
-        is_untouched = self._comparison.then.partner(edit.old) is theirs
-        if is_untouched and not all(edit.lands(s, theirs, projection) for s in edit.token_edits):
-            raise PortBlockedError(f"part of it changes text that {self._target} writes otherwise")
-        had = Counter(theirs.tokens) - Counter(edit.old.tokens)
-        crowded = (
-            s for s in match.token_edits if not (is_untouched or projection.is_certain(s.old))
-        )
-        if any(
-            had[word := edit.new_words[at]] and word[0].isalnum() for s in crowded for at in s.new
-        ):
-            raise PortBlockedError(f"{self._target} has part of it already")
-        spelled = {edit.old_words[i]: theirs.spelled[j].text for i, j in projection.pairs.items()}
-        translate = self._translator(edit)
-        writer = self._writer(edit.new, lambda name: spelled.get(name) or translate(name))
-        if match.token_edits:
-            yield from reword(edit, match.token_edits, theirs, projection, writer)
-            yield from carry_comments(edit, theirs, writer)
+        accepted.extend(candidates)
+        found.update({edits: (*drafts[edits].replacements, *braces) for edits in accepted})
 
-    def _add(self, run: list[Edit], match: EditMatch) -> Replacement:
-        statements = [edit.statement for edit in run]
-        after = goes_after(run, self._comparison, self._removed, self._translator(run[0]))
-        anchor = match.after if after else match.before
-        if anchor is None:
-            raise PortBlockedError(f"{self._target} has no place for part of it")
-        writer = self._writer(statements[0], self._translator(run[0]))
-        return lines.insertion(
-            statements, anchor, writer, self._old_trivia(statements), after=after
-        )
+    if drafts:
+        attempt(list(drafts))
+    for edits in [edits for edits in drafts if edits not in accepted] if accepted else ():
+        attempt([edits])  # What it needs may have been accepted since.
+    return found
 
-    def _reindent(self, edits: list[Edit]) -> Iterator[Replacement]:
-        """Statements that stay as they are, but in another block."""
-        edited = {edit.statement for edit in edits}
-        headers = {edit.statement for edit in edits if edit.is_whole}
-        shifted: dict[Statement, Statement] = {}
-        for old, new in self._renested:
-            if new in edited or not headers.isdisjoint((*old.ancestors(), *new.ancestors())):
-                theirs = self._comparison.counterpart(old)
-                if theirs and starts_line(theirs) and starts_line(new):
-                    shifted[theirs] = new
-        for theirs, new in shifted.items():
-            margin = self._writer(new, str).margin(margin_of(new))
-            yield from lines.reindentation(theirs, self._last_along(theirs, shifted), margin)
 
-    def _last_along(self, theirs: Statement, shifted: Container[Statement]) -> Statement:
-        """The sibling's own statements move along if they are in its block, or amid what moves."""
-        statements = theirs.document.statements
-        own = list(takewhile(self._is_siblings_own, statements[theirs.index + 1 :]))
-        following = statements[theirs.index + len(own) + 1 : theirs.index + len(own) + 2]
-        if not (following and following[0] in shifted):
-            own = list(takewhile(lambda statement: statement.index <= theirs.last, own))
-        return own[-1] if own else theirs
+def _verified(comparison: Comparison, drafts: dict[_Edits, Draft]) -> list[Replacement]:
+    """The braces that the drafts need in order to be right."""
+    porter, sibling = _porter(comparison), comparison.sibling.after
+    edits = [edit for group in drafts for edit in group]
+    replacements = [each for draft in drafts.values() for each in draft.replacements]
+    insertions = {each: run for draft in drafts.values() for each, run in draft.insertions.items()}
 
-    def _is_all_shared(self, header: Statement) -> bool:
-        """Where each has a body of its own, the source has shown that such code needs no header."""
-        return all(map(self._comparison.counterpart, filter(self._source.now, header.block)))
+    def verify(braces: list[Replacement]) -> list[Replacement]:
+        whole = [*replacements, *braces]
+        port = PortedChange(comparison, edits, whole, insertions, porter.translator)
+        require_same_guards(port)
+        require_same_names(port)
+        return braces
 
-    def _is_siblings_own(self, theirs: Statement) -> bool:
-        return theirs not in self._counterparts
+    require_both_halves(comparison, edits)
+    has_braces = any("{" in each.text or "}" in each.text for each in replacements)
+    if has_braces and _doubles_braces(comparison.source.after) != _doubles_braces(sibling):
+        raise PortBlockedError("only one of the two is in a string that doubles its braces")
+    try:
+        return verify([])
+    except PortBlockedError:
+        # In a string, a line break or a brace may have to be written in another way.
+        if is_in_string(sibling) or not (braces := porter.braces(edits, insertions)):
+            raise
+        return verify(braces)
 
-    def _writer(self, new: Statement, translate: Translate) -> Transplanter:
-        documents = new.document, self._comparison.sibling.after.document
-        return Transplanter(*documents, translate, *self._margins(new))
 
-    def _margins(self, new: Statement) -> tuple[str, str]:
-        """Those of the nearest statement that both have, and that the change left at its depth."""
-        statements = new.document.statements
-        near = [new, *statements[max(new.index - 1, 0) : new.index + 2]]
-        for ours in (*(s for s in near if s.parent is new.parent), *new.ancestors()):
-            old, theirs = self._source.then(ours), self._comparison.in_sibling(ours)
-            if not theirs or (old and old.depth != ours.depth):
-                continue
-            if starts_line(ours) and starts_line(theirs) and ours.code[0] != "#":
-                return margin_of(ours), margin_of(theirs)
-        return "", ""
+def _doubles_braces(unit: Unit) -> bool:
+    headers = (s for s in unit.statements if s.kind == "header") if is_in_string(unit) else ()
+    return any(unit.document.text.startswith("{{", header.end - 1) for header in headers)
 
-    def _translator(self, edit: Edit) -> Translate:
-        before = self._comparison.aligned(edit)
-        renames: dict[str, str] = {}
-        if edit.new and self._comparison.sibling.edits:
-            renames |= self._comparison.now.aligned(edit.new.function).renames
-        elif edit.new:
-            # The source may have renamed a local in this very change.
-            now = self._comparison.now.aligned(edit.new.function).renames
-            renames |= {ours: now[ours] for ours in now.keys() & self._renamed}
-        return lambda name: renames.get(name) or before.translate(name)
 
-    def _old_trivia(self, run: list[Statement]) -> tuple[list[str], list[str]]:
-        statements = run[0].document.statements
-        above = self._source.then(statements[run[0].index - 1]) if run[0].index else None
-        following = statements[run[-1].index + 1 : run[-1].index + 2]
-        below = self._source.then(following[0]) if following else None
-        lead = lines.trivia(above, above=False) if above else []
-        trail = lines.trivia(below, above=True) if below else []
-        if not run[0].index or (above and below and above.index + 1 == below.index):
-            return trail, trail
-        return (lead, lead) if not following else (lead, trail)
+def _footprints(
+    comparison: Comparison, edits: _Edits, replacements: tuple[Replacement, ...]
+) -> tuple[Footprint, ...]:
+    declared, used = set[str](), set[str]()
+    for edit in edits:
+        translate = _porter(comparison).translator(edit)
+        old, new = (scopes.declares(side) if side else set() for side in (edit.old, edit.new))
+        if not (edit.statement.function and comparison.source.is_of_whole_function(edit)):
+            declared.update(map(translate, old ^ new))
+        elif edit.statement.is_signature:
+            declared.update(map(translate, scopes.introduced(edit.statement)))
+        used.update(map(translate, filter(str.isidentifier, edit.gained)))
+    found: dict[object, Footprint] = {}
+    for start, end, *_ in sorted(replacements):
+        near = comparison.sibling.after.document.statement_at(start)
+        function = near.function.header.start if near and near.function else None
+        place = (start,) if function is None else function
+        start = found[place].start if place in found else start
+        found[place] = Footprint(function, start, end, frozenset(declared), frozenset(used))
+    return tuple(found.values())
 
-    def _drops_blank(self, old: Statement) -> bool:
-        """Whether it is the last of a paragraph that went as a whole."""
-        statements, first = old.document.statements, old
-        if lines.trivia(old, above=False)[:1] != [""]:
-            return False
-        while "" not in lines.trivia(first, above=True):
-            if not first.index or self._source.now(first := statements[first.index - 1]):
-                return False
-        return True
 
-    @cached_property
-    def _renamed(self) -> set[str]:
-        return {word for edit in self._source.edits if edit.only_renames for word in edit.gained}
-
-    @cached_property
-    def _renested(self) -> list[tuple[Statement, Statement]]:
-        pairs = ((self._source.then(new), new) for new in self._source.after.statements)
-        return [
-            (old, new)
-            for old, new in pairs
-            if old and old.depth != new.depth and margin_of(old) != margin_of(new)
-        ]
-
-    @cached_property
-    def _counterparts(self) -> set[Statement | None]:
-        edited = {self._source.function_of(edit) for edit in self._source.edits}
-        unit, comparison = self._source.before, self._comparison
-        functions = (
-            f for f in unit.by_function if (f and (self._source.function_now(f) or f)) in edited
-        )
-        return {comparison.counterpart(old) for f in functions for old in unit.by_function[f]}
-
-    @cached_property
-    def _removed(self) -> set[Statement]:
-        gone = (match for edit, match in self._matches.items() if not edit.new)
-        return {match.counterpart for match in gone if match.counterpart}
-
-    @cached_property
-    def _lost_comments(self) -> set[str]:
-        before, after = (
-            {line.strip() for line in unit.document.text.split("\n")}
-            for unit in (self._source.before, self._source.after)
-        )
-        return before - after | {"/*", "*/", "*", "//", "#", ""}
+@lru_cache(maxsize=4)
+def _porter(comparison: Comparison) -> Porter:
+    return Porter(comparison)

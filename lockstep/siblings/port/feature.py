@@ -10,11 +10,14 @@ from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.status import kernel_sets
 from lockstep.siblings.features.verdict import Verdict
 from lockstep.siblings.port.apply import apply_ports
+from lockstep.siblings.port.damage import half_written
 from lockstep.siblings.port.feature_callers import left_elsewhere, require_callers_served
 from lockstep.siblings.port.feature_items import item_replacements
 from lockstep.siblings.port.feature_names import Needs
 from lockstep.siblings.port.feature_statements import statement_replacements
+from lockstep.siblings.port.feature_writer import hunk_of
 from lockstep.siblings.port.plan import Port, PortBlockedError, Replacement
+from lockstep.siblings.port.verify_feature import require_harmless
 from lockstep.source.families.sets import SiblingSet
 from lockstep.source.families.units import Unit
 from lockstep.source.reader import parse_document
@@ -77,14 +80,18 @@ def _replacements(unit: Unit, gaps: list[MissingHunk]) -> list[Replacement]:
         if not gap.hunk:
             line = gap.place.line if gap.place else 1
             raise PortBlockedError(f"no sibling shows how to pass {gap.names[0]} on line {line}")
+    for read in dict.fromkeys([unit, *(hunk_of(gap).alignment.a for gap in gaps)]):
+        if damage := half_written(read):
+            raise PortBlockedError(damage)
     needs = Needs(unit, gaps)
     items = [gap for gap in needs.gaps if gap.call]
     require_callers_served(unit, needs.gaps)
     found = [*needs.imports(), *statement_replacements([g for g in needs.gaps if not g.call])]
     found += (edit for group in sites.grouped(items) for edit in item_replacements(group, items))
-    ordered = sorted(found, key=lambda replacement: (replacement.start, replacement.end))
+    ordered = sorted(dict.fromkeys(found), key=lambda replacement: replacement[:2])
     for first, second in pairwise(ordered):
         if second.start < first.end:
             line = unit.document.line_at(second.start)
             raise PortBlockedError(f"two of its hunks rewrite line {line}")
+    require_harmless(unit, ordered)
     return ordered

@@ -8,8 +8,10 @@ from lockstep.siblings.align.sequences import equal_pairs
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.usage import extent
 from lockstep.siblings.port import transplant
+from lockstep.siblings.port.braces import braces
 from lockstep.siblings.port.feature_expressions import reworded
 from lockstep.siblings.port.feature_writer import hunk_of, writer
+from lockstep.siblings.port.guards import is_braceless
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.transplant import ends_line, line_end, margin_of, starts_line
 from lockstep.source.locals import local_names
@@ -30,7 +32,14 @@ def statement_replacements(found: list[MissingHunk]) -> Iterator[Replacement]:
     for alignment, statements in added.items():
         for run in _runs(statements):
             shared = [s for s in run if s.kind != "close" and _shares(s, alignment)]
-            yield _wrapped(run, shared, alignment) if shared else _inserted(run, alignment)
+            if shared:
+                yield _wrapped(run, shared, alignment)
+                continue
+            yield (insertion := _inserted(run, alignment))
+            parent = run[0].parent
+            host = alignment.partner(parent) if parent and alignment.a.holds(parent) else None
+            if host and is_braceless(host):
+                yield from braces(host, [insertion], 1 / (host.depth + 2))
 
 
 def carried(gap: MissingHunk) -> list[Statement]:

@@ -10,9 +10,11 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from lockstep.core.facts import Facts
-from lockstep.core.text import decode_verbatim, encode, has_raw_bytes
+from lockstep.core.snapshot.folder import Folder
+from lockstep.core.text import decode, decode_verbatim, encode, has_raw_bytes
 from lockstep.siblings.port.apply import apply_ports, replacements_of
 from lockstep.siblings.port.plan import Port, Replacement
+from lockstep.source.languages import PYTHON, language_of
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
@@ -27,11 +29,12 @@ class Rewrite(NamedTuple):
     ports: list[Port]
 
 
-def rewrites(facts: Facts, ports: list[Port]) -> list[Rewrite]:
+def rewrites(facts: Facts, ports: list[Port], disk: Folder | None = None) -> list[Rewrite]:
+    """With `disk`, of the files as they are saved there."""
     by_file: dict[str, list[Port]] = {}
     for port in ports:
         by_file.setdefault(facts.route(port.path).real, []).append(port)
-    return [_rewrite(facts, path, own) for path, own in sorted(by_file.items())]
+    return [_as_saved(facts, path, own, disk) for path, own in sorted(by_file.items())]
 
 
 def patch(rewrite: Rewrite) -> bytes:
@@ -48,8 +51,18 @@ def patch(rewrite: Rewrite) -> bytes:
     return b"".join(line if line.endswith(b"\n") else line + unfinished for line in lines)
 
 
-def _rewrite(facts: Facts, path: str, ports: list[Port]) -> Rewrite:
-    old, text = facts.read(path), facts.text(path)
+def _as_saved(facts: Facts, path: str, ports: list[Port], disk: Folder | None) -> Rewrite:
+    """git checks a file out with other line ends, or in another encoding, than it stores."""
+    text = facts.text(path)
+    rewrite = _rewrite(path, facts.read(path), text, ports)
+    if not disk or rewrite.old == rewrite.new or (saved := disk.read(path)) == rewrite.old:
+        return rewrite
+    if decode(saved, path) == decode(rewrite.new, path):
+        return rewrite._replace(new=saved)
+    return _rewrite(path, saved, text, ports) if decode(saved, path) == text else rewrite
+
+
+def _rewrite(path: str, old: bytes, text: str, ports: list[Port]) -> Rewrite:
     verbatim, codec = decode_verbatim(old, path)
     _, settled = apply_ports(
         text, [_encodable(port, verbatim, codec) for port in ports], ports[0].path
@@ -61,8 +74,9 @@ def _rewrite(facts: Facts, path: str, ports: list[Port]) -> Rewrite:
 def _encodable(port: Port, verbatim: str, codec: str) -> Port:
     """A port may not mix two encodings in one file. ASCII goes with any."""
     added = "".join(replacement.text for replacement in port.replacements)
-    is_ascii = added.isascii() or (verbatim.isascii() and codec == "utf-8")
-    if is_ascii or has_raw_bytes(added) == has_raw_bytes(verbatim):
+    # Python refuses a file with bytes that are not UTF-8, unless it names its encoding.
+    takes_any = verbatim.isascii() and codec == "utf-8" and language_of(port.path) is not PYTHON
+    if added.isascii() or takes_any or has_raw_bytes(added) == has_raw_bytes(verbatim):
         return port
     return port._replace(port_blocker="its text is in another encoding than the file")
 

@@ -11,7 +11,8 @@ from lockstep.source.model import Document, Statement
 
 Translate = Callable[[str], str]
 
-_NAME = re.compile(r"(?<![\w])[^\W\d]\w*")
+# After a byte of a legacy encoding, what looks like a letter may be the rest of its character.
+_NAME = re.compile(r"(?<![\w\udc80-\udcff])[^\W\d]\w*")
 _MARGIN = re.compile(r"[ \t]*")
 _WAIVER = re.compile(r"(?:#|//|/\*)[\s*/!]*lockstep:")
 _TAB = 8

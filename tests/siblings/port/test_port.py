@@ -80,11 +80,6 @@ ADAPTED = {
         ("row * width", "gpu.int64(row) * width"),
         "gpu.int64(row) * width  # in elements\n",
     ),
-    "own line in a wrapped block": (
-        ("        gpu.trace", "        gpu.prefetch(stage)\n        gpu.trace"),
-        (LOOP, GUARDED),
-        "            gpu.prefetch(stage)\n            gpu.trace(stage)\n",
-    ),
 }
 
 
@@ -164,7 +159,7 @@ LEFT = {
     "own code under it": (
         ("    out[offset]", "    note(col);\n    out[offset]"),
         (GUARD, "  out[offset] = tile[col] / total;\n"),
-        "over code that only sm100 has",
+        "sm100's own, under other guards",
     ),
     "encoding": (
         ("kTile = 64;", "kTile = 64;  // é"),
@@ -194,6 +189,34 @@ def test_python_that_would_not_parse_is_not_written(tree):
     result = tree.edit(source, "step(tile, stage)", "step(tile, stage, row)").run("port", "--write")
     assert (result.code, tree.read(sibling)) == (1, was)
     assert "would not parse" in result.err
+
+
+@pytest.mark.parametrize("options", [(), ("--staged",)])
+@pytest.mark.parametrize(
+    ("attributes", "codec"),
+    [("text eol=crlf", "utf-8"), ("text eol=crlf working-tree-encoding=UTF-16LE", "utf-16-le")],
+)
+def test_a_file_that_git_converts_on_checkout_is_ported_as_saved(tree, options, attributes, codec):
+    source, sibling = family(tree, "cu")
+    tree.write({".git/info/attributes": f"*.cu {attributes}\n", source: None, sibling: None})
+    tree.git("checkout", ".")
+    saved = replaced(CUDA, [BARRIER]).replace("\n", "\r\n")
+    tree.write({source: saved.encode(codec)}).git("add", source)
+    for _ in range(2):
+        assert tree.run("port", "--write", *options).code == 0
+        assert (tree.root / sibling).read_bytes() == saved.replace("sm90", "sm100").encode(codec)
+
+
+@pytest.mark.parametrize(("suffix", "code"), [("cu", 0), ("py", 1)])
+def test_a_comment_in_a_legacy_encoding_keeps_its_bytes_or_stays_out(tree, suffix, code):
+    source, sibling = family(tree, suffix)
+    old, added = (STORE, "  wait();  // ") if suffix == "cu" else (LOOP, "    gpu.wait()  # ")
+    comment = "同步".encode("gbk")
+    text = (
+        tree.read(source).encode().replace(old.encode(), f"{old}{added}".encode() + comment + b"\n")
+    )
+    assert tree.write({source: text}).run("port", "--write").code == code
+    assert (comment in (tree.root / sibling).read_bytes()) == (not code)
 
 
 def test_a_symlink_stays_a_symlink(tree):

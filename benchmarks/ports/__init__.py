@@ -1,0 +1,1 @@
+"""Generated sibling pairs: edit one, port, then build and run both."""

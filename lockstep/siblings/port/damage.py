@@ -1,0 +1,76 @@
+"""Signs that a text is half-written. A port from it would copy the damage."""
+
+import warnings
+from functools import lru_cache
+
+from lockstep.siblings.changes.edits import Revision
+from lockstep.siblings.port.guards import opens_branch
+from lockstep.source.directives import CONTINUES, OPENS
+from lockstep.source.families.units import Unit
+from lockstep.source.languages import PYTHON
+from lockstep.source.model import Document
+from lockstep.source.pieces import SyntaxProblem
+from lockstep.source.reader import directive_word
+
+
+def damage_in(revision: Revision) -> str | None:
+    """Before the change as well as after it: what repairs one member is no edit for the other."""
+    before, after, path = revision.before, revision.after, revision.after.member.path
+    if damage := half_written(after) or half_written(before, "was"):
+        return damage
+    if before.document is after.document:
+        return None
+    if (before.statements and not after.statements) or (before.functions and not after.functions):
+        return f"{path} looks half-written (it has been emptied)"
+    if _nested_comments(after.document) > _nested_comments(before.document):
+        return f"{path} looks half-written (a comment runs into the next one)"
+    return None
+
+
+def half_written(unit: Unit, looks: str = "looks") -> str | None:
+    if not (problem := _problem(unit.document)):
+        return None
+    line = unit.document.line_at(problem.offset)
+    return f"{unit.member.path} {looks} half-written (line {line}: {problem.cause})"
+
+
+def is_valid(document: Document) -> bool:
+    if _problem(document) or document.language is not PYTHON:
+        return not _problem(document)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            compile(document.text.encode(errors="replace"), "", "exec", dont_inherit=True)
+        except SyntaxError as error:
+            # Only the parser quotes the line, and it may be older than the code's own Python.
+            return error.text is not None and _has_newer_syntax(document)
+        except (ValueError, RecursionError, MemoryError):
+            return _has_newer_syntax(document)
+    return True
+
+
+def _has_newer_syntax(document: Document) -> bool:
+    from lockstep.source import python_tree
+
+    return python_tree.is_valid(document)
+
+
+@lru_cache(maxsize=16)
+def _problem(document: Document) -> SyntaxProblem | None:
+    return document.problem or _unpaired_directive(document)
+
+
+def _unpaired_directive(document: Document) -> SyntaxProblem | None:
+    directives = [statement for statement in document.statements if statement.kind == "directive"]
+    closed = {s.opener for s in directives if not opens_branch(s)}
+    for directive in directives:
+        word = directive_word(directive)
+        if word in OPENS and directive not in closed:
+            return SyntaxProblem(directive.start, "this `#if` is never closed")
+        if (word in CONTINUES or word == "endif") and not directive.opener:
+            return SyntaxProblem(directive.start, f"this `#{word}` has no `#if`")
+    return None
+
+
+def _nested_comments(document: Document) -> int:
+    blocks = (comment.text for comment in document.comments if comment.text.startswith("/*"))
+    return sum("/*" in text[2:] for text in blocks) if document.language.has_preprocessor else 0
