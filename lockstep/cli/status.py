@@ -12,7 +12,7 @@ from lockstep.output.terminal import use_colour
 
 @click.command("status")
 @options.tree
-@options.output_format("text", "json", "markdown")
+@options.output_format("text", "json", "markdown", "html")
 @click.option("--all", "everything", is_flag=True, help="Show everything, as JSON always does.")
 def command(output_format: str, everything: bool, **request: Any) -> int:
     """Show the kernels by target, their gaps and what is owed.
@@ -23,8 +23,13 @@ def command(output_format: str, everything: bool, **request: Any) -> int:
     from lockstep.engine.status.survey import status_of
     from lockstep.output.views import status_json, status_markdown, status_text
 
-    status = status_of(open_library(Request(**request)))
-    if output_format == "json":
+    library = open_library(Request(**request))
+    status = status_of(library)
+    if output_format == "html":
+        from lockstep.output.page.render import status_page
+
+        text = status_page(Request(**request), library, status, everything=everything)
+    elif output_format == "json":
         text = status_json.render(status)
     elif output_format == "markdown":
         text = status_markdown.render(status, everything=everything)

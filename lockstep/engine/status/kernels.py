@@ -74,11 +74,11 @@ def _declared(facts: Facts) -> list[KernelSet]:
 
 
 def drift_of(facts: Facts, siblings: SiblingSet) -> float:
-    sketches = filter(None, (_sketch(facts, member) for member in siblings.members))
+    sketches = filter(None, (member_sketch(facts, member) for member in siblings.members))
     return round(1 - min((similarity(*pair) for pair in combinations(sketches, 2)), default=1), 2)
 
 
-def _sketch(facts: Facts, member: Member) -> Sketch | None:
+def member_sketch(facts: Facts, member: Member) -> Sketch | None:
     try:
         if not member.function:
             return sketch_of(plain_code(facts.text(member.path), language_of(member.path)))

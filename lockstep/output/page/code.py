@@ -1,0 +1,163 @@
+"""Source text with syntax colours. This is the only place that makes markup by hand."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import (
+    Comment,
+    Keyword,
+    Name,
+    Number,
+    Operator,
+    String,
+    _TokenType,
+    is_token_subtype,
+)
+
+from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import Site
+from lockstep.output.terminal import clip
+from lockstep.source.languages import fence_name, is_source
+from lockstep.source.model import Document
+from lockstep.source.reader import read_document
+
+Span = tuple[int, int]
+
+_LONGEST_LINE = 400
+_MOST_COLOURED = 20_000
+"""Characters at once. Some of Pygments' patterns take quadratic time."""
+_CONTEXT = 2
+_MOST_LINES = 12
+_DATA = {".toml": "toml", ".json": "json"}
+_CLASSES = (
+    *((Comment.Preproc, "k"), (Comment, "c"), (String, "s"), (Number, "n"), (Keyword.Type, "t")),
+    *((Keyword, "k"), (Operator.Word, "k"), (Name.Function, "f"), (Name.Class, "f")),
+    *((Name.Decorator, "f"), (Name.Builtin, "t")),
+)
+
+
+class CodeLine(NamedTuple):
+    number: int | None
+    """None stands for lines that are left out."""
+    html: Markup
+    is_marked: bool = False
+
+
+class Snippet(NamedTuple):
+    site: Site
+    lines: list[CodeLine]
+
+
+class Snippets:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._documents: dict[str, Document | None] = {}
+
+    def of(self, site: Site, names: Sequence[str] = ()) -> Snippet:
+        """The site with the lines around it. Its columns are marked, or else the names in it."""
+        document = self._document(site.path)
+        if not document or not 1 <= site.line <= len(document.line_starts):
+            return Snippet(site, [])
+        if (site.line, site.end_line, site.column) == (1, None, None):
+            return Snippet(site, [])  # The site is the whole file.
+        text, starts = document.text, [*document.line_starts, len(document.text) + 1]
+        end_line = min(site.end_line or site.line, len(starts) - 1)
+        first = max(site.line - _CONTEXT, 1)
+        last = min(end_line + _CONTEXT, site.line + _MOST_LINES, len(starts) - 1)
+        start, end = starts[first - 1], starts[last] - 1
+        if site.column and site.end_column:
+            ends = starts[site.line - 1] + site.column, starts[end_line - 1] + site.end_column
+            marks = [(ends[0] - 1, ends[1] - 1)]
+        else:
+            words = re.compile(r"\w+").finditer(text, start, end)
+            marks = [word.span() for word in words if word[0] in names]
+        # A lexer has to begin outside any comment or string, as a statement does.
+        earlier = document.statement_at(start) if is_source(site.path) else None
+        lead = earlier.start if earlier else 0 if start < _MOST_COLOURED // 2 else start
+        shown = text[start:end].rstrip().split("\n")
+        indent = min((len(s) - len(s.lstrip()) for s in shown if s.strip()), default=0)
+        rendered = coloured(text, (start, end), site.path, marks, lead=lead, indent=indent)
+        lines = [
+            CodeLine(number, html, site.line <= number <= end_line)
+            for number, html in enumerate(rendered[: len(shown)], first)
+        ]
+        return Snippet(site, [*lines, CodeLine(None, Markup())] if last < end_line else lines)
+
+    def _document(self, path: str) -> Document | None:
+        if path not in self._documents:
+            try:
+                self._documents[path] = read_document(self._facts, path)
+            except LockstepError:
+                self._documents[path] = None  # As with a broken link, which its finding explains.
+        return self._documents[path]
+
+
+def coloured(
+    text: str,
+    span: Span,
+    path: str,
+    marks: Iterable[Span] = (),
+    *,
+    lead: int | None = None,
+    indent: int = 0,
+) -> list[Markup]:
+    """Each line of `span`, less up to `indent` blanks. The lexer starts at `lead`."""
+    start, end = span
+    lead = start if lead is None or end - lead > _MOST_COLOURED else lead
+    language = fence_name(path) or _DATA.get(PurePosixPath(path).suffix, "text")
+    styles = list(_styles(text[lead:end], language)[start - lead :])
+    for low, high in marks:
+        for position in range(max(low, start) - start, min(high, end) - start):
+            styles[position] += " m"
+    lines, position = [], 0
+    for line in text[start:end].split("\n"):
+        blanks = len(line) - len(line.lstrip())
+        styles[position : position + blanks] = [""] * blanks
+        cut = min(indent, blanks)
+        lines.append(_html(line[cut:].rstrip(), styles[position + cut : position + len(line)]))
+        position += len(line) + 1
+    return lines
+
+
+def _html(line: str, styles: Sequence[str]) -> Markup:
+    parts, position = [], 0
+    for style, run in groupby(styles[: min(len(line), _LONGEST_LINE)]):
+        length = len(list(run))
+        text = escape(clip(line[position : position + length], None))
+        parts.append(f'<i class="{style.strip()}">{text}</i>' if style else text)
+        position += length
+    return Markup("".join(parts) + ("…" if line[position:] else ""))
+
+
+@lru_cache(maxsize=4096)
+def _styles(text: str, language: str) -> tuple[str, ...]:
+    """The class of each character. Siblings share most statements, so most are lexed once."""
+    styles = [""] * (len(text) + 1)
+    for start, style, length in _runs(text, language) if len(text) <= _MOST_COLOURED else ():
+        styles[start : start + length] = [style] * length
+    return tuple(styles[: len(text)])
+
+
+def _runs(text: str, language: str) -> Iterator[tuple[int, str, int]]:
+    start = 0  # The offsets that a lexer gives start again inside nested lexers.
+    for _, kind, word in _lexer(language).get_tokens_unprocessed(text + "\n"):
+        yield start, _class_of(kind), len(word)
+        start += len(word)
+
+
+@cache
+def _class_of(kind: _TokenType) -> str:
+    return next((style for parent, style in _CLASSES if is_token_subtype(kind, parent)), "")
+
+
+@cache
+def _lexer(language: str) -> Lexer:
+    return get_lexer_by_name(language)
