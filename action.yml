@@ -14,7 +14,7 @@ inputs:
   base:
     description: >-
       The revision to compare with, or `none` to report all that the tree has. Default is the
-      branch that a pull request goes into, or the commit that a push starts from.
+      branch that a pull request goes into, or where the commits of a push start.
     default: ""
   select:
     description: Report only these rules, with commas between.

@@ -1,12 +1,12 @@
 """Record waivers in the waiver file, and prune it."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError, did_you_mean
+from lockstep.core.facts import Change
 from lockstep.core.findings import Finding, Outcome
 from lockstep.core.snapshot.folder import Folder, WorkTree
 from lockstep.core.store import atomic
@@ -17,9 +17,11 @@ from lockstep.engine.run.project import Project
 from lockstep.engine.run.remembered import commits_that_gave
 from lockstep.engine.run.selection import select
 from lockstep.engine.waivers import file
-from lockstep.engine.waivers.apply import Waivers
+from lockstep.engine.waivers.apply import Waivers, paths_of
+from lockstep.engine.waivers.comments import find_comments
 from lockstep.engine.waivers.file import WAIVER_FILE, WaiverEntry
 from lockstep.engine.waivers.unused import UNUSED
+from lockstep.source.languages import is_source
 
 _MIN_PREFIX = 4
 _RECENT_COMMITS = 200
@@ -54,10 +56,8 @@ def waive(project: Project, options: WaiveOptions) -> WaiveResult:
         raise LockstepError(f"{WAIVER_FILE} is a symlink; lockstep will not replace it with a file")
     before = disk.read(WAIVER_FILE) if disk.exists(WAIVER_FILE) else None
     entries = file.parse(before or b"")
-    outcome, waivers = _judged(project, entries)
-    past = waivers.apply_to_change(_from_history(project, options, outcome.findings))
-    present = () if options.commit else outcome.findings
-    findings = select(Outcome((*present, *past)), project.facts.rules).findings
+    found, waivers = _candidates(project, options, entries)
+    findings = select(Outcome(tuple(found)), project.facts.rules).findings
     chosen, already = _choose(findings, options)
     rests = waivers.pruned(*_of_work_tree(project, entries)) if options.prune else list(entries)
     added = waivers.entries_for(chosen, options.reason)
@@ -69,6 +69,30 @@ def waive(project: Project, options: WaiveOptions) -> WaiveResult:
     removed = [entry for entry, rest in pairs if rest is None]
     trimmed = sum(rest not in (None, entry) for entry, rest in pairs)
     return WaiveResult(chosen, already, removed, trimmed, is_changed)
+
+
+def _candidates(
+    project: Project, options: WaiveOptions, entries: Sequence[WaiverEntry]
+) -> tuple[list[Finding], Waivers]:
+    """The findings to choose from. Those of a known commit need no check, which may be slow."""
+    known = _replayed(project, [options.commit]) if options.commit else []
+    # An edit that is not committed yet may have the fingerprint of a past one.
+    if not (options.commit or options.prune or project.excuses_old or _has_edits(project)):
+        known = _remembered(project, options.fingerprints)
+    if (known or options.commit) and not options.prune:
+        waivers = Waivers(project.facts, find_comments(project.facts, paths_of(known)), entries)
+        return waivers.apply_to_change(known), waivers
+    outcome, waivers = _judged(project, entries)
+    if options.commit:
+        return waivers.apply_to_change(known), waivers
+    past = _from_history(project, options, outcome.findings)
+    return [*outcome.findings, *waivers.apply_to_change(past)], waivers
+
+
+def _has_edits(project: Project) -> bool:
+    changes = [Change(project.facts.of(base), project.facts) for base in project.bases]
+    sources = filter(is_source, project.facts.snapshot.candidates())
+    return any(change.touches(path) for path in sources for change in changes)
 
 
 def _judged(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Waivers]:
@@ -93,21 +117,27 @@ def _from_history(
     prefixes = [prefix for prefix in options.fingerprints if len(prefix) >= _MIN_PREFIX]
     sought = [prefix for prefix in prefixes if not _matching(prefix, present)]
     has_history = project.repository and project.repository.head()
-    if options.commit:
-        return _replayed(project, [options.commit])
     if not (options.audit or (sought and has_history and not project.excuses_old)):
         return []
-    if sought:
-        with suppress(LockstepError):  # A remembered commit may be gone.
-            found = _replayed(project, commits_that_gave(project, sought))
-            if all(_matching(prefix, found) for prefix in sought):
-                return found
+    if sought and (found := _remembered(project, sought)):
+        return found
     for limit in (None,) if options.everything else (_RECENT_COMMITS, None):
         walk = open_walk(project, None, None, limit)
         found = riskiest_first([finding for batch in walk.batches() for finding in batch])
         if not walk.older or all(_matching(prefix, found) for prefix in sought):
             break
     return found
+
+
+def _remembered(project: Project, prefixes: Sequence[str]) -> list[Finding]:
+    """The findings of the commits that `audit` named for these; none, unless it has them all."""
+    if any(len(prefix) < _MIN_PREFIX for prefix in prefixes):
+        return []
+    try:
+        found = _replayed(project, commits_that_gave(project, prefixes))
+    except LockstepError:
+        return []  # A remembered commit may be gone.
+    return found if all(_matching(prefix, found) for prefix in prefixes) else []
 
 
 def _replayed(project: Project, commits: Iterable[str]) -> list[Finding]:

@@ -32,8 +32,17 @@ def test_a_fingerprint_of_audit(tree, monkeypatch, recent, which):
 def test_after_an_audit_only_the_commit_of_the_finding_is_replayed(tree, monkeypatch):
     first, second = audited(two_missed_ports(tree))
     monkeypatch.delattr(waiving, "open_walk")
+    monkeypatch.delattr(waiving, "judge")
     assert tree.run("waive", first[:6], "--reason", "known").code == 0
     assert audited(tree) == [second]
+
+
+def test_a_remembered_commit_is_used_beside_uncommitted_edits(tree, monkeypatch):
+    first, second = audited(two_missed_ports(tree))
+    (present,) = tree.edit(A, *WARP_SYNC).loud()
+    monkeypatch.delattr(waiving, "open_walk")
+    assert tree.run("waive", first, present["fingerprint"], "--reason", "known").code == 0
+    assert (audited(tree), tree.loud()) == ([second], [])
 
 
 def test_a_remembered_commit_that_is_gone(tree):
