@@ -37,7 +37,6 @@ def with_gbk_edit(tree):
     edit = b"    wait('%b')  # %b\n    store(" % (GBK, GBK)
     edited = tree.read("k_sm90.py").encode().replace(b"    store(", edit)
     tree.write({"k_sm90.py": edited})
-    return edited
 
 
 def test_a_finding_that_quotes_them_can_be_shown_and_waived(tree):
@@ -51,11 +50,14 @@ def test_a_finding_that_quotes_them_can_be_shown_and_waived(tree):
 
 
 def test_a_port_carries_them_into_an_ascii_file_but_not_into_utf8(tree):
-    edited = with_gbk_edit(tree)
-    plain = tree.read("k_sm100.py")
-    assert tree.write({"k_sm100.py": f"{plain}# é\n"}).run("port", "--write").code == 1
-    assert tree.write({"k_sm100.py": plain}).run("port", "--write").code == 0
-    assert (tree.root / "k_sm100.py").read_bytes() == edited
+    plain = b"void kernel(int* x) {\n  load(x);\n  store(x);\n}\n"
+    edited = plain.replace(b"  store", b'  wait("%b");  // %b\n  store' % (GBK, GBK))
+    rules = '[family.k]\npattern = "k_{target}.cu"\n'
+    tree.write({"lockstep.toml": rules, "k_a.cu": plain, "k_b.cu": plain}).commit()
+    tree.write({"k_a.cu": edited, "k_b.cu": plain + "// é\n".encode()})
+    assert tree.run("port", "--write").code == 1
+    assert tree.write({"k_b.cu": plain}).run("port", "--write").code == 0
+    assert (tree.root / "k_b.cu").read_bytes() == edited
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
