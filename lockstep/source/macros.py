@@ -22,8 +22,16 @@ class TooLargeError(Exception):
 
 
 class MacroDefinition:
-    def __init__(self, name: str, parameters: str | None, body: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        parameters: str | None,
+        body: str,
+        answer: Callable[[str], str] | None = None,
+    ) -> None:
+        """`answer` stands for a compiler's own test: it turns the arguments into one token."""
         self.name = name
+        self.answer = answer
         self.text = body
         self.parameter_text = parameters
         self.pastes = "##" in body
@@ -125,6 +133,8 @@ class Expander:
         limit = len(macro.parameters) if macro.is_variadic else None
         if (given := self._arguments(pending, limit)) is None:
             return None
+        if macro.answer:
+            return [macro.answer("".join(self.expand(given[0], depth=depth + 1)))]
         given += [[] for _ in range(len(macro.parameters) - len(given))]
         return self._substitute(macro, dict(zip(macro.parameters, given, strict=False)), depth)
 

@@ -42,6 +42,18 @@ class Compiler(Section, frozen=True):
         tuple[str, ...] | None,
         Meta(description="Macros that it or its headers may define, as globs."),
     ] = None
+    toolkit_defines: Annotated[
+        tuple[str, ...] | None,
+        Meta(description="The macros that a target's `toolkit` gives, in `{major}` and `{minor}`."),
+    ] = None
+    defined_since: Annotated[
+        dict[str, str],
+        Meta(description="Macros of an architecture that only a newer toolkit defines."),
+    ] = {}
+    family_macros: Annotated[
+        dict[str, tuple[str, ...]],
+        Meta(description="Macros that an outside header defines, each with its architectures."),
+    ] = {}
     headers: Annotated[
         tuple[str, ...] | None, Meta(description="The headers that come with it, as globs.")
     ] = None

@@ -30,6 +30,10 @@ class Target(Section, frozen=True):
     compiler: Annotated[
         str | None, Meta(description="`nvcc`, `hip` or `scale`. Default: the vendor's own.")
     ] = None
+    toolkit: Annotated[
+        str | None,
+        Meta(description='The oldest CUDA or ROCm release that must build it, as in `"12.6"`.'),
+    ] = None
     sources: Annotated[tuple[str, ...], Meta(description="The files that are compiled.")] = ()
     exclude: Annotated[
         tuple[str, ...], Meta(description="Files among them that this target does not build.")

@@ -61,6 +61,8 @@ def _instructions(
         level = Level.LIVE if rejected.intersection(use.constraints) else use.level
         through = f", through {use.macro}" if use.macro else ""
         label = f"{platform.label} has no `{use.mnemonic}`{through}"
+        if hint := platform.toolkit_hint(use.mnemonic):
+            label += f": {hint}"
         defined = (
             unit.site(use.macro_place, use.macro, "the macro", "") if use.macro_place else None
         )

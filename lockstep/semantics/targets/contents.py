@@ -8,7 +8,10 @@ from msgspec import Struct
 
 from lockstep.semantics.targets.constants import Constants
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
-from lockstep.semantics.targets.instructions import constraints, mnemonics, template_of
+from lockstep.semantics.targets.hardware.assembly import constraints, forms_in, template_of
+from lockstep.semantics.targets.hardware.exemptions import is_exempt
+from lockstep.semantics.targets.hardware.intrinsics import Intrinsics
+from lockstep.semantics.targets.hardware.measured import CUDA
 from lockstep.semantics.targets.preprocessor import SourceLine
 from lockstep.semantics.targets.reach import CallGraph, Level
 from lockstep.semantics.targets.shared_memory import SharedMemory, Variable
@@ -16,6 +19,7 @@ from lockstep.semantics.targets.signatures import KernelParameter, parameters_of
 from lockstep.semantics.targets.translation import Translation
 
 _ASM = re.compile(r"asm(?:(?<!\wasm)|(?<=\b__asm)(?:__)?)(?:\s++\w++){0,3}\s*+\(")
+_ENDS_A_DECLARATION = re.compile(r"[;{}]")
 _BUILTIN = re.compile(r"__builtin_\w++")
 
 
@@ -92,11 +96,31 @@ class _ContentsReader:
                 arguments = self._translation.code[found.end() : end]
                 letters = () if function.templates else tuple(constraints(arguments))
                 undecided = self._translation.undecided(found.end(), end)
-                for mnemonic in filter(matters, mnemonics(template_of(arguments))):
+                for mnemonic in filter(matters, forms_in(template_of(arguments))):
                     yield from self._use(mnemonic, function, found.start(), letters, undecided)
         for found in _BUILTIN.finditer(self._text):
             if matters(found[0]) and (function := self._functions.around(found.start())):
                 yield from self._use(found[0], function, found.start(), (), "")
+        intrinsics = Intrinsics(self._translation, self._functions, self._constants)
+        for form, offset in intrinsics.uses(matters):
+            if function := self._functions.around(offset):
+                yield from self._use(form, function, offset, (), "")
+            else:
+                yield self._outside_a_body(form, offset)
+
+    def _outside_a_body(self, word: str, offset: int) -> HardwareUse:
+        """A type or an attribute, in a function's head or in a declaration."""
+        place = self._translation.place(offset)
+        later = (f for f in self._functions.all if f.body[0] > offset)
+        function = next(later, None)
+        if function and _ENDS_A_DECLARATION.search(self._text, offset, function.body[0]):
+            function = None
+        level, why = Level.LIVE, ""
+        if place.undecided:
+            level, why = Level.LIKELY, f"`{place.undecided}` cannot be decided"
+        elif function and function.templates:
+            level, why = self._reach.of(function, function.body[0])
+        return HardwareUse(word, function.name if function else "", place, level, why)
 
     def _use(
         self,
@@ -106,7 +130,10 @@ class _ContentsReader:
         letters: tuple[str, ...],
         undecided: str,
     ) -> Iterator[HardwareUse]:
-        level, why = self._reach.of(function, offset)
+        if is_exempt(self._translation, function, offset):
+            return
+        is_parsed = CUDA.is_undeclared(mnemonic) and not function.templates
+        level, why = (self._reach.within if is_parsed else self._reach.of)(function, offset)
         if undecided and not level:
             level, why = Level.LIKELY, f"`{undecided}` cannot be decided"
         if level == Level.DEAD:

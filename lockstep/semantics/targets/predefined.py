@@ -7,6 +7,7 @@ from functools import cache
 from lockstep.core.facts import Facts
 from lockstep.core.globs import name_matches
 from lockstep.semantics.targets.hardware import platform_of
+from lockstep.semantics.targets.hardware.guards import guards_of
 
 UNKNOWN_VALUE = "__value_is_not_known__"
 """The body of a macro that is declared as `NAME=?`."""
@@ -31,7 +32,9 @@ class Predefined:
         withdrawn = (*self._unknown, *target.undefined)
         self.values = {n: v for n, v in built_in.items() if not name_matches(n, withdrawn)}
         """By name. A function-like macro's name has its parameters."""
-        self.values |= _parse(target.defines)
+        self.values |= _parse((*platform.version_macros, *target.defines))
+        self.guards = guards_of(platform, UNKNOWN_VALUE)
+        self._is_in_family = platform.is_in_family
         for flag in flags:
             if flag.startswith("-D"):
                 self.values |= _parse([flag])
@@ -47,6 +50,8 @@ class Predefined:
             return False
         if self.is_declared_unknown(name):
             return None
+        if (is_member := self._is_in_family(name)) is not None:
+            return is_member and after_unread_header
         if name_matches(name, self._undefined):
             return False
         return None if after_unread_header or _RESERVED.match(name) else False

@@ -81,7 +81,7 @@ class Preprocessor:
         self.inclusions: list[Inclusion] = []
         self.errors: list[tuple[SourceLine, str]] = []
         parsed = (parse_macro(f"{name} {value}") for name, value in predefined.values.items())
-        self.initial = {macro.name: macro for macro in parsed if macro}
+        self.initial = {macro.name: macro for macro in (*predefined.guards, *parsed) if macro}
         self.table = MacroTable(predefined, self.initial)
         self._facts, self._search = facts, search
         self._tests = ChipTests(self.table, predefined.target_macros)

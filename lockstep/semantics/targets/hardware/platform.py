@@ -13,6 +13,12 @@ from lockstep.core.config.load import PACKS, load_named
 from lockstep.core.config.model import Config, Rules
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.globs import name_matches
+from lockstep.semantics.targets.hardware.measured import BY_COMPILER, Verdicts, number
+from lockstep.semantics.targets.hardware.toolkits import (
+    refuse_unfit,
+    version_macros,
+    without_newer_macros,
+)
 
 Table = TypeVar("Table", Arch, Compiler, Instruction)
 
@@ -27,19 +33,50 @@ class Platform(NamedTuple):
     arch: Arch
     compiler: Compiler
     instructions: dict[str, Instruction]
+    toolkit: str | None = None
+    overruled: tuple[str, ...] = ()
+    """The patterns on which the user's tables, and not the compilers' verdicts, decide."""
 
     @property
     def label(self) -> str:
         return f"{self.arch_name} with {self.compiler_name}"
 
-    def lacks(self, mnemonic: str) -> str | None:
-        """The `[instruction.*]` table that rules `mnemonic` out here, if any."""
+    @property
+    def version_macros(self) -> list[str]:
+        return version_macros(self.toolkit, self.compiler) if self.toolkit else []
+
+    def is_in_family(self, macro: str) -> bool | None:
+        """None unless `macro` is a name that outside headers give to a family of chips."""
+        archs = self.compiler.family_macros.get(macro)
+        return None if archs is None else any(_is_among(self.arch_name, arch) for arch in archs)
+
+    def lacks(self, form: str) -> str | None:
+        """What rules `form` out here, if anything: an `[instruction.*]` table or a kind of form."""
         for name, instruction in self.instructions.items():
             archs = instruction.on.get(self.compiler_name)
             if archs is None or any(_is_among(self.arch_name, arch) for arch in archs):
                 continue
-            if any(_matches(mnemonic, pattern) for pattern in instruction.match or ()):
+            if _matches(form, instruction.match or ()):
                 return name
+        objector = self._objector(form)
+        return objector[0].cause(form) if objector else None
+
+    def toolkit_hint(self, form: str) -> str:
+        """For a form that is lacked only because of the CUDA release: which releases have it."""
+        if not (objector := self._objector(form)):
+            return ""
+        verdicts, release = objector
+        releases = verdicts.releases_for(self.arch_name)
+        having = [own for own in releases if verdicts.accepts(form, self.arch_name, own)]
+        if later := [own for own in having if number(own) > number(release)]:
+            return f"it needs CUDA {later[0]}, and the target's toolkit is {self.toolkit}"
+        return f"CUDA {having[-1]} is the last release that accepts it" if having else ""
+
+    def _objector(self, form: str) -> tuple[Verdicts, str] | None:
+        for verdicts in BY_COMPILER.get(self.compiler_name, ()):
+            release = verdicts.judging(self.arch_name, self.toolkit)
+            if release and not verdicts.accepts(form, self.arch_name, release):
+                return None if _matches(form, self.overruled) else (verdicts, release)
         return None
 
 
@@ -66,7 +103,18 @@ def platform_of(config: Config, target_name: str) -> Platform:
     instructions = _merged(pack.instruction, rules.instruction)
     for own in rules.instruction:
         _validate(instructions[own], config.where(f"instruction.{own}"), compilers)
-    return Platform(target.arch, name, arch, compilers[name], instructions)
+    overruled = tuple(
+        pattern
+        for own in rules.instruction
+        if name in instructions[own].on
+        for table in (instructions[own], pack.instruction.get(own, Instruction()))
+        for pattern in table.match or ()
+    )
+    compiler = compilers[name]
+    if target.toolkit:
+        refuse_unfit(target.toolkit, target.arch, name, f"{where}.toolkit")
+        arch = without_newer_macros(target.toolkit, arch, compiler)
+    return Platform(target.arch, name, arch, compiler, instructions, target.toolkit, overruled)
 
 
 @cache
@@ -103,9 +151,11 @@ def _is_among(arch: str, pattern: str) -> bool:
     return bool(own and first and own[1] == first[1] and int(own[2]) >= int(first[2]))
 
 
-def _matches(mnemonic: str, pattern: str) -> bool:
-    opcode, *qualifiers = mnemonic.split(".")
-    wanted_opcode, *wanted = pattern.split(".")
-    return fnmatchcase(opcode, wanted_opcode) and all(
-        any(fnmatchcase(qualifier, one) for qualifier in qualifiers) for one in wanted
+def _matches(form: str, patterns: Iterable[str]) -> bool:
+    """By its name or mnemonic alone."""
+    opcode, *qualifiers = re.split("[ (<]", form)[0].split(".")
+    return any(
+        fnmatchcase(opcode, wanted_opcode)
+        and all(any(fnmatchcase(qualifier, one) for qualifier in qualifiers) for one in wanted)
+        for wanted_opcode, *wanted in (pattern.split(".") for pattern in patterns)
     )

@@ -1,0 +1,1 @@
+"""The hardware facts against the real compilers."""

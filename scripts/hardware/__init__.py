@@ -1,0 +1,1 @@
+"""Ask the real compilers, and write rules/hardware/."""
