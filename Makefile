@@ -25,8 +25,8 @@ docs: .venv/installed
 	$(BIN)/pip install -q -e '.[dev]'
 	touch $@
 
-# The tests of action.yml use these. Without micromamba they come from PATH, or the tests skip.
+# The tests of action.yml and `lsp` use these. Without micromamba they come from PATH, or the tests skip.
 $(TOOLS):
 	if command -v micromamba > /dev/null; then \
-		micromamba create -q -y -p "$(CURDIR)/$@" -c conda-forge actionlint shellcheck; \
+		micromamba create -q -y -p "$(CURDIR)/$@" -c conda-forge actionlint nvim shellcheck; \
 	fi

@@ -13,7 +13,7 @@ from lockstep.cli.exits import EXIT_CLOSED_PIPE, UsageError
 # Each is `command` in the module of that name, imported only when it is used.
 COMMANDS = (
     *("status", "check", "report", "port", "audit", "diff", "table", "targets", "discover"),
-    *("init", "waive", "attest", "ppl", "explain", "schema"),
+    *("init", "waive", "attest", "ppl", "lsp", "explain", "schema"),
 )
 
 

@@ -39,6 +39,22 @@ def encode(text: str, codec: str = "utf-8") -> bytes:
     return text.encode(codec, "surrogateescape" if codec == "utf-8" else "strict")
 
 
+def as_if_saved(text: str, saved: bytes, path: str) -> bytes:
+    """An editor's text as bytes. A line that it has only decoded in its own way is no edit."""
+    old, data = decode(saved, path), text.encode(errors="replace")
+    refuse_if_large(len(data), path)
+    if has_raw_bytes(old):
+        raw = {_ascii_part(line): line for line in old.split("\n") if has_raw_bytes(line)}
+        lines = decode(data, path).split("\n")
+        kept = (line if line.isascii() else raw.get(_ascii_part(line), line) for line in lines)
+        data = encode("\n".join(kept))
+    return saved if decode(data, path) == old else data
+
+
+def _ascii_part(line: str) -> bytes:
+    return line.encode("ascii", "ignore")
+
+
 def has_raw_bytes(text: str) -> bool:
     try:
         text.isascii() or text.encode()  # Ten times as fast as the search.

@@ -2,13 +2,14 @@
 
 import os
 import stat
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry
-from lockstep.core.text import refuse_if_large
+from lockstep.core.text import as_if_saved, refuse_if_large
 
 _NEVER_SOURCE = {".git", ".hg", ".svn", "__pycache__", "node_modules"}
 
@@ -25,9 +26,17 @@ def read_file(file: Path, name: str) -> bytes:
 
 
 class Folder(Snapshot):
-    def __init__(self, root: Path, label: str | None = None, algorithm: str = "sha1") -> None:
+    def __init__(
+        self,
+        root: Path,
+        label: str | None = None,
+        algorithm: str = "sha1",
+        unsaved: Mapping[str, str] | None = None,
+    ) -> None:
+        """`unsaved` is an editor's text, by real path, which is read in place of the file's."""
         super().__init__(label or str(root), algorithm)
         self.root = root
+        self._unsaved = unsaved or {}
         self._modes: dict[str, int] = {}
         self._contents: dict[str, bytes] = {}
 
@@ -60,7 +69,10 @@ class Folder(Snapshot):
     def content(self, real: str) -> bytes:
         # Kept, so that a file saved during the run cannot be cached under its earlier digest.
         if real not in self._contents:
-            self._contents[real] = read_file(self.root / real, real)
+            data = read_file(self.root / real, real)
+            if real in self._unsaved:
+                data = as_if_saved(self._unsaved[real], data, real)
+            self._contents[real] = data
         return self._contents[real]
 
     def _mode(self, real: str) -> int:
@@ -78,8 +90,14 @@ class WorkTree(Folder):
     What a sparse checkout leaves out is unchanged, so it is read from the index.
     """
 
-    def __init__(self, repository: Repository, *, with_untracked: bool = True) -> None:
-        super().__init__(repository.root, "the work tree", repository.algorithm)
+    def __init__(
+        self,
+        repository: Repository,
+        *,
+        with_untracked: bool = True,
+        unsaved: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(repository.root, "the work tree", repository.algorithm, unsaved)
         self._repository = repository
         self._with_untracked = with_untracked
 

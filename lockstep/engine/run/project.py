@@ -1,6 +1,7 @@
 """From the options of a command to the tree to check, its bases and its rules."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ class Request(NamedTuple):
     rev: str | None = None
     no_cache: bool = False
     archs: tuple[str, ...] = ()
+    unsaved: Mapping[str, str] | None = None
+    """An editor's text for some of the files on disk."""
 
 
 class Project(NamedTuple):
@@ -68,12 +71,14 @@ def open_tree(request: Request, root: Path, repository: Repository | None) -> Sn
         if request.staged or request.rev:
             option = "--staged" if request.staged else "--rev"
             raise LockstepError(f"{option} needs a git repository, and {root} is not in one")
-        return Folder(root)
+        return Folder(root, unsaved=request.unsaved)
     if request.rev:
         return stored.commit(repository, commit_id(repository, request.rev, "--rev"))
     if repository.bare:
         raise LockstepError(f"{root} is a bare repository; name a commit with --rev")
-    return stored.index(repository) if request.staged else WorkTree(repository)
+    if request.staged:
+        return stored.index(repository)
+    return WorkTree(repository, unsaved=request.unsaved)
 
 
 def commit_id(repository: Repository, revision: str, option: str) -> str:

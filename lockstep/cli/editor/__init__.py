@@ -1,0 +1,1 @@
+"""The language server. Only `lockstep lsp` imports it, as pygls is optional."""
