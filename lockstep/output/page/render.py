@@ -76,7 +76,7 @@ def _page(
     rules = status.rules and Path(status.rules).name
     status = replace(status, rules=rules, tree=Path(status.tree).name)
     findings = results.outcome.findings if results else ()
-    pairs = shown_pairs(status, findings, limits.pairs)
+    pairs = shown_pairs(replace(status, gaps=status.gaps[: limits.gaps]), findings, limits.pairs)
     features = [row for row in status.matrix if row.kind == "feature"]
     gaps = [row for row in status.matrix if row.kind == "gap"][: limits.gaps]
     environment = _environment(

@@ -18,6 +18,8 @@ from lockstep.source.families.units import read_unit
 
 _CONTEXT = 1
 _SHORTEST_FOLD = 3
+_UNPAIRED = 20
+"""Of a function that only one sibling has, this many statements tell what it is for."""
 _LONG_STATEMENT = 8
 """In lines. A longer one that has a partner keeps its ends and its differences."""
 
@@ -41,7 +43,7 @@ class AlignedFunction(NamedTuple):
     runs: list[RowRun]
     differences: int
     missing: Counter[str]
-    is_one_sided: bool
+    left_out: int
 
 
 class SideBySide(NamedTuple):
@@ -57,12 +59,11 @@ def side_by_side(facts: Facts, pair: ShownPair) -> SideBySide:
     differences = compare(alignment, pair.kernels.siblings.differs, None, context=sys.maxsize)
     functions = []
     for section in differences.sections:
-        rows = [_row(line, pair) for passage in section.passages for line in passage]
+        lines = [line for passage in section.passages for line in passage]
+        rows = [_row(line, pair) for line in lines[: _UNPAIRED if section.is_one_sided else None]]
         missing = Counter(name for row in rows for name in (*row.missing_left, *row.missing_right))
-        differing = sum(row.state != "same" for row in rows)
-        functions.append(
-            AlignedFunction(section.title, _runs(rows), differing, missing, section.is_one_sided)
-        )
+        differing, left_out = sum(line.state != "same" for line in lines), len(lines) - len(rows)
+        functions.append(AlignedFunction(section.title, _runs(rows), differing, missing, left_out))
     return SideBySide(functions, differences.shared, sum((f.missing for f in functions), Counter()))
 
 
