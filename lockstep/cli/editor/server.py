@@ -24,7 +24,7 @@ from lockstep.engine.run.project import Request, open_project
 from lockstep.engine.run.selection import select
 from lockstep.output.terminal import clip
 
-_QUIET_SECONDS = 0.05
+_QUIET_SECONDS = 0.02
 """Long enough to read the edits that came in during a check, of which only the last matters."""
 _HEAD_SECONDS = 2
 _FAILURES = (LockstepError, MissingObjectError, OSError)

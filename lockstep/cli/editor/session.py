@@ -12,7 +12,7 @@ from lockstep.core.errors import LockstepError
 from lockstep.core.findings import Finding, Site
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
-from lockstep.core.text import decode
+from lockstep.core.text import as_letters, decode
 from lockstep.engine.run.project import Project
 
 
@@ -64,7 +64,7 @@ class Buffers:
 
     def position(self, path: str, line: int, characters: int) -> lsp.Position:
         """Both count from 0. The editor may count in UTF-8 or UTF-16."""
-        before = self.lines(path)[line][:characters]
+        before = as_letters(self.lines(path)[line][:characters])
         return lsp.Position(line, self._workspace.position_codec.client_num_units(before))
 
 

@@ -31,6 +31,7 @@ end
 local function ask(method, params)
   local client = vim.lsp.get_clients({ bufnr = 0 })[1]
   local position = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  client:notify("$/setTrace", { value = "off" }) -- Any message sends the edits of all buffers first.
   local reply = client:request_sync(method, vim.tbl_extend("force", position, params), 60000, vim.fn.bufnr())
   assert(reply and not reply.err, vim.inspect(reply))
   return reply.result
