@@ -1,72 +1,90 @@
-"""Kernels that have one name on several targets, however unlike their code is.
+"""Kernels that have one name, however unlike their code is.
 
 They are no copies, so an edit to one is not owed to the others. They should offer the same things.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
+
+from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
-from lockstep.siblings.discover import vocabulary
-from lockstep.siblings.discover.grouping import MAX_MEMBERS
+from lockstep.siblings.discover import pairs
+from lockstep.siblings.discover.grouping import MAX_MEMBERS, Grouper
 from lockstep.siblings.discover.labels import set_name, target_names
 from lockstep.siblings.discover.model import Discovery, Siblings
-from lockstep.siblings.discover.name_relations import ACROSS_TARGETS, Targets, file_name
-from lockstep.siblings.discover.profiles import profiles
+from lockstep.siblings.discover.name_relations import (
+    ACROSS_TARGETS,
+    NEEDED,
+    Kind,
+    Targets,
+    file_name,
+)
 from lockstep.siblings.discover.sketch import Sketch, similarity
-from lockstep.siblings.discover.sources import source_paths
-from lockstep.siblings.discover.survey import survey
+from lockstep.siblings.discover.survey import survey_with_profiles
 from lockstep.source.languages import language_of
 
-# A file with under a fifth of its namesake's code is a wrapper, a header or a thin subclass.
+# A file with under a fifth of its namesakes' code is a wrapper, a header or a thin subclass.
 _MIN_SIZE_RATIO = 0.2
 _MIN_LENGTH = 100
 _INSTRUCTIONS = frozenset({"tma", "gmma", "wgmma", "umma", "ws", "warpspecialized", "cpasync"})
 
+# A library with fewer sets across targets is laid out by algorithm or by dtype instead.
+_FEW_ACROSS_TARGETS = 8
+_NEEDED_OF_VARIANTS: dict[Kind, float] = NEEDED | {"dtype": 0.3, "extended": 0.3, "copy": 0.3}
+
+_Sketches = dict[str, Sketch]
+
 
 def survey_with_namesakes(facts: Facts) -> Discovery:
     """A set of copies that lies within a set of namesakes gives way to it."""
-    discovery = survey(facts)
+    discovery, profiles = survey_with_profiles(facts)
+    sketches = {path: p.sketch for path, p in profiles.items() if p.sketch.length >= _MIN_LENGTH}
     targets = Targets(discovery.learnt)
-    unread = {p for r, paths in discovery.left_out.items() for p in paths} | set(discovery.links)
-    groups = list(_by_name([p for p in source_paths(facts) if p not in unread], targets))
-    read = profiles(facts, sorted(path for group in groups for path in group))
-    sketches = {path: profile.sketch for path, profile in read.items()}
     sets = {siblings.name: siblings for siblings in discovery.sets}
-    for group in groups:
-        paths = _comparable(group, sketches)
-        if len({_target(path, targets) for path in paths}) < 2:
-            continue
-        if any(set(paths) <= set(s.locations) for s in sets.values() if s.kind in ACROSS_TARGETS):
-            continue
-        sets = {name: s for name, s in sets.items() if not set(s.locations) <= set(paths)}
-        least = min(similarity(sketches[a], sketches[b]) for a in paths for b in paths if a < b)
+
+    def add(paths: list[str], kind: Kind) -> None:
+        if any(set(paths) <= set(siblings.locations) for siblings in sets.values()):
+            return
+        for name in [name for name, known in sets.items() if set(known.locations) <= set(paths)]:
+            del sets[name]
+        least = min(similarity(sketches[a], sketches[b]) for a, b in combinations(paths, 2))
         weight = round(least * min(sketches[path].length for path in paths))
         name = set_name(paths, sets)
         members = dict(zip(target_names(paths, targets), paths, strict=True))
-        sets[name] = Siblings(name, members, "target", round(least, 2), weight)
-    ordered = tuple(sorted(sets.values(), key=lambda siblings: siblings.locations))
-    return Discovery(
-        ordered, discovery.compared, discovery.learnt, discovery.links, discovery.left_out
-    )
+        sets[name] = Siblings(name, members, kind, round(least, 2), weight)
+
+    for paths in _across_targets(sketches, targets):
+        add(paths, "target")
+    if sum(siblings.kind in ACROSS_TARGETS for siblings in sets.values()) < _FEW_ACROSS_TARGETS:
+        for paths, kind in _variants(sketches, targets):
+            add(paths, kind)
+    return replace(discovery, sets=tuple(sorted(sets.values(), key=lambda s: s.locations)))
 
 
-def _by_name(paths: list[str], targets: Targets) -> Iterator[list[str]]:
+def _across_targets(sketches: _Sketches, targets: Targets) -> Iterator[list[str]]:
     groups = defaultdict(list)
-    for path in paths:
+    for path in sketches:
         name = file_name(path)
-        own = targets.without(name.last) - _INSTRUCTIONS
-        if own - vocabulary.ROLES or not own or targets.among(name.words):
-            key = targets.without(name.words) - _INSTRUCTIONS
-            groups[key, own, language_of(path)].append(path)
-    return (group for group in groups.values() if 1 < len(group) <= MAX_MEMBERS)
+        whole, last = (targets.without(words) - _INSTRUCTIONS for words in (name.words, name.last))
+        groups[whole, last, language_of(path)].append(path)
+    for group in groups.values():
+        median = sorted(sketches[path].length for path in group)[len(group) // 2]
+        paths = [path for path in group if sketches[path].length >= _MIN_SIZE_RATIO * median]
+        if 1 < len({targets.among(file_name(path).words) for path in paths}) <= MAX_MEMBERS:
+            yield paths
 
 
-def _comparable(paths: list[str], sketches: dict[str, Sketch]) -> list[str]:
-    lengths = sorted(sketches[path].length for path in paths)
-    least = max(_MIN_SIZE_RATIO * lengths[len(lengths) // 2], _MIN_LENGTH)
-    return [path for path in paths if sketches[path].length >= least]
+def _variants(sketches: _Sketches, targets: Targets) -> Iterator[tuple[list[str], Kind]]:
+    paths, known = list(sketches), list(sketches.values())
+    names = list(map(file_name, paths))
 
+    def alike(first: int, second: int) -> float:
+        same_language = language_of(paths[first]) is language_of(paths[second])
+        return similarity(known[first], known[second]) if same_language else 0
 
-def _target(path: str, targets: Targets) -> frozenset[str]:
-    return targets.among(file_name(path).words)
+    candidates = pairs.by_content(known) | pairs.by_name(names, targets)
+    for members, kind, _ in Grouper(names, alike, targets, _NEEDED_OF_VARIANTS).groups(candidates):
+        if kind not in ACROSS_TARGETS:
+            yield [paths[member] for member in members], kind

@@ -37,6 +37,11 @@ class _Found(NamedTuple):
 
 
 def survey(facts: Facts) -> Discovery:
+    return survey_with_profiles(facts)[0]
+
+
+def survey_with_profiles(facts: Facts) -> tuple[Discovery, dict[str, Profile]]:
+    """The profiles are those of the files that were compared."""
     scope = SourceFilter(facts)
     reasons = {path: scope.why_not(path) for path in source_paths(facts)}
     routes = {path: facts.route(path) for path, reason in reasons.items() if not reason}
@@ -54,7 +59,7 @@ def survey(facts: Facts) -> Discovery:
         reason: tuple(path for path in reasons if reasons[path] == reason)
         for reason in sorted(set(filter(None, reasons.values())))
     }
-    return Discovery(sets, len(fit), tuple(sorted(targets.learnt)), links, left_out)
+    return Discovery(sets, len(fit), tuple(sorted(targets.learnt)), links, left_out), fit
 
 
 def stamped_out(fit: dict[str, Profile]) -> list[str]:

@@ -1,37 +1,50 @@
 """Which of the names that a sibling lacks belong to one feature."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Container, Iterable
+from typing import NamedTuple
 
 from lockstep.siblings.gaps.missing import MissingName
-from lockstep.siblings.gaps.pairs import KernelPair
+from lockstep.siblings.gaps.threads import Threads
 from lockstep.siblings.gaps.words import key_of, telling_roots
 
 _MOSTLY = 0.6
+# `blocksparse` and `block_sparsity` agree this far, and `seqlen_q` and `seqlen_k` do not.
 _TELLING_START = 9
+# A statement with more names is a call that hands on unrelated things side by side.
+_FEW_NAMES, _MANY_NAMES = 6, 12
 
 
-def grouped(pair: KernelPair, scores: Mapping[str, float]) -> Iterator[list[MissingName]]:
-    """Each name that has a score leads a group, unless a better one has taken it along."""
-    left = sorted(pair.missing, key=lambda m: (-scores.get(m.name, 0), -len(m.thread.work), m.name))
-    crowded = pair.has.threads.crowded
-    while left and left[0].name in scores:
-        leader = left[0]
-        kin = [one for one in left if _is_named_alike(leader, one)]
-        named = {at for one in kin for at in one.thread.work} - crowded
-        decided = {
-            at for one in kin for first, last in one.thread.guards for at in range(first, last + 1)
-        }
-        taken = {one.name for one in kin}
-        group = kin + [
-            one
-            for one in left
-            if one.name in scores
-            and one.name not in taken
-            and _serves(one, leader, named, decided, crowded)
-        ]
-        yield group
-        taken = {one.name for one in group}
-        left = [one for one in left if one.name not in taken]
+class Companions(NamedTuple):
+    namesakes: list[MissingName]
+    """Those that are named after the leader, and itself."""
+    helpers: list[MissingName]
+    """The options that are made from those, always go with the leader, or work under its guards."""
+
+
+def companions(
+    leader: MissingName, others: Iterable[MissingName], options: Container[str], threads: Threads
+) -> Companions:
+    found = Companions([], [])
+    rest = []
+    for other in others:
+        if _is_named_alike(leader, other):
+            found.namesakes.append(other)
+        elif other.name in options:
+            rest.append(other)
+    named = {at for one in found.namesakes for at in one.thread.work}
+    guards = (guard for one in found.namesakes for guard in one.thread.guards)
+    decided = {at for first, last in guards for at in range(first, last + 1)}
+    for other in rest:
+        work, defined_at = other.thread.work, other.thread.defined_at
+        telling = [at for at in work if at in decided or threads.widths[at] <= _MANY_NAMES]
+        inside = sum(at in named or at in decided for at in telling)
+        if (
+            (defined_at in named and threads.widths[defined_at or 0] <= _FEW_NAMES)
+            or (work[2:] and work == leader.thread.work)
+            or inside >= max(_MOSTLY * len(telling), 1)
+        ):
+            found.helpers.append(other)
+    return found
 
 
 def _is_named_alike(leader: MissingName, other: MissingName) -> bool:
@@ -41,17 +54,3 @@ def _is_named_alike(leader: MissingName, other: MissingName) -> bool:
         return True
     roots = telling_roots(leader.name)
     return len(roots) > 1 and roots <= telling_roots(other.name)
-
-
-def _serves(
-    other: MissingName, leader: MissingName, named: Set[int], decided: Set[int], crowded: Set[int]
-) -> bool:
-    """Whether it is made from the leader, always goes with it, or is used under its guards."""
-    thread = other.thread
-    if thread.defined_at in named and not thread.takers:
-        return True
-    if len(thread.work) > 2 and thread.work == leader.thread.work:
-        return True
-    telling = [at for at in thread.work if at not in crowded or at in decided]
-    inside = sum(at in named or at in decided for at in telling)
-    return inside > 0 and inside >= _MOSTLY * len(telling)

@@ -18,7 +18,11 @@ class KernelNames:
 
     def __init__(self, threads: Threads) -> None:
         self.threads, self.names = threads, threads.names
-        self.working = [name for name, thread in self.names.items() if thread.work]
+        self.working = [
+            name
+            for name, thread in self.names.items()
+            if thread.work and not (thread.is_local and thread.work == [thread.defined_at])
+        ]
         self.inherited: list[str] = []
         """The working names of the kernels that hold its base classes."""
 
@@ -35,14 +39,14 @@ class KernelNames:
         return dict(found)
 
     @cached_property
-    def given(self) -> list[str]:
+    def given(self) -> set[str]:
         """What it is told: its parameters, and the switches that it tests and does not work out."""
-        return [
+        return {
             name
             for name in self.working
             for thread in [self.names[name]]
             if not thread.is_called and (thread.takers or (thread.guards and not thread.is_local))
-        ]
+        }
 
     @cached_property
     def declined(self) -> set[str]:
@@ -73,8 +77,18 @@ class KernelNames:
 
     def drives(self, other: "KernelNames") -> bool:
         """Whether it is a wrapper that makes the other's class."""
-        theirs = other.threads.classes - self.threads.classes - self.threads.bases
-        return any(name in self.names and self.names[name].work for name in theirs)
+        name = other.main_class
+        is_own = name in self.threads.classes or name in self.threads.bases
+        return not is_own and name in self.names and bool(self.names[name].work)
+
+    @cached_property
+    def main_class(self) -> str:
+        """The class that holds most of its code, if one does."""
+        owners = Counter(self.threads.functions.values())
+        sizes: Counter[str] = Counter()
+        for function, size in owners.items():
+            sizes[function.replace("::", ".").partition(".")[0]] += size
+        return next((name for name, _ in sizes.most_common(1) if name in self.threads.classes), "")
 
 
 class MissingName(NamedTuple):
@@ -88,10 +102,11 @@ class MissingName(NamedTuple):
 
 def missing_names(ours: KernelNames, theirs: KernelNames) -> Iterator[MissingName]:
     for name in ours.working:
-        thread = ours.names[name]
+        thread, roots = ours.names[name], telling_roots(name)
+        if thread.is_called or not roots:
+            continue
         if not theirs.has(name):
-            if roots := telling_roots(name):
-                yield MissingName(name, thread, roots.difference(theirs.by_root))
+            yield MissingName(name, thread, roots.difference(theirs.by_root))
         elif len(thread.takers) >= _MIN_FUNCTIONS_SHORT and _stops_short(name, ours, theirs):
             yield MissingName(name, thread, frozenset(), is_partial=True)
 

@@ -7,6 +7,8 @@ from lockstep.siblings.gaps.missing import MissingName, is_respelt
 from lockstep.siblings.gaps.pairs import KernelPair
 from lockstep.siblings.gaps.words import is_machinery, key_of, stem_of, telling_roots
 
+_SHAPES = frozenset({"type", "dtype", "stride", "strides", "shape", "idx", "bytes"})
+
 
 def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
     """It grows slowly with the uses of the name. Each sign then raises it or lowers it."""
@@ -20,12 +22,14 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         (is_whole and not pair.has.is_from_outside(name), 0.5),
         (thread.is_optional, 1.3),
         (any(map(is_machinery, stem_of(name))), 0.25),
+        (stem_of(name)[-1] in _SHAPES, 0.6),
         # Whether the sibling may have it under another name.
         (is_declined, 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
         (not is_declined and is_respelt(missing, pair.lacks), 0.4),
         # Who else knows of it.
         (audience.tests > 0, 1.4),
+        (audience.tests > 2, 1.2),
         (audience.neutral > 0, 1.4),
         (len(audience.targets) > 1, 1.3),
     )

@@ -15,13 +15,10 @@ from lockstep.source.families.units import Unit, read_unit
 from lockstep.source.lexer import names_in
 from lockstep.source.model import Statement
 
-# A statement with more names than this is a call that hands on many unrelated things.
-_MOST_NAMES_TOGETHER = 12
-
-_CLASS = re.compile(r"(?:class|struct) (\w++)\s*+([(:][^{};:]*+)?")
+_CLASS = re.compile(r"(?:class|struct) (\w++)(\([^()]*+\)| : [^{};]*+)?")
 _CALLED = re.compile(r"\b(\w++)(?=\(|::|<[\w\s,:]*+>\s*+\()")
 _ASSIGNED = re.compile(r"(?:[\w:<>*&]++[ \t*&]++)*?(self\.)?(\w++)\s*+(?::[^=]*+)?=(?!=)")
-_STORED = re.compile(r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]*+)?=\s*+_?\1_?\s*+;?")
+_STORED = re.compile(r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]*+)?=\s*+(?:\w++\.)*+_?\1_?\s*+;?")
 _SWITCHED_OFF = re.compile(r"\b\w++\s*+=\s*+(?:None|False|false|nullptr)\s*+(?=[,);]|$)")
 _NAMED_FIRST = re.compile(r"[(,]\s*+(?:mut )?(\w++)\s*+(?=[:=,)])")
 _TYPED_FIRST = re.compile(r"[\w>][\s*&]++(\w++)\s*+(?=[=,)>])")
@@ -65,9 +62,8 @@ class Threads(Struct, array_like=True):
     names: dict[str, Thread] = {}
     lines: dict[int, int] = {}
     functions: dict[int, str] = {}
-    """Both by the position of a statement."""
-    crowded: set[int] = set()
-    """The statements in which two names stand together by chance."""
+    widths: dict[int, int] = {}
+    """How many names it has. All three are by the position of a statement."""
     classes: set[str] = set()
     bases: set[str] = set()
     """The classes that its own derive from."""
@@ -127,8 +123,7 @@ class _Reader:
         used = dict.fromkeys(names_in(text))
         for name in used:
             names[name].work.append(index)
-        if len(used) > _MOST_NAMES_TOGETHER:
-            self.threads.crowded.add(index)
+        self.threads.widths[index] = len(used)
         if statement.kind != "simple" or text.startswith("if") or _CHOOSES.search(text):
             for name in dict.fromkeys(_TESTED.findall(text)):
                 names[name].guards.append((index, statement.last))

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from lockstep.siblings.discover.vocabulary import is_dtype, is_known_target
+from lockstep.siblings.discover.vocabulary import is_known_target
 
 Stem = tuple[str, ...]
 """The words of a name that say what it is about."""
@@ -25,6 +25,7 @@ _MACHINERY = re.compile(
     r"|ldg|stg|ldsm|stsm|ldmatrix|[rstg]2[rstg]|descs?|descriptor|inst(?:r|rs|ruction)?|elect|leader"
     r"|epi(?:log(?:ue)?)?|acc(?:um(?:ulator)?)?|buf(?:fer)?s?|align(?:ed|ment)?|occupancy|arch"
     r"|swap|swapab|persistent|arrive|wait|sync|fence|volatile|pred(?:icate)?|major|sms?|spin|grid"
+    r"|fast|reuse|granular|even"
     r"|debug|dbg|trace|profil\w+|verbose|ip|loc"
 )
 _PLAIN = re.compile(
@@ -32,7 +33,8 @@ _PLAIN = re.compile(
     r"|begin|first|last|next|prev|cur|current|max|min|total|per|of|in|out|to|from|for|on|no|and|or"
     r"|type|dtype|mode|kind|fn|func|op|info|data|state|config|cfg|param|base|tmp|new|old|valid|all"
     r"|row|col|block|blk|iter|step|src|dst|input|output|name|key|self|load|store|byte|elem|element"
-    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|ctx|stream|\w\d*|\d+"
+    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|ctx|stream|ab|mn|mnk"
+    r"|none|null|nullptr|true|false|void|bool|const|auto|this|\w\d*|\d+"
 )
 
 
@@ -59,10 +61,6 @@ def is_telling(word: str) -> bool:
     return not (_is_among(_PLAIN, word) or is_machinery(word))
 
 
-def names_a_dtype(stem: Stem) -> bool:
-    return any(map(is_dtype, stem))
-
-
 @cache
 def root_of(word: str) -> str:
     """Without its ending, so that `paged` and `pages` are `page`."""
@@ -77,6 +75,8 @@ def key_of(name: str) -> str:
 
 @cache
 def telling_roots(name: str) -> frozenset[str]:
+    if name.startswith("__"):
+        return frozenset()  # It is the compiler's.
     return frozenset(root_of(word) for word in stem_of(name) if is_telling(word))
 
 
