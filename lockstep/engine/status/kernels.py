@@ -15,7 +15,13 @@ from lockstep.engine.status.model import KernelSet
 from lockstep.siblings.discover.name_relations import ACROSS_TARGETS
 from lockstep.siblings.discover.namesakes import survey_with_namesakes
 from lockstep.siblings.discover.rules import without_rules
-from lockstep.siblings.discover.sketch import Sketch, plain_code, similarity, sketch_of
+from lockstep.siblings.discover.sketch import (
+    Sketch,
+    plain_code,
+    similarity,
+    sketch_of,
+    sketch_of_unit,
+)
 from lockstep.source.families.sets import Member, SiblingSet, sibling_sets
 from lockstep.source.families.units import read_unit
 from lockstep.source.languages import language_of
@@ -82,8 +88,6 @@ def member_sketch(facts: Facts, member: Member) -> Sketch | None:
     try:
         if not member.function:
             return sketch_of(plain_code(facts.text(member.path), language_of(member.path)))
-        unit = read_unit(facts, member)
+        return sketch_of_unit(read_unit(facts, member))
     except UnreadableError:
         return None  # The analysis names it as a problem.
-    masked_text = unit.document.masked_text
-    return sketch_of("\n".join(masked_text[s.start : s.end] for s in unit.statements))

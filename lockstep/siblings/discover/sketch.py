@@ -7,12 +7,15 @@ keeps a byte of the lowest in each: two sketches agree in a bin as often as the 
 
 import re
 import string
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
 from lockstep.core.text import encode
 from lockstep.source.languages import Language
 from lockstep.source.lexer import layers
+
+if TYPE_CHECKING:
+    from lockstep.source.families.units import Unit
 
 BINS = 512
 
@@ -46,6 +49,13 @@ def sketch_of(code: str) -> Sketch:
         if value < lowest[place := value >> 32 & BINS - 1]:
             lowest[place] = value
     return Sketch(bytes(0 if low == _EMPTY else low % 255 + 1 for low in lowest), len(hashes))
+
+
+def sketch_of_unit(unit: "Unit") -> Sketch:
+    masked_text, statements = unit.document.masked_text, unit.statements
+    return sketch_of(
+        " ".join(masked_text[s.start : s.end] for s in statements if s.kind != "import")
+    )
 
 
 def similarity(first: Sketch, second: Sketch) -> float:

@@ -1,7 +1,7 @@
 """The hunks that one member has and its sibling lacks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lockstep.siblings.align.alignment import Alignment, FunctionAlignment
 from lockstep.siblings.features import arguments, refusals
@@ -38,9 +38,23 @@ class HunkComparison:
             gap
             for function, uses in self._ours.by_function.items()
             if function is None or function in self._alignment.functions
-            for gap in _needed(self._in_function(function, uses))
+            for gap in self._needed(function, list(self._in_function(function, uses)))
         ]
         return [*found, *self._own_functions(found)]
+
+    def _needed(self, function: Function | None, gaps: list[MissingHunk]) -> list[MissingHunk]:
+        """A parameter that a function can do without is owed only with a hunk that reads it.
+
+        A function that has gone its own way can: its member has the feature in another one.
+        """
+        read = {name for gap in gaps if gap.kind != "parameter" for name in gap.names}
+        unread = [gap for gap in gaps if gap.kind == "parameter" and gap.names[0] not in read]
+        is_apart = (
+            unread
+            and self._wary
+            and self._exemptions.has_drifted(self._alignment.aligned(function))
+        )
+        return [gap for gap in gaps if gap not in unread or (gap.sure and not is_apart)]
 
     def _in_function(
         self, function: Function | None, uses: list[SymbolUse]
@@ -203,13 +217,6 @@ class HunkComparison:
 def _works(reader: Statement, name: str, aligned: FunctionAlignment) -> bool:
     token = next((token for token in reader.spelled if token.text == name), None)
     return reader in aligned.a and token is not None and not refusals.remark(reader, token)
-
-
-def _needed(gaps: Iterable[MissingHunk]) -> list[MissingHunk]:
-    """A parameter that a function can do without is owed only with a hunk that reads it."""
-    found = list(gaps)
-    read = {name for gap in found if gap.kind != "parameter" for name in gap.names}
-    return [gap for gap in found if gap.kind != "parameter" or gap.sure or gap.names[0] in read]
 
 
 def _kind_of(statements: list[Statement]) -> Kind:

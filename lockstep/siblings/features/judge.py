@@ -8,15 +8,21 @@ from lockstep.core.config.features import Feature
 from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
 from lockstep.siblings.align.alignment import Alignment
+from lockstep.siblings.discover.sketch import Sketch, similarity, sketch_of_unit
 from lockstep.siblings.features import sites
 from lockstep.siblings.features.comparison import HunkComparison, is_established
+from lockstep.siblings.features.inheritance import Inheritance
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.required import Requirement
 from lockstep.siblings.features.symbols import symbols_of
-from lockstep.siblings.features.usage import SymbolUse, Usage
+from lockstep.siblings.features.usage import Role, SymbolUse, Usage
 from lockstep.siblings.features.verdict import Code, Verdict, unmarked
 from lockstep.source.families.sets import SiblingSet
 from lockstep.source.families.units import Unit, read_unit
+
+# In short code, the feature's own hunks are enough to make two copies unlike.
+_UNLIKE, _LONG = 0.35, 400
+_INHERITED: tuple[tuple[Role, Code], ...] = (("work", "implemented"), ("refusal", "refused"))
 
 
 class Judged(NamedTuple):
@@ -31,6 +37,7 @@ class _Kernel(NamedTuple):
     unit: Unit
     usage: Usage
     requirement: Requirement | None
+    inheritance: Inheritance
 
     @property
     def misses_arguments(self) -> bool:
@@ -45,8 +52,12 @@ class _Kernel(NamedTuple):
         return bool(self.requirement and self.requirement.unclear)
 
     @property
+    def is_marked_by_calls(self) -> bool:
+        return bool(self.requirement and self.requirement.sites)
+
+    @property
     def is_marked(self) -> bool:
-        return bool(self.usage.uses or (self.requirement and self.requirement.sites))
+        return bool(self.usage.uses) or self.is_marked_by_calls
 
 
 class FeatureJudge:
@@ -61,6 +72,8 @@ class FeatureJudge:
             edited if edited and edited.member == member else read_unit(facts, member)
             for member in siblings.members
         ]
+        self._inheritances = [Inheritance(facts, unit, self._units) for unit in self._units]
+        self._sketches: dict[Unit, Sketch] = {}
         self._alignments: dict[tuple[Unit, Unit], Alignment] = {}
 
     def judge(self, name: str) -> list[Judged]:
@@ -73,8 +86,8 @@ class FeatureJudge:
                 for u in usages
             ]
         kernels = [
-            _Kernel(u.unit, u, Requirement(u.unit, feature.calls) if feature.calls else None)
-            for u in usages
+            _Kernel(u.unit, u, Requirement(u.unit, feature.calls) if feature.calls else None, bases)
+            for u, bases in zip(usages, self._inheritances, strict=True)
         ]
         return [self._judge(name, feature, kernel, kernels) for kernel in kernels]
 
@@ -83,7 +96,7 @@ class FeatureJudge:
         others = [k for k in kernels if k is not own and not k.usage.refuses]
         is_due = not feature.only or unit.member.target in as_tuple(feature.only)
         # Where no port is owed, siblings only serve to tell a partial feature from a whole one.
-        needs_siblings = is_due or (usage.work and not usage.refuses)
+        needs_siblings = not usage.pins and (is_due or (usage.work and not usage.refuses))
         gaps = self._gaps(own, others if needs_siblings else [])
         refusals = usage.refusals if usage.refuses else _own_refusals(usage, others, gaps)
         blank = unmarked(name, feature, unit.member, self._group)
@@ -99,12 +112,38 @@ class FeatureJudge:
             owed=is_due and bool(gaps),
             sure=bool(refusals) or (any(gap.sure for gap in gaps) if gaps else is_plain),
             doubted=is_due and code == "unknown" and bool(shown_by or own.spreads),
-            sites=sites.of_refusals(unit, refusals) or marked,
+            sites=sites.of_uses(unit, refusals, "refuses", "refusal") or marked,
             related=related,
             sources=_sources(gaps) if is_due else (),
             why=_why_unknown(own, blank.why) if code == "unknown" else "",
         )
+        if not (gaps or own.is_marked_by_calls or usage.work or usage.serves or usage.refusals):
+            verdict = self._without_hunks(verdict, own, tuple(shown_by) if is_due else ())
         return Judged(verdict, unit, gaps)
+
+    def _without_hunks(self, verdict: Verdict, own: _Kernel, owed_to: tuple[str, ...]) -> Verdict:
+        """For a member that does nothing with the feature, and has no place for a sibling's hunk."""
+        usage, inherited = own.usage, own.inheritance.uses(own.usage.symbols, self._differs)
+        if usage.pins:
+            pins = sites.of_uses(own.unit, usage.pins, "switches off", "pin")
+            return replace(
+                verdict, code="absent", owed=bool(owed_to), sites=pins, doubted=False, why=""
+            )
+        for role, code in _INHERITED:
+            if found := [use for use in inherited if use.role == role]:
+                site = sites.of_base(own.unit, own.inheritance.header, found[0])
+                return replace(
+                    verdict, code=code, applies=True, sites=(site,), doubted=False, why=""
+                )
+        takes_only = all(use.statement.is_signature for use in usage.hunks)
+        if owed_to and takes_only and not own.requirement and not own.inheritance.is_thin:
+            place = verdict.sites or (
+                sites.of_kernel(own.unit, owed_to[0], usage.symbols.patterns),
+            )
+            return replace(
+                verdict, code="absent", owed=True, sure=False, sites=place, doubted=False, why=""
+            )
+        return verdict
 
     def _gaps(self, own: _Kernel, others: list[_Kernel]) -> list[MissingHunk]:
         gaps: list[MissingHunk] = []
@@ -120,6 +159,8 @@ class FeatureJudge:
                 continue
             if own.meets_calls and is_established(own.usage, other.usage):
                 continue
+            if own.usage.serves and self._are_unlike(own.unit, other.unit):
+                continue
             compared = compared or {_spelling(own)}
             if (spelling := _spelling(other)) in compared:
                 continue
@@ -128,15 +169,28 @@ class FeatureJudge:
             found = HunkComparison(other.usage, own.usage, alignment, self._differs).gaps()
             if requirement and requirement.sites:
                 found = [gap for gap in found if not _is_settled_by(requirement, gap)]
+            found = _not_inherited(found, own.inheritance)
             known = set(map(sites.identity, gaps))
             gaps += (gap for gap in found if sites.identity(gap) not in known)
         return gaps
+
+    def _are_unlike(self, first: Unit, second: Unit) -> bool:
+        """Two designs of a kernel have a feature in different places, and their hunks say nothing."""
+        for unit in {first, second} - self._sketches.keys():
+            self._sketches[unit] = sketch_of_unit(unit)
+        ours, theirs = self._sketches[first], self._sketches[second]
+        return min(ours.length, theirs.length) >= _LONG and similarity(ours, theirs) < _UNLIKE
 
     def _alignment(self, ours: _Kernel, theirs: _Kernel) -> Alignment:
         pair = ours.unit, theirs.unit
         if pair not in self._alignments:
             self._alignments[pair] = Alignment(*pair)
         return self._alignments[pair]
+
+
+def _not_inherited(gaps: list[MissingHunk], inheritance: Inheritance) -> list[MissingHunk]:
+    left = [gap for gap in gaps if not (gap.place and inheritance.provides(gap.place.function))]
+    return left if left == gaps or any(gap.kind != "function" for gap in left) else []
 
 
 def _sources(gaps: list[MissingHunk]) -> tuple[str, ...]:
@@ -170,7 +224,7 @@ def _code(own: _Kernel, gaps: list[MissingHunk], blank: Code, sibling_has_it: bo
             return "partial" if requirement.is_begun else "absent"
         return "unknown" if requirement.unclear else "implemented"
     if gaps:
-        return "partial" if usage.hunks else "absent"
+        return "partial" if usage.work else "absent"
     if usage.serves:
         return "implemented"
     if usage.hunks:

@@ -7,6 +7,7 @@ from lockstep.siblings.features.missing import Hunk, MissingHunk
 from lockstep.siblings.features.required import Requirement
 from lockstep.siblings.features.usage import SymbolUse, Usage
 from lockstep.source.families.units import Unit
+from lockstep.source.model import Statement
 
 _LABELS = {
     "parameter": "{target} also takes {names}",
@@ -53,8 +54,23 @@ def site_of(unit: Unit, group: list[MissingHunk]) -> Site:
     return Site(unit.member.path, line, symbol, label, anchor=anchor, origin=_origin(hunks, names))
 
 
-def of_refusals(unit: Unit, refusals: list[SymbolUse]) -> tuple[Site, ...]:
-    return tuple(_at(unit, use, "refuses", "refusal") for use in refusals)
+def of_uses(unit: Unit, uses: list[SymbolUse], verb: str, kind: str) -> tuple[Site, ...]:
+    return tuple(_at(unit, use, verb, kind) for use in uses)
+
+
+def of_base(unit: Unit, header: Statement, use: SymbolUse) -> Site:
+    """The class, with the method of its base that has the feature or refuses it."""
+    verb, names = "refuses" if use.role == "refusal" else "uses", ", ".join(use.names)
+    label = f"it inherits {use.statement.symbol}, which {verb} {names}"
+    return Site(unit.member.path, header.line, label=label, anchor=f"base {names}")
+
+
+def of_kernel(unit: Unit, sibling: str, symbols: tuple[str, ...]) -> Site:
+    """For a kernel in which no hunk has a place: its longest function."""
+    longest = max(unit.functions, key=lambda function: len(function.statements), default=None)
+    label = f"{sibling} works with {', '.join(symbols)}, and {unit.member.target} does not"
+    line = longest.header.line if longest else 1
+    return Site(unit.member.path, line, unit.member.function, label, anchor="kernel")
 
 
 def of_status(unit: Unit, usage: Usage, requirement: Requirement | None) -> tuple[Site, ...]:

@@ -19,6 +19,8 @@ from lockstep.source.model import Function, Statement
 Role = Literal["declaration", "work", "check", "refusal"]
 
 _IS_OFF = re.compile(r"\s*=\s*(?:None|False|0)\s*[,)]")
+_OWN_ATTRIBUTE = ("self.", "this->")
+_ASSIGNED = re.compile(r"\s*(?::[\w. \[\]]+)?[|&^+]?=(?!=)(.*)", re.S)
 
 
 class SymbolUse(NamedTuple):
@@ -78,10 +80,12 @@ class Usage:
             is_code = statement and symbol.start < statement.end and statement.kind != "import"
             if statement and is_code and unit.holds(statement) and not differs.matches(symbol.text):
                 found.setdefault(statement, []).append(symbol)
+        self.pins = _pins(found)
+        """The statements that switch it off for good. What tests it then is dead code."""
         self.uses = {
             statement: SymbolUse(statement, used, role)
             for statement, used in found.items()
-            if (role := _role(statement, used))
+            if not self.pins and (role := _role(statement, used))
         }
         self.uses |= {use.statement: use._replace(role="refusal") for use in refusing}
         self.hunks = [use for use in self.uses.values() if use.role in ("declaration", "work")]
@@ -170,6 +174,22 @@ def readers(binder: Statement, name: str) -> list[Statement]:
     found = re.compile(rf"{re.escape(name)}\b").finditer(document.code, header.start, end)
     holders = dict.fromkeys(document.statement_at(match.start()) for match in found)
     return [s for s in holders if s and s is not binder and name in lexer.names_in(s.code)]
+
+
+def _pins(found: dict[Statement, list[Token]]) -> list[SymbolUse]:
+    """If all uses are of the object's attributes, and each is only ever set to off: the setters."""
+    pins = []
+    for statement, symbols in found.items():
+        text = statement.document.masked_text
+        for symbol in symbols:
+            if not text.endswith(_OWN_ATTRIBUTE, 0, symbol.start):
+                return []
+            if assigned := _ASSIGNED.match(text, symbol.end, statement.end):
+                if assigned[1].strip("; ") not in ("False", "false"):
+                    return []
+                pins.append(SymbolUse(statement, [symbol], "declaration"))
+    named = {symbol.text for symbols in found.values() for symbol in symbols}
+    return pins if named == {pin.names[0] for pin in pins} else []
 
 
 def _role(statement: Statement, symbols: list[Token]) -> Role | None:

@@ -11,6 +11,9 @@ from lockstep.source.model import unqualified
 
 # A name that both kernels have is missing in part if it stops short of this many functions.
 _MIN_FUNCTIONS_SHORT = 3
+# Or if one kernel tests it this often, and the other hands it on once.
+_MIN_GUARDS_SHORT = 4
+_MIN_MAIN_CLASS = 100
 
 
 class KernelNames:
@@ -88,7 +91,8 @@ class KernelNames:
         sizes: Counter[str] = Counter()
         for function, size in owners.items():
             sizes[function.replace("::", ".").partition(".")[0]] += size
-        return next((name for name, _ in sizes.most_common(1) if name in self.threads.classes), "")
+        largest = (name for name, size in sizes.most_common(1) if size >= _MIN_MAIN_CLASS)
+        return next((name for name in largest if name in self.threads.classes), "")
 
 
 class MissingName(NamedTuple):
@@ -107,6 +111,8 @@ def missing_names(ours: KernelNames, theirs: KernelNames) -> Iterator[MissingNam
             continue
         if not theirs.has(name):
             yield MissingName(name, thread, roots.difference(theirs.by_root))
+        elif len(thread.guards) >= _MIN_GUARDS_SHORT and _is_barely_used(name, theirs):
+            yield MissingName(name, thread, frozenset(), is_partial=True)
         elif len(thread.takers) >= _MIN_FUNCTIONS_SHORT and _stops_short(name, ours, theirs):
             yield MissingName(name, thread, frozenset(), is_partial=True)
 
@@ -127,6 +133,14 @@ def is_respelt(missing: MissingName, theirs: KernelNames) -> bool:
 def _share(names: Iterable[str], kernel: KernelNames) -> float:
     known = list(map(kernel.has, names))
     return sum(known) / max(len(known), 1)
+
+
+def _is_barely_used(name: str, theirs: KernelNames) -> bool:
+    other = theirs.names.get(name)
+    if other is None or len(other.work) != 1 or other.guards:
+        return False
+    roots = telling_roots(name)
+    return all(theirs.by_root.get(root) == [name] for root in roots)
 
 
 def _stops_short(name: str, ours: KernelNames, theirs: KernelNames) -> bool:

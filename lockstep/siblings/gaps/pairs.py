@@ -7,7 +7,6 @@ from itertools import permutations
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.name_relations import Targets, file_name
-from lockstep.siblings.discover.vocabulary import ROLES
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.gaps.missing import KernelNames, MissingName, missing_names, shared_inputs
 from lockstep.siblings.gaps.threads import threads_of
@@ -19,7 +18,9 @@ from lockstep.source.families.sets import Member, SiblingSet
 _MIN_SHARED = 0.3
 _FULLY_SHARED = 0.7
 _WITHIN_A_TARGET = 0.6
+# A file that is named only for these words, or for the chip, holds a part of a kernel at most.
 _OF_HELPERS = 0.5
+_HELPERS = frozenset({"config", "common", "util", "utils", "helpers", "types", "traits"})
 
 
 class KernelPair:
@@ -46,8 +47,8 @@ class KernelPair:
         ]
 
     def weight(self, targets: Targets) -> float:
-        subject = targets.without(file_name(self.member.path).last) - ROLES
-        is_helper = not self.member.function and subject and not any(map(is_telling, subject))
+        subject = targets.without(file_name(self.member.path).last) - {"kernel"}
+        is_helper = subject and not any(map(is_telling, subject - _HELPERS))
         return (
             min(self.shared / _FULLY_SHARED, 1)
             * (1 if targets.among(self._ours ^ self._theirs) else _WITHIN_A_TARGET)

@@ -5,7 +5,13 @@ from math import log2, prod
 from lockstep.siblings.gaps.audience import Audience
 from lockstep.siblings.gaps.missing import MissingName, is_respelt
 from lockstep.siblings.gaps.pairs import KernelPair
-from lockstep.siblings.gaps.words import is_machinery, key_of, stem_of, telling_roots
+from lockstep.siblings.gaps.words import (
+    is_machinery,
+    is_named_as_a_switch,
+    key_of,
+    stem_of,
+    telling_roots,
+)
 
 _SHAPES = frozenset({"type", "dtype", "stride", "strides", "shape", "idx", "bytes"})
 
@@ -20,11 +26,11 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         # What the kernel does with it.
         (is_whole and not thread.guards, 0.5),
         (is_whole and not pair.has.is_from_outside(name), 0.5),
-        (thread.is_optional, 1.3),
+        (thread.is_optional or is_named_as_a_switch(name), 1.3),
         (any(map(is_machinery, stem_of(name))), 0.25),
         (stem_of(name)[-1] in _SHAPES, 0.6),
         # Whether the sibling may have it under another name.
-        (is_declined, 1.5),
+        (is_declined and bool(thread.guards), 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
         (not is_declined and is_respelt(missing, pair.lacks), 0.4),
         # Who else knows of it.

@@ -1,7 +1,7 @@
 """Gaps from end to end: compare each two siblings, and merge what many pairs show."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -25,6 +25,8 @@ from lockstep.source.families.sets import Member, SiblingSet
 # An option with one guard passes this. A parameter that is only handed on does not.
 _MIN_SCORE = 1.5
 _OF_A_TUNING = 0.5
+# Below this share of its leader's score, a namesake leads no gap, even if there is no room for it.
+_LESSER = 0.7
 
 
 class _Sighting(NamedTuple):
@@ -77,17 +79,8 @@ def _total(sightings: Sequence[_Sighting]) -> float:
 def _gap(sightings: list[_Sighting], claimed: dict[KernelNames, set[str]]) -> Gap:
     # Where three siblings each lack a part, the one that shows the gap best counts as having it.
     sightings = [one for one in sightings if one.pair.lacks is not sightings[0].pair.has]
-    lacked: dict[str, set[KernelNames]] = defaultdict(set)
-    weights: dict[str, tuple[float, int]] = {}
-    for _, pair, leader, scores in sightings:
-        free = (m for m in pair.missing if key_of(m.name) not in claimed[pair.lacks])
-        namesakes, helpers = companions(leader, free, scores, pair.has.threads)
-        for missing in namesakes + helpers:
-            weight = scores.get(missing.name, 0), len(missing.thread.work)
-            weights[missing.name] = max(weights.get(missing.name, weight), weight)
-            lacked[key_of(missing.name)].add(pair.lacks)
+    others, lacked = _companions(sightings, claimed)
     lacking, first = {one.pair.lacks for one in sightings}, sightings[0].leader.name
-    others = sorted(weights.keys() - {first}, key=lambda name: (weights[name], name), reverse=True)
     options = [name for name in others if not any(map(is_machinery, stem_of(name)))]
     common = (n for n in options if not any(k.has(n) for k in lacking - lacked[key_of(n)]))
     symbols = [first, *common][:MAX_SYMBOLS]
@@ -103,6 +96,37 @@ def _gap(sightings: list[_Sighting], claimed: dict[KernelNames, set[str]]) -> Ga
         lacks=lacks,
         score=round(_total(sightings) * (_OF_A_TUNING if is_tuning else 1), 2),
     )
+
+
+def _companions(
+    sightings: list[_Sighting], claimed: dict[KernelNames, set[str]]
+) -> tuple[list[str], dict[str, set[KernelNames]]]:
+    """The names that go with the leader, the best first; and by key, the kernels that lack each.
+
+    A name has to go with it in half of the pairs that could show so: in one, that may be chance.
+    """
+    lacked: dict[str, set[KernelNames]] = defaultdict(set)
+    weights: dict[str, tuple[float, int]] = {}
+    votes: Counter[str] = Counter()
+    lesser = []
+    for score, pair, leader, scores in sightings:
+        free = [m for m in pair.missing if key_of(m.name) not in claimed[pair.lacks]]
+        namesakes, helpers = companions(leader, free, scores, pair.has.threads)
+        votes.subtract({key_of(m.name) for m in free})
+        votes.update(dict.fromkeys((key_of(m.name) for m in namesakes + helpers), 2))
+        for missing in namesakes + helpers:
+            weight = scores.get(missing.name, 0), len(missing.thread.work)
+            weights[missing.name] = max(weights.get(missing.name, weight), weight)
+            lacked[key_of(missing.name)].add(pair.lacks)
+        lesser += [
+            (pair.lacks, m.name) for m in namesakes if scores.get(m.name, 0) < _LESSER * score
+        ]
+    for kernel, name in lesser:
+        claimed[kernel].add(key_of(name))
+    kept = (
+        name for name in weights if votes[key_of(name)] >= 0 and name != sightings[0].leader.name
+    )
+    return sorted(kept, key=lambda name: (weights[name], name), reverse=True), lacked
 
 
 def _sides(pairs: list[KernelPair], symbols: list[str]) -> tuple[tuple[Side, ...], ...]:

@@ -19,7 +19,8 @@ _CLASS = re.compile(r"(?:class|struct) (\w++)(\([^()]*+\)| : [^{};]*+)?")
 _CALLED = re.compile(r"\b(\w++)(?=\(|::|<[\w\s,:]*+>\s*+\()")
 _ASSIGNED = re.compile(r"(?:[\w:<>*&]++[ \t*&]++)*?(self\.)?(\w++)\s*+(?::[^=]*+)?=(?!=)")
 _STORED = re.compile(r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]*+)?=\s*+(?:\w++\.)*+_?\1_?\s*+;?")
-_SWITCHED_OFF = re.compile(r"\b\w++\s*+=\s*+(?:None|False|false|nullptr)\s*+(?=[,);]|$)")
+_SWITCHED_OFF = re.compile(r"\b\w++ ?= ?(?:(?:None|False|false|nullptr)(?=[,);]|$)|[01](?=[,)]))")
+_MAY_SWITCH_OFF = re.compile(r"= ?[NFfn01]")
 _NAMED_FIRST = re.compile(r"[(,]\s*+(?:mut )?(\w++)\s*+(?=[:=,)])")
 _TYPED_FIRST = re.compile(r"[\w>][\s*&]++(\w++)\s*+(?=[=,)>])")
 _OPTIONAL = re.compile(
@@ -114,7 +115,7 @@ class _Reader:
     def _read_work(self, statement: Statement, text: str) -> None:
         names, index = self._names, statement.index
         if "=" in text:
-            if "None" in text or "alse" in text or "nullptr" in text:
+            if _MAY_SWITCH_OFF.search(text):
                 text = _SWITCHED_OFF.sub("", text)
             if assigned := _ASSIGNED.match(text):
                 thread = names[assigned[2]]

@@ -14,6 +14,7 @@ _PREFIXES = frozenset(
     | {"maybe", "should", "support", "supports", "ptr", "params", "arg"}
 )
 _SUFFIXES = frozenset({"ptr", "tensor", "enabled", "present", "flag", "opt", "val", "value", "arg"})
+_SWITCH = re.compile(r"(?i)_?k?(?:use|has|enable|with|needs?)(?-i:_|[A-Z][a-z])")
 _ONE_LETTER = re.compile(r"[kmgst](?=[A-Z])|m(?=d[A-Z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ity|ing|e[ds]?|(?<!s)s)$")
 
@@ -25,7 +26,7 @@ _MACHINERY = re.compile(
     r"|ldg|stg|ldsm|stsm|ldmatrix|[rstg]2[rstg]|descs?|descriptor|inst(?:r|rs|ruction)?|elect|leader"
     r"|epi(?:log(?:ue)?)?|acc(?:um(?:ulator)?)?|buf(?:fer)?s?|align(?:ed|ment)?|occupancy|arch"
     r"|swap|swapab|persistent|arrive|wait|sync|fence|volatile|pred(?:icate)?|major|sms?|spin|grid"
-    r"|fast|reuse|granular|even"
+    r"|fast|loop|\w?reuse|granular|even"
     r"|debug|dbg|trace|profil\w+|verbose|ip|loc"
 )
 _PLAIN = re.compile(
@@ -33,7 +34,7 @@ _PLAIN = re.compile(
     r"|begin|first|last|next|prev|cur|current|max|min|total|per|of|in|out|to|from|for|on|no|and|or"
     r"|type|dtype|mode|kind|fn|func|op|info|data|state|config|cfg|param|base|tmp|new|old|valid|all"
     r"|row|col|block|blk|iter|step|src|dst|input|output|name|key|self|load|store|byte|elem|element"
-    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|ctx|stream|ab|mn|mnk"
+    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|ctx|stream|ab|mn|mnkl?|qkv"
     r"|none|null|nullptr|true|false|void|bool|const|auto|this|\w\d*|\d+"
 )
 
@@ -78,6 +79,10 @@ def telling_roots(name: str) -> frozenset[str]:
     if name.startswith("__"):
         return frozenset()  # It is the compiler's.
     return frozenset(root_of(word) for word in stem_of(name) if is_telling(word))
+
+
+def is_named_as_a_switch(name: str) -> bool:
+    return bool(_SWITCH.match(name))
 
 
 def _is_among(words: re.Pattern[str], word: str) -> bool:

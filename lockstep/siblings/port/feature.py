@@ -40,6 +40,9 @@ def _ports(facts: Facts, siblings: SiblingSet, judged: Judged) -> list[Port]:
     if verdict.code == "refused" or not verdict.sure:
         why = "refuses the feature; remove that first" if verdict.sure else "may have its own way"
         return [Port(unit.member.path, target, verdict.sites, port_blocker=f"{target} {why}")]
+    if not gaps:
+        why = f"{target} switches the feature off; remove that first"
+        return [Port(unit.member.path, target, verdict.sites, port_blocker=why)]
     whole = _port(unit, gaps)
     if not whole.port_blocker:
         return [whole, *_other_files(facts, unit, gaps)]
