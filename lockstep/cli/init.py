@@ -14,11 +14,14 @@ from lockstep.core.snapshot.folder import Folder
 from lockstep.core.store import atomic
 from lockstep.engine.run.found_targets import find_database
 from lockstep.engine.run.project import Request, find_root, open_tree
+from lockstep.engine.status.activity import activity_of
+from lockstep.engine.status.gap_rules import offered_rules
+from lockstep.engine.status.kernels import open_library
+from lockstep.engine.status.survey import gaps_of
 from lockstep.output.views import init_rules, init_setup, init_targets
 from lockstep.semantics.targets.build_files.proposal import proposed_targets
-from lockstep.siblings.discover.proposal import propose
+from lockstep.siblings.discover.proposal import matching_pack, propose
 from lockstep.siblings.discover.rules import without_rules
-from lockstep.siblings.discover.suggestions import matching_pack
 from lockstep.siblings.discover.survey import survey
 
 _SEE_INSTEAD = "`lockstep init --dry-run` prints what would be written"
@@ -48,14 +51,21 @@ def command(everything: bool, dry_run: bool, **given: Any) -> None:
             f"try `--config {pack[0]}`" if pack else "`lockstep discover` shows what was left out"
         )
         raise LockstepError(f"no siblings were discovered, so nothing was written; {advice}")
-    proposal = propose(facts, discovery, everything=everything)
-    text = init_rules.render(proposal) + init_targets.render(targets, database)
+    library = open_library(request, with_rules=False)
+    activity = activity_of(library, discovery.sets, gaps_of(library))
+    proposal = propose(facts, discovery, activity, everything=everything)
+    offered = offered_rules(library, proposal)
+    text = init_rules.render(proposal, offered) + init_targets.render(targets, database)
     if dry_run:
         click.echo(text, nl=False)
         return
     atomic.write(root / load.RULES_FILE, text.encode(), expected=None)
     click.echo(init_targets.summary(targets, database), nl=False)
-    click.echo(init_setup.render(proposal, str(root / load.RULES_FILE)))
+    click.echo(
+        init_setup.render(
+            proposal, [rule.gap.name for rule in offered], str(root / load.RULES_FILE)
+        )
+    )
 
 
 def _refuse_if_there_are_rules(on_disk: Snapshot, root: Path) -> None:

@@ -6,6 +6,7 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.printing import complain, echo
+from lockstep.core.errors import LockstepError
 from lockstep.engine.run.project import Request
 from lockstep.output.terminal import use_colour
 
@@ -14,7 +15,8 @@ from lockstep.output.terminal import use_colour
 @options.tree
 @options.output_format("text", "json", "markdown", "html")
 @click.option("--all", "everything", is_flag=True, help="Show everything, as JSON always does.")
-def command(output_format: str, everything: bool, **request: Any) -> int:
+@click.option("--gap", metavar="NAME", help="Print the rules that would enforce this gap.")
+def command(output_format: str, everything: bool, gap: str | None, **request: Any) -> int:
     """Show the kernels by target, their gaps and what is owed.
 
     It needs no rules, and exits 0 on gaps.
@@ -23,6 +25,8 @@ def command(output_format: str, everything: bool, **request: Any) -> int:
     from lockstep.engine.status.survey import status_of
     from lockstep.output.views import status_json, status_markdown, status_text
 
+    if gap is not None:
+        return _print_rule(Request(**request), gap, output_format)
     library = open_library(Request(**request))
     status = status_of(library)
     if output_format == "html":
@@ -38,3 +42,14 @@ def command(output_format: str, everything: bool, **request: Any) -> int:
     echo(text, for_people=output_format == "text")
     complain(status.problems)
     return 2 if status.problems else 0
+
+
+def _print_rule(request: Request, gap: str, output_format: str) -> int:
+    from lockstep.engine.status.gap_rules import named_rule
+    from lockstep.engine.status.kernels import open_library
+    from lockstep.output.views import gap_rule
+
+    if output_format != "text":
+        raise LockstepError("--gap prints TOML for the rules file, so it takes no --format")
+    echo(gap_rule.render(named_rule(open_library(request), gap)), for_people=False)
+    return 0

@@ -52,6 +52,19 @@ def read_history(repository: Repository, revisions: list[str], paths: Iterable[s
     return History(sorted((c for c in commits.values() if c.paths), key=lambda c: -c.time), names)
 
 
+def recent_edits(repository: Repository, tip: str, number: int) -> list[set[str]]:
+    """For each of the last commits, the files that it modified. Moves are not followed."""
+    options = (*_RAW, "--no-renames", f"--max-count={number}", "--format=%H")
+    edits: list[set[str]] = []
+    records = iter(repository.records(*_LOG, *options, tip, "--"))
+    for record in records:
+        if not record.lstrip("\n").startswith(":"):
+            edits.append(set())
+        elif (path := next(records)) and record.endswith("M"):
+            edits[-1].add(path)
+    return edits
+
+
 def files_at(repository: Repository, commit: str, paths: list[str]) -> stored.Stored:
     """A view of `commit` that holds only these files, which is quick in a large tree."""
     entries = repository.tree(commit, paths)

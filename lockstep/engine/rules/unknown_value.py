@@ -1,6 +1,5 @@
 """Unknown is not false: what could not be decided about a feature or its gate."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,8 +10,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity, Site
 from lockstep.semantics.tables.offers import Offer
 from lockstep.siblings.features import wording
-from lockstep.siblings.features.status import KernelStatus, kernel_sets, kernels, survey
-from lockstep.siblings.features.symbols import symbols_of
+from lockstep.siblings.features.status import KernelStatus, kernels, survey
 from lockstep.siblings.features.verdict import marks_of
 
 
@@ -32,12 +30,13 @@ def _about_the_rules(facts: Facts, name: str, everywhere: list[KernelStatus]) ->
     is_packed = facts.config.pack_of(f"feature.{name}") is not None
     targets = sorted({verdict.member.target for verdict in found.verdicts})
     if not any(kernel.verdict.applies for kernel in everywhere):
-        hint = "" if is_packed else facts.cached(_near_miss, name)
-        marks = ", ".join(marks_of(feature))
-        why = f"no kernel uses {marks}{hint}" if targets else "no family or row names a kernel"
+        why = "no family or row names a kernel"
+        if targets:
+            why = f"no kernel uses {', '.join(marks_of(feature))}"
+            why += "" if is_packed else facts.cached(_near_names, name)
         finding = _rules_finding(facts, name, is_packed, "symbols", why)
-        # A feature may be declared before its first kernel; a near miss looks like a typo.
-        yield finding if hint or not targets else replace(finding, severity="note")
+        advice = "; `lockstep status` lists the names that one sibling has and another lacks"
+        yield finding if is_packed else replace(finding, next_step=finding.next_step + advice)
     for target in as_tuple(feature.only):
         if targets and target not in targets:
             why = f"`only` names {target}, which is no member's target"
@@ -60,24 +59,10 @@ def _rules_finding(facts: Facts, name: str, is_packed: bool, subject: str, why: 
     )
 
 
-def _near_miss(facts: Facts, feature: str) -> str:
-    """Only typos count: `k_scale` is no misspelling of `q_scale`."""
-    from lockstep.source.reader import read_document
+def _near_names(facts: Facts, feature: str) -> str:
+    from lockstep.siblings.gaps.near_names import near_names  # A warm run reads no code.
 
-    paths = {member.path for siblings in kernel_sets(facts) for member in siblings.members}
-    names = sorted({name for path in paths for name in read_document(facts, path).names})
-    marks = marks_of(facts.rules.feature[feature])
-    if any(map(symbols_of(marks).matches, names)):
-        return ""
-    slips = (name for mark in marks for name in names if _is_slip(mark.strip("*"), name))
-    return next((f"; did you mean `{name}`?" for name in slips), "")
-
-
-def _is_slip(written: str, name: str) -> bool:
-    """Another case, other underscores, a doubled or an undoubled letter, or two letters swapped."""
-    first, second = (re.sub(r"(.)\1", r"\1", w.lower().replace("_", "")) for w in (written, name))
-    swaps = (first[:i] + first[i + 1] + first[i] + first[i + 2 :] for i in range(1, len(first) - 1))
-    return first == second or (len(first) == len(second) > 5 and second in swaps)
+    return near_names(facts, feature)
 
 
 def _about_gates(facts: Facts) -> Iterator[Finding]:

@@ -39,11 +39,11 @@ class Library(NamedTuple):
     """Its own words for targets."""
 
 
-def open_library(request: Request) -> Library:
+def open_library(request: Request, *, with_rules: bool = True) -> Library:
     root, repository = find_root(request.root)
     tree = open_tree(request, root, repository)
     cache = None if request.no_cache else user_cache()
-    written = written_config(request, root, tree, repository, cache)
+    written = written_config(request, root, tree, repository, cache) if with_rules else None
     config = written or Config(Rules(), "discovered families")
     is_declared = bool(config.rules.family)
     if is_declared:

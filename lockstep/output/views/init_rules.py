@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from lockstep.core.config.model import FORMAT_VERSION
 from lockstep.core.findings import count
 from lockstep.core.store.toml import toml_key, toml_value
+from lockstep.engine.status.gap_rules import GapRule
 from lockstep.output.terminal import inert
+from lockstep.output.views import gap_rule
 from lockstep.output.views.discover_text import HEADINGS, heading, link_folders
 from lockstep.siblings.discover.patterns import Written
 from lockstep.siblings.discover.proposal import Proposal
@@ -18,9 +20,9 @@ _INTRODUCTION = """\
 # `lockstep discover` shows the siblings that this file does not cover."""
 
 
-def render(proposal: Proposal) -> str:
+def render(proposal: Proposal, offered: Sequence[GapRule]) -> str:
     blocks = [[_INTRODUCTION, f"version = {FORMAT_VERSION}"], list(_pack(proposal.pack))]
-    blocks += [*_features(proposal), list(_targets(proposal))]
+    blocks += [*_features(offered), list(_targets(proposal))]
     for title in HEADINGS:
         families = [item for item in proposal.families.items() if heading(item[1].sets[0]) == title]
         blocks += [[f"# --- {title} ---"] if families else []]
@@ -58,19 +60,16 @@ def _table(name: str, written: Written) -> Iterator[str]:
         yield _list("exclude", family.exclude)
 
 
-def _features(proposal: Proposal) -> Iterator[list[str]]:
-    if proposal.features:
+def _features(offered: Sequence[GapRule]) -> Iterator[list[str]]:
+    if offered:
         yield [
-            "# Symbols that one sibling branches on and another lacks. If all siblings should have",
-            "# one, uncomment it: `lockstep check` then shows what is missing.",
+            "# The best gaps of `lockstep status`. If all siblings should have one, uncomment it:",
+            "# `lockstep check` then shows what is missing.",
         ]
-    for feature in proposal.features:
-        yield [
-            f"# [feature.{feature.name}]",
-            f"# symbols = {toml_value(feature.symbols)}",
-            f"# # used in {feature.used_in}",
-            f"# # not in  {feature.lacking_in}",
-        ]
+    tables = [list(gap_rule.feature_lines(rule, most=1)) for rule in offered]
+    families = {name: members for rule in offered for name, members in rule.families.items()}
+    tables += (list(gap_rule.family_lines(*family)) for family in families.items())
+    yield from ([f"# {line}" for line in table] for table in tables)
 
 
 def _targets(proposal: Proposal) -> Iterator[str]:

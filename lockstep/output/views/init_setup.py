@@ -33,13 +33,12 @@ To check each pull request, save as .github/workflows/lockstep.yml:
 OWNER/lockstep stands for the repository that you got lockstep from, and TAG for a tag or commit."""
 
 
-def render(proposal: Proposal, file: str) -> str:
+def render(proposal: Proposal, features: list[str], file: str) -> str:
     sets = count(len(proposal.discovery.sets) - proposal.left_out, "sibling set")
     lines = [f"Wrote {printable(file)}: {sets} in {count(len(proposal.families), 'family')}."]
     lines += what_is_left_out(proposal)
-    if proposal.features:
-        names = ", ".join(feature.name for feature in proposal.features)
-        lines.append(f"It suggests features, commented out: {names}.")
+    if features:
+        lines.append(f"It suggests features, commented out: {', '.join(features)}.")
     if proposal.pack:
         lines.append(
             f"The shipped pack {proposal.pack} matches this tree: see `extends` in the file."

@@ -43,6 +43,7 @@ def _blocks(status: Status, most: int | None) -> Iterator[str]:
         for gap in status.gaps[:most]
     ]
     if gaps:
+        yield "`lockstep status --gap NAME` prints the rule that enforces one."
         yield _table(["Gap", "Symbols", "Not in", "As in"], gaps, len(status.gaps), most)
     else:
         yield "No sibling has a feature that another lacks and that no rule declares."

@@ -90,6 +90,8 @@ class _Screen:
             yield self._line(f"    {'; '.join(filter(None, said))}", "dim", whole=True)
 
     def next_steps(self) -> Iterator[str]:
+        if gaps := self._status.gaps:
+            yield f"next: `lockstep status --gap {gaps[0].name}` prints the rule that enforces it"
         if not self._status.rules:
             yield "next: `lockstep audit` finds past fixes that were never ported"
 

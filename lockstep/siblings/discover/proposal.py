@@ -1,23 +1,28 @@
 """What `init` proposes for a tree."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from lockstep.core.config import load
+from lockstep.core.config.model import Rules
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.labels import set_name
 from lockstep.siblings.discover.model import Discovery
 from lockstep.siblings.discover.name_relations import ACROSS_TARGETS
 from lockstep.siblings.discover.patterns import Written, as_families
-from lockstep.siblings.discover.suggestions import Suggestion, matching_pack, suggest_features
+from lockstep.source.families.sets import resolve_families
 
 _FEW_FAMILIES = 24
+# However many families span targets, there is room for this many others that are being worked on.
+_FEW_BUSY = 12
 _PLENTY_OF_CODE = 400
 
 
 class Proposal(NamedTuple):
     discovery: Discovery
     families: dict[str, Written]
-    features: list[Suggestion]
     pack: str | None
+    pack_features: frozenset[str]
 
     @property
     def left_out(self) -> int:
@@ -25,27 +30,39 @@ class Proposal(NamedTuple):
         return len(self.discovery.sets) - sum(len(w.sets) for w in self.families.values())
 
 
-def propose(facts: Facts, discovery: Discovery, *, everything: bool) -> Proposal:
+def propose(
+    facts: Facts, discovery: Discovery, activity: Mapping[str, int], *, everything: bool
+) -> Proposal:
+    """`activity` says, by set, how much it has needed checking. The busiest family comes first."""
     pack, rules = matching_pack(facts) or (None, None)
     # Tables merge by name, so a name that the pack has would spoil both once it is extended.
     taken = set(rules.family if rules else ())
-    candidates = as_families(facts, discovery.sets)
+
+    def busy(written: Written) -> float:
+        return sum(activity[siblings.name] * siblings.similarity for siblings in written.sets)
+
+    ranked = sorted(as_families(facts, discovery.sets), key=lambda w: (-busy(w), -_worth(w)))
+    others = [written for written in ranked if not _spans_targets(written)]
+    room = _FEW_FAMILIES - (len(ranked) - len(others))
+    kept = [*others[: max(room, 0)], *filter(busy, others[:_FEW_BUSY])]
     families = {}
-    for written in candidates if everything else _foremost(candidates):
-        name = set_name([place for found in written.sets for place in found.locations], taken)
-        taken.add(name)
-        families[name] = written
-    features = suggest_features(facts, discovery.sets)
-    new = [feature for feature in features if not (rules and feature.name in rules.feature)]
-    return Proposal(discovery, families, new, pack)
+    for written in ranked:
+        if everything or _spans_targets(written) or written in kept:
+            name = set_name([place for found in written.sets for place in found.locations], taken)
+            taken.add(name)
+            families[name] = written
+    return Proposal(discovery, families, pack, frozenset(rules.feature if rules else ()))
 
 
-def _foremost(families: list[Written]) -> list[Written]:
-    """All that span targets, and while there is room, the surest of the others."""
-    others = [written for written in families if not _spans_targets(written)]
-    others.sort(key=_worth, reverse=True)
-    room = max(_FEW_FAMILIES - (len(families) - len(others)), 0)
-    return [written for written in families if _spans_targets(written) or written in others[:room]]
+def matching_pack(facts: Facts) -> tuple[str, Rules] | None:
+    """The shipped pack whose families or targets are in this tree."""
+    for name in load.pack_names():
+        config = load.load_named(str(load.PACKS / f"{name}.toml"))
+        trial = Facts(facts.snapshot, config)
+        sources = [target.sources for target in config.rules.target.values() if target.sources]
+        if resolve_families(trial).sets or (sources and all(map(trial.glob, sources))):
+            return name, config.rules
+    return None
 
 
 def _worth(written: Written) -> float:

@@ -122,7 +122,7 @@ class FeatureJudge:
         return Judged(verdict, unit, gaps)
 
     def _without_hunks(self, verdict: Verdict, own: _Kernel, owed_to: tuple[str, ...]) -> Verdict:
-        """For a member that does nothing with the feature, and has no place for a sibling's hunk."""
+        """For a member that does nothing with the feature, and has no place for any hunk."""
         usage, inherited = own.usage, own.inheritance.uses(own.usage.symbols, self._differs)
         if usage.pins:
             pins = sites.of_uses(own.unit, usage.pins, "switches off", "pin")
@@ -149,8 +149,15 @@ class FeatureJudge:
         gaps: list[MissingHunk] = []
         requirement = own.requirement
         if requirement and requirement.sites:
-            callers = [other for other in others if other.requirement and other.requirement.sites]
-            callers.sort(key=lambda other: not other.meets_calls)
+            # A sibling that calls another helper at the same place shows the arguments as well.
+            wanted = requirement.wanted if requirement.missing else []
+            callers = [
+                other
+                for other in others
+                if other.is_marked_by_calls
+                or any(w.may_occur(other.unit.document.code) for w in wanted)
+            ]
+            callers.sort(key=lambda other: (not other.meets_calls, not other.is_marked_by_calls))
             leads = [self._alignment(other, own) for other in callers]
             gaps += requirement.gaps(leads)
         compared: set[tuple[object, ...]] = set()
@@ -175,7 +182,7 @@ class FeatureJudge:
         return gaps
 
     def _are_unlike(self, first: Unit, second: Unit) -> bool:
-        """Two designs of a kernel have a feature in different places, and their hunks say nothing."""
+        """Two designs of a kernel have a feature in different places, so hunks say nothing."""
         for unit in {first, second} - self._sketches.keys():
             self._sketches[unit] = sketch_of_unit(unit)
         ours, theirs = self._sketches[first], self._sketches[second]

@@ -41,7 +41,7 @@ def companions(
         if (
             (defined_at in named and threads.widths[defined_at or 0] <= _FEW_NAMES)
             or (work[2:] and work == leader.thread.work)
-            or inside >= max(_MOSTLY * len(telling), 1)
+            or inside >= max(_MOSTLY * len(telling), min(len(work), 2))
         ):
             found.helpers.append(other)
     return found

@@ -61,6 +61,14 @@ class KernelNames:
     def functions(self) -> set[str]:
         return set(map(unqualified, set(self.threads.functions.values())))
 
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """By key, as a kernel may pass a constant where its sibling passes a parameter."""
+        found: Counter[str] = Counter()
+        for name in self.working:
+            found[key_of(name)] += len(self.names[name].work)
+        return found
+
     def has(self, name: str) -> bool:
         return key_of(name) in self.keys
 
@@ -111,15 +119,16 @@ def missing_names(ours: KernelNames, theirs: KernelNames) -> Iterator[MissingNam
             continue
         if not theirs.has(name):
             yield MissingName(name, thread, roots.difference(theirs.by_root))
-        elif len(thread.guards) >= _MIN_GUARDS_SHORT and _is_barely_used(name, theirs):
-            yield MissingName(name, thread, frozenset(), is_partial=True)
-        elif len(thread.takers) >= _MIN_FUNCTIONS_SHORT and _stops_short(name, ours, theirs):
+        elif (len(thread.guards) >= _MIN_GUARDS_SHORT and _is_barely_used(name, theirs)) or (
+            len(thread.takers) >= _MIN_FUNCTIONS_SHORT and _stops_short(name, ours, theirs)
+        ):
             yield MissingName(name, thread, frozenset(), is_partial=True)
 
 
 def shared_inputs(ours: KernelNames, theirs: KernelNames) -> float:
-    """The share of what the smaller kernel is given that the other one knows too."""
-    return max(_share(ours.given, theirs), _share(theirs.given, ours))
+    """The share of one kernel's inputs that the other knows; or if more, of all their names."""
+    of_names = len(ours.keys & theirs.keys) / max(len(ours.keys), len(theirs.keys), 1)
+    return max(_share(ours.given, theirs), _share(theirs.given, ours), of_names)
 
 
 def is_respelt(missing: MissingName, theirs: KernelNames) -> bool:
@@ -145,7 +154,7 @@ def _is_barely_used(name: str, theirs: KernelNames) -> bool:
 
 def _stops_short(name: str, ours: KernelNames, theirs: KernelNames) -> bool:
     thread, other = ours.names[name], theirs.names.get(name)
-    if other is None or 2 * len(other.work) > len(thread.work):
+    if other is None or 2 * theirs.uses[key_of(name)] > ours.uses[key_of(name)]:
         return False
     reached = theirs.users(name).union(other.takers)
     short = set(thread.takers).intersection(ours.users(name), theirs.functions) - reached

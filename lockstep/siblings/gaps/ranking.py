@@ -2,6 +2,7 @@
 
 from math import log2, prod
 
+from lockstep.siblings.discover.vocabulary import is_dtype
 from lockstep.siblings.gaps.audience import Audience
 from lockstep.siblings.gaps.missing import MissingName, is_respelt
 from lockstep.siblings.gaps.pairs import KernelPair
@@ -28,7 +29,7 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         (is_whole and not pair.has.is_from_outside(name), 0.5),
         (thread.is_optional or is_named_as_a_switch(name), 1.3),
         (any(map(is_machinery, stem_of(name))), 0.25),
-        (stem_of(name)[-1] in _SHAPES, 0.6),
+        (stem_of(name)[-1] in _SHAPES or is_dtype(stem_of(name)[0]), 0.6),
         # Whether the sibling may have it under another name.
         (is_declined and bool(thread.guards), 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),

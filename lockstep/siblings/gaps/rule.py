@@ -66,6 +66,8 @@ def _short_calls(symbols: tuple[str, ...], source: Unit, unit: Unit) -> Iterator
             matched = arguments.counterparts(ours, theirs, aligned, source.document.language)
             extra = (a for position, a in enumerate(ours.arguments) if position not in matched)
             values = (arguments.value_of(argument) for argument in extra)
-            passed = tuple(value[0] for value in values if len(value) == 1 and value[0].isidentifier())
+            passed = tuple(
+                value[0] for value in values if len(value) == 1 and value[0].isidentifier()
+            )
             if passed and ours.name.text not in own:
                 yield _ShortCall(ours, theirs, passed)

@@ -35,6 +35,7 @@ _TESTED = re.compile(
     r"(?:is (?:not )?None|[!=]= *+(?:nullptr|[01]\b|[\w:.]*[A-Z]\w*+)|> *+[01](?:\.0?f?)?)?"
     r"[\s)]*+(?=:(?!:)|\b(?:and|or|else)\b|&&|\|\||\?|\{|$)"
 )
+_NOT = re.compile(r"(?:\bnot |!)[\w.:>(-]{0,80}$")
 _CHOOSES = re.compile(r"\sif\s|\?")
 _ONLY_CHECKS = re.compile(
     r"(?:assert|raise|throw|del)\b|\(void\)|[\w:]*?(?:assert|print|CHECK|ASSERT|ERROR|UNUSED)\w*+!?\("
@@ -48,7 +49,7 @@ class Thread(Struct, array_like=True):
     work: list[int] = []
     """The statements that do something with it: no signature, plain copy, check or message."""
     guards: list[tuple[int, int]] = []
-    """Each test of it, and the last statement that the test decides on."""
+    """Each test of it, and the last statement that runs only if it is on."""
     takers: list[str] = []
     """The functions that have it as a parameter."""
     defined_at: int | None = None
@@ -127,12 +128,19 @@ class _Reader:
         self.threads.widths[index] = len(used)
         if statement.kind != "simple" or text.startswith("if") or _CHOOSES.search(text):
             for name in dict.fromkeys(_TESTED.findall(text)):
-                names[name].guards.append((index, statement.last))
+                is_off = statement.last > index and _is_negated(name, text)
+                names[name].guards.append((index, index if is_off else statement.last))
 
     def _only_checks(self, statement: Statement, text: str) -> bool:
         if 0 < statement.last - statement.index <= 2 and text.startswith("if"):
             return bool(_STOPS.match(self._masked_text, statement.block[0].start))
         return bool(_ONLY_CHECKS.match(text))
+
+
+def _is_negated(name: str, test: str) -> bool:
+    """Whether the block is for when the name is off, which is the code of everything else."""
+    before, _, after = test.partition(name)
+    return bool(_NOT.search(before)) or after.startswith((" is None", " == nullptr", " == 0"))
 
 
 def _parameters(signature: Statement, text: str) -> list[str]:

@@ -7,6 +7,7 @@ import yaml
 
 from lockstep.source.families.sets import sibling_sets
 from tests.siblings.discover.kernels import body, copies, cuda, discovery, found, python
+from tests.siblings.gaps.library import kernel
 
 PAIR = ["gemm_sm100.py", "gemm_sm90.py"]
 NAMES = ["gelu", "norm", "rope"]
@@ -109,7 +110,7 @@ def test_a_suggested_feature_works_once_uncommented(tree):
     tree.write(copies(PAIR)).edit(PAIR[0], "(tile):\n", f"(tile):\n    is_last = 1\n{guards}")
     assert "commented out: split-kv." in tree.run("init").out
     assert tree.loud() == []
-    uncomment(tree, "[feature", "symbols")
+    uncomment(tree, "[feature", "symbols", "families")
     assert [(f["rule"], f["target"]) for f in tree.loud()] == [("unported-feature", "sm90")]
 
 
@@ -172,3 +173,20 @@ def test_a_dry_run_prints_the_file(tree):
 def test_no_siblings_no_file(tree):
     assert tree.write({"gemm.py": python("gemm")}).run("init").code == 2
     assert not (tree.root / "lockstep.toml").exists()
+
+
+def test_a_gap_between_unlike_kernels_is_offered_with_its_family(tree):
+    unlike = {"scan_sm90.py": kernel("softcap", own=90), "scan_sm100.py": kernel(own=90, seed="b")}
+    tree.write(copies(PAIR) | unlike)
+    assert "commented out: softcap." in tree.run("init").out
+    uncomment(tree, "[feature", "symbols", "families", "[family.scan", "members")
+    assert [(f["rule"], f["target"]) for f in tree.loud()] == [("unported-feature", "sm100")]
+
+
+def test_a_busy_family_is_kept_and_an_idle_one_is_not(tree, monkeypatch):
+    monkeypatch.setattr("lockstep.siblings.discover.proposal._FEW_FAMILIES", 1)
+    busy, idle = ["mla_f16.py", "mla_fp8.py"], ["norm/a_f16.py", "norm/a_bf16.py"]
+    tree.write(copies(PAIR) | copies(busy, own=15, subject="mla") | copies(idle, subject="norm"))
+    tree.commit().edit(busy[0], "(tile):\n", "(tile):\n    tile = 1\n").commit()
+    rules = tree.run("init", "--dry-run").out
+    assert busy[0] in rules and idle[0] not in rules

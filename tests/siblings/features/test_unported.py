@@ -218,6 +218,14 @@ def test_symbols_that_match_nothing_are_not_green(tree):
     assert "did you mean `softcap`" in finding["message"]
 
 
+def test_a_feature_that_is_only_imported_is_a_warning_with_near_names(tree):
+    imported = "from tiles import SOFTCAP_TANH\n"
+    pair(tree, imported + PYTHON, imported + PYTHON_WITHOUT, feature='symbols = ["SOFTCAP_TANH"]')
+    (finding,) = tree.findings()
+    assert (finding["rule"], finding["severity"]) == ("unknown-value", "warning")
+    assert finding["message"].endswith("near names that they use: tanh, softcap")
+
+
 @pytest.mark.parametrize(
     ("feature", "complaint"),
     [
