@@ -185,8 +185,8 @@ def test_a_gap_between_unlike_kernels_is_offered_with_its_family(tree):
 
 def test_a_busy_family_is_kept_and_an_idle_one_is_not(tree, monkeypatch):
     monkeypatch.setattr("lockstep.siblings.discover.proposal._FEW_FAMILIES", 1)
-    busy, idle = ["mla_f16.py", "mla_fp8.py"], ["norm/a_f16.py", "norm/a_bf16.py"]
-    tree.write(copies(PAIR) | copies(busy, own=15, subject="mla") | copies(idle, subject="norm"))
+    busy, idle = ["z/mla_f16.py", "z/mla_fp8.py"], ["norm/a_f16.py", "norm/a_bf16.py"]
+    tree.write(copies(PAIR) | copies(busy, own=5, subject="mla") | copies(idle, subject="norm"))
     tree.commit().edit(busy[0], "(tile):\n", "(tile):\n    tile = 1\n").commit()
     rules = tree.run("init", "--dry-run").out
     assert busy[0] in rules and idle[0] not in rules

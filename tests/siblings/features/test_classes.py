@@ -55,7 +55,7 @@ def state(tree):
         (OF_BASE, REFUSING, "refused", False),
         (OF_BASE, "class Base:\n    def __init__(self, tile):\n        pass\n", "absent", True),
         (PINNED, "", "absent", True),
-        (PINNED + "\n    def cap(self):\n        self.softcap = True\n", "", "partial", True),
+        (PINNED + "\n    def cap(self):\n        self.softcap = True\n", "", "implemented", False),
         (UNUSED + PLAIN_RUN, "", "absent", True),
     ],
     ids=["sibling", "overridden", "base", "refusing", "lacking", "off", "switchable", "unused"],

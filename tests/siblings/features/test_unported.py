@@ -223,7 +223,7 @@ def test_a_feature_that_is_only_imported_is_a_warning_with_near_names(tree):
     pair(tree, imported + PYTHON, imported + PYTHON_WITHOUT, feature='symbols = ["SOFTCAP_TANH"]')
     (finding,) = tree.findings()
     assert (finding["rule"], finding["severity"]) == ("unknown-value", "warning")
-    assert finding["message"].endswith("near names that they use: tanh, softcap")
+    assert finding["message"].endswith("near names that they use: softcap, tanh")
 
 
 @pytest.mark.parametrize(

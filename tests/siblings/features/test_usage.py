@@ -96,18 +96,19 @@ def test_a_row_speaks_for_the_function_that_it_is_named_after(tree, offered, rul
 
 
 @pytest.mark.parametrize(
-    ("line", "severity"),
+    ("line", "ending"),
     [
-        ("softmax = 1", "note"),
-        ("from limits import SOFTCAP", "note"),
-        ("# Soft_cap comes later", "note"),
-        ("soft_cap = 1", "warning"),
-        ("sofctap = 1", "warning"),
+        ("softmax = 1", "SOFTCAP"),
+        ("from limits import SOFTCAP", "SOFTCAP"),
+        ("# Soft_cap comes later", "SOFTCAP"),
+        ("soft_cap = 1", "did you mean `soft_cap`?"),
+        ("sofctap = 1", "did you mean `sofctap`?"),
     ],
 )
-def test_a_feature_may_be_declared_before_its_first_kernel(tree, line, severity):
+def test_a_feature_that_no_kernel_uses_is_a_warning(tree, line, ending):
     kernel = f"{line}\n{PYTHON_WITHOUT}"
-    assert [f["severity"] for f in pair(tree, kernel, kernel).findings()] == [severity]
+    (finding,) = pair(tree, kernel, kernel).findings()
+    assert finding["severity"] == "warning" and finding["message"].endswith(ending)
 
 
 def test_a_release_that_is_older_than_a_packs_feature(tree):

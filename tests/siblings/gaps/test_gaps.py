@@ -73,7 +73,7 @@ def test_a_constant_may_stand_for_a_parameter(tree):
 
 
 def test_the_names_of_one_feature_are_one_gap_and_others_are_not(tree):
-    locked = ["if deterministic:", "    acquire(semaphore)", "    release(semaphore)"]
+    locked = ["if deterministic:", *(f"    {step}(semaphore)" for step in ("get", "add", "put"))]
     unlocked = ["if not deterministic:", "    if dropout:", "        tile = drop(tile, dropout)"]
     old = kernel("deterministic", "sink", "sink_scale", extra=locked + unlocked)
     old = old.replace("keys,", "keys, semaphore=None, dropout=None,")
