@@ -54,6 +54,12 @@ class Compiler(Section, frozen=True):
         dict[str, tuple[str, ...]],
         Meta(description="Macros that an outside header defines, each with its architectures."),
     ] = {}
+    launch_shared_memory: Annotated[
+        dict[str, int],
+        Meta(
+            description="By architecture, as globs: the most shared memory that a launch may have."
+        ),
+    ] = {}
     headers: Annotated[
         tuple[str, ...] | None, Meta(description="The headers that come with it, as globs.")
     ] = None

@@ -25,6 +25,8 @@ class Check(NamedTuple):
     """It defines `check_change`. Said here, as importing every module to look would slow a hook."""
     needs_declared_target: bool = False
     """It is about how targets' folders relate, which a build's commands do not say."""
+    needs_no_rules: bool = False
+    """It also runs on a tree that has no rules file."""
 
     def load(self) -> ModuleType:
         return import_module(f"lockstep.engine.rules.{self.module}")
@@ -57,6 +59,7 @@ CHECKS = (
         of_changes=True,
     ),
     Check("ungated_kernel", lambda rules: any(t.deny or t.opt_in for t in rules.target.values())),
+    Check("weak_gate", lambda rules: rules.target or rules.host.sources, needs_no_rules=True),
     Check("identity_gate", lambda rules: rules.proxy),
     Check("uncovered_variant", lambda rules: rules.dispatch),
     Check("silent_skip", lambda rules: rules.parity),

@@ -107,7 +107,11 @@ def _tree_results(facts: Facts) -> _TreeResults:
 
 
 def _checks(facts: Facts) -> list[Check]:
-    applying = (check for check in CHECKS if check.applies(facts.rules))
+    applying = (
+        check
+        for check in CHECKS
+        if check.applies(facts.rules) or (check.needs_no_rules and facts.config.discovered)
+    )
     return [
         c for c in applying if not (c.needs_declared_target and facts.config.only_found_targets)
     ]

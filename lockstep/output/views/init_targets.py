@@ -22,14 +22,16 @@ def render(targets: Sequence[ProposedTarget], database: str | None) -> str:
 def summary(targets: Sequence[ProposedTarget], database: str | None) -> str:
     if database:
         return f"Targets will be taken from {printable(database)}.\n"
-    known = [proposed for proposed in targets if proposed.is_known]
-    return "".join(f"Target {p.target.arch}, from {printable(p.found_at)}.\n" for p in known)
+    return "".join(
+        f"Target {target.arch}, from {printable(place)}{': commented out' * bool(reason)}.\n"
+        for target, place, reason in targets
+    )
 
 
 def _table(proposed: ProposedTarget) -> Iterator[str]:
-    target, off = proposed.target, "" if proposed.is_known else "# "
-    if not proposed.is_known:
-        yield f"# lockstep does not know this chip: it needs a table [arch.{target.arch}]."
+    target, off = proposed.target, "# " if proposed.reason_to_wait else ""
+    if off:
+        yield f"# {proposed.reason_to_wait}."
     yield f"{off}[target.{toml_key(target.arch)}]  # from {printable(proposed.found_at)}"
     yield f"{off}arch = {toml_value(target.arch)}"
     yield f"{off}sources = {toml_value(target.sources)}"

@@ -23,6 +23,28 @@ class Reached(NamedTuple):
 Reach = tuple[Reached, ...]
 
 
+CPU_TESTS = ("is_x86_feature_detected", "is_aarch64_feature_detected", "__builtin_cpu_supports")
+GPU_TESTS = (
+    *("major", "cc_major", "cudaDevAttrComputeCapabilityMajor", "COMPUTE_CAPABILITY_MAJOR"),
+    *("get_device_capability", "compute_capability", "sm_version", "SMVersion", "smVersion"),
+    *("sm_arch", ".cc", " cc"),
+)
+"""A file that tests a GPU's compute capability has one of these."""
+
+
+class WeakGate(NamedTuple):
+    """A test of the hardware lets in a chip that cannot run the kernel behind it."""
+
+    kernel: str
+    chip: str
+    site: Site
+    test: Site
+    testing_caller: str | None
+    """A caller that tests the hardware too, and so may keep the chip out."""
+    need: Site | None = None
+    is_target: bool = False
+
+
 class NameTest(NamedTuple):
     """A test of a proxy's name that steers behaviour."""
 

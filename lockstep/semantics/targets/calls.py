@@ -1,12 +1,11 @@
 """Which function a call means, as far as names, counts and template arguments tell."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
+from lockstep.semantics.targets.constant_calls import TEMPLATE
 from lockstep.semantics.targets.constants import Bindings, Constants
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.signatures import list_items
@@ -15,7 +14,6 @@ from lockstep.semantics.targets.translation import Translation
 _CALL = re.compile(r"\b([A-Za-z_]\w*+)\s*+(?=[(<])")
 _EXPLICIT = re.compile(r"\s*+<([^<>;]{1,400}+)>")
 _OPENING = re.compile(r"\s*+\(")
-_TEMPLATE = re.compile(r"\btemplate\s*+<([^<>]*+)>")
 # Whether `a < b, c > d` is one argument or two depends on what `a` is.
 _UNCOUNTABLE = re.compile(r"[<>]|\.\.\.")
 _LONGEST_QUALIFIER = 100
@@ -55,9 +53,9 @@ class CallResolver:
                 special[_arguments(own[1], function.name_at, constants)] = function
             elif function.templates:
                 general.append(function)
-        # A type may be another name for a specialization's, but a number is not.
+        # A name that is not known may be another name for a specialization's argument.
         is_general = all(
-            any(type(a) is type(b) is int and a != b for a, b in zip(own, wanted, strict=False))
+            any(a != b and "?" not in f"{a}{b}" for a, b in zip(own, wanted, strict=False))
             for own in special
         )
         return special.get(wanted) or (general[0] if is_general and len(general) == 1 else None)
@@ -66,24 +64,17 @@ class CallResolver:
         self, function: CompiledFunction, start: int, end: int
     ) -> Iterator[tuple[int, str]]:
         """The place and the arguments of each `function<...>`."""
-        if not _TEMPLATE.search(function.specifiers):
+        if not TEMPLATE.search(function.specifiers):
             return
         self._translation.spend((end - start) // 2000 + 100)
-        name = re.escape(function.name)
-        uses = re.compile(rf"{name}(?<!\w{name}){_EXPLICIT.pattern}")
-        yield from ((use.start(), use[1]) for use in uses.finditer(self._text, start, end))
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[CompiledFunction]]:
-        named = defaultdict(list)
-        for function in self._functions.all:
-            named[function.name].append(function)
-        return dict(named)
+        for _, at in self._translation.mentions({function.name}):
+            if start <= at < end and (use := _EXPLICIT.match(self._text, at + len(function.name))):
+                yield at, use[1]
 
     def _find(self, caller: CompiledFunction) -> Iterator[CallSite]:
         named: set[str] = set()
         for found in _CALL.finditer(self._text, *caller.body):
-            if not (candidates := self._by_name.get(found[1])):
+            if not (candidates := self._functions.named.get(found[1])):
                 continue
             self._translation.spend(8 * len(candidates))
             before = self._text[max(0, found.start() - _LONGEST_QUALIFIER) : found.start()]
@@ -119,30 +110,18 @@ class CallResolver:
 
 def bindings(function: CompiledFunction, explicit: str, at: int, constants: Constants) -> Bindings:
     """What `function<explicit>`, written at `at`, gives its template's parameters."""
-    header = _TEMPLATE.search(function.specifiers) if explicit else None
-    if not header:
-        return {}
-    parameters = [item.partition("=") for item in list_items(header[1])]
-    written = list(list_items(explicit))
-    # A default is read where it stands: the caller may have its own use for a name in it.
-    places = [at] * len(written) + [function.body[0] + 1] * len(parameters)
-    defaults = [default for _, _, default in parameters[len(written) :]]
-    given: Bindings = {}
-    for (declared, _, _), argument, place in zip(
-        parameters, written + defaults, places, strict=False
-    ):
-        names = NAME.findall(declared) or [""]
-        known = constants if place == at else constants.under(given)
-        read = known.exact_size if names[0] in ("typename", "class") else known.value
-        if (number := read(argument, place)) is not None:
-            given[names[-1]] = number
-    return given
+    header = TEMPLATE.search(function.specifiers) if explicit else None
+    return constants.bindings(header[1], explicit, at, function.body[0] + 1) if header else {}
 
 
 def _arguments(written: str, at: int, constants: Constants) -> tuple[int | str, ...]:
-    items = ["".join(item.split()) for item in list_items(written)]
+    """Numbers and built-in types. Anything else is as written, after a `?`."""
+    items = [item.strip() for item in list_items(written)]
     values = (constants.value(item, at) for item in items)
-    return tuple(i if value is None else value for i, value in zip(items, values, strict=True))
+    return tuple(
+        (constants.type_of(item, at) or f"?{''.join(item.split())}") if value is None else value
+        for item, value in zip(items, values, strict=True)
+    )
 
 
 def _in_scope(candidates: list[CompiledFunction], before: str) -> list[CompiledFunction]:

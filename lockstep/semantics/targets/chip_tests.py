@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lockstep.semantics.targets.conditions import MacroTable
+from lockstep.semantics.targets.predefined import Predefined
 
 _CHIP_MACRO = re.compile(r"__CUDA_ARCH(?!_LIST__)|__gfx|__GFX")
 _VENDOR_MACRO = re.compile(r"__(?:HIP|AMD|NVCC|CUDACC__|SCALE)")
@@ -30,18 +31,49 @@ class ChipTest(NamedTuple):
 NO_CHIP_TEST = ChipTest()
 
 
+_Answer = tuple[bool | None, ChipTest]
+_MOST_REMEMBERED = 8
+
+
+@lru_cache(maxsize=64)
+def _remembered(
+    _: Predefined,
+) -> dict[tuple[str, str], list[tuple[frozenset[str], list[object], _Answer]]]:
+    """Every source of a library asks the same few hundred questions in its headers."""
+    return {}
+
+
 class ChipTests:
-    def __init__(self, table: MacroTable, target_macros: frozenset[str]) -> None:
-        """`target_macros` are those that some targets of the rules define and others do not."""
-        self._table = table
+    def __init__(self, table: MacroTable, predefined: Predefined) -> None:
+        self._table, self._remembered = table, _remembered(predefined)
         self.of_chip: set[str] = set()
         """The macros that are defined, live or dead, under a test of the chip."""
-        self.of_vendor = set(target_macros)
+        self.of_vendor = set(predefined.target_macros)
         self.device_only: set[str] = set()
 
-    def read(self, condition: str, holds: bool | None, undecided: str) -> ChipTest:
-        """Right after `holds` was worked out."""
+    def decide(self, condition: str, undecided: str) -> _Answer:
+        """Whether it holds, and what it asks."""
+        earlier = self._remembered.setdefault((condition, undecided), [])
+        for names, state, answer in earlier:
+            if self._state_of(names) == state:
+                return answer
+        holds = self._table.holds(condition, undecided)
         names = self._table.names_behind(condition)
+        answer = holds, self._read(condition, names, holds, undecided)
+        earlier[_MOST_REMEMBERED - 1 :] = [(names, self._state_of(names), answer)]
+        return answer
+
+    def _state_of(self, names: frozenset[str]) -> list[object]:
+        own = (
+            self.of_chip.isdisjoint(names),
+            self.of_vendor.isdisjoint(names),
+            self.device_only & names,
+        )
+        return [own, *self._table.state_of(names)]
+
+    def _read(
+        self, condition: str, names: frozenset[str], holds: bool | None, undecided: str
+    ) -> ChipTest:
         chip_macros, is_vendors = _built_in(names)
         is_vendors = is_vendors or not self.of_vendor.isdisjoint(names)
         is_derived = not self.of_chip.isdisjoint(names)
@@ -57,19 +89,16 @@ class ChipTests:
         return ChipTest(True, is_vendors, on_host if differs else None, named, leaves_out)
 
 
-@lru_cache(maxsize=4096)
 def _built_in(names: frozenset[str]) -> tuple[frozenset[str], bool]:
     return frozenset(filter(_CHIP_MACRO.match, names)), any(map(_VENDOR_MACRO.match, names))
 
 
-@lru_cache(maxsize=4096)
 def _tells_chips_apart(condition: str, chip_macros: frozenset[str]) -> bool:
     """As opposed to the host from any device."""
     only_asks = _ON_ANY_DEVICE.search(condition) and chip_macros == {"__CUDA_ARCH__"}
     return not only_asks or "__CUDA_ARCH__" in _ON_ANY_DEVICE.sub("", condition)
 
 
-@lru_cache(maxsize=4096)
 def _named(condition: str) -> tuple[tuple[str, ...], str]:
     """The chips, and the condition with each test for one of them true."""
     chips = (

@@ -14,7 +14,6 @@ from lockstep.source.macros import Expander, MacroDefinition
 DEFINED = re.compile(r"\bdefined\s*+(?:\(\s*+(\w++)\s*+\)|(\w++))")
 
 _ANSWERS = {True: " 1 ", False: " 0 ", None: f" {UNKNOWN_VALUE} "}
-_LONGEST_REMEMBERED = 200
 
 
 class MacroTable:
@@ -29,6 +28,7 @@ class MacroTable:
         self._unsure: dict[str, str] = {}
         """Macros that were last defined or undefined under a condition that is undecided."""
         self._undefined: set[str] = set()
+        self._last: list[str] = []
 
     def assign(self, name: str, macro: MacroDefinition | None, undecided: str) -> None:
         if macro:
@@ -55,11 +55,9 @@ class MacroTable:
             self.expander.macros = self._macros
         if "defined" in expanded:
             expanded = words(self._without_defined(" ".join(expanded), undecided), C)
-        unknown = (
-            t for t in expanded if t.isidentifier() and self._is_defined(t, undecided) is None
-        )
-        truth = _truth if len(expanded) < _LONGEST_REMEMBERED else _truth.__wrapped__
-        return truth(tuple(expanded), frozenset(unknown))
+        self._last = expanded
+        value = evaluate(expanded, lambda n: None if self._is_defined(n, undecided) is None else 0)
+        return None if value is None else bool(value)
 
     def holds_without(self, names: Iterable[str], condition: str, undecided: str) -> bool | None:
         removed = {name: self._macros.pop(name) for name in names if name in self._macros}
@@ -71,13 +69,25 @@ class MacroTable:
         return holds
 
     def names_behind(self, condition: str) -> frozenset[str]:
-        """Its names, and those in the macros that the last `holds` expanded."""
+        """Its names, and all those that the last `holds` came across."""
         texts = (self._macros[name].text for name in self.expander.used)
-        return _names(condition).union(*map(_names, texts))
+        return _names(condition).union(self.expander.used, self._last, *map(_names, texts))
+
+    def state_of(self, names: frozenset[str]) -> list[object]:
+        """All that `holds` can learn about these names."""
+        unsure = [self._unsure.get(name) for name in names] if self._unsure else None
+        dead = self.in_dead_code & names
+        return [
+            self.after_unread_header,
+            unsure,
+            self._undefined & names,
+            dead,
+            *map(self._macros.get, names),
+        ]
 
     def _expanded(self, condition: str, undecided: str) -> list[str]:
         self.expander.used.clear()
-        return self.expander.expand(_words(self._without_defined(condition, undecided)))
+        return self.expander.expand(words(self._without_defined(condition, undecided), C))
 
     def _without_defined(self, condition: str, undecided: str) -> str:
         return DEFINED.sub(lambda m: _ANSWERS[self._is_defined(m[1] or m[2], undecided)], condition)
@@ -92,18 +102,6 @@ class MacroTable:
             return name in self._macros
         may_be_foreign = self.after_unread_header and name not in self.in_dead_code
         return self._predefined.is_defined(name, after_unread_header=may_be_foreign)
-
-
-# Every source of a library asks the same few hundred questions in its headers.
-@lru_cache(maxsize=4096)
-def _truth(tokens: tuple[str, ...], unknown: frozenset[str]) -> bool | None:
-    value = evaluate(tokens, lambda name: None if name in unknown else 0)
-    return None if value is None else bool(value)
-
-
-@lru_cache(maxsize=4096)
-def _words(text: str) -> list[str]:
-    return words(text, C)
 
 
 @lru_cache(maxsize=4096)

@@ -1,41 +1,29 @@
 """The values of constants and the sizes of types, where the text alone gives them."""
 
 import re
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Iterable, Iterator
 
 from lockstep.semantics.targets.arithmetic import evaluate
+from lockstep.semantics.targets.built_in_types import built_in_size
 from lockstep.semantics.targets.chunks import NAME
+from lockstep.semantics.targets.constant_calls import ConstantCalls
 from lockstep.semantics.targets.declarations import (
     LONGEST_DECLARATION,
     NOISE,
     Declaration,
     Declarations,
     joined,
-    unqualified,
 )
 from lockstep.semantics.targets.functions import FunctionIndex
+from lockstep.semantics.targets.signatures import canonical_type, list_items
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
 
-Bindings = dict[str, int]
-"""A template's parameters: the values of some, and the sizes of those that are types."""
+Bindings = dict[str, int | str]
+"""A template's parameters: the values of some, and the built-in types that others stand for."""
 
 _MAX_DEPTH = 24
-_SCALARS = {"char": 1, "short": 2, "int": 4, "long": 8, "longlong": 8, "float": 4, "double": 8}
-_SIZES = {
-    **_SCALARS,
-    **dict.fromkeys(("bool", "byte"), 1),
-    **dict.fromkeys(("half", "_Float16", "__bf16", "ushort", "half_t", "bfloat16_t"), 2),
-    **dict.fromkeys(("unsigned", "signed", "uint"), 4),
-    **dict.fromkeys(("size_t", "ptrdiff_t", "intptr_t", "uintptr_t"), 8),
-}
-_SIZED = re.compile(
-    r"u?int(?P<bits>8|16|32|64)_t"
-    rf"|u?(?P<lane>{'|'.join(_SCALARS)})(?P<lanes>[1-4])"
-    r"|_*(?:nv_|hip_)?(?:(?P<half>half|bfloat16)(?P<pair>2)?|fp8(?:x(?P<bytes>[24]))?_\w+)"
-)
 _DECLARATOR = re.compile(
     r"(?P<type>.*?)\b(?P<name>\w++)\s*+(?P<extents>(?:\[[^][]*+\]\s*+)*+)$", re.S
 )
@@ -48,6 +36,9 @@ _VALUE = re.compile(r"\s*+(?:=(?!=)|\{)([^;,}]{1,2000}+)")
 _ALIAS = re.compile(r"\s*+=([^;]{1,400}+);")
 _TYPEDEF_RECORD = re.compile(r"\s*+typedef\s++(struct|union)\b")
 _PLAIN_NUMBER = re.compile(r"\s*+([1-9][0-9]{0,14})\s*+")
+_CAN_SHRINK = re.compile(r"[-/%?!&~^=]|<(?!<)|>")
+_INSTANCE = re.compile(r"\s*+(?:\w++::)*+(\w++)\s*+<(.*)>\s*+", re.S)
+_ASSIGNED = r"(?:\s*+(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--))"
 _MEMBERS = re.compile(r"\s*+\{")
 
 
@@ -58,35 +49,99 @@ class Constants:
             translation.masked_text,
             functions,
         )
-        self._declarations = Declarations(translation)
+        self._declarations = Declarations(translation, functions)
+        self._calls = ConstantCalls(translation, functions)
+        self._values: dict[tuple[int, object], int | None] = {}
         self._given: Bindings = {}
+        self._block: tuple[int, int, frozenset[str], Bindings] = (0, -1, frozenset(), {})
+        """A function or class that is being worked out: its span, its parameters, their values."""
+        self._is_lower_bound = self._reads_variables = False
+
+    @property
+    def context(self) -> tuple[object, ...]:
+        return (
+            self._is_lower_bound,
+            self._reads_variables,
+            *self._given.items(),
+            *self._block[3].items(),
+        )
+
+    def _copy(self) -> "Constants":
+        """`copy.copy` takes longer than most constants do."""
+        other = object.__new__(Constants)
+        other.__dict__.update(self.__dict__)
+        return other
 
     def under(self, given: Bindings) -> "Constants":
-        """With a template's parameters bound."""
-        bound = copy(self)
+        """With the parameters of the function template in hand bound."""
+        bound = self._copy()
         bound._given = given
+        return bound
+
+    def inside(self, opener: int, parameters: Iterable[str], given: Bindings) -> "Constants":
+        """Those of a called function or a class template, whose block opens at `opener`."""
+        bound = self.under({})
+        bound._block = opener, self._translation.closer(opener), frozenset(parameters), given
+        bound._reads_variables = False
         return bound
 
     def value(self, expression: str, at: int, depth: int = 0) -> int | None:
         if number := _PLAIN_NUMBER.fullmatch(expression):
             return int(number[1])
         self._translation.spend(len(expression) + 50)
-        plain = _SIZEOF.sub(lambda m: str(self.exact_size(m[1], at) or "sizeof()"), expression)
-        tokens = words(joined(_CAST.sub(" ", plain)), C)
-        return evaluate(tokens, lambda name: self._constant(name, at, depth + 1))
+        if depth > _MAX_DEPTH:
+            return None
+        if self._is_lower_bound and _CAN_SHRINK.search(_CAST.sub(" ", _SIZEOF.sub("", expression))):
+            exact = self._copy()
+            exact._is_lower_bound = False
+            return exact.value(expression, at, depth)
+        plain = _SIZEOF.sub(lambda m: str(self._sizeof(m[1], at, depth) or "sizeof()"), expression)
+        plain = self._calls.worked_out(_CAST.sub(" ", plain), at, self, depth)
+        return evaluate(words(joined(plain), C), lambda name: self._constant(name, at, depth + 1))
+
+    def at_least(self, expression: str, at: int) -> int | None:
+        """As `value`, with the sizes of structs, and with variables that are set only once."""
+        loose = self._copy()
+        loose._is_lower_bound = loose._reads_variables = True
+        return loose.value(expression, at)
+
+    def member(self, name: str, opener: int, closer: int, depth: int) -> int | None:
+        nearest = next(self._mentions(name, closer, depth), None)
+        is_own = nearest and opener < nearest.start < closer
+        return self._constant(name, closer, depth + 1) if is_own else None
+
+    def bindings(self, header: str, explicit: str, at: int, body: int, depth: int = 0) -> Bindings:
+        """What `<explicit>`, written at `at`, gives the parameters of `template <header>`."""
+        parameters = [item.partition("=") for item in list_items(header)]
+        written = list(list_items(explicit)) if explicit.strip() else []
+        given: Bindings = {}
+        for position, (declared, _, default) in enumerate(parameters):
+            names = NAME.findall(declared) or [""]
+            known, argument, place = self, written[position : position + 1], at
+            if not argument:  # A default is read where it stands: the caller may reuse its names.
+                known = self.inside(body - 1, NAME.findall(header), given)
+                argument, place = [default], body
+            value: int | str | None
+            if names[0] in ("typename", "class"):
+                value = known.type_of(argument[0], place)
+            else:
+                value = known.value(argument[0], place, depth + 1)
+            if value is not None and "..." not in declared:
+                given[names[-1]] = value
+        return given
 
     def variables(self, declaration: str, at: int, depth: int = 0) -> Iterator[tuple[str, int]]:
         """The name of each variable whose size is known, and the least bytes that it takes."""
         self._translation.spend(len(declaration) + 50)
         base = None
-        for part in joined(NOISE.sub(" ", declaration)).split(","):
+        for part in list_items(NOISE.sub(" ", declaration)):
             found = _DECLARATOR.match(part.strip()) if len(part) < LONGEST_DECLARATION else None
             if not found:
                 return
-            if "(" in found["type"]:  # The parameters of a function.
+            if "(" in found["type"].partition("<")[0]:  # The parameters of a function.
                 return
-            base = found["type"].replace("*", " ") if base is None else base
-            size = 8 if "*" in found["type"] else self._size(base, at, depth)
+            base = found["type"].rstrip("* \n") if base is None else base
+            size = 8 if "*" in found["type"].rpartition(">")[2] else self._size(base, at, depth)
             for extent in re.findall(r"\[([^]]*)\]", found["extents"]):
                 size *= max(self.value(extent, at, depth) or 0, 0)
             if size:
@@ -94,51 +149,95 @@ class Constants:
 
     def _constant(self, name: str, at: int, depth: int) -> int | None:
         if self._is_parameter(name, at):
-            return self._given.get(name)
-        for start, end, head, *_ in self._mentions(name, at, depth):
+            return bound if isinstance(bound := self._bound(name, at), int) else None
+        for start, end, head, until, _ in self._mentions(name, at, depth):
             given = _VALUE.match(self._text, end)
-            if given and re.search(r"\b(?:const|constexpr|enum)\b", head):
-                is_sure = not self._translation.undecided(start, given.end())
-                return self.value(given[1], start, depth) if is_sure else None
+            if given and (
+                re.search(r"\b(?:const|constexpr|enum)\b", head)
+                or self._is_set_once(name, head, end, until)
+            ):
+                written = self._initializer(given)
+                is_sure = not self._translation.undecided(start, given.start(1) + len(written))
+                is_whole = not re.search(r"\b(?:float|double)\b", head)
+                return self._declared_value(written, start, depth) if is_sure and is_whole else None
             if NAME.fullmatch((head.split() or [""])[-1]) and "return" not in head:
                 return None  # A variable of that name hides any constant.
         return None
+
+    def _declared_value(self, written: str, at: int, depth: int) -> int | None:
+        key = at, self.context
+        if key not in self._values:
+            self._values[key] = self.value(written, at, depth)
+        return self._values[key]
+
+    def _initializer(self, found: re.Match[str]) -> str:
+        """Up to the comma that starts the next declarator."""
+        is_cut = found[1].count("(") == found[1].count(")") and not re.search(r"\w<", found[1])
+        rest = self._text[found.start(1) : found.start(1) + 5 * LONGEST_DECLARATION]
+        return found[1] if is_cut else next(list_items(re.split("[;}]", rest)[0]))
+
+    def _is_set_once(self, name: str, head: str, end: int, until: int) -> bool:
+        if not (self._reads_variables and head.strip() and self._functions.around(end)):
+            return False
+        self._translation.spend((until - end) // 100)
+        changes = re.compile(rf"\b{name}{_ASSIGNED}|(?:&|\+\+|--)\s*+{name}\b")
+        return bool(NAME.fullmatch(head.split()[-1])) and not changes.search(self._text, end, until)
 
     def without_aliases(self, written: str, at: int) -> str:
         """A type, with what its `typedef` or `using` stands for in place of that name."""
         for depth in range(_MAX_DEPTH):
             names = NAME.findall(joined(NOISE.sub(" ", written)))
-            if len(names) != 1 or _built_in_size(names) or self._is_parameter(names[0], at):
+            if len(names) != 1 or built_in_size(names) or self._is_parameter(names[0], at):
                 break
-            found = next(iter(self._mentions(names[0], at, depth)), None)
+            found = next(self._mentions(names[0], at, depth), None)
             if not found or not (meant := self._aliased(found)) or "[" in meant or "(" in meant:
                 break
             before, _, after = joined(written).partition(names[0])
             written, at = f"{before} {meant} {after}", found.start
         return written
 
-    def exact_size(self, written: str, at: int) -> int | None:
-        """Of a built-in type, a pointer or a template's parameter."""
+    def type_of(self, written: str, at: int) -> str | None:
+        """In one spelling, if it is a built-in type or a pointer."""
         written = self.without_aliases(written, at)
         names = NAME.findall(joined(NOISE.sub(" ", written)))
-        if "[" in written or "*" in written:
-            return None if "[" in written else 8
+        if re.search(r"[\[<(&]", written) or not names:
+            return None
         if len(names) == 1 and self._is_parameter(names[0], at):
-            return self._given.get(names[0])
-        return _built_in_size(names) or None
+            if not isinstance(bound := self._bound(names[0], at), str):
+                return None
+            return canonical_type(re.sub(rf"\b{names[0]}\b", bound, written))
+        return canonical_type(written) if built_in_size(names) else None
+
+    def _sizeof(self, written: str, at: int, depth: int) -> int | None:
+        if "*" in self.without_aliases(written, at) and not re.search(r"[\[<]|^\s*\*", written):
+            return 8
+        if known := self.type_of(written, at):
+            return 8 if "*" in known else built_in_size(NAME.findall(NOISE.sub(" ", known)))
+        return self._size(written, at, depth + 1) if self._is_lower_bound else None
 
     def _is_parameter(self, name: str, at: int) -> bool:
+        start, end, parameters, values = self._block
+        if start <= at <= end and (name in values or name in parameters):
+            return name in values or not built_in_size([name])
         function = self._functions.around(at)
         is_named = function is not None and name in function.templates
-        return is_named and not _built_in_size([name])
+        return is_named and not built_in_size([name])
+
+    def _bound(self, name: str, at: int) -> int | str | None:
+        start, end, _, values = self._block
+        return (values if start <= at <= end else self._given).get(name)
 
     def _size(self, written: str, at: int, depth: int) -> int:
         """At least this many bytes: padding is left out. Zero is unknown."""
-        names = NAME.findall(written)
-        if (size := _built_in_size(names)) or len(names) != 1:
+        if depth <= _MAX_DEPTH and (instance := _INSTANCE.fullmatch(written)):
+            inside = self._calls.instance(instance[1], instance[2], at, self, depth)
+            return inside[0]._record_size("struct", inside[1], depth + 1) if inside else 0
+        names = NAME.findall(joined(written))
+        if (size := built_in_size(names)) or len(names) != 1:
             return size
         if self._is_parameter(names[0], at):
-            return self._given.get(names[0], 0)
+            known = self.type_of(written, at)
+            return (self._sizeof(known, at, depth) or 0) if known else 0
         for found in self._mentions(names[0], at, depth):
             if self._translation.undecided(found.start, found.end):
                 return 0
@@ -192,21 +291,5 @@ class Constants:
     def _total(self, declaration: str, at: int, depth: int) -> int:
         return sum(size for _, size in self.variables(declaration, at, depth + 1))
 
-    def _mentions(self, name: str, at: int, depth: int) -> list[Declaration]:
-        return self._declarations.visible(name, at) if depth <= _MAX_DEPTH else []
-
-
-def _built_in_size(names: list[str]) -> int:
-    names = list(map(unqualified, names))
-    if len(names) > 1:
-        names = [name for name in names if name not in ("unsigned", "signed", "int")] or ["int"]
-    if len(set(names)) != 1:
-        return 0
-    found = _SIZED.fullmatch(names[0])
-    if not found:
-        return _SIZES.get(names[0], 0)
-    if found["bits"]:
-        return int(found["bits"]) // 8
-    if found["lane"]:
-        return _SCALARS[found["lane"]] * int(found["lanes"])
-    return 2 * int(found["pair"] or 1) if found["half"] else int(found["bytes"] or 1)
+    def _mentions(self, name: str, at: int, depth: int) -> Iterator[Declaration]:
+        return self._declarations.visible(name, at) if depth <= _MAX_DEPTH else iter(())

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from lockstep.semantics.targets.branches import BranchFault, BranchReader
+from lockstep.semantics.targets.chip_lists import KernelStub, left_out, naming, stubs
 from lockstep.semantics.targets.constants import Constants
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.hardware.assembly import constraints, forms_in, template_of
 from lockstep.semantics.targets.hardware.exemptions import is_exempt
 from lockstep.semantics.targets.hardware.intrinsics import Intrinsics
 from lockstep.semantics.targets.hardware.measured import CUDA
-from lockstep.semantics.targets.preprocessor import SourceLine
+from lockstep.semantics.targets.launches import shared_requests
+from lockstep.semantics.targets.preprocessor import Preprocessor, SourceLine
 from lockstep.semantics.targets.reach import CallGraph, Level
 from lockstep.semantics.targets.shared_memory import SharedMemory, Variable
 from lockstep.semantics.targets.signatures import KernelParameter, parameters_of
@@ -47,33 +51,86 @@ class HardwareUse(Struct, frozen=True, array_like=True):
     """Empty in a template, whose constraints are looked at only when it is used."""
     macro: str | None = None
     macro_place: SourceLine | None = None
+    caller: str | None = None
+    call: SourceLine | None = None
+
+
+class SharedLaunch(Struct, frozen=True, array_like=True):
+    """Host code asks for dynamic shared memory for a kernel."""
+
+    kernel: str
+    kernel_place: SourceLine
+    static: int
+    dynamic: int
+    host: str
+    place: SourceLine
+    level: Level
+    why: str
+    has_opt_in: bool
 
 
 class Contents(Struct, frozen=True, array_like=True):
     kernels: tuple[CompiledKernel, ...] = ()
     uses: tuple[HardwareUse, ...] = ()
+    launches: tuple[SharedLaunch, ...] = ()
+    faults: tuple[BranchFault, ...] = ()
+    stubs: tuple[KernelStub, ...] = ()
 
 
-def contents_of(
-    translation: Translation, matters: Callable[[str], bool], *, is_header: bool
-) -> Contents:
-    """Only instructions that matter are followed back to a kernel, as that is slow."""
-    reader = _ContentsReader(translation, is_header)
-    best: dict[tuple[str, str, int], HardwareUse] = {}
-    for use in reader.uses(matters):
-        key = use.mnemonic, use.function, use.place.file
-        if key not in best or use.level < best[key].level:
-            best[key] = use
-    return Contents(tuple(reader.kernels()), tuple(best.values()))
+class ContentsReader:
+    """Targets under which a source comes to the same text share one."""
 
-
-class _ContentsReader:
     def __init__(self, translation: Translation, is_header: bool) -> None:
         self._translation, self._text = translation, translation.masked_text
         self._functions = FunctionIndex(translation)
         self._constants = Constants(translation, self._functions)
         self._reach = CallGraph(translation, self._functions, self._constants, is_header)
         self._shared = SharedMemory(translation, self._functions, self._constants, self._reach)
+        self._kernels, self._launches = tuple(self.kernels()), tuple(self.launches())
+
+    def on(self, chip: str, lacks: Callable[[str], bool], read: Preprocessor) -> Contents:
+        """Only instructions that the chip lacks are followed back to a kernel, as that is slow."""
+        best: dict[tuple[str, str, int], HardwareUse] = {}
+        listing = [branch for branch in read.branches if branch.test.named]
+        for use in self.uses(lacks):
+            if use.level == Level.DORMANT and naming(listing, chip, use.place):
+                use = replace(use, level=Level.LIKELY, why=f"its `#if` lists {chip}, but {use.why}")
+            key = use.mnemonic, use.function, use.place.file
+            if key not in best or use.level < best[key].level:
+                best[key] = use
+        branches = BranchReader(read, self._translation, self._functions, self._reach)
+        faults = tuple(branches.unbalanced()) or (
+            *branches.chip_tests_in_host_code(),
+            *branches.undefined_callees(),
+            *left_out(
+                branches, read.branches, chip, lacks, {use.function for use in best.values()}
+            ),
+        )
+        return Contents(
+            self._kernels,
+            tuple(best.values()),
+            self._launches,
+            tuple(dict.fromkeys(faults)),
+            tuple(stubs(branches, read.branches)),
+        )
+
+    def launches(self) -> Iterator[SharedLaunch]:
+        place = self._translation.place
+        for kernel, size, host, at, how, has_opt_in in shared_requests(
+            self._translation, self._functions, self._constants, self._reach
+        ):
+            static = 0 if kernel.templates else sum(size for _, size in self._shared.of(kernel))
+            yield SharedLaunch(
+                kernel.name,
+                place(kernel.name_at),
+                static,
+                size,
+                host,
+                place(at),
+                how.level,
+                how.why,
+                has_opt_in,
+            )
 
     def kernels(self) -> Iterator[CompiledKernel]:
         for function in filter(lambda f: f.is_kernel, self._functions.all):
@@ -119,7 +176,7 @@ class _ContentsReader:
         if place.undecided:
             level, why = Level.LIKELY, f"`{place.undecided}` cannot be decided"
         elif function and function.templates:
-            level, why = self._reach.of(function, function.body[0])
+            level, why, _ = self._reach.of(function, function.body[0])
         return HardwareUse(word, function.name if function else "", place, level, why)
 
     def _use(
@@ -133,7 +190,7 @@ class _ContentsReader:
         if is_exempt(self._translation, function, offset):
             return
         is_parsed = CUDA.is_undeclared(mnemonic) and not function.templates
-        level, why = (self._reach.within if is_parsed else self._reach.of)(function, offset)
+        level, why, call = (self._reach.within if is_parsed else self._reach.of)(function, offset)
         if undecided and not level:
             level, why = Level.LIKELY, f"`{undecided}` cannot be decided"
         if level == Level.DEAD:
@@ -147,4 +204,8 @@ class _ContentsReader:
         is_device = "__device__" in function.specifiers or function.is_kernel
         letters = letters if is_device and not undecided and not place.undecided else ()
         name = macro.name if macro else None
-        yield HardwareUse(mnemonic, function.name, place, level, why, letters, name, defined_at)
+        caller = self._functions.around(call) if level < Level.DORMANT else None
+        called = (caller.name, self._translation.place(call)) if caller else (None, None)
+        yield HardwareUse(
+            mnemonic, function.name, place, level, why, letters, name, defined_at, *called
+        )

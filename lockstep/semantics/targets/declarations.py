@@ -1,10 +1,12 @@
 """Where a name is declared, and which declarations a use can see."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lockstep.semantics.targets.functions import FunctionIndex
 from lockstep.semantics.targets.translation import Translation
 
 LONGEST_DECLARATION = 400
@@ -41,36 +43,62 @@ def unqualified(word: str) -> str:
 
 
 class Declarations:
-    def __init__(self, translation: Translation) -> None:
+    def __init__(self, translation: Translation, functions: FunctionIndex) -> None:
         self._translation, self._text = translation, translation.masked_text
-        self._found: dict[str, list[Declaration]] = {}
+        self._functions = functions
+        self._outside: dict[str, list[Declaration]] = {}
+        """By name, those that are in no function."""
+        self._inside: dict[tuple[str, tuple[int, int]], list[int]] = {}
+        self._scopes: dict[int, frozenset[str]] = {-1: frozenset()}
 
-    def visible(self, word: str, at: int) -> list[Declaration]:
+    def visible(self, word: str, at: int) -> Iterator[Declaration]:
         """What may declare `word` for use at `at`, nearest first."""
         name, _, scope = word.partition(_IN)
-        if name not in self._found:
-            self._found[name] = list(self._find(name))
-        self._translation.spend(len(self._found[name]) // 2 + 10)
-        earlier = [found for found in reversed(self._found[name]) if found.start < at]
+        if not scope and (function := self._functions.around(at)):
+            yield from self._local(name, function.body, at)
+        if name not in self._outside:
+            offsets = self._translation.declarators(name, 0, len(self._text))
+            self._translation.spend(len(offsets) + 100)
+            outside = (offset for offset in offsets if not self._functions.around(offset))
+            self._outside[name] = list(self._find(name, outside))
+        self._translation.spend(len(self._outside[name]) // 2 + 10)
+        earlier = [found for found in reversed(self._outside[name]) if found.start < at]
         if scope:
             inside = [found for found in earlier if found.scope == scope]
-            return [] if inside[1:] else inside
-        is_needed = any(found.scope and found.visible_until < at for found in earlier)
-        opened = self._open_scopes(at) if is_needed else set()
-        seen = (found for found in earlier if at <= found.visible_until or found.scope in opened)
-        return sorted(seen, key=lambda found: found.visible_until == len(self._text))
+            yield from [] if inside[1:] else inside
+            return
+        seen = (f for f in earlier if at <= f.visible_until or self._is_open(f.scope, at))
+        yield from sorted(seen, key=lambda found: found.visible_until == len(self._text))
+
+    def _local(self, name: str, body: tuple[int, int], at: int) -> Iterator[Declaration]:
+        """Nested switches make functions of megabytes, so closed blocks are skipped whole."""
+        if (name, body) not in self._inside:
+            self._inside[name, body] = self._translation.declarators(name, *body)
+            self._translation.spend(len(self._inside[name, body]) // 4)
+        offsets = self._inside[name, body]
+        position = bisect_left(offsets, at)
+        while position:
+            position -= 1
+            self._translation.spend(2)
+            start = offsets[position]
+            opener, closer = self._translation.block_around(start)
+            if closer >= at or "enum" in self.head(opener):
+                yield from (d for d in self._find(name, [start]) if at <= d.visible_until)
+                continue
+            while (outer := self._translation.block_around(opener))[1] < at:
+                self._translation.spend(2)
+                opener = outer[0]
+            position = bisect_left(offsets, opener)
 
     def head(self, offset: int) -> str:
         """From the start of the statement."""
         before = self._text[max(0, offset - LONGEST_DECLARATION) : max(0, offset)]
         return before[max(map(before.rfind, ";{}")) + 1 :]
 
-    def _find(self, name: str) -> Iterator[Declaration]:
-        self._translation.spend(len(self._text) // 2000 + 100)
-        block_around, written = self._translation.block_around, re.escape(name)
-        for found in re.finditer(rf"{written}(?<!\w{written})\s*+[={{[;]", self._text):
+    def _find(self, name: str, offsets: Iterable[int]) -> Iterator[Declaration]:
+        block_around = self._translation.block_around
+        for start in offsets:
             self._translation.spend(10)
-            start = found.start()
             head, (opener, closer) = self.head(start), block_around(start)
             outer = self.head(opener).split()
             if "enum" in outer or outer in (["namespace"], ["extern", '"s"']):
@@ -83,18 +111,36 @@ class Declarations:
         found = None if "template" in head else _SCOPE.search(head)
         return found[1].rpartition(":")[2] if found else ""
 
-    def _open_scopes(self, at: int) -> set[str]:
+    def _is_open(self, scope: str, at: int) -> bool:
         """A namespace can be opened again, or by `using namespace`."""
-        self._translation.spend(len(self._used_namespaces))
-        opened = {name for start, end, name in self._used_namespaces if start < at <= end}
-        while (at := self._translation.block_around(at)[0]) > 0:
+        if not scope:
+            return False
+        if scope in self._scopes_at(self._translation.block_around(at)[0]):
+            return True
+        ranges = self._used_namespaces.get(scope, [])
+        position = bisect_left(ranges, (at,)) - 1
+        return position >= 0 and at <= ranges[position][1]
+
+    def _scopes_at(self, opener: int) -> frozenset[str]:
+        """The names of this block and of those around it."""
+        inner = []
+        while opener not in self._scopes:
             self._translation.spend(10)
-            opened.add(self._scope_name(at))
-        return opened - {""}
+            inner.append(opener)
+            opener = self._translation.block_around(opener)[0]
+        names = self._scopes[opener]
+        for block in reversed(inner):
+            self._translation.spend(len(names))
+            names = self._scopes[block] = names | {self._scope_name(block)}
+        return names
 
     @cached_property
-    def _used_namespaces(self) -> list[tuple[int, int, str]]:
-        return [
-            (used.start(), self._translation.block_around(used.start())[1], used[1].split(":")[-1])
-            for used in _USING.finditer(self._text)
-        ]
+    def _used_namespaces(self) -> dict[str, list[tuple[int, int]]]:
+        """For each, the ranges in which it is in use: disjoint, and in order."""
+        used: dict[str, list[tuple[int, int]]] = {}
+        for _, at in self._translation.mentions({"namespace"}):
+            if found := _USING.search(self._text, max(at - 20, 0), at + LONGEST_DECLARATION):
+                ranges = used.setdefault(found[1].split(":")[-1], [])
+                if found.start() < at and not (ranges and at <= ranges[-1][1]):
+                    ranges.append((at, self._translation.block_around(at)[1]))
+        return used

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
@@ -10,7 +10,6 @@ from lockstep.semantics.targets.translation import Translation
 from lockstep.source.brackets import closer, marks
 from lockstep.source.languages.c import NOT_FUNCTIONS
 
-_BOUNDARY = re.compile(r"[{};]")
 _REVERSED_NAME = re.compile(r"\s*+(\w++)")
 _SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
 _TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
@@ -68,6 +67,13 @@ class FunctionIndex:
         self.all = _scan(translation)
         self._starts = [function.body[0] for function in self.all]
 
+    @cached_property
+    def named(self) -> dict[str, list[CompiledFunction]]:
+        named: dict[str, list[CompiledFunction]] = {}
+        for function in self.all:
+            named.setdefault(function.name, []).append(function)
+        return named
+
     def around(self, offset: int) -> CompiledFunction | None:
         position = bisect_right(self._starts, offset) - 1
         found = self.all[position] if position >= 0 else None
@@ -92,13 +98,19 @@ def _scan(translation: Translation) -> list[CompiledFunction]:
     named: tuple[EnclosingScope, ...] = ()
     inherited = frozenset[str]()
     start = position = depth = 0
-    while boundary := _BOUNDARY.search(text, position):
-        at = boundary.start()
-        depth += text.count("(", position, at) - text.count(")", position, at)
+    while (at := translation.next_brace(position)) >= 0:
+        if not depth:
+            start = position = max(text.rfind(";", position, at) + 1, position)
+        depth = max(depth + text.count("(", position, at) - text.count(")", position, at), 0)
         position = at + 1
-        if depth > 0:
+        if depth:
             continue
-        if boundary[0] == "{" and (head := _head(text[start:at])):
+        if text[at] == "}":
+            del scopes[-1:]
+            named, inherited = _named(scopes)
+        elif text[start:at].rstrip().endswith("="):  # A table of values.
+            position = translation.closer(at) + 1
+        elif head := _head(text[start:at]):
             name, name_at, opener, end, specifiers, templates = head
             body, parameters = (at, translation.closer(at)), (start + opener + 1, start + end)
             translation.spend(len(inherited) if templates else 0)
@@ -109,13 +121,20 @@ def _scan(translation: Translation) -> list[CompiledFunction]:
                 )
             )
             position = body[1] + 1
-        elif boundary[0] != ";":
-            scopes = [*scopes, _scope(text[start:at])] if boundary[0] == "{" else scopes[:-1]
-            named = tuple(filter(None, scopes))
-            inherited = frozenset[str]().union(*(scope.templates for scope in named))
-            translation.spend(len(scopes) + len(inherited))
-        start, depth = position, 0
+        else:
+            scopes.append(_scope(text[start:at]))
+            named, inherited = _named(scopes)
+            translation.spend(2 * (len(scopes) + len(inherited)))
+        start = position
     return found
+
+
+def _named(
+    scopes: list[EnclosingScope | None],
+) -> tuple[tuple[EnclosingScope, ...], frozenset[str]]:
+    """Those that have a name, and the names in their template heads."""
+    named = tuple(filter(None, scopes))
+    return named, frozenset[str]().union(*(scope.templates for scope in named))
 
 
 @lru_cache(maxsize=16384)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lockstep.core import globs
@@ -57,5 +58,9 @@ class HeaderSearch(NamedTuple):
 
     def is_toolchain(self, name: str, *, quoted: bool) -> bool:
         is_standard = name.isidentifier() and not quoted
-        patterns = (*self.toolchain, *(f"{stem}.h" for stem in _STANDARD))
-        return is_standard or name_matches(name, patterns)
+        return is_standard or _is_among(name, tuple(self.toolchain))
+
+
+@lru_cache(maxsize=1024)
+def _is_among(name: str, toolchain: tuple[str, ...]) -> bool:
+    return name_matches(name, (*toolchain, *(f"{stem}.h" for stem in _STANDARD)))

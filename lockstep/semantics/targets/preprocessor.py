@@ -84,7 +84,7 @@ class Preprocessor:
         self.initial = {macro.name: macro for macro in (*predefined.guards, *parsed) if macro}
         self.table = MacroTable(predefined, self.initial)
         self._facts, self._search = facts, search
-        self._tests = ChipTests(self.table, predefined.target_macros)
+        self._tests = ChipTests(self.table, predefined)
         self._once: set[str] = set()
         self._budget = MAX_SEGMENTS
 
@@ -128,6 +128,11 @@ class Preprocessor:
             else:
                 self._obey(segment, SourceLine(file, line, inner.undecided), trail, inner)
 
+    def unclosed_in(self, file: int) -> int:
+        """The braces that a file's live code leaves open."""
+        own = (what for what, place in self.steps if place.file == file)
+        return sum(what.balance for what in own if isinstance(what, CodeChunk))
+
     def _enter(
         self, inner: _OpenIf, arm: Directive, following: Directive | CodeChunk, path: str
     ) -> tuple[bool, ChipTest]:
@@ -158,8 +163,7 @@ class Preprocessor:
             return True, NO_CHIP_TEST
         if "__has_include" in condition:
             condition = _HAS_INCLUDE.sub(lambda found: self._has_include(found, path), condition)
-        holds = self.table.holds(condition, undecided)
-        return holds, self._tests.read(condition, holds, undecided)
+        return self._tests.decide(condition, undecided)
 
     def _note_tests(self, macros: Iterable[str], inner: _OpenIf) -> None:
         if inner.is_about_chip:
@@ -178,7 +182,8 @@ class Preprocessor:
         if directive.word == "define" and (macro := parse_macro(directive.rest)):
             self.table.assign(macro.name, macro, place.undecided)
             self.steps.append(Step(macro, place))
-            self._note_tests((macro.name,), inner)
+            if inner.is_about_chip or inner.is_about_vendor:
+                self._note_tests((macro.name,), inner)
             if inner.is_device_only:
                 self._tests.device_only.add(macro.name)
         elif directive.word == "undef":

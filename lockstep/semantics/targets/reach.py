@@ -4,20 +4,27 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lockstep.semantics.targets.calls import CallResolver, bindings
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
+from lockstep.semantics.targets.deduction import Deduction
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.translation import Translation
 
 _MAX_INSTANCES = 8
 """Of one template. Further ones count as having unknown arguments."""
+_MAX_LAUNCHERS = 2
+"""Templates of host code through which a kernel's template arguments are followed."""
+_MAX_USES = 64
+
+Use = TypeVar("Use")
 
 _IF = re.compile(r"if(?<!\wif)\s*+(constexpr\s*+)?\(")
 _BY_TARGET = re.compile(r"NV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*+\(")
 _STATEMENT = re.compile(r"[({;]")
+_USED = re.compile(r"\w++\s*+[<(,)]")
 _ELSE = re.compile(r"\s*+else\b")
 _CONSTANT_LOOKING = re.compile(r"[\s!(]*+(?:\d|true\b|false\b|k[A-Z]|[A-Z_]{4})")
 _INLINE = re.compile(r"\b(?:inline|__inline__|__forceinline__|constexpr|static)\b")
@@ -34,14 +41,34 @@ class Level(IntEnum):
 class Reachability(NamedTuple):
     level: Level = Level.LIVE
     why: str = ""
+    call: int = -1
+    """The offset of the call that leads to it."""
 
 
-_Given = tuple[tuple[str, int], ...]
+_Given = tuple[tuple[str, int | str], ...]
 """`Bindings`, as a key."""
 
-_UNCALLED = Reachability(Level.DORMANT, "no kernel is seen to call it")
+
+class _Arm(NamedTuple):
+    """The code that an `if` with a condition that may be constant, or its `else`, guards."""
+
+    start: int
+    end: int
+    condition: str
+    at: int
+    wants: bool
+    may_discard: bool
+    """The compiler decides the condition, even where lockstep cannot."""
+
+
+UNCALLED = Reachability(Level.DORMANT, "no kernel is seen to call it")
 _UNRESOLVED = Reachability(Level.DORMANT, "whether it is called depends on types")
 _DEPENDENT = Reachability(Level.DORMANT, "it is in a branch that the compiler may discard")
+
+
+def spread(uses: list[Use]) -> list[Use]:
+    """A few from all over the list. Nested switches spell out thousands that are much alike."""
+    return uses if len(uses) <= _MAX_USES else uses[:: len(uses) // _MAX_USES + 1] + uses[-1:]
 
 
 class CallGraph:
@@ -56,7 +83,10 @@ class CallGraph:
         self._translation, self._text = translation, translation.masked_text
         self._functions, self._constants, self._is_header = functions, constants, is_header
         self._calls = CallResolver(translation, functions)
-        self._branches: dict[tuple[int, _Given], list[tuple[int, int, Reachability]]] = {}
+        self._deduction = Deduction(translation, constants)
+        self._branches: dict[int, list[_Arm]] = {}
+        self._uses: dict[int, list[_Given]] = {}
+        self._values: dict[tuple[int, _Given], int | None] = {}
         self._called: dict[
             tuple[int, _Given], list[tuple[CompiledFunction, _Given, Reachability]]
         ] = {}
@@ -65,20 +95,19 @@ class CallGraph:
         if function.is_kernel and not function.templates:
             return max(self._root(function), self.within(function, offset))
         instances = self._reached[function.name_at].items()
-        return min(max(own, self.within(function, offset, given)) for given, own in instances)
+        each = (
+            max(own, self.within(function, offset, given))._replace(call=own.call)
+            for given, own in instances
+        )
+        return min(each)
 
     def within(self, function: CompiledFunction, offset: int, given: _Given = ()) -> Reachability:
         """Whether the code at `offset` is compiled, given that the function is."""
-        key = function.name_at, given
-        if key not in self._branches:
-            self._branches[key] = list(self._ruled_out(function, dict(given)))
-        self._translation.spend(len(self._branches[key]) // 4)
-        around = [
-            reachability
-            for start, end, reachability in self._branches[key]
-            if start <= offset < end
-        ]
-        return max([self._undecided(offset), *around])
+        if function.name_at not in self._branches:
+            self._branches[function.name_at] = list(self._arms(function))
+        self._translation.spend(len(self._branches[function.name_at]) // 4)
+        around = (arm for arm in self._branches[function.name_at] if arm.start <= offset < arm.end)
+        return max([self._undecided(offset), *(self._taken(arm, given) for arm in around)])
 
     def surely_called(self, kernel: CompiledFunction) -> list[CompiledFunction]:
         """With the kernel itself."""
@@ -92,26 +121,37 @@ class CallGraph:
         return list(found.values())
 
     def instances(
-        self, function: CompiledFunction, span: tuple[int, int], outer: Bindings
+        self, function: CompiledFunction, span: tuple[int, int], outer: Bindings, depth: int = 0
     ) -> Iterator[Bindings]:
         """No template arguments, and then those of each live `function<...>` in the span."""
         yield {}
-        for at, explicit in self._calls.spelled_out(function, *span):
-            self._translation.spend(20)
+        for at, explicit in spread(list(self._calls.spelled_out(function, *span))):
             user = self._functions.around(at)
-            if not (
-                self.within(user, at, tuple(outer.items())) if user else self._undecided(at)
-            ).level:
-                yield bindings(function, explicit, at, self._constants.under(outer))
+            is_open = user and user.templates and not outer and depth < _MAX_LAUNCHERS
+            for given in (
+                self.uses_of(user, depth + 1) if user and is_open else [tuple(outer.items())]
+            ):
+                self._translation.spend(20)
+                if not (self.within(user, at, given) if user else self._undecided(at)).level:
+                    yield bindings(function, explicit, at, self._constants.under(dict(given)))
+
+    def uses_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
+        """The distinct template arguments that the rest of the source gives it."""
+        if function.name_at not in self._uses:
+            self._uses[function.name_at] = [()]  # In case it uses itself.
+            found = self.instances(function, (function.body[1], len(self._text)), {}, depth)
+            distinct = list(dict.fromkeys(tuple(given.items()) for given in found))
+            self._uses[function.name_at] = (
+                distinct[: _MAX_INSTANCES - 1] + distinct[_MAX_INSTANCES - 1 :][-1:]
+            )
+        return self._uses[function.name_at]
 
     @cached_property
     def _reached(self) -> dict[int, dict[_Given, Reachability]]:
         best: dict[int, dict[_Given, Reachability]] = {}
         pending: list[tuple[CompiledFunction, _Given]] = []
         for function in self._functions.all:
-            root, after = self._root(function), (function.body[1], len(self._text))
-            found = self.instances(function, after, {}) if function.is_kernel else [{}]
-            own = list(dict.fromkeys(tuple(given.items()) for given in found))[:_MAX_INSTANCES]
+            root, own = self._root(function), self.uses_of(function) if function.is_kernel else [()]
             best[function.name_at] = dict.fromkeys(own, root)
             pending += ((function, given) for given in own if root.level < Level.DORMANT)
         while pending:
@@ -119,9 +159,9 @@ class CallGraph:
             for callee, bound, call in self._callees(caller, outer):
                 reachability, known = max(best[caller.name_at][outer], call), best[callee.name_at]
                 given = bound if bound in known or len(known) < _MAX_INSTANCES else ()
-                earlier = known.get(given, _UNCALLED)
-                if reachability.level < earlier.level + (earlier is _UNCALLED):
-                    known[given] = reachability
+                earlier = known.get(given, UNCALLED)
+                if reachability.level < earlier.level + (earlier is UNCALLED):
+                    known[given] = reachability._replace(call=call.call)
                     pending.append((callee, given))
         return best
 
@@ -138,12 +178,17 @@ class CallGraph:
             _INLINE.search(function.specifiers) or function.templates or function.owner
         )
         if is_exported and "__device__" in function.specifiers and not function.is_local:
+            if self._translation.is_relocatable:
+                return self._undecided(function.name_at)
             return Reachability(Level.LIKELY, "no kernel here calls it, but another source can")
-        return _UNCALLED
+        return UNCALLED
 
     def _is_named_again(self, function: CompiledFunction) -> bool:
         self._translation.spend(len(self._text) // 2000)
-        return bool(re.compile(rf"{function.name}\s*+[<(,)]").search(self._text, function.body[1]))
+        later = (
+            at for _, at in self._translation.mentions({function.name}) if at > function.body[1]
+        )
+        return any(_USED.match(self._text, at) for at in later)
 
     def _undecided(self, offset: int) -> Reachability:
         undecided = self._translation.undecided(offset, offset + 1)
@@ -158,7 +203,9 @@ class CallGraph:
     ) -> list[tuple[CompiledFunction, _Given, Reachability]]:
         key = caller.name_at, given
         if key not in self._called:
-            self._called[key] = list(dict.fromkeys(self._find_callees(caller, given)))
+            found = reversed(list(self._find_callees(caller, given)))
+            first = {(f.name_at, bound, how.level): (f, bound, how) for f, bound, how in found}
+            self._called[key] = list(first.values())
         return self._called[key]
 
     def _find_callees(
@@ -168,36 +215,42 @@ class CallGraph:
         for call in self._calls.made_by(caller):
             reachability = self.within(caller, call.at, given)
             self._translation.spend(4 * len(call.candidates))
-            if reachability.level < Level.DORMANT and (
-                callee := self._calls.meant(call, constants)
-            ):
+            callee = None
+            if reachability.level < Level.DORMANT:
+                callee = self._calls.meant(call, constants)
+                if not callee and call.fitting and not call.explicit:
+                    callee = self._deduction.overload(call.fitting, call.at, caller, constants)
+            if callee:
                 bound = bindings(callee, call.explicit, call.at, constants)
-                yield callee, tuple(bound.items()), reachability
+                if not call.explicit:
+                    bound = self._deduction.bindings(callee, call.at, caller, constants)
+                yield callee, tuple(bound.items()), reachability._replace(call=call.at)
             else:
                 yield from ((f, (), max(reachability, _UNRESOLVED)) for f in call.candidates)
 
-    def _ruled_out(
-        self, function: CompiledFunction, given: Bindings
-    ) -> Iterator[tuple[int, int, Reachability]]:
+    def _taken(self, arm: _Arm, given: _Given) -> Reachability:
+        if (arm.at, given) not in self._values:
+            constants = self._constants.under(dict(given))
+            self._values[arm.at, given] = constants.value(arm.condition, arm.at)
+        if (value := self._values[arm.at, given]) is None:
+            return _DEPENDENT if arm.may_discard else Reachability()
+        return Reachability() if bool(value) == arm.wants else Reachability(Level.DEAD)
+
+    def _arms(self, function: CompiledFunction) -> Iterator[_Arm]:
         text, closer = self._text, self._translation.closer
         for found in _BY_TARGET.finditer(text, *function.body):
-            yield found.end(), closer(found.end() - 1), _DEPENDENT
+            yield _Arm(found.end(), closer(found.end() - 1), "", found.start(), True, True)
         parameters = function.templates
         for found in _IF.finditer(text, *function.body):
             if not (found[1] or parameters or _CONSTANT_LOOKING.match(text, found.end())):
                 continue
             end = closer(found.end() - 1)
-            condition = text[found.end() : end]
-            value = self._constants.under(given).value(condition, found.start())
-            if value is None and not found[1] and parameters.isdisjoint(NAME.findall(condition)):
-                continue
-            middle = self._statement_end(end + 1)
-            arms = [(end, middle, not value)]
+            condition, middle = text[found.end() : end], self._statement_end(end + 1)
+            may_discard = bool(found[1]) or not parameters.isdisjoint(NAME.findall(condition))
+            yield _Arm(end, middle, condition, found.start(), True, may_discard)
             if otherwise := _ELSE.match(text, middle):
-                arms.append((middle, self._statement_end(otherwise.end(), chain=True), bool(value)))
-            for start, stop, is_dead in arms:
-                if value is None or is_dead:
-                    yield start, stop, _DEPENDENT if value is None else Reachability(Level.DEAD)
+                last = self._statement_end(otherwise.end(), chain=True)
+                yield _Arm(middle, last, condition, found.start(), False, may_discard)
 
     def _statement_end(self, position: int, *, chain: bool = False) -> int:
         """With `chain`, through every `else` that follows."""

@@ -29,14 +29,15 @@ class SharedMemory:
         self._functions, self._constants, self._reach = functions, constants, reach
         self._declared: dict[int | None, list[tuple[str, int, int]]] = defaultdict(list)
         """By function: the text of each declaration, and its start and end."""
-        for found in _SHARED.finditer(self._text):
-            self._note(found)
+        for _, at in translation.mentions({"__shared__"}):
+            if found := _SHARED.match(self._text, at):
+                self._note(found)
         kernels = {function.name_at for function in functions.all if function.is_kernel}
         self._only_in_kernels = self._declared.keys() <= kernels
 
     def of(self, kernel: CompiledFunction) -> list[Variable]:
         """For a template, of the largest instantiation that this source spells out."""
-        if not self._declared:
+        if self._only_in_kernels and kernel.name_at not in self._declared:
             return []
         after = (kernel.body[1], len(self._text))
         instances = self._reach.instances(kernel, after, {})

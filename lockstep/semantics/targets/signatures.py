@@ -45,15 +45,20 @@ def parameters_of(text: str, without_aliases: Callable[[str], str]) -> tuple[Ker
         return ()
     parameters = (_parameter(" ".join(item.split())) for item in list_items(text))
     return tuple(
-        KernelParameter(p.type, p.name, p.written, _parameter(f"{without_aliases(p.type)} it").type)
+        KernelParameter(p.type, p.name, p.written, canonical_type(without_aliases(p.type)))
         if not _BUILT_IN.fullmatch(p.type)
         else KernelParameter(p.type, p.name, p.written, p.type)
         for p in parameters
     )
 
 
-def list_items(text: str) -> Iterator[str]:
-    return (text[start:end] for start, end in between_commas(text, brackets="([{<"))
+def list_items(text: str, brackets: str = "([{<") -> Iterator[str]:
+    return (text[start:end] for start, end in between_commas(text, brackets=brackets))
+
+
+def canonical_type(written: str) -> str:
+    """One spelling for a type, as in `uint32_t` and `const half *`."""
+    return _parameter(f"{written} it").type
 
 
 @lru_cache(maxsize=4096)

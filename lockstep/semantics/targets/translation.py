@@ -1,21 +1,17 @@
 """The text that the compiler sees: live code with its macros expanded, and its places."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Set
 from functools import cached_property
 from typing import NamedTuple
 
-from lockstep.semantics.targets.chunks import CodeChunk, occurrences, words_in
+from lockstep.semantics.targets.chunks import CodeChunk
+from lockstep.semantics.targets.expanded import ExpandedChunk, Nesting
 from lockstep.semantics.targets.preprocessor import SourceLine, Step
 from lockstep.source import brackets
-from lockstep.source.languages import C
-from lockstep.source.lexer import words
 from lockstep.source.macros import Expander, MacroDefinition
 
-_BRACE = re.compile(r"[{}]")
 _MOST_EXPANSIONS = 12
-_OPENING = re.compile(r"\s*+\(")
 
 
 class Expansion(NamedTuple):
@@ -25,68 +21,13 @@ class Expansion(NamedTuple):
     """Outermost first, each with its definition's place unless it is predefined."""
 
 
-class _Replacement(NamedTuple):
-    code: str
-    masked_text: str
-    macros: tuple[MacroDefinition, ...]
-
-
-class ExpandedChunk:
-    """A chunk with its macros expanded. Every source that gives it the same macros shares it."""
-
-    def __init__(self, chunk: CodeChunk, expander: Expander) -> None:
-        self.spans: list[tuple[int, int, tuple[MacroDefinition, ...]]] = []
-        budget, code, masked_text = expander.budget, list[str](), list[str]()
-        remembered: dict[str, _Replacement] = {}
-        expander.spend(len(chunk.code) // 4)
-        length = position = 0
-        for name in occurrences(chunk.masked_text, expander.macros.keys() & chunk.words):
-            if name.start() < position:
-                continue
-            replacement, end = _replace(chunk, name, expander, remembered)
-            if replacement is None:
-                continue
-            line_ends = "\n" * chunk.code.count("\n", name.end(), end)
-            before = slice(position, name.start())
-            code += (chunk.code[before], replacement.code, line_ends)
-            masked_text += (chunk.masked_text[before], replacement.masked_text, line_ends)
-            length += name.start() - position
-            self.spans.append((length, length + len(replacement.code), replacement.macros))
-            length, position = length + len(replacement.code) + len(line_ends), end
-        self.code = "".join((*code, chunk.code[position:]))
-        self.masked_text = "".join((*masked_text, chunk.masked_text[position:]))
-        self.words = words_in(self.masked_text) if code else chunk.words
-        self.used = {macro.name: macro for *_, macros in self.spans for macro in macros}
-        bodies = (macro.body for macro in self.used.values())
-        self._looked_up = chunk.words.union(self.words, self.used, *bodies) if code else self.words
-        self._found = self._among(expander.macros)
-        self.cost = budget - expander.budget
-
-    def holds_under(self, macros: dict[str, MacroDefinition]) -> bool:
-        return self._among(macros) == self._found
-
-    def _among(self, macros: dict[str, MacroDefinition]) -> dict[str, MacroDefinition]:
-        return {name: macros[name] for name in macros.keys() & self._looked_up}
-
-    @cached_property
-    def braces(self) -> tuple[dict[int, int], list[int]]:
-        """The pairs that lie within it, and the offsets of the other braces."""
-        pairs, opened, closers = {}, [], []
-        for brace in _BRACE.finditer(self.masked_text):
-            if brace[0] == "{":
-                opened.append(brace.start())
-            elif opened:
-                pairs[opened.pop()] = brace.start()
-            else:
-                closers.append(brace.start())
-        return pairs, closers + opened
-
-
 class Translation:
     """`code` and `masked_text` are as in `lexer.Layers`."""
 
     def __init__(self, steps: Iterable[Step], initial: dict[str, MacroDefinition]) -> None:
         self._expander = Expander(macros := dict(initial))
+        self.is_relocatable = "__CUDACC_RDC__" in initial
+        """Device functions are compiled for other sources to call, so none is dropped."""
         self._defined_at: dict[str, SourceLine] = {}
         self._chunks: list[ExpandedChunk] = []
         self._starts: list[int] = []
@@ -107,16 +48,36 @@ class Translation:
         self.code = "".join([chunk.code for chunk in self._chunks])
         self.masked_text = "".join([chunk.masked_text for chunk in self._chunks])
 
+    def among(self, names: Iterable[str]) -> set[str]:
+        """Those that occur in it."""
+        sought = frozenset(names)
+        return set[str]().union(*(sought & chunk.words for chunk in self._chunks))
+
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset[str]().union(*(chunk.words for chunk in self._chunks))
+    def unclosed_braces(self) -> int:
+        return sum(chunk.balance for chunk in self._chunks)
 
     def mentions(self, names: Set[str]) -> Iterator[tuple[str, int]]:
         """Each with its offset, in order. Chunks without any are not searched."""
+        names = frozenset(names)
         for chunk, start in zip(self._chunks, self._starts, strict=True):
             if present := names & chunk.words:
-                found = occurrences(chunk.masked_text, present)
-                yield from ((name[0], start + name.start()) for name in found)
+                found = sorted((at, name) for name in present for at in chunk.mentions(name))
+                yield from ((name, start + at) for at, name in found)
+
+    def declarators(self, name: str, start: int, end: int) -> list[int]:
+        """The offsets in a range at which `name` may be declared."""
+        numbers = range(
+            max(bisect_right(self._starts, start) - 1, 0), bisect_left(self._starts, end)
+        )
+        self.spend(len(numbers) // 20)
+        found = (
+            self._starts[number] + at
+            for number in numbers
+            if name in self._chunks[number].words
+            for at in self._chunks[number].declarators(name)
+        )
+        return [at for at in found if start <= at < end]
 
     def spend(self, work: int) -> None:
         """Count work that can grow faster than the text, so that the limit on steps holds."""
@@ -150,41 +111,37 @@ class Translation:
         if self.masked_text[opener] == "{":
             number = bisect_right(self._starts, opener) - 1
             start = self._starts[number]
-            inside = self._chunks[number].braces[0].get(opener - start)
-            return start + inside if inside else self._braces.get(opener, len(self.masked_text))
+            inside = self._chunks[number].nesting.pairs.get(opener - start)
+            return (
+                start + inside if inside else self._nesting.pairs.get(opener, len(self.masked_text))
+            )
         closer = brackets.closer(self.masked_text, opener)
         self.spend(((closer or len(self.masked_text)) - opener) // 8)
         return closer or len(self.masked_text)
 
+    def next_brace(self, offset: int) -> int:
+        """-1 if there is none."""
+        for number in range(max(bisect_right(self._starts, offset) - 1, 0), len(self._starts)):
+            start, braces = self._starts[number], self._chunks[number].nesting.offsets
+            if (position := bisect_left(braces, offset - start, 1)) < len(braces):
+                return start + braces[position]
+        return -1
+
     def block_around(self, offset: int) -> tuple[int, int]:
         """The innermost pair of braces, or else the whole text."""
-        starts, openers = self._nesting
-        opener = openers[bisect_left(starts, offset) - 1]
+        number = bisect_right(self._starts, offset) - 1
+        start = self._starts[number] if number >= 0 else 0
+        inside = self._chunks[number].nesting.opener_around(offset - start) if number >= 0 else -1
+        opener = start + inside if inside >= 0 else self._nesting.opener_around(offset)
         return opener, self.closer(opener) if opener >= 0 else len(self.masked_text)
 
     @cached_property
-    def _braces(self) -> dict[int, int]:
-        """The pairs that span chunks."""
-        pairs, stack = {}, []
-        for chunk, start in zip(self._chunks, self._starts, strict=True):
-            for offset in chunk.braces[1]:
-                if chunk.masked_text[offset] == "{":
-                    stack.append(start + offset)
-                elif stack:
-                    pairs[stack.pop()] = start + offset
-        return pairs
-
-    @cached_property
-    def _nesting(self) -> tuple[list[int], list[int]]:
-        starts, openers, stack = [-1], [-1], [-1]
-        for brace in _BRACE.finditer(self.masked_text):
-            if brace[0] == "{":
-                stack.append(brace.start())
-            elif len(stack) > 1:
-                stack.pop()
-            starts.append(brace.start())
-            openers.append(stack[-1])
-        return starts, openers
+    def _nesting(self) -> Nesting:
+        """Of the braces whose partners are in other chunks."""
+        chunks = zip(self._chunks, self._starts, strict=True)
+        return Nesting(
+            (start + at, c.masked_text[at]) for c, start in chunks for at in c.nesting.unpaired
+        )
 
     def _add(self, chunk: CodeChunk, place: SourceLine, start: int) -> int:
         for expanded in chunk.expanded:
@@ -206,41 +163,3 @@ class Translation:
                 if undecided := next((unsure[m.name] for m in macros if m.name in unsure), ""):
                     self._undecided_ranges.append((start + first, start + end, undecided))
         return len(expanded.code)
-
-
-def _replace(
-    chunk: CodeChunk, name: re.Match[str], expander: Expander, remembered: dict[str, _Replacement]
-) -> tuple[_Replacement | None, int]:
-    end, looked_ahead = name.end(), False
-    if known := remembered.get(name[0]):
-        expander.spend(len(known.code) // 2)
-        return known, end
-
-    def arguments() -> list[str]:
-        nonlocal end, looked_ahead
-        start, looked_ahead = end, True
-        if opening := _OPENING.match(chunk.masked_text, start):
-            closer = brackets.closer(chunk.masked_text, opening.end() - 1)
-            expander.spend(0 if closer else len(chunk.masked_text) - start)
-            end = closer + 1 if closer else start
-        return words(chunk.code[start:end], C)
-
-    expander.used.clear()
-    tokens = expander.expand([name[0]], arguments)
-    if not expander.used:
-        return None, end
-    expander.spend(sum(map(len, tokens)) // 2)
-    code = masked_text = f" {' '.join(tokens)} ".replace("\n", " ")
-    if '"' in code or "'" in code:
-        masked_text = f" {' '.join(map(_filled, tokens))} "
-    replacement = _Replacement(
-        code, masked_text, tuple(map(expander.macros.__getitem__, expander.used))
-    )
-    if not looked_ahead:
-        remembered[name[0]] = replacement
-    return replacement, end
-
-
-def _filled(token: str) -> str:
-    is_quoted = len(token) > 1 and ('"' in token or token[-1] == "'")
-    return f'"{"s" * (len(token) - 2)}"' if is_quoted else token

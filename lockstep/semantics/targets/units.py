@@ -13,9 +13,9 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.semantics.targets.builds import Build, builds_of
 from lockstep.semantics.targets.chunks import CodeChunk
-from lockstep.semantics.targets.contents import Contents, contents_of
+from lockstep.semantics.targets.contents import Contents, ContentsReader
 from lockstep.semantics.targets.copies import copies_of
-from lockstep.semantics.targets.hardware import platform_of
+from lockstep.semantics.targets.hardware import Platform, platform_of
 from lockstep.semantics.targets.includes import HeaderSearch
 from lockstep.semantics.targets.predefined import Predefined
 from lockstep.semantics.targets.preprocessor import Inclusion, Preprocessor, SourceLine
@@ -44,15 +44,12 @@ class TranslationUnit(Struct, frozen=True, array_like=True):
     is_whole: bool = False
     """It was read with all its headers, so a kernel that it seems to lack is not there."""
 
+    @property
+    def is_header(self) -> bool:
+        return self.files[0].endswith(_HEADERS)
+
     def site(self, place: SourceLine, symbol: str | None, label: str, anchor: str) -> Site:
         return Site(self.files[place.file], place.line, symbol, label, anchor=anchor)
-
-
-class _Shared(NamedTuple):
-    """What the compilations of one real file have in common."""
-
-    is_lacked: Callable[[str], bool]
-    contents: dict[Hashable, Contents]
 
 
 def compilation(build: Build, path: str) -> Compilation:
@@ -111,15 +108,22 @@ def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
 
 
 def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[TranslationUnit, ...]:
-    platforms = [platform_of(facts.config, name) for name in {job.target for job in batch}]
-    shared = _Shared(cache(lambda name: any(p.lacks(name) for p in platforms)), {})
-    return tuple(_unit(facts, job, shared) for job in batch)
+    readers: dict[Hashable, ContentsReader] = {}
+    return tuple(_unit(facts, job, readers) for job in batch)
 
 
 _predefined = lru_cache(maxsize=64)(Predefined)
 
 
-def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
+@lru_cache(maxsize=64)
+def _platform(facts: Facts, target: str) -> tuple[Platform, Callable[[str], bool]]:
+    platform = platform_of(facts.config, target)
+    return platform, cache(lambda form: bool(platform.lacks(form)))
+
+
+def _unit(
+    facts: Facts, job: Compilation, readers: dict[Hashable, ContentsReader]
+) -> TranslationUnit:
     if not facts.exists(job.path):
         return TranslationUnit((job.path,))
     predefined = _predefined(facts, job.target, job.flags)
@@ -127,9 +131,10 @@ def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
     try:
         reader.read_source(job.path, [f[8:] for f in job.flags if f.startswith("-include")])
         is_header = job.path.endswith(_HEADERS)
-        if (key := (is_header, _what_matters(reader))) not in shared.contents:
-            translation = Translation(reader.steps, reader.initial)
-            shared.contents[key] = contents_of(translation, shared.is_lacked, is_header=is_header)
+        if (key := (is_header, _what_matters(reader))) not in readers:
+            readers[key] = ContentsReader(Translation(reader.steps, reader.initial), is_header)
+        platform, lacks = _platform(facts, job.target)
+        contents = readers[key].on(platform.arch_name, lacks, reader)
     except UnreadableError as error:
         return TranslationUnit((job.path, *reader.files[1:]), problem=str(error))
     except TooLargeError as error:
@@ -143,16 +148,14 @@ def _unit(facts: Facts, job: Compilation, shared: _Shared) -> TranslationUnit:
         tuple(dict.fromkeys(reader.inclusions)),
         tuple(dict.fromkeys(reader.errors)),
     )
-    return TranslationUnit(
-        tuple(reader.files), inclusions, errors, shared.contents[key], is_whole=is_whole
-    )
+    return TranslationUnit(tuple(reader.files), inclusions, errors, contents, is_whole=is_whole)
 
 
 def _search(facts: Facts, job: Compilation) -> HeaderSearch:
     flagged = [flag[2:] for flag in job.flags if flag.startswith("-I")]
     target, compiler = (
         facts.rules.target[job.target],
-        platform_of(facts.config, job.target).compiler,
+        _platform(facts, job.target)[0].compiler,
     )
     folders = (*(target.include_dirs or ()), *flagged)
     return HeaderSearch(
@@ -166,10 +169,9 @@ def _search(facts: Facts, job: Compilation) -> HeaderSearch:
 def _what_matters(reader: Preprocessor) -> Hashable:
     """A key that is equal for compilations whose live text and the macros in it are the same."""
     written = {step.what for step in reader.steps}
-    texts = [
-        w.code if isinstance(w, CodeChunk) else w.text for w in written if not isinstance(w, str)
-    ]
-    texts += (macro.text for macro in reader.initial.values())
-    text = "\n".join(texts)
-    used: list[MacroDefinition] = [macro for name, macro in reader.initial.items() if name in text]
-    return tuple(reader.steps), tuple(used)
+    texts = (w.text for w in (*written, *reader.initial.values()) if isinstance(w, MacroDefinition))
+    names = frozenset(reader.initial)
+    in_macros = "\n".join(texts) + " __CUDACC_RDC__"
+    used = {name for name in names if name in in_macros}
+    used.update(*(names & w.words for w in written if isinstance(w, CodeChunk)))
+    return tuple(reader.steps), tuple(reader.initial[name] for name in sorted(used))

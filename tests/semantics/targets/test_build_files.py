@@ -150,3 +150,10 @@ def test_init_keeps_a_chips_own_files_from_the_others(tree):
     assert tree.findings() == []
     assert "# [target.sm_990]" in tree.read("lockstep.toml")
     assert "sm_90a builds" in tree.run("targets", "src/k_sm90.cu").out
+
+
+def test_init_does_not_guess_sources_where_each_module_has_its_own_chips(tree):
+    flags = 'sm89_flags = [\n  "-arch=sm_89"]\nsm90a_flags = ["-arch=sm_90a"]\n'
+    result = tree.write({"jit.py": flags, "src/k.cu": HOPPER}).run("init", "--dry-run")
+    assert "# [target.sm_89]  # from jit.py:2" in result.out
+    assert "target" not in tomllib.loads(result.out)

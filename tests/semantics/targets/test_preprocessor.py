@@ -140,6 +140,13 @@ HOSTILE = {
     "a long header": "template <int N> " + "x " * 200_000 + "struct S {" + F * 20_000 + "};",
     "many overloads": F * 10_000 + "__global__ void k() {" + "f(1);" * 10_000 + "}",
     "many aliases": "using T = int;" * 20_000 + "__global__ void k(T a) {}" * 20_000,
+    "constexpr calls that double": "constexpr int f(int n) { return f(n + 1) + f(2 * n); }"
+    + SHARED.replace("T60 a[N60]", "int a[f(1)]"),
+    "class templates that nest": "template <int N> struct S { S<N + 1> a, b; };"
+    + SHARED.replace("T60 a[N60]", "S<0> a[1]"),
+    "many launches": SHARED + "void f() {" + "{ int n = 8; k<<<1, 1, n>>>(); }" * 20_000 + "}",
+    "many tests of the chip": "void f() {" + "\n#if __CUDA_ARCH__ == 900\ng() {\n#endif" * 20_000,
+    "many dead functions": "#if __CUDA_ARCH__ > 900\n" + "int a_b(" * 50_000 + "\n#endif",
     "many blank lines": " \n" * 500_000 + "x" * 500_000,
     "one long asm": f'__global__ void k() {{ asm("{"a" * 200_000} {"; {" * 50_000}"); }}',
 }

@@ -94,3 +94,99 @@ def test_a_namespace_that_is_opened_again_has_its_constants(tree):
     assert severities(single(tree, source, sizes="namespace c { const int N = 99999; }")) == [
         "error"
     ]
+
+
+POWER = "constexpr int power(int n) { int p = 1; while (p < n) { p *= 2; } return p; }"
+SIZE = """template <class T, int M> constexpr int size(int rows) {
+  if constexpr (std::is_same_v<T, float>) { return rows * M; } else return rows;
+}"""
+CONFIG = """template <class T, int M = 64> struct Config {
+  static constexpr int kRow = M * sizeof(T);
+  static constexpr int kAll = std::max(kRow, 8) * 100;
+  T tile[M][100];
+};"""
+
+
+@pytest.mark.parametrize(
+    ("declaration", "over", "under"),
+    [
+        ("int a[power(N)]", "8193", "8192"),
+        ("int a[size<N, 128>(100)]", "float", "half"),
+        ("char a[Config<float, N>::kAll]", "123", "122"),
+        ("char a[Config<N>::kAll]", "double", "float"),
+        ("Config<int, N> a", "123", "122"),
+        ("char a[Chosen::kAll]", "123", "122"),
+        ("char a[kBytes]", "49153", "49152"),
+    ],
+)
+def test_sizes_from_constexpr_code(tree, declaration, over, under):
+    names = "using Chosen = Config<int, N>; constexpr int kBytes = std::min(N, 99999);"
+    for value, expected in ((over, ["error"]), (under, [])):
+        before = f"#define N {value}\n{POWER}{SIZE}{CONFIG}{names}"
+        assert (
+            severities(single(tree, in_kernel(f"__shared__ {declaration}; a;", before))) == expected
+        )
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "constexpr int f(int n) { return f(n); }",
+        "constexpr int f(int n) { while (n) {} return 99999; }",
+        "constexpr int f(int n) { shrink(n); return n; }",
+        "constexpr int f(int n) { switch (n) { case 99999: return 1; } return n; }",
+        "constexpr int f(int n) { return n; } constexpr int f(long n) { return 1; }",
+        "constexpr bool f(int n) { return n; }",
+        "struct S { static constexpr int f(int n) { return n; } };",
+    ],
+)
+def test_constexpr_code_that_is_not_followed(tree, before):
+    assert single(tree, in_kernel("__shared__ int a[f(99999)]; a;", before)).findings() == []
+
+
+OPT_IN = "cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, n);"
+
+
+def launching(host, body="extern __shared__ char a[]; a;", head=""):
+    return f"{in_kernel(body)}struct Big {{ char x[70000]; }};\n{head} void run(int n) {{ {host} }}"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        launching(f"{OPT_IN} k<<<1, 1, 65537>>>(n);"),
+        launching(f"{OPT_IN} size_t bytes = 70 << 10; k<<<1, dim3(1, 2), bytes, 0>>>(n);"),
+        launching(f"{OPT_IN} auto f = k; f<<<1, 1, sizeof(Big) + 8>>>(n);"),
+        launching(OPT_IN.replace("n);", "70000);")),
+        launching(f"{OPT_IN} k<<<1, 1, N>>>(n);", head="template <int N>")
+        + "void g() { run<70000>(1); }",
+        launching(f"{OPT_IN} k<<<1, 1, 40000>>>(n);", "__shared__ char b[30000]; b;"),
+    ],
+)
+def test_a_launch_that_asks_for_too_much(tree, source):
+    (finding,) = single(tree, source, "sm_75").findings()
+    assert summary([finding]) == [("warning", RULE, "k.cu::k")]
+    assert finding["related"][0]["symbol"] == "run"
+    assert single(tree, source, "sm_80").findings() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (launching(f"{OPT_IN} k<<<1, 1, 65536>>>(n);"), []),
+        (launching("k<<<1, 1, 49152>>>(n);"), []),
+        (launching("k<<<1, 1, 49153>>>(n);"), ["warning"]),
+        (launching("int bytes = 70000; if (n) bytes /= 2; k<<<1, 1, bytes>>>(n);"), []),
+        (launching("k<<<1, 1, 140001 - sizeof(Big)>>>(n);"), []),
+        (
+            launching(
+                "k<<<1, 1, 70000>>>(n);",
+                "#if __CUDA_ARCH__ >= 800\nextern __shared__ int a[];\n#endif",
+            ),
+            [],
+        ),
+        (launching("if (prop.major >= 8) k<<<1, 1, 70000>>>(n);"), ["note"]),
+    ],
+)
+def test_a_launch_at_the_edges(tree, source, expected):
+    assert severities(single(tree, source, "sm_75")) == expected

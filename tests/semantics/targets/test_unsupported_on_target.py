@@ -218,3 +218,52 @@ def test_links_are_read_from_the_git_mode_where_there_are_none(tree):
     linked(tree, KERNEL).commit().git("config", "core.symlinks", "false")
     tree.write({"old/k.cu": None}).write({"old/k.cu": b"../new/k.cu"})
     assert summary(tree.findings()) == [("error", RULE, "old/k.cu::k")]
+
+
+def test_the_unguarded_call_is_shown_with_the_helper(tree):
+    safe = "__global__ void safe() {\n#if __CUDA_ARCH__ >= 900\nh();\n#endif\n}"
+    (finding,) = single(tree, in_kernel("h();", HELPER + safe)).findings()
+    assert [(site["symbol"], site["line"]) for site in finding["related"]] == [("k", 8)]
+
+
+def test_relocatable_code_keeps_a_function_that_nothing_calls(tree):
+    single(tree, HELPER.replace("inline", ""), keys='defines = ["__CUDACC_RDC__"]')
+    assert severities(tree) == ["error"]
+
+
+OVERLOADS = HELPER.replace("h()", "h(half a)") + "__device__ inline void h(float a) {}\n"
+RELAY = "template <class T> __device__ void relay(const T* from) { h(from[0]); }\n"
+BY_TYPE = (
+    f"template <class T> __device__ void h() {{ if constexpr (std::is_same_v<T, half>) {WGMMA} }}"
+)
+LAUNCHED = """template <class T> __global__ void k(T* a) { h(*a); }
+template <class T> void start(T* a) { k<T><<<1, 1>>>(a); }
+template void start<TYPE>(TYPE*);"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        in_kernel("TYPE x; h(x);", OVERLOADS),
+        in_kernel("using E = TYPE; E* p; relay(p);", OVERLOADS + RELAY),
+        in_kernel("h<TYPE>();", BY_TYPE),
+        in_kernel("h<TYPE>();", f"template <class T> {HELPER} template <> void h<float>() {{}}"),
+        OVERLOADS + LAUNCHED,
+    ],
+)
+def test_types_tell_which_function_is_called(tree, source):
+    assert severities(single(tree, source.replace("TYPE", "__half"))) == ["error"]
+    assert severities(single(tree, source.replace("TYPE", "float"))) == ["note"]
+    assert severities(single(tree, source.replace("TYPE", "Mystery"))) == ["note"]
+
+
+@pytest.mark.parametrize(("test", "severity"), [("== 800", "warning"), (">= 800", "note")])
+def test_a_guard_that_lists_the_chip_is_wrong_whoever_calls_it(tree, test, severity):
+    assert severities(single(tree, f"#if __CUDA_ARCH__ {test}\n{HELPER}#endif\n")) == [severity]
+
+
+@pytest.mark.parametrize(("arch", "severity"), [("sm_90a", "warning"), ("sm_80", "note")])
+def test_a_listed_header_must_suit_the_toolkit(tree, arch, severity):
+    form = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];"
+    single(tree, "", arch, 'toolkit = "12.6"').edit("lockstep.toml", "*.cu", "*.cuh")
+    assert severities(tree.write({"k.cuh": HELPER.replace(WGMMA, f'asm("{form}");')})) == [severity]

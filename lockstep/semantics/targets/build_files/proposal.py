@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lockstep.core import globs
 from lockstep.core.config.targets import Target
@@ -21,7 +21,7 @@ _LIST_NAME = (
 )
 _ITEMS = r"""((?:[\s"';,]|(?:sm_|compute_|gfx)?\d[\w.+:-]*+){1,200}+)"""
 _LISTS = re.compile(
-    rf"(?:\b(?i:set)\s*+\(|\bAPPEND|\bPROPERTIES|\bPROPERTY)\s*+{_LIST_NAME}{_ITEMS}"
+    rf"(?:\b(?i:set)\s*+\(|\bAPPEND|\bPROPERTIES|\bPROPERTY)\s*+(?:{_LIST_NAME}|\w+_ARCHS\b){_ITEMS}"
     rf"""|\b{_LIST_NAME}["'\]]*+[ \t]*+(?::\w++=|[?:+]?=|:-?|,)[ \t]*+[\[(]?{_ITEMS}"""
 )
 _COMMENT = re.compile(r"(?:^|\s)(?:#|// ).*")
@@ -29,6 +29,7 @@ _SIDE_FOLDERS = re.compile(
     r"(?:^|/)(?:tests?|examples?|bench\w*|docs?|third[_-]?party|3rd_?party|externals?|vendor)/"
 )
 _FOR_A_CHIP = re.compile(r"(?i)(?<![a-z])(?:sm_?(\d{2,3})(?!\d)|hopper|blackwell)")
+_CHIP_VARIABLE = re.compile(r"(?im)^\s*+(?:\w*_)?(?:sm_?\d{2}|gfx\d{3})\w*+\s*+=")
 _GENERATIONS = {"hopper": "90", "blackwell": "100"}
 _FIRST_WITHOUT_HEIRS = 90
 """From this generation on, code for one chip mostly does not run on the next."""
@@ -38,19 +39,31 @@ class ProposedTarget(NamedTuple):
     target: Target
     found_at: str
     """`path:line` of the first place that names its chip."""
-    is_known: bool
+    reason_to_wait: str
+    """Why it cannot be checked as it is, if it cannot."""
+
+
+class _Mention(NamedTuple):
+    chip: str
+    place: str
+    kind: Literal["list", "flag", "module"]
+    """`module` is a flag in a variable that is named after its chip, such as `sm90_flags`."""
 
 
 def proposed_targets(facts: Facts) -> list[ProposedTarget]:
-    places: dict[str, str] = {}
-    for chip, place in _mentions(facts):
-        places.setdefault(chip, place)
-    targets = (_target(facts, chip) for chip in sorted(places, key=chips.order))
-    return [
-        ProposedTarget(target, places[target.arch], chips.can_check(facts.config, target))
-        for target in targets
-        if target.sources
-    ]
+    mentions = list(_mentions(facts))
+    is_by_module = any(mention.kind == "module" for mention in mentions)
+    listed = {mention.chip for mention in mentions if mention.kind == "list"}
+    places = {mention.chip: mention.place for mention in reversed(mentions)}
+    proposed = []
+    for chip in sorted(places, key=chips.order):
+        target, reason = _target(facts, chip), ""
+        if not chips.can_check(facts.config, target):
+            reason = f"lockstep does not know this chip: it needs a table [arch.{chip}]"
+        elif is_by_module and chip not in listed:
+            reason = "The build picks chips for each module: narrow `sources` to this chip's"
+        proposed += [ProposedTarget(target, places[chip], reason)] if target.sources else []
+    return proposed
 
 
 def gpu_sources(facts: Facts, chip: str) -> list[str]:
@@ -59,9 +72,9 @@ def gpu_sources(facts: Facts, chip: str) -> list[str]:
     return own or facts.glob("**/*.cu")
 
 
-def _mentions(facts: Facts) -> Iterator[tuple[str, str]]:
+def _mentions(facts: Facts) -> Iterator[_Mention]:
     paths = [p for p in facts.glob(f"**/{name}" for name in _SCRIPTS) if facts.exists(p)]
-    for path in sorted(paths, key=lambda path: (path.endswith(".py"), path.count("/"))):
+    for path in sorted(paths, key=lambda path: ("cmake" not in path.lower(), path.count("/"))):
         data = b"" if _SIDE_FOLDERS.search(path) else facts.read(path)
         if not any(hint in data for hint in _HINTS):
             continue
@@ -69,9 +82,14 @@ def _mentions(facts: Facts) -> Iterator[tuple[str, str]]:
         text = "\n".join(lines)
         for found in _LISTS.finditer(text):
             line = text.count("\n", 0, found.start()) + 1
-            yield from ((chip, f"{path}:{line}") for chip in chips.in_list(found[1] or found[2]))
+            yield from (
+                _Mention(chip, f"{path}:{line}", "list")
+                for chip in chips.in_list(found[1] or found[2])
+            )
         for line, written in enumerate(lines, start=1):
-            yield from ((chip, f"{path}:{line}") for chip in chips.in_flags(written))
+            for chip in chips.in_flags(written):
+                is_named = _CHIP_VARIABLE.search("\n".join(lines[max(line - 2, 0) : line]))
+                yield _Mention(chip, f"{path}:{line}", "module" if is_named else "flag")
 
 
 def _target(facts: Facts, chip: str) -> Target:

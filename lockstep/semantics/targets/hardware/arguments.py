@@ -43,15 +43,16 @@ class ArgumentTypes:
 
     def of(self, argument: str, at: int, function: CompiledFunction) -> str:
         """Unknown, too, where the type would not pick an overload."""
-        found = self._of(argument.strip(), at, function) if len(argument) < _LONGEST else None
+        found = self.written(argument.strip(), at, function) if len(argument) < _LONGEST else None
         return found if found and is_telling(found) else UNKNOWN_TYPE
 
-    def _of(self, expression: str, at: int, function: CompiledFunction) -> str | None:
+    def written(self, expression: str, at: int, function: CompiledFunction) -> str | None:
+        """As declared, so it may be a template's parameter."""
         self._translation.spend(len(expression))
         if not (found := _OPERAND.fullmatch(expression)):
             return None
         if found["inner"]:
-            base = self._of(found["inner"][1:-1].strip(), at, function)
+            base = self.written(found["inner"][1:-1].strip(), at, function)
         elif found["name"]:
             base = self._declared(found["name"], at, function)
         elif found["maker"]:

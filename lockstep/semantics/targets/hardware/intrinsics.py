@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from lockstep.semantics.targets.chunks import occurrences, words_in
+from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Constants
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
 from lockstep.semantics.targets.hardware.arguments import ArgumentTypes
@@ -45,11 +45,12 @@ class Intrinsics:
         names = _names_by_word()
         wanted = {
             word
-            for word in names.keys() & words_in(self._text)
+            for word in self._translation.among(names)
             if any(matters(form) for _, name in names[word] for form in CUDA.by_name[name])
         }
-        mentions = occurrences(self._text, wanted)
-        own = {function.name for function in self._functions.all}
+        starts = self._translation.mentions(wanted)
+        mentions = [found for _, at in starts if (found := NAME.match(self._text, at))]
+        own = wanted & self._functions.named.keys() if wanted else set()
         own.update(found[0] for found in mentions if _DECLARING.search(self._before(found)))
         for found in mentions:
             for scope, name in () if found[0] in own else names[found[0]]:
