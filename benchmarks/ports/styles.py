@@ -16,6 +16,7 @@ class Style:
         self._one_line = random.choice((0, 0, 0.5))
         self._comments = random.choice((0, 0.2))
         self._hints = random.choice((0, 0, 0.5))
+        self._mirrors = side == "sibling" and random.random() < 0.2
         self._renames = side == "sibling" and random.random() < 0.3
 
     def text(self, body: Block, language: str, *, names_clash: bool = True) -> str:
@@ -29,6 +30,7 @@ class Style:
             lines = [f"def step_{self._target}(a, b, c):", *self._indented(inner)]
         text = "\n".join(lines) + "\n"
         text = re.sub(r"\bt([1-9]\d*)\b", r"local\1", text) if self._renames else text
+        text = re.sub(r"(\w+ % 4) > 1\b", r"1 < \1", text) if self._mirrors else text
         own = re.search(r"\bw\d+\b", text)
         return re.sub(rf"\b{own[0]}\b", "t0", text) if own and names_clash else text
 

@@ -6,15 +6,12 @@ from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.risk import BARRIER, risk_of
 from lockstep.siblings.port.guards import is_annotation, opens_branch
-from lockstep.siblings.port.halves import updated
 from lockstep.siblings.port.lines import trivia
+from lockstep.siblings.port.order import depend
 from lockstep.siblings.port.plan import PortBlockedError
-from lockstep.siblings.port.scopes import declarations
 from lockstep.siblings.port.transplant import Translate
-from lockstep.source.locals import bound_names, local_names
+from lockstep.source.locals import local_names
 from lockstep.source.model import Statement
-
-_LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
 
 
 def goes_after(
@@ -43,20 +40,12 @@ def goes_after(
 
 def _order_matters(run: list[Edit], between: list[Statement], translate: Translate) -> bool:
     ours = [edit.statement for edit in run]
-    uses = {translate(name) for statement in ours for name in statement.names}
-    updates = {translate(name) for statement in ours for name in updated(statement)}
     return (
-        any(uses & (updated(s) - _first_values(s)) or updates & s.names for s in between)
-        or ours[0].kind == "close"
+        ours[0].kind == "close"
         or ours[-1].kind == "header"
-        or any(not _LEAVES.isdisjoint(statement.names) for statement in (*ours, *between))
+        or any(depend(statement, own, translate) for statement in ours for own in between)
         or any(risk_of(edit) is BARRIER for edit in run)
     )
-
-
-def _first_values(statement: Statement) -> set[str]:
-    """In Python, an assignment may be what declares a name."""
-    return {name for name in bound_names(statement) if not declarations(name, statement)}
 
 
 def _leans_back(

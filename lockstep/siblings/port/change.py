@@ -8,7 +8,7 @@ from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.sites import sites_of
 from lockstep.siblings.changes.verdict import EditGroup
 from lockstep.siblings.port import scopes
-from lockstep.siblings.port.damage import damage_in
+from lockstep.siblings.port.damage import damage_in, lacks_semicolon
 from lockstep.siblings.port.halves import require_both_halves
 from lockstep.siblings.port.plan import Footprint, Port, PortBlockedError, Replacement
 from lockstep.siblings.port.ported_change import PortedChange
@@ -53,6 +53,10 @@ def ports_of(comparison: Comparison, groups: Sequence[EditGroup]) -> list[Port]:
 
 
 def _blocker(comparison: Comparison, group: EditGroup) -> str | None:
+    for edit in group.roles:
+        if edit.new and lacks_semicolon(edit.new) and not (edit.old and lacks_semicolon(edit.old)):
+            path = comparison.source.after.member.path
+            return f"{path} looks half-written (line {edit.new.line}: a semicolon is missing)"
     return damage_in(comparison.source) or damage_in(comparison.sibling) or group.port_blocker
 
 
@@ -60,7 +64,7 @@ def _batches(comparison: Comparison, groups: Sequence[EditGroup]) -> list[tuple[
     """The groups that share a function, or the code outside functions, are verified together."""
     order = {edit: position for position, edit in enumerate(comparison.source.edits)}
     batches: list[tuple[set[Statement | None], list[_Edits]]] = []
-    for edits in (tuple(group.roles) for group in groups if not group.port_blocker):
+    for edits in (tuple(group.roles) for group in groups if not _blocker(comparison, group)):
         places = {_outermost(comparison, edit) for edit in edits}
         joined = [batch for batch in batches if batch[0] & places]
         batches = [batch for batch in batches if not batch[0] & places]

@@ -1,16 +1,25 @@
 """Signs that a text is half-written. A port from it would copy the damage."""
 
+import re
 import warnings
 from functools import lru_cache
 
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.port.guards import opens_branch
+from lockstep.source.brackets import marks
 from lockstep.source.directives import CONTINUES, OPENS
 from lockstep.source.families.units import Unit
 from lockstep.source.languages import PYTHON
-from lockstep.source.model import Document
+from lockstep.source.model import Document, Statement
 from lockstep.source.pieces import SyntaxProblem
 from lockstep.source.reader import directive_word
+
+# An upper-case name may be a macro that brings its own semicolon.
+_STEP = re.compile(
+    r"(?!(?:if|for|while|switch|else|__(?:align|attr|decl)\w*)\b)"
+    r"(?:[a-z_][\w:.]*+\(|[^(){}\n=]++=)"
+)
+_LINE_GAP = r"(?<=[\w)\]]) *+\n\s*+(?=[a-z_])(?!(?:and|or|mutable|noexcept)\b)"
 
 
 def damage_in(revision: Revision) -> str | None:
@@ -32,6 +41,27 @@ def half_written(unit: Unit, looks: str = "looks") -> str | None:
         return None
     line = unit.document.line_at(problem.offset)
     return f"{unit.member.path} {looks} half-written (line {line}: {problem.cause})"
+
+
+def lacks_semicolon(statement: Statement) -> bool:
+    """Whether it is a call or an assignment that runs into the next statement, or to a brace."""
+    language, function = statement.document.language, statement.function
+    if language.is_indented or language.braces_every_block or not language.is_evaluated:
+        return False
+    if not function or statement.is_signature or function.header.code[0] == "#":
+        return False
+    code = statement.document.masked_text[statement.start : statement.end]
+    if statement.kind == "directive" or not _STEP.match(code):
+        return False
+    following = statement.document.statements[statement.index + 1 : statement.index + 2]
+    if (
+        statement.kind == "simple"
+        and code[-1] == ")"
+        and following
+        and following[0].kind == "close"
+    ):
+        return True
+    return any(mark[0] not in "()[]{}" and not depth for mark, depth in marks(code, _LINE_GAP))
 
 
 def is_valid(document: Document) -> bool:

@@ -5,11 +5,6 @@ from collections.abc import Sequence
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.port.plan import PortBlockedError
-from lockstep.source.model import Statement
-
-_UPDATES = frozenset(
-    {"=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", "//="}
-)
 
 
 def require_both_halves(comparison: Comparison, edits: Sequence[Edit]) -> None:
@@ -28,17 +23,6 @@ def require_both_halves(comparison: Comparison, edits: Sequence[Edit]) -> None:
                 raise PortBlockedError(
                     f"it is half of a move, whose other half is at line {line} of {target}"
                 )
-
-
-def updated(statement: Statement) -> set[str]:
-    """The variables that it gives a new value, or an element of, without declaring them."""
-    tokens = statement.tokens
-    if statement.kind != "simple" or not statement.function or len(tokens) < 2:
-        return set()
-    if tokens[0] in ("++", "--"):
-        return {tokens[1]}
-    is_update = tokens[1] in _UPDATES or (tokens[1] == "[" and not _UPDATES.isdisjoint(tokens))
-    return {tokens[0]} if is_update and tokens[0].isidentifier() else set()
 
 
 def _moves(gaining: Edit, losing: Edit) -> bool:

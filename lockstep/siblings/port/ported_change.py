@@ -70,6 +70,16 @@ class PortedChange:
             self._origins[function] = {theirs: ours for theirs, ours in pairs if theirs}
         return self._origins[function].get(theirs)
 
+    def stand_ins(self, theirs: Statement) -> list[Statement]:
+        """What the source has of its own where the sibling has this of its own."""
+        statements = theirs.document.statements
+        sides = reversed(statements[: theirs.index]), iter(statements[theirs.index :])
+        first, last = (next(filter(None, map(self.origin, side)), None) for side in sides)
+        between = slice(first.index + 1 if first else 0, last.index if last else None)
+        unit = self.source.before
+        ours = filter(unit.holds, unit.document.statements[between])
+        return [s for s in ours if s.kind != "close" and not self.comparison.counterpart(s)]
+
     @cached_property
     def nearby(self) -> list[Statement]:
         """The source's statements whose guards these edits could change."""

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 
 from lockstep.siblings.port import scopes
-from lockstep.siblings.port.guards import Guard, guards, is_annotation, links
+from lockstep.siblings.port.guards import Guard, guards, is_annotation, is_braceless, links
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.reread import Reread
 from lockstep.source.families.units import Unit
@@ -41,6 +41,9 @@ class Result:
                 raise PortBlockedError(f"it would damage line {statement.line}")
             self.now[statement] = found
         self.then = {new: old for old, new in self.now.items()}
+        for new in filter(_lacks_a_body, self.reread.new.statements):
+            if new not in self.then or not _lacks_a_body(self.then[new]):
+                raise PortBlockedError(f"it would leave `{new.tokens[0]}` without a body")
 
     def reguarded(self) -> Iterator[Statement]:
         """The old statements whose guards changed, and not merely along with a guard's own."""
@@ -97,6 +100,10 @@ def words(statement: Statement) -> list[str]:
     """Its tokens in source order. A body may have braces or not."""
     found = [token.text for token in statement.spelled]
     return found[:-1] if statement.kind == "header" and found[-1] == "{" else found
+
+
+def _lacks_a_body(header: Statement) -> bool:
+    return is_braceless(header) and all(inner.kind == "directive" for inner in header.block)
 
 
 def _is_same(old: Statement, new: Statement) -> bool:

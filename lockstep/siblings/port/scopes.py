@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from lockstep.siblings.changes.strings import interpolated
-from lockstep.siblings.port.guards import guards
+from lockstep.siblings.port.guards import guards, is_annotation
 from lockstep.source import brackets
 from lockstep.source.locals import bound_names, substituted
 from lockstep.source.model import Document, Statement
@@ -114,7 +114,7 @@ def conditions(statement: Statement) -> frozenset[Condition]:
         for guard, holds in guards(statement)
         if not (guard.tokens[0] in _ALWAYS_ENTERED and len(guard.tokens) <= 2)
         if guard.tokens[0] != "with" and guard.tokens != ("#", "else")
-        if guard.kind == "directive" or not _is_scope(guard)
+        if not (_is_scope(guard) or is_annotation(guard))
     )
 
 

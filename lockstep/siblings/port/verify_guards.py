@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
+from lockstep.siblings.port import scopes
 from lockstep.siblings.port.guards import Guard, guards, is_annotation
+from lockstep.siblings.port.order import depend
 from lockstep.siblings.port.plan import PortBlockedError
 from lockstep.siblings.port.ported_change import PortedChange
 from lockstep.source.model import Statement
@@ -16,6 +18,7 @@ def require_same_guards(port: PortedChange) -> None:
         _require_reason(port, theirs)
     _require_moved_along(port)
     _require_whole_blocks(port)
+    _require_free_moves(port)
 
 
 def _require_placed(port: PortedChange, new: Statement) -> None:
@@ -62,14 +65,15 @@ def _neighbour(port: PortedChange, new: Statement, step: int) -> Statement | Non
     end = len(statements) if step > 0 else -1
     outwards = takewhile(unit.holds, (statements[at] for at in range(new.index, end, step)))
     near = takewhile(lambda s: s.function is new.function or s.depth <= new.depth, outwards)
-    return next((s for s in near if s not in port.added and port.image(s)), None)
+    old = (s for s in near if s not in port.added and not is_annotation(s))
+    return next(filter(port.image, old), None)
 
 
 def _require_reason(port: PortedChange, theirs: Statement) -> None:
     """An old statement's guards may change only as those of the source's version did."""
     gained, lost = port.result.change_of_guards(theirs)
     origin = port.origin(theirs)
-    for old in [origin] if origin else _stand_ins(port, theirs):
+    for old in [origin] if origin else port.stand_ins(theirs):
         if new := port.source.now(old):
             may_gain, may_lose = _change_in_source(port, old, new)
             if gained <= _with_earlier_arms(may_gain) and lost <= _with_earlier_arms(may_lose):
@@ -84,17 +88,6 @@ def _require_reason(port: PortedChange, theirs: Statement) -> None:
 def _with_earlier_arms(found: set[Guard]) -> set[Guard]:
     """The sibling's chain of `else if`s may have more arms than the source's."""
     return found | {arm for guard, holds in found if holds for arm in guards(guard) if not arm[1]}
-
-
-def _stand_ins(port: PortedChange, theirs: Statement) -> list[Statement]:
-    """What the source has of its own where the sibling has this of its own."""
-    statements = theirs.document.statements
-    sides = reversed(statements[: theirs.index]), iter(statements[theirs.index :])
-    first, last = (next(filter(None, map(port.origin, side)), None) for side in sides)
-    between = slice(first.index + 1 if first else 0, last.index if last else None)
-    unit = port.source.before
-    ours = filter(unit.holds, unit.document.statements[between])
-    return [s for s in ours if s.kind != "close" and not port.comparison.counterpart(s)]
 
 
 def _change_in_source(
@@ -172,6 +165,26 @@ def _require_whole_blocks(port: PortedChange) -> None:
 def _straddles(header: Statement) -> bool:
     last = header.document.statements[header.last]
     return last.kind == "close" and last.opener is header and last.branch is not header.branch
+
+
+def _require_free_moves(port: PortedChange) -> None:
+    """The source cannot show that a statement may move past code that only the sibling has."""
+    edits = set(port.edits).intersection(port.source.moves)
+    arrived = {e.new.tokens: port.added[e.new] for e in edits if e.new and e.new in port.added}
+    for edit in (edit for edit in port.edits if edit in edits and edit.old):
+        theirs, moved = (
+            port.comparison.matches[edit].counterpart,
+            arrived.get(edit.statement.tokens),
+        )
+        if not (theirs and moved):
+            continue
+        for old in scopes.outermost(theirs):
+            new = port.result.now.get(old)
+            is_passed = new and (old.index < theirs.index) != (new.index < moved.index)
+            if is_passed and depend(theirs, old) and not (port.origin(old) or port.stand_ins(old)):
+                raise PortBlockedError(
+                    f"it would move code past line {old.line}, {port.target}'s own"
+                )
 
 
 def _line(port: PortedChange, new: Statement) -> str:

@@ -41,9 +41,20 @@ def _require_declared(
         if scopes.how_declared(name, result) < scopes.how_declared(ours, new):
             where = "on every branch" if seen else "there"
             raise PortBlockedError(f"it uses {name}, which {port.target} does not declare {where}")
+        if any(_is_only_a_namesake(port, declaration) for declaration in declared):
+            raise PortBlockedError(f"{port.target} has its own {name} already")
         meant = [image for image in map(port.image, declared) if image]
         if any(name in bound_names(image) for image in meant) and set(meant).isdisjoint(seen):
             raise PortBlockedError(f"{port.target} has another {name} there")
+
+
+def _is_only_a_namesake(port: PortedChange, declaration: Statement) -> bool:
+    """Whether a new variable is not ported, since the sibling has long had another of its name."""
+    if not declaration.function or declaration in port.added or port.source.then(declaration):
+        return False
+    theirs = port.comparison.in_sibling(declaration)
+    was_there = theirs and port.comparison.sibling.then(theirs)
+    return bool(was_there) and not port.comparison.now.is_shared(declaration)
 
 
 def _is_from_elsewhere(port: PortedChange, name: str, ours: Statement, user: Statement) -> bool:

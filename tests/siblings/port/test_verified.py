@@ -46,6 +46,16 @@ BRACES = {
     ),
     "on one line": (IF, BOTH, "  if (n > 1) store(out, n);", BOTH),
     "the only statement goes": (IF, "  if (n > 1) {|  }", BARE_IF, "  if (n > 1) {|  }"),
+    "the only statement goes, before a brace": tuple(
+        f"{FOR} {{|{body}|  }}"
+        for body in (IF, "  if (n > 1) {|  }", BARE_IF, "  if (n > 1) {|  }")
+    ),
+    "an unrolled loop": (
+        f"{FOR} {{|    step(n);|  }}",
+        f"{FOR} {{|    step(n);|    flush(i);|  }}",
+        f"#pragma unroll|{FOR}|    step(n);",
+        f"#pragma unroll|{FOR} {{|    step(n);|    flush(i);|  }}",
+    ),
     "the header goes": (IF, "  store(out, n);", BARE_IF, "  store(out, n);"),
     "a bare header goes": (BARE_IF, "  store(out, n);", IF, "  store(out, n);"),
     "both get braces": (BARE_IF, BOTH, BARE_IF, BOTH),
@@ -125,6 +135,18 @@ REFUSED = {
         f"#pragma unroll|{FOR} {{|    step(i);|  }}|{TWO}",
         "from its statement",
     ),
+    "a move past own code that reads the result": (
+        "  n = n + 6;|  step(out, 1);|  step(out, 2);",
+        "  step(out, 1);|  step(out, 2);|  n = n + 6;",
+        "  n = n + 6;|  step(out, 1);|  keep(n);|  step(out, 2);",
+        "would move code past line 6",
+    ),
+    "a new local with the name of another": (
+        TWO,
+        f"  int tmp = count(in, n);|{TWO}|  step(out, tmp);",
+        f"  int tmp = count(out, 4);|{TWO}",
+        "its own tmp",
+    ),
     "own update of the same variable": (
         TWO,
         TWO.replace("|", "|  n += 1;|"),
@@ -199,6 +221,12 @@ DAMAGED = {
     "comment open until the next": ("cu", WHOLE, WHOLE.replace("void second", "/* \nvoid second")),
     "missing brace": ("cu", WHOLE, WHOLE.replace("n);\n  }\n", "n);\n")),
     "missing endif": ("cu", WHOLE, WHOLE.replace("  if (n", "#if WIDE\n  if (n")),
+    "missing semicolon": (
+        "cu",
+        WHOLE,
+        WHOLE.replace("  step(out, 2)", "  flush(out)\n  step(out, 2)"),
+    ),
+    "missing last semicolon": ("cu", WHOLE, WHOLE.replace("n);\n  }", "n);\n    flush(out)\n  }")),
     "emptied": ("cu", WHOLE, ""),
     "open string": ("py", DOCUMENTED, DOCUMENTED.replace("def second", '"""\ndef second')),
 }
@@ -209,8 +237,7 @@ def test_nothing_is_ported_from_a_half_written_member_or_its_repair(suffix, befo
     text, refusals, _ = port(before, after, before, suffix)
     assert text == before
     assert all("sm90." in refusal and "half-written" in refusal for refusal in refusals)
-    if after and "/* \n" not in after:
-        assert port(after, before, before, suffix)[0] == before
+    assert port(after, before, before, suffix)[0] == before
 
 
 def test_two_functions_of_one_file_are_ported_like_two_files():
