@@ -4,10 +4,8 @@ from collections.abc import Container
 
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
-from lockstep.siblings.changes.risk import BARRIER, risk_of
 from lockstep.siblings.port.guards import is_annotation, opens_branch
 from lockstep.siblings.port.lines import trivia
-from lockstep.siblings.port.order import depend
 from lockstep.siblings.port.plan import PortBlockedError
 from lockstep.siblings.port.transplant import Translate
 from lockstep.source.locals import local_names
@@ -32,20 +30,10 @@ def goes_after(
     if all(map(is_annotation, between)):
         return True
     is_code = first.function is not None and not comparison.source.is_of_whole_function(run[0])
-    if is_code and _order_matters(run, between, translate):
+    if is_code and (first.kind == "close" or run[-1].statement.kind == "header"):
         target = comparison.sibling.after.member.target
         raise PortBlockedError(f"{target} has code of its own there, and order matters")
     return _leans_back([edit.statement for edit in run], between, translate, is_code=is_code)
-
-
-def _order_matters(run: list[Edit], between: list[Statement], translate: Translate) -> bool:
-    ours = [edit.statement for edit in run]
-    return (
-        ours[0].kind == "close"
-        or ours[-1].kind == "header"
-        or any(depend(statement, own, translate) for statement in ours for own in between)
-        or any(risk_of(edit) is BARRIER for edit in run)
-    )
 
 
 def _leans_back(

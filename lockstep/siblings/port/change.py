@@ -16,6 +16,7 @@ from lockstep.siblings.port.porter import Draft, Porter
 from lockstep.siblings.port.reread import is_in_string
 from lockstep.siblings.port.verify_guards import require_same_guards
 from lockstep.siblings.port.verify_names import require_same_names
+from lockstep.siblings.port.verify_order import require_known_order
 from lockstep.source.families.units import Unit
 from lockstep.source.model import Statement
 
@@ -123,6 +124,7 @@ def _verified(comparison: Comparison, drafts: dict[_Edits, Draft]) -> list[Repla
         port = PortedChange(comparison, edits, whole, insertions, porter.translator)
         require_same_guards(port)
         require_same_names(port)
+        require_known_order(port)
         return braces
 
     require_both_halves(comparison, edits)

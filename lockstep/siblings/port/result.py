@@ -57,13 +57,15 @@ class Result:
             if not self._is_relinked(old):
                 continue
             change = self.change_of_guards(old)
-            inherited = (self.change_of_guards(link) for link in links(old) if link in self.now)
+            outer = (
+                link for link in links(old) if link and link in self.now and not is_annotation(link)
+            )
+            inherited = map(self.change_of_guards, outer)
             if any(change) and change not in inherited:
                 yield old
 
-    def change_of_guards(self, old: Statement | None) -> tuple[set[Guard], set[Guard]]:
+    def change_of_guards(self, old: Statement) -> tuple[set[Guard], set[Guard]]:
         """Those that it gains, and those that it loses."""
-        assert old
         before = {(self.now.get(guard, guard), holds) for guard, holds in guards(old)}
         after = set(guards(self.now[old]))
         return after - before, before - after
@@ -103,7 +105,9 @@ def words(statement: Statement) -> list[str]:
 
 
 def _lacks_a_body(header: Statement) -> bool:
-    return is_braceless(header) and all(inner.kind == "directive" for inner in header.block)
+    if not is_braceless(header) or any(outer.code[0] == "#" for outer in header.ancestors()):
+        return False  # What ends a macro, as `while (0)` does, is completed where it is used.
+    return all(inner.kind == "directive" for inner in header.block)
 
 
 def _is_same(old: Statement, new: Statement) -> bool:

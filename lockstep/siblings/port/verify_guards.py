@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
-from lockstep.siblings.port import scopes
 from lockstep.siblings.port.guards import Guard, guards, is_annotation
-from lockstep.siblings.port.order import depend
 from lockstep.siblings.port.plan import PortBlockedError
 from lockstep.siblings.port.ported_change import PortedChange
 from lockstep.source.model import Statement
@@ -18,7 +16,6 @@ def require_same_guards(port: PortedChange) -> None:
         _require_reason(port, theirs)
     _require_moved_along(port)
     _require_whole_blocks(port)
-    _require_free_moves(port)
 
 
 def _require_placed(port: PortedChange, new: Statement) -> None:
@@ -165,26 +162,6 @@ def _require_whole_blocks(port: PortedChange) -> None:
 def _straddles(header: Statement) -> bool:
     last = header.document.statements[header.last]
     return last.kind == "close" and last.opener is header and last.branch is not header.branch
-
-
-def _require_free_moves(port: PortedChange) -> None:
-    """The source cannot show that a statement may move past code that only the sibling has."""
-    edits = set(port.edits).intersection(port.source.moves)
-    arrived = {e.new.tokens: port.added[e.new] for e in edits if e.new and e.new in port.added}
-    for edit in (edit for edit in port.edits if edit in edits and edit.old):
-        theirs, moved = (
-            port.comparison.matches[edit].counterpart,
-            arrived.get(edit.statement.tokens),
-        )
-        if not (theirs and moved):
-            continue
-        for old in scopes.outermost(theirs):
-            new = port.result.now.get(old)
-            is_passed = new and (old.index < theirs.index) != (new.index < moved.index)
-            if is_passed and depend(theirs, old) and not (port.origin(old) or port.stand_ins(old)):
-                raise PortBlockedError(
-                    f"it would move code past line {old.line}, {port.target}'s own"
-                )
 
 
 def _line(port: PortedChange, new: Statement) -> str:

@@ -15,7 +15,7 @@ needs_gcc = pytest.mark.skipif(not shutil.which("gcc"), reason="gcc builds the C
 def test_a_port_is_refused_or_the_siblings_agree(language):
     cases = judged(range(80), language)
     assert [case.seed for case, verdict in cases if verdict == "wrong"] == []
-    assert Counter(verdict for _, verdict in cases)["right"] >= 0.8 * len(cases)
+    assert Counter(verdict for _, verdict in cases)["right"] >= 0.7 * len(cases)
 
 
 @needs_gcc

@@ -28,6 +28,7 @@ def py(body):
 IF, BARE_IF = "  if (n > 1) {|    store(out, n);|  }", "  if (n > 1)|    store(out, n);"
 FOR = "  for (int i = 0; i < n; ++i)"
 BOTH = "  if (n > 1) {|    store(out, n);|    flush(out);|  }"
+TWO = "  step(out, 1);|  step(out, 2);"
 INNER = "    if (n > 2)|      store(out, n);"
 
 # The source before and after, then the sibling before and after.
@@ -49,6 +50,21 @@ BRACES = {
     "the only statement goes, before a brace": tuple(
         f"{FOR} {{|{body}|  }}"
         for body in (IF, "  if (n > 1) {|  }", BARE_IF, "  if (n > 1) {|  }")
+    ),
+    "before an unrolled inner loop": (
+        f"{FOR} {{|#pragma unroll|    while (busy(i))|      step(i);|  }}",
+        (
+            wanted
+            := f"{FOR} {{|    flush(i);|#pragma unroll|    while (busy(i))|      step(i);|  }}"
+        ),
+        f"{FOR}|#pragma unroll|    while (busy(i))|      step(i);",
+        wanted,
+    ),
+    "a new macro that ends in a bare while": (
+        TWO,
+        (wanted := f"#define FLUSH(x) do {{ wait(x); }} while (0)|{TWO}|  FLUSH(out);"),
+        TWO,
+        wanted,
     ),
     "an unrolled loop": (
         f"{FOR} {{|    step(n);|  }}",
@@ -88,7 +104,6 @@ def test_a_body_gets_braces_where_it_needs_them(texts):
 
 STREAM = "  auto stream = hip_queue(n);|  run(stream);"
 STEP = "  for (int i = first(n); i < n; i = next(i, n)) {|    work(i);|    store(out, i);|  }"
-TWO = "  step(out, 1);|  step(out, 2);"
 WIDE = "#if WIDE|  int lanes = 2;|#else|  int lanes = 1;|#endif|  step(out, 1);"
 
 # The source before and after, the sibling, and the reason.
@@ -146,6 +161,12 @@ REFUSED = {
         f"  int tmp = count(in, n);|{TWO}|  step(out, tmp);",
         f"  int tmp = count(out, 4);|{TWO}",
         "its own tmp",
+    ),
+    "an exit beside own code at the end of a block": (
+        f"{FOR} {{|    if (i) {{|      odd(i);|    }}|  }}",
+        f"{FOR} {{|    if (i) {{|      odd(i);|    }}|    if (done(i)) break;|  }}",
+        f"{FOR} {{|    if (i)|      odd(i);|    keep(i);|  }}",
+        "order matters",
     ),
     "own update of the same variable": (
         TWO,

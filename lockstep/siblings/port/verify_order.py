@@ -1,0 +1,85 @@
+"""The source cannot show where its code belongs among code that only the sibling has."""
+
+from collections.abc import Iterator
+
+from lockstep.siblings.changes.risk import BARRIER, risk_of
+from lockstep.siblings.port import scopes
+from lockstep.siblings.port.guards import is_annotation
+from lockstep.siblings.port.plan import PortBlockedError
+from lockstep.siblings.port.ported_change import PortedChange
+from lockstep.source.locals import bound_names
+from lockstep.source.model import Statement
+
+_LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
+_UPDATES = frozenset(("=", "++", "--", *(f"{sign}=" for sign in (*"+-*/%&|^", "<<", "//"))))
+
+
+def require_known_order(port: PortedChange) -> None:
+    for edit in port.edits:
+        result = port.added.get(edit.statement)
+        if not result or not result.function or port.source.is_of_whole_function(edit):
+            continue
+        for own in _own_beside(port, result):
+            if risk_of(edit) is BARRIER or _depend(result, port.result.now[own]):
+                raise PortBlockedError(
+                    f"{port.target} has code of its own there, and order matters"
+                )
+    _require_free_moves(port)
+
+
+def _own_beside(port: PortedChange, result: Statement) -> Iterator[Statement]:
+    """The sibling's own statements that it could as well have gone before or after."""
+    then, statements = port.result.then, result.document.statements
+    host = next((header for header in result.ancestors() if header in then), None)
+    inside = range(host.index + 1, host.last + 1) if host else range(len(statements))
+    for step in (-1, 1):
+        at = result.index + step
+        while at in inside:
+            old, at = then.get(statements[at]), at + step
+            if old and not is_annotation(old):
+                if old.kind == "directive" or not _is_own(port, old):
+                    break
+                yield old
+
+
+def _is_own(port: PortedChange, theirs: Statement) -> bool:
+    return not (port.origin(theirs) or port.stand_ins(theirs))
+
+
+def _require_free_moves(port: PortedChange) -> None:
+    edits = set(port.edits).intersection(port.source.moves)
+    arrived = {e.new.tokens: port.added[e.new] for e in edits if e.new and e.new in port.added}
+    for edit in (edit for edit in port.edits if edit in edits and edit.old):
+        theirs, moved = (
+            port.comparison.matches[edit].counterpart,
+            arrived.get(edit.statement.tokens),
+        )
+        if not (theirs and moved):
+            continue
+        for old in scopes.outermost(theirs):
+            new = port.result.now.get(old)
+            is_passed = new and (old.index < theirs.index) != (new.index < moved.index)
+            if is_passed and _depend(theirs, old) and _is_own(port, old):
+                raise PortBlockedError(
+                    f"it would move code past line {old.line}, {port.target}'s own"
+                )
+
+
+def _depend(ours: Statement, theirs: Statement) -> bool:
+    """Whether one may skip the other, or changes a variable of the other's."""
+    shared = ours.names & _updated(theirs) or theirs.names & _updated(ours)
+    return bool(shared) or not _LEAVES.isdisjoint(ours.names | theirs.names)
+
+
+def _updated(statement: Statement) -> set[str]:
+    """The variable that it gives a new value, or an element of, without declaring it."""
+    tokens = statement.tokens
+    if statement.kind != "simple" or len(tokens) < 2:
+        return set()
+    if tokens[0] in ("++", "--"):
+        return {tokens[1]}
+    is_update = tokens[1] in _UPDATES or (tokens[1] == "[" and not _UPDATES.isdisjoint(tokens))
+    is_first_value = tokens[0] in bound_names(statement) and not scopes.declarations(
+        tokens[0], statement
+    )
+    return {tokens[0]} if is_update and not is_first_value else set()
