@@ -137,7 +137,7 @@ def _html(line: str, styles: Sequence[str]) -> Markup:
     return Markup("".join(parts) + ("…" if line[position:] else ""))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _styles(text: str, language: str) -> tuple[str, ...]:
     """The class of each character. Siblings share most statements, so most are lexed once."""
     styles = [""] * (len(text) + 1)
