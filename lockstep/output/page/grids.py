@@ -73,7 +73,8 @@ def feature_grid(status: Status, rows: Sequence[MatrixRow]) -> FeatureGrid:
     return FeatureGrid(columns, grid)
 
 
-def kernel_grid(status: Status) -> KernelGrid:
+def kernel_grid(status: Status, *, spans_targets: bool) -> KernelGrid:
+    sets = [kernels for kernels in status.sets if kernels.spans_targets == spans_targets]
     lacking = {
         (row.name, cell.kernel)
         for row in status.matrix
@@ -83,11 +84,11 @@ def kernel_grid(status: Status) -> KernelGrid:
     lacks = Counter(kernel for _, kernel in lacking)
     columns = _columns(
         member.target if kernels.spans_targets else OTHERS
-        for kernels in status.sets
+        for kernels in sets
         for member in kernels.siblings.members
     )
     rows = []
-    for kernels in status.sets:
+    for kernels in sets:
         cells: dict[str, list[tuple[Member, int]]] = {column: [] for column in columns}
         for member in kernels.siblings.members:
             has_column = kernels.spans_targets and member.target in columns

@@ -163,3 +163,13 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(example, show):
         page.locator(f"header a[href='#{view}']").click()
         expect(page.locator(f"[data-view={view}]")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
+
+
+def test_a_gap_is_marked_with_no_rules(example, show):
+    example.write({"lockstep.toml": None}).edit(SM100, ", group_rows: tl.constexpr", "")
+    example.edit(SM100, ", group_rows=group_rows", "").edit(SM100, ", group_rows=8", "")
+    page = show("status")
+    page.get_by_role("button", name="lacks it").click()
+    expect(page.locator("dialog .m").first).to_have_text("group_rows")
+    page.get_by_role("link", name="sm90 and sm100 side by side").click()
+    expect(page.locator(".side + .side :focus")).to_have_text("missing: group-rows")
