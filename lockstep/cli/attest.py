@@ -10,7 +10,6 @@ from click.core import ParameterSource
 
 from lockstep.cli import options, ppl
 from lockstep.cli.printing import echo
-from lockstep.cli.results_files import read_named
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site, count
@@ -133,7 +132,7 @@ def _require_one_source(junit: bool, logprobs: bool, verdict: str | None, note: 
 def _from_junit(
     facts: Facts, files: tuple[Path, ...], tests: tuple[str, ...], exclude: tuple[str, ...]
 ) -> _Result:
-    reports = {str(file): read_named(file) for file in dict.fromkeys(files)}
+    reports = {str(file): ppl.read_named(file) for file in dict.fromkeys(files)}
     parsed = {name: parse_junit(data, name) for name, data in reports.items()}
     cases = [case for own in parsed.values() for case in own.cases]
     parity = _parity_tests(facts)

@@ -13,7 +13,6 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.printing import echo
-from lockstep.cli.results_files import read_named
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import count
 from lockstep.core.text import as_letters, decode
@@ -25,6 +24,7 @@ from lockstep.validation.logprobs.comparison import Limits
 
 FILE = click.Path(path_type=Path, dir_okay=False)
 _PROGRESS_LINES = 20
+_MAX_BYTES = 512 * 2**20
 
 
 class _Number(click.FloatRange):
@@ -165,6 +165,18 @@ def read_captures(reference: Path, candidate: Path) -> tuple[list[Capture], tupl
         captures.append(parse_capture(data, str(file)))
         digests.append(hashlib.sha256(data).digest())
     return captures, tuple(digests)
+
+
+def read_named(file: Path) -> bytes:
+    """Reports, texts and captures lie anywhere, may be pipes, and can be far larger than source."""
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise LockstepError(f"{file} cannot be read: {error.strerror}") from None
+    if len(data) > _MAX_BYTES:
+        raise LockstepError(f"{file} is over the limit of {_MAX_BYTES // 2**20} MiB")
+    return data
 
 
 def _replaced(output: Path, force: bool) -> bytes | None:

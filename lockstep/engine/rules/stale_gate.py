@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity
-from lockstep.semantics.tables.offers import Offer
+from lockstep.semantics.tables.model import Offer
 from lockstep.siblings.features import wording
 from lockstep.siblings.features.status import KernelStatus, kernels, survey
 

@@ -2,7 +2,7 @@
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome
-from lockstep.semantics.tables.offers import Offer
+from lockstep.semantics.tables.model import Offer
 from lockstep.siblings.features import wording
 from lockstep.siblings.features.status import kernels
 from lockstep.siblings.features.verdict import Verdict

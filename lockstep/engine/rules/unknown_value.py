@@ -8,7 +8,7 @@ from lockstep.core.config.section import as_tuple
 from lockstep.core.errors import did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity, Site
-from lockstep.semantics.tables.offers import Offer
+from lockstep.semantics.tables.model import Offer
 from lockstep.siblings.features import wording
 from lockstep.siblings.features.status import KernelStatus, kernels, survey
 from lockstep.siblings.features.verdict import marks_of

@@ -1,13 +1,18 @@
-"""The rows of a `[table.*]`, as plain values."""
+"""The rows of a `[table.*]` as plain values, and which of them offer a feature."""
 
 from lockstep.core.config.section import as_tuple
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
-from lockstep.semantics.tables.model import Rows, TableReading
+from lockstep.semantics.tables.model import Offer, Rows, TableReading
 
 
 def read_table(facts: Facts, name: str) -> Rows:
     return reading(facts, name).table
+
+
+def offers(facts: Facts, feature: str) -> tuple[Offer, ...]:
+    advertised = facts.rules.feature[feature].advertised
+    return reading(facts, advertised.table).offers.get(feature, ()) if advertised else ()
 
 
 def reading(facts: Facts, name: str) -> TableReading:

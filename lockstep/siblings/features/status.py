@@ -10,7 +10,8 @@ from msgspec import Struct
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.facts.tree import Question
-from lockstep.semantics.tables.offers import Offer, offers
+from lockstep.semantics.tables.model import Offer
+from lockstep.semantics.tables.rows import offers
 from lockstep.siblings.features.judge_set import judge_set
 from lockstep.siblings.features.verdict import Code, Verdict
 from lockstep.source.families import naming

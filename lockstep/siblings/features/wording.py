@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site, count
-from lockstep.semantics.tables.offers import Offer
+from lockstep.semantics.tables.model import Offer
 from lockstep.siblings.features.verdict import Verdict
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from lockstep.core.errors import LockstepError
 from lockstep.engine.run.project import Request, open_project
-from lockstep.semantics.tables.offers import offers
+from lockstep.semantics.tables.rows import offers
 from tests.releases import cudnn_frontend
 from tests.semantics.tables.programs import RULES
 
