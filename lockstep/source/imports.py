@@ -12,7 +12,7 @@ _RUST_FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")
 
 def import_roots(facts: Facts, importer: str, usual: Sequence[str] = USUAL_ROOTS) -> list[str]:
     """What could be on Python's path: the folders above that are no package, then the usual."""
-    above = _folders_above(importer)[:-1]
+    above = folders_above(importer)[:-1]
     return [*(f for f in above if not facts.exists(f"{f}/__init__.py")), "", *usual]
 
 
@@ -22,7 +22,7 @@ def python_file(facts: Facts, stem: str) -> str | None:
 
 def module_file(facts: Facts, importer: str, module: str, usual: Sequence[str]) -> str | None:
     """`module` is as written, with its leading dots."""
-    dotted, folders = module.lstrip("."), _folders_above(importer)
+    dotted, folders = module.lstrip("."), folders_above(importer)
     if level := len(module) - len(dotted):
         roots = folders[level - 1 : level]
     else:  # A file that is run as a script has its own folder on the path, even in a package.
@@ -82,7 +82,7 @@ def rust_module(facts: Facts, user: str, path: str) -> tuple[str | None, list[st
         folder = posixpath.dirname(user)
     while names:
         if names[0] == "crate":
-            roots = (f for f in _folders_above(user) if _is_crate(facts, f))
+            roots = (f for f in folders_above(user) if _is_crate(facts, f))
             folder = next(roots, posixpath.dirname(user))
         elif names[0] == "super":
             folder = posixpath.dirname(folder)
@@ -104,7 +104,7 @@ def _is_crate(facts: Facts, folder: str) -> bool:
     return any(facts.exists(posixpath.join(folder, name)) for name in ("lib.rs", "main.rs"))
 
 
-def _folders_above(path: str) -> list[str]:
+def folders_above(path: str) -> list[str]:
     """Innermost first, ending with the root."""
     parts = path.split("/")[:-1]
     return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]

@@ -13,6 +13,7 @@ from lockstep.core.config.load import parse_toml
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import as_letters, refuse_merge_markers
+from lockstep.source.lines import line_starts
 
 KeyPath = tuple[str | int, ...]
 MAX_DEPTH = 40
@@ -29,9 +30,8 @@ def read_data(facts: Facts, path: str) -> tuple[Any, dict[KeyPath, int]]:
     text = as_letters(facts.text(path))
     is_toml = path.endswith(".toml")
     value = parse_toml(facts.read(path), path) if is_toml else _parse_json(text, path)
-    starts = [match.end() for match in re.finditer("\n", text)]
-    scanner = _Scanner(text, path, is_toml)
-    return value, {key: bisect_right(starts, at) + 1 for key, at in scanner.offsets().items()}
+    starts, offsets = line_starts(text), _Scanner(text, path, is_toml).offsets()
+    return value, {key: bisect_right(starts, at) for key, at in offsets.items()}
 
 
 def _parse_json(text: str, path: str) -> Any:

@@ -1,8 +1,6 @@
 """Read a table with the evaluator: its rows, if they are Python's, their kernels and offers."""
 
 import sys
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from lockstep.core.findings import Site
@@ -24,7 +22,22 @@ _FRAME_SLOTS = 2**16
 
 
 def evaluated_reading(gathering: Gathering, sources: list[TableSource]) -> TableReading:
-    return _on_a_deep_stack(partial(_reading, gathering, sources))
+    """On a deep stack, since one evaluated call takes a dozen real ones.
+
+    CPython keeps frames in small chunks, and maps and unmaps one each time that a call crosses the
+    end of a chunk. One oversized frame makes it allocate a chunk with room for all that follow.
+    """
+
+    def run() -> TableReading:
+        return _reading(gathering, sources)
+
+    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _PYTHON_FRAMES))
+    try:
+        return run()
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def _reading(gathering: Gathering, sources: list[TableSource]) -> TableReading:
@@ -44,25 +57,6 @@ def _reading(gathering: Gathering, sources: list[TableSource]) -> TableReading:
     return TableReading(
         table, {row.name: tuple(k.launch for k in own) for row, own in by_row}, offers
     )
-
-
-def _on_a_deep_stack(work: Callable[[], TableReading]) -> TableReading:
-    """One evaluated call takes a dozen real ones.
-
-    CPython keeps frames in small chunks, and maps and unmaps one each time that a call crosses the
-    end of a chunk. One oversized frame makes it allocate a chunk with room for all that follow.
-    """
-
-    def run() -> TableReading:
-        return work()
-
-    run.__code__ = run.__code__.replace(co_stacksize=_FRAME_SLOTS)
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _PYTHON_FRAMES))
-    try:
-        return run()
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 def _python_rows(session: Session, source: TableSource) -> None:

@@ -15,6 +15,7 @@ from lockstep.semantics.tables.python.plain import reason
 from lockstep.semantics.tables.python.values import Unknown
 from lockstep.semantics.tables.session import Session
 from lockstep.source.families.sets import resolve_families
+from lockstep.source.imports import folders_above
 from lockstep.source.languages import is_evaluated
 
 _PLACEHOLDER = re.compile(r"\{([\w.-]+)\}")
@@ -108,10 +109,7 @@ def _resolve(facts: Facts, path: str, home: str) -> list[str]:
     """From the root, or else from the table's folder or one above it."""
     if len(re.findall(r"\*+|\{", path)) > _MOST_STARS or len(path) > _LONGEST_PATH:
         return []  # Matching takes time that is exponential in the number of stars.
-    folders, folder = [""], home
-    while folder := posixpath.dirname(folder):
-        folders.append(folder)
-    for folder in folders:
+    for folder in ("", *folders_above(home)[:-1]):
         whole = posixpath.normpath(posixpath.join(folder, path))
         if globs.literal_prefix(whole) != whole:
             if found := facts.glob(whole):

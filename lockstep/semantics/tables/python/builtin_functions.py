@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from lockstep.semantics.tables.python import displays, mappings, methods, operators
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import kind_of
-from lockstep.semantics.tables.python.iteration import Stream, View, items, iterate, leaves
+from lockstep.semantics.tables.python.iteration import Stream, View, certain, items, iterate, leaves
 from lockstep.semantics.tables.python.objects import Instance, IntMember, Object
 from lockstep.semantics.tables.python.values import (
     Arguments,
@@ -98,14 +98,9 @@ def _round(_: "Machine", given: Arguments) -> Any:
 
 def _lazily(m: "Machine", make: Callable[..., Iterator[Any]], sources: Any, *holds: Any) -> Stream:
     """One of Python's iterators, which ends in a gap where one of its sources is in doubt."""
+    made = make(*(certain(iterate(m, source)) for source in sources))
 
-    def sure(source: Any) -> Iterator[Any]:
-        for entry in iterate(m, source):
-            if type(entry) is Maybe:
-                raise UndecidedError(entry.cause)
-            yield entry
-
-    def entries(made: Iterator[Any]) -> Iterator[Any]:
+    def entries() -> Iterator[Any]:
         try:
             yield from made
         except UndecidedError as error:
@@ -113,7 +108,7 @@ def _lazily(m: "Machine", make: Callable[..., Iterator[Any]], sources: Any, *hol
             m.escape(cause, *holds)
             yield Maybe(cause.derive(*sources, *holds))
 
-    return Stream(m, entries(make(*map(sure, sources))), *sources, *holds)
+    return Stream(m, entries(), *sources, *holds)
 
 
 def _enumerate(m: "Machine", given: Arguments) -> Stream:

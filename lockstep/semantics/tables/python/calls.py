@@ -96,8 +96,7 @@ def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
     if isinstance(function, v.Native):
-        outcome = m.attempt(lambda: (function.run(given),), function, *given.everything())
-        return outcome if isinstance(outcome, Unknown) else outcome[0]
+        return m.attempt(lambda: function.run(given), function, *given.everything())
     if isinstance(function, v.Class):
         return classes.instantiate(m, function, given)
     if isinstance(function, v.Wrapped) and function.kind == "cache":
@@ -251,6 +250,6 @@ def _bind(m: "Machine", function: Def, given: Arguments) -> Names:
     if takes_more:
         names[parameters.star_arg.name.value] = extra
     if parameters.star_kwarg:
-        names[parameters.star_kwarg.name.value] = m.heap.new(left)
-        m.heap.places(left).update({k: at for k, at in given.places.items() if k in left})
+        places = {key: at for key, at in given.places.items() if key in left}
+        names[parameters.star_kwarg.name.value] = m.heap.new_dict(left, places)
     return names

@@ -51,13 +51,9 @@ def _round(flow: Flow) -> Flow:
 
 
 def _finish(m: "Machine", flow: Flow, node: cst.For | cst.While, scope: Env) -> Flow:
-    broke = flow.breaks
-
-    def after() -> Flow:
-        return _otherwise(m, node.orelse, scope)
-
-    if not (broke and flow.falls and flow.cause is not None):
-        return flow._replace(falls=True, breaks=False) if broke else then(m, flow, after)
+    after = partial(_otherwise, m, node.orelse, scope)
+    if not (flow.breaks and flow.falls and flow.cause is not None):
+        return flow._replace(falls=True, breaks=False) if flow.breaks else then(m, flow, after)
     return branch(m, flow.cause, lambda: flow._replace(breaks=False), after)
 
 

@@ -8,8 +8,8 @@ import libcst as cst
 from lockstep.semantics.tables.python import mappings, targets
 from lockstep.semantics.tables.python.entries import weaken
 from lockstep.semantics.tables.python.flow import NEXT, Flow, repeat
-from lockstep.semantics.tables.python.iteration import MAX_ITEMS, Stream, iterate, leaves
-from lockstep.semantics.tables.python.values import Env, Maybe, Names, UndecidedError, Unknown
+from lockstep.semantics.tables.python.iteration import MAX_ITEMS, Stream, certain, iterate, leaves
+from lockstep.semantics.tables.python.values import Def, Env, Maybe, Names, Unknown
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -25,10 +25,7 @@ def collect(m: "Machine", kind: type, entries: Iterator[Any]) -> Any:
         return m.heap.collect(kind, found)
 
     def build() -> Any:
-        for entry in found:
-            if type(entry) is Maybe:
-                raise UndecidedError(entry.cause)
-        leaves(m, found)
+        leaves(m, list(certain(found)))
         return m.heap.new(kind(found))
 
     return m.attempt(build, tuple(found))
@@ -61,8 +58,7 @@ def _is_constant(element: Any) -> bool:
 
 
 def _dict(m: "Machine", node: cst.Dict, scope: Env) -> Any:
-    result = m.heap.new({})
-    m.heap.places(result)[...] = scope.source.place(node)
+    result = m.heap.new_dict({}, {...: scope.source.place(node)})
     for element in node.elements:
         if isinstance(element, cst.DictElement):
             pair = m.evaluate(element.key, scope), m.evaluate(element.value, scope)
@@ -136,7 +132,8 @@ def _dict_comprehension(m: "Machine", node: cst.DictComp, scope: Env) -> Any:
 
 
 def _generator(m: "Machine", node: cst.GeneratorExp, scope: Env) -> Any:
-    return Stream(m, _element_stream(m, node, scope), targets.as_function(node, scope))
+    unrun = Def("<expression>", node, scope, {})  # For the sake of what it could change.
+    return Stream(m, _element_stream(m, node, scope), unrun)
 
 
 HANDLERS: dict[type, Callable[["Machine", Any, Env], Any]] = {

@@ -72,6 +72,10 @@ class Heap:
             self.journals[-1].born[id(cell)] = cell
         return cell
 
+    def new_dict(self, content: dict[Any, Any], places: dict[Any, Place]) -> Any:
+        self.places(content).update(places)
+        return self.new(content)
+
     def touch(self, cell: Any, is_local: bool = False, grows: bool = False) -> None:
         self.version += not is_local
         if self.overwritten is not None and not grows and type(cell) is not Names:

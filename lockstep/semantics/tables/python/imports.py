@@ -1,8 +1,9 @@
 """Import statements. A module of the tree is not read until something in it is used."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import libcst as cst
+from libcst.helpers import get_full_name_for_node
 
 from lockstep.semantics.tables.python.attributes import ALWAYS_THERE, outside
 from lockstep.semantics.tables.python.values import Env, Lazy, PyModule
@@ -11,33 +12,23 @@ if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
 
 
-def _dotted(node: Any) -> str:
-    if isinstance(node, cst.Attribute):
-        return f"{_dotted(node.value)}.{node.attr.value}"
-    return str(node.value) if node else ""
-
-
 def _find(m: "Machine", name: str, scope: Env, level: int = 0) -> PyModule | None:
     # Even a module of the tree may import one that is not installed.
     m.risks += level > 0 or name.partition(".")[0] not in ALWAYS_THERE
     return m.modules.find(name, scope.module, level)
 
 
-def _bind(m: "Machine", scope: Env, name: str, value: Any) -> None:
-    m.heap.bind(scope.outer.get(name, scope).names, name, value)
-
-
 def whole_modules(m: "Machine", node: cst.Import, scope: Env) -> None:
     for alias in node.names:
-        name = _dotted(alias.name)
+        name = alias.evaluated_name
         m.registries.note_import(scope.module, _find(m, name, scope))
         name = name if alias.asname else name.partition(".")[0]
         value = _find(m, name, scope) or outside(name)
-        _bind(m, scope, _dotted(alias.asname.name) if alias.asname else name, value)
+        m.bind(scope, alias.evaluated_alias or name, value)
 
 
 def names_from(m: "Machine", node: cst.ImportFrom, scope: Env) -> None:
-    name, level = _dotted(node.module), len(node.relative)
+    name, level = get_full_name_for_node(node.module or "") or "", len(node.relative)
     module = _find(m, name, scope, level)
     m.registries.note_import(scope.module, module)
     if level:
@@ -46,14 +37,14 @@ def names_from(m: "Machine", node: cst.ImportFrom, scope: Env) -> None:
         _everything(m, module, scope)
         return
     for alias in node.names:
-        inner = _dotted(alias.name)
+        inner = alias.evaluated_name
         if module:
             m.registries.note_import(scope.module, m.modules.child(module, inner))
         value = Lazy(module, inner) if module else outside(f"{name}.{inner}")
         if module and module.started and inner in module.names:
             m.registries.share(module, inner)
             value = module.names[inner]
-        _bind(m, scope, _dotted(alias.asname.name) if alias.asname else inner, value)
+        m.bind(scope, alias.evaluated_alias or inner, value)
 
 
 def _everything(m: "Machine", module: PyModule | None, scope: Env) -> None:
@@ -67,4 +58,4 @@ def _everything(m: "Machine", module: PyModule | None, scope: Env) -> None:
         listed = [public for public in module.names if not public.startswith("_")]
     for public in listed:
         if isinstance(public, str):
-            _bind(m, scope, public, m.modules.attribute(module, public))
+            m.bind(scope, public, m.modules.attribute(module, public))

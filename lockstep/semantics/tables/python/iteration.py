@@ -1,6 +1,6 @@
 """Going through a value. An entry is an item, or a `Maybe`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from lockstep.semantics.tables.python import values as v
@@ -45,13 +45,16 @@ def iterate(m: "Machine", value: Any) -> Iterator[Any]:
         yield entry if type(entry) in v.SCALARS else m.heap.current(entry)
 
 
-def items(m: "Machine", value: Any) -> list[Any]:
-    """All the items of a value, or `UndecidedError`."""
-    found = list(iterate(m, value))
-    for entry in found:
+def certain(entries: Iterable[Any]) -> Iterator[Any]:
+    for entry in entries:
         if type(entry) is Maybe:
             raise UndecidedError(entry.cause)
-    return found
+        yield entry
+
+
+def items(m: "Machine", value: Any) -> list[Any]:
+    """All the items of a value, or `UndecidedError`. An iterator is used up either way."""
+    return list(certain(list(iterate(m, value))))
 
 
 def _entries(m: "Machine", value: Any) -> Iterator[Any]:

@@ -85,9 +85,8 @@ def _as_dict(m: "Machine", value: Any) -> Any:
     m.spend(1)
     value = m.heap.current(value)
     if isinstance(value, Instance) and value.cls.fields:
-        result = m.heap.new({k: _as_dict(m, m.attribute(value, k)) for k in value.cls.fields})
-        m.heap.places(result).update(value.names.places)
-        return result
+        fields = {name: _as_dict(m, m.attribute(value, name)) for name in value.cls.fields}
+        return m.heap.new_dict(fields, value.names.places)
     if type(value) in (list, tuple):
         return type(value)(_as_dict(m, item) for item in items(m, value))
     if type(value) is dict:

@@ -89,6 +89,9 @@ class Machine:
     def attribute(self, value: Any, name: str) -> Any:
         return self.heap.current(attributes.load(self, value, name))
 
+    def bind(self, scope: Env, name: str, value: Any, place: Place | None = None) -> None:
+        self.heap.bind(scope.outer.get(name, scope).names, name, value, place)
+
     def escape(self, cause: Unknown, *values: Any) -> None:
         """Code that is not followed has these values, and may do anything to them."""
         taint.escape(self, cause, values)

@@ -55,16 +55,12 @@ def bound(m: "Machine", value: Any, name: str) -> Any:
 
 
 def _of_record(m: "Machine", record: NamedTupleObject, name: str) -> Any:
-    def as_dict(_: Arguments) -> Any:
-        result = m.heap.new(dict(record.names))
-        m.heap.places(result).update(record.names.places)
-        return result
-
+    names = record.names
     if name == "_fields":
-        return tuple(record.names)
+        return tuple(names)
     if name == "_asdict":
-        return v.Native(name, as_dict, (record,))
-    return v.Bound(record.cls, Arguments([], dict(record.names), {**record.names.places}))
+        return v.Native(name, lambda _: m.heap.new_dict(dict(names), names.places), (record,))
+    return v.Bound(record.cls, Arguments([], dict(names), {**names.places}))
 
 
 def _call(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:

@@ -18,7 +18,7 @@ from lockstep.semantics.tables.python.values import (
     RaisedError,
     describe,
 )
-from lockstep.source.imports import import_roots, python_file
+from lockstep.source.imports import folders_above, import_roots, python_file
 from lockstep.source.python_tree import UnparsedError
 
 if TYPE_CHECKING:
@@ -43,8 +43,7 @@ class Modules:
         if module not in self._mains:
             self._mains.append(module)
             self._m.registries.watched.add(module)
-            folder = module.stem
-            while folder := posixpath.dirname(folder):  # Its packages are imported first.
+            for folder in folders_above(module.stem)[:-1]:  # Its packages are imported first.
                 if self.facts.exists(package := f"{folder}/__init__.py"):
                     self._m.registries.note_import(module, self.at(package))
         self.load(module)

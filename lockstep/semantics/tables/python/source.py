@@ -82,7 +82,7 @@ class PythonFile:
         edges = [span.start, *(edge for body in bodies for edge in body), span.end]
         kept = [self._text(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
         nodes = list(parse_module(" pass\n".join(kept)).body)
-        _Walk(self, span, bodies).visit_all(nodes)
+        _LineFinder(self, span, bodies).visit_all(nodes)
         return nodes
 
     def body(self, function: cst.FunctionDef) -> list[Any]:
@@ -91,7 +91,7 @@ class PythonFile:
         if span not in self._parsed:
             holder: Any = parse_module(f"def f():{self._text(*span)}").body[0]
             self._parsed[span] = list(holder.body.body)
-            _Walk(self, span, [], function).visit_all(self._parsed[span])
+            _LineFinder(self, span, [], function).visit_all(self._parsed[span])
         return self._parsed[span]
 
     def text_of(self, node: cst.CSTNode) -> str:
@@ -128,7 +128,7 @@ class PythonFile:
                     break
 
 
-class _Walk:
+class _LineFinder:
     """Gives nodes their lines by finding their leaves in the text; metadata is far slower."""
 
     def __init__(

@@ -73,7 +73,7 @@ def forget_statement(m: "Machine", text: str, scope: Env, cause: Unknown) -> Non
     if re.search(r"\bimport\b|import_module", code):
         m.registries.note_unseen_import(scope.module, cause)
     for name in assigned:
-        m.heap.bind(scope.outer.get(name, scope).names, name, cause.derive(*reached))
+        m.bind(scope, name, cause.derive(*reached))
 
 
 def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:

@@ -9,7 +9,7 @@ import libcst as cst
 from lockstep.semantics.tables.python import attributes, mappings, operators
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.iteration import items
-from lockstep.semantics.tables.python.values import Def, Env, External, Place, Unknown
+from lockstep.semantics.tables.python.values import Env, External, Place, Unknown
 
 if TYPE_CHECKING:
     from lockstep.semantics.tables.python.machine import Machine
@@ -18,17 +18,10 @@ if TYPE_CHECKING:
 def deciding_place(node: Any, scope: Env) -> Place:
     """The line that decides a value. For a parameter, that is a line of the caller."""
     if type(node.value) is cst.Name:
-        holder: Env | None = scope
-        while holder:
+        for holder in scope.chain():
             if holder.kind == "function" and node.value.value in holder.names.places:
                 return holder.names.places[node.value.value]
-            holder = holder.parent
     return scope.source.place(node)
-
-
-def as_function(node: Any, scope: Env) -> Def:
-    """Code that has yet to run, for the sake of what it could change."""
-    return Def("<expression>", node, scope, {})
 
 
 def index(m: "Machine", node: cst.Subscript, scope: Env) -> Any:
@@ -49,7 +42,7 @@ def assign(m: "Machine", target: Any, value: Any, scope: Env, place: Place | Non
         if scope.kind in ("function", "comprehension") and name not in scope.outer:
             m.heap.bind_local(scope.names, name, value)
         else:
-            m.heap.bind(scope.outer.get(name, scope).names, name, value, place)
+            m.bind(scope, name, value, place)
     elif type(target) in (cst.Tuple, cst.List):
         _unpack(m, target.elements, value, scope)
     elif isinstance(target, cst.Attribute):
