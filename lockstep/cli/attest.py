@@ -27,7 +27,7 @@ from lockstep.validation.evidence.validation import deciding, differences, prese
 from lockstep.validation.logprobs.comparison import Limits, compare
 
 
-class _Result(NamedTuple):
+class _RunResult(NamedTuple):
     figures: dict[str, int | float] = {}
     reasons: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -84,8 +84,8 @@ def command(
     facts = project.facts
     require_attestable(facts, feature, target)
     earlier = [recorded.entry for recorded in read_ledger(facts.of(Folder(project.root)))]
-    ran = _from_junit(facts, junit, tests, exclude) if junit else _Result()
-    scored = _from_logprobs(logprobs, Limits(max_ratio, max_move)) if logprobs else _Result()
+    ran = _from_junit(facts, junit, tests, exclude) if junit else _RunResult()
+    scored = _from_logprobs(logprobs, Limits(max_ratio, max_move)) if logprobs else _RunResult()
     code = facts.cached(present_code, feature, target)
     commit, dirty = _provenance(project, request["rev"], list(code))
     reasons, digests = ran.reasons + scored.reasons, ran.digests + scored.digests
@@ -131,7 +131,7 @@ def _require_one_source(junit: bool, logprobs: bool, verdict: str | None, note: 
 
 def _from_junit(
     facts: Facts, files: tuple[Path, ...], tests: tuple[str, ...], exclude: tuple[str, ...]
-) -> _Result:
+) -> _RunResult:
     reports = {str(file): ppl.read_named(file) for file in dict.fromkeys(files)}
     parsed = {name: parse_junit(data, name) for name, data in reports.items()}
     cases = [case for own in parsed.values() for case in own.cases]
@@ -159,7 +159,7 @@ def _from_junit(
         notes.append("if a test is not about this feature, leave it out with --tests or --exclude")
     digests = tuple(hashlib.sha256(data).digest() for data in reports.values())
     is_dated = any(own.is_dated for own in parsed.values())
-    return _Result(figures, tuple(reasons), tuple(notes), digests, is_dated)
+    return _RunResult(figures, tuple(reasons), tuple(notes), digests, is_dated)
 
 
 def _parity_tests(facts: Facts) -> dict[Site, bool]:
@@ -183,7 +183,7 @@ def _silent_tests(facts: Facts) -> list[Site]:
     return [site for finding in flagged for site in finding.sites if site.symbol]
 
 
-def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
+def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _RunResult:
     (reference, candidate), digests = ppl.read_captures(*files)
     result = compare(reference, candidate, limits)
     figures: dict[str, int | float] = {}
@@ -206,7 +206,7 @@ def _from_logprobs(files: tuple[Path, Path], limits: Limits) -> _Result:
         "max-ratio": limits.ratio,
         "max-decode-move" if decoding else "max-move": limits.move,
     }
-    return _Result(figures, result.failures, result.cautions, digests, bool(candidate.date))
+    return _RunResult(figures, result.failures, result.cautions, digests, bool(candidate.date))
 
 
 def _provenance(project: Project, rev: str | None, covered: list[str]) -> tuple[str, bool]:

@@ -2,9 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
-
-from msgspec import Struct
+from collections.abc import Iterable, Iterator
 
 from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
@@ -18,35 +16,22 @@ from lockstep.validation.evidence.parts import Import, Part, read_parts
 _DIGEST_LENGTH = 12
 
 
-class Gates(Struct, frozen=True):
-    """What is left out of a fingerprint, by path."""
-
-    lines: dict[str, tuple[int, ...]]
-    tables: dict[str, tuple[str, ...]]
-
-
 def fingerprint(
     facts: Facts, feature: str, kernels: Iterable[FeatureStatus], roots: tuple[str, ...]
 ) -> dict[str, str]:
     """A digest for each file that the kernels reach, their own first."""
-    reach = _Reach(facts, _gates(facts, feature), roots)
+    reach = _Reach(facts, feature, roots)
     for kernel in kernels:
         reach.add_kernel(kernel.path, kernel.function)
     return reach.digests()
 
 
-def _gates(facts: Facts, feature: str) -> Gates:
-    lines: dict[str, set[int]] = defaultdict(set)
-    for status in statuses(facts, feature):
-        if status.offer:
-            lines[status.offer.site.path].add(status.offer.site.line)
-    tables: dict[str, tuple[str, ...]] = defaultdict(tuple)
+def _tables(facts: Facts) -> Iterator[tuple[str, str]]:
+    """The path and the name of each capability table."""
     for table in facts.rules.table.values():
         for source in as_tuple(table.source):
             pattern, _, name = source.partition("::")
-            for path in facts.glob(pattern):
-                tables[path] += (name,)
-    return Gates({path: tuple(sorted(own)) for path, own in lines.items()}, dict(tables))
+            yield from ((path, name) for path in facts.glob(pattern))
 
 
 class _ReachedFile:
@@ -65,10 +50,11 @@ class _ReachedFile:
 
 
 class _Reach:
-    def __init__(self, facts: Facts, gates: Gates, roots: tuple[str, ...]) -> None:
+    def __init__(self, facts: Facts, feature: str, roots: tuple[str, ...]) -> None:
         self._roots = roots
         self._facts = facts
-        self._gates = gates
+        self._gates = [status.offer.site for status in statuses(facts, feature) if status.offer]
+        self._tables = list(_tables(facts))
         self._files: dict[str, _ReachedFile] = {}
         self._pending: list[tuple[str, int]] = []
         self._kernels: set[str] = set()
@@ -92,9 +78,11 @@ class _Reach:
 
     def _open(self, path: str) -> _ReachedFile:
         if path not in self._files:
-            gates = self._gates.lines.get(path, ()), self._gates.tables.get(path, ())
-            file = self._files[path] = _ReachedFile(self._facts.cached(read_parts, path, *gates))
-            self._pending += [(path, at) for at, part in enumerate(file.parts) if not part.defines]
+            lines = tuple(sorted({gate.line for gate in self._gates if gate.path == path}))
+            tables = tuple(name for home, name in self._tables if home == path)
+            parts = self._facts.cached(read_parts, path, lines, tables)
+            self._files[path] = _ReachedFile(parts)
+            self._pending += [(path, at) for at, part in enumerate(parts) if not part.defines]
         return self._files[path]
 
     def _visit(self, path: str, position: int) -> None:

@@ -193,15 +193,10 @@ def _rust_bound(use: Import) -> tuple[str, ...]:
 
 def _c_parts(document: Document) -> Iterator[Part]:
     """Each outermost function is a part, and so is the code between any two."""
-    runs: list[tuple[Function | None, list[Statement]]] = []
-    for statement in document.statements:
-        owner = _outermost(statement)
-        if included := _included(statement):
-            yield Part("", (), (), (included,))
-        if not runs or runs[-1][0] is not owner:
-            runs.append((owner, []))
-        runs[-1][1].append(statement)
-    for owner, statements in runs:
+    for included in filter(None, map(_included, document.statements)):
+        yield Part("", (), (), (included,))
+    for owner, owned in groupby(document.statements, _outermost):
+        statements = list(owned)
         lines = []
         for are_includes, run in groupby(statements, lambda one: bool(_included(one))):
             own = [(statement.depth, _c_tokens(statement)) for statement in run]
@@ -225,9 +220,6 @@ def _included(statement: Statement) -> Import | None:
 
 
 def _c_tokens(statement: Statement) -> tuple[str, ...]:
-    included = _included(statement)
-    return (
-        ("#", "include", posixpath.basename(included.module))
-        if included
-        else joined_strings(statement.tokens)
-    )
+    if included := _included(statement):
+        return "#", "include", posixpath.basename(included.module)
+    return joined_strings(statement.tokens)

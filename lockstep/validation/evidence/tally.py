@@ -1,8 +1,8 @@
 """From the cases of a test report to a verdict. Only a test that ran and passed is a pass."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _WORDING = {
 }
 
 
-class Tally(NamedTuple):
+class CaseCounts(NamedTuple):
     figures: dict[str, int | float]
     reasons: list[str]
     """Empty for a pass."""
@@ -38,7 +38,7 @@ def select(cases: list[Case], only: Sequence[str], without: Sequence[str]) -> li
     return kept
 
 
-def tally(cases: list[Case], silent: Sequence[Site]) -> Tally:
+def tally(cases: list[Case], silent: Sequence[Site]) -> CaseCounts:
     """`silent` has the tests that `silent-skip` flags."""
     by_name = _by_name(silent)
     named: dict[str, list[str]] = {status: [] for status in (*_WORDING, "passed")}
@@ -53,9 +53,9 @@ def tally(cases: list[Case], silent: Sequence[Site]) -> Tally:
         for status, wording in _WORDING.items()
         if (names := named[status])
     ]
-    counts = Counter({status: len(names) for status, names in named.items()})
-    figures: dict[str, int | float] = {"tests": len(cases), **+counts}
-    return Tally(figures, reasons if cases else ["the report has no tests"])
+    counts = {status: len(names) for status, names in named.items() if names}
+    figures: dict[str, int | float] = {"tests": len(cases), **counts}
+    return CaseCounts(figures, reasons if cases else ["the report has no tests"])
 
 
 def absent(tests: Sequence[Site], cases: list[Case]) -> list[Site]:
@@ -69,8 +69,8 @@ def as_skipped(test: Site) -> Case:
 
 
 def _matching(cases: list[Case], pattern: str, option: str) -> list[Case]:
-    pieces = _dotted(pattern).split("*")
-    found = [case for case in cases if case.name and _holds(_dotted(case.full_name), pieces)]
+    glob = re.sub(r"[?[]", r"[\g<0>]", f"*{_dotted(pattern)}*")  # Only `*` is special.
+    found = [case for case in cases if case.name and fnmatchcase(_dotted(case.full_name), glob)]
     if cases and not found:
         hint = did_you_mean(pattern, [case.name for case in cases[:2000]])
         example = f"; their names are like `{cases[0].full_name[:_LONGEST_NAME]}`"
@@ -81,16 +81,6 @@ def _matching(cases: list[Case], pattern: str, option: str) -> list[Case]:
 def _dotted(name: str) -> str:
     """So that pytest's `tests/test_a.py::test_b` means its report's `tests.test_a.test_b`."""
     return re.sub(r"\.py(?:::|$)|::|/", ".", name)
-
-
-def _holds(name: str, pieces: list[str]) -> bool:
-    position = 0
-    for piece in pieces:
-        position = name.find(piece, position)
-        if position < 0:
-            return False
-        position += len(piece)
-    return True
 
 
 def _some(names: list[str]) -> str:

@@ -77,12 +77,6 @@ class CaptureComparison(Struct, frozen=True, kw_only=True):
     """If the tokens were generated."""
 
 
-class _Pair(NamedTuple):
-    move: float
-    window: int
-    position: int
-
-
 def compare(
     reference: Capture, candidate: Capture, limits: Limits, worst: int = 5
 ) -> CaptureComparison:
@@ -93,8 +87,8 @@ def compare(
     ]
     if len(alike) < len(both) or reference.planned != candidate.planned:
         failures.append(f"the tokens differ: {_difference(reference, candidate)}")
-    figures, pairs = _measure(alike, limits, worst)
-    moves = [_move(reference, candidate, pair) for pair in pairs]
+    figures, places = _measure(alike, limits, worst)
+    moves = [_move(reference, candidate, *place) for place in places]
     decoding, parted = _partings(alike) if reference.decode else (None, [])
     if over := [move.size for move in parted if move.size > limits.move + _ROUNDING]:
         failures.append(
@@ -179,7 +173,8 @@ def _difference(reference: Capture, candidate: Capture) -> str:
 
 def _measure(
     alike: list[tuple[int, Window, Window]], limits: Limits, worst: int
-) -> tuple[Figures | None, list[_Pair]]:
+) -> tuple[Figures | None, list[tuple[int, int]]]:
+    """With the window and the position of the `worst` largest moves."""
     before, after, moves, positions, numbers = [], [], [], [], []
     for number, old, new in alike:
         for position in range(1, partings.agreed(old, new)):
@@ -204,7 +199,7 @@ def _measure(
         tokens_over=sum(move > limits.move + _ROUNDING for move in moves),
     )
     largest = heapq.nlargest(worst, range(len(moves)), key=moves.__getitem__)
-    return figures, [_Pair(moves[at], numbers[at], positions[at]) for at in largest]
+    return figures, [(numbers[at], positions[at]) for at in largest]
 
 
 def _partings(alike: list[tuple[int, Window, Window]]) -> tuple[Decoding, list[Move]]:
@@ -235,17 +230,17 @@ def _excesses(figures: Figures, limits: Limits) -> Iterator[str]:
         )
 
 
-def _move(reference: Capture, candidate: Capture, pair: _Pair) -> Move:
-    old, new = reference.windows[pair.window], candidate.windows[pair.window]
-    earlier = old.tokens[: pair.position]
+def _move(reference: Capture, candidate: Capture, number: int, position: int) -> Move:
+    old, new = reference.windows[number], candidate.windows[number]
+    earlier = old.tokens[:position]
     return Move(
-        window=pair.window + 1,
-        position=pair.position + 1,
+        window=number + 1,
+        position=position + 1,
         line=old.line + (0 if reference.decode else "".join(earlier).count("\n")),
         context="".join(earlier[-_CONTEXT_TOKENS:]),
-        token=old.tokens[pair.position],
-        reference=old.logprobs[pair.position] or 0.0,
-        candidate=new.logprobs[pair.position] or 0.0,
+        token=old.tokens[position],
+        reference=old.logprobs[position] or 0.0,
+        candidate=new.logprobs[position] or 0.0,
     )
 
 

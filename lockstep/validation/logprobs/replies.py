@@ -17,21 +17,21 @@ _SPECIAL_TOKENS = 2
 _LONGEST_COMPLAINT = 300
 
 
-class _Token(Struct):
+class _ScoredToken(Struct):
     token: str
     logprob: float | None = None
-    top_logprobs: "list[_Token] | None" = None
+    top_logprobs: "list[_ScoredToken] | None" = None
 
 
 class _Scores(Struct):
     tokens: list[str] | None = None
     token_logprobs: list[float | None] | None = None
     top_logprobs: list[dict[str, float | None] | None] | None = None
-    content: list[_Token] | None = None
+    content: list[_ScoredToken] | None = None
     """llama.cpp answers in the form of the chat route."""
 
 
-class _Choice(Struct):
+class _Completion(Struct):
     text: str | None = None
     logprobs: _Scores | None = None
     finish_reason: str | None = None
@@ -43,7 +43,7 @@ class _TokenCounts(Struct):
 
 
 class Reply(Struct):
-    choices: list[_Choice]
+    choices: list[_Completion]
     usage: _TokenCounts | None = None
     model: str | None = None
 
