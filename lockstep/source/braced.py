@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from lockstep.source.brackets import marks
 from lockstep.source.directives import CONTINUES, DIRECTIVE, OPENS
 from lockstep.source.languages import Language
 from lockstep.source.lexer import tags
@@ -22,7 +23,6 @@ _ALWAYS_BLOCK = re.compile(
 _BEFORE_A_BODY = ("} ", " noexcept ", " override ", " thread ", " threadgroup ", " device ")
 _ELSE = re.compile(r"else\b")
 _GOES_ON = re.compile(r"(?:(?:else[\s\\]++)?if|do)\b")
-_BRACES = re.compile(r"[{};#]")
 _LABEL = re.compile(r"(?:[^:;{}]++|::)*+:")
 _MACRO_HEAD = re.compile(r"\#\s*define\s+\w+(?:\([^()]*\))?")
 _BARE_MACRO = re.compile(r"(?:[A-Z_]\w*+(?:\s*+\([^;{}]*\))?|\[\[?\w[^\[\]]*+\]\]?)[\s\\]*+")
@@ -42,7 +42,7 @@ _ORDINARY = re.compile(
 )
 
 
-class _Block(NamedTuple):
+class _OpenBlock(NamedTuple):
     start: int
     outer_brackets: int
     """How many brackets were open outside it, as around a lambda."""
@@ -79,10 +79,10 @@ class _Splitter:
         self._base_depth, self._is_like_c = base_depth, not language.braces_every_block
         self._start = self._position = self._skip(start)
         self._brackets = 0
-        self._blocks: list[_Block] = []
-        self._blocks_at_if: list[list[_Block]] = []
+        self._blocks: list[_OpenBlock] = []
+        self._blocks_at_if: list[list[_OpenBlock]] = []
         self._brackets_at_if: list[int] = []
-        self._blocks_at_margin: dict[int, list[_Block]] = {}
+        self._blocks_at_margin: dict[int, list[_OpenBlock]] = {}
         self._uneven_branch = False
 
     def run(self) -> None:
@@ -100,9 +100,8 @@ class _Splitter:
         self._emit(self._end, "simple")
         unclosed = [block.start for block in self._blocks if block.braced]
         if self._uneven_branch:
-            self.problem = (
-                None  # Braces that open and close under separate `#if`s cannot be counted.
-            )
+            # Braces that open and close under separate `#if`s cannot be counted.
+            self.problem = None
         elif unclosed:
             self.problem = self.problem or SyntaxProblem(unclosed[-1], "this block is never closed")
         elif self._brackets and self.pieces:
@@ -226,9 +225,7 @@ class _Splitter:
             or self._text.endswith(_BEFORE_A_BODY, self._start, at)
         ):
             return 0
-        depth = 0
-        for match in _BRACES.finditer(self._text, at, self._end):
-            depth += (match[0] == "{") - (match[0] == "}")
+        for match, depth in marks(self._text, "[;#]", at, self._end, brackets="{"):
             if match[0] in ";#" or depth > MAX_NESTING:
                 break
             if depth == 0:
@@ -236,7 +233,7 @@ class _Splitter:
         return 0
 
     def _open(self, *, braced: bool) -> None:
-        block = _Block(self._start, self._brackets, braced)
+        block = _OpenBlock(self._start, self._brackets, braced)
         self._emit(self._position, "header")
         self._blocks.append(block)
         self._brackets = 0
@@ -245,7 +242,8 @@ class _Splitter:
 
     def _close_brace(self, at: int) -> None:
         self._emit(at, "simple")
-        self._leave_unbraced()
+        while self._blocks and not self._blocks[-1].braced:
+            self._blocks.pop()
         if not self._blocks:
             self.problem = self.problem or SyntaxProblem(at, "this brace closes nothing")
             self._emit(self._position, "simple")
@@ -257,7 +255,7 @@ class _Splitter:
         self._brackets = closed.outer_brackets
         self._end_statement(closed)
 
-    def _end_statement(self, closed: _Block | None) -> None:
+    def _end_statement(self, closed: _OpenBlock | None) -> None:
         """Leave the bodies without braces that end here. An `else` goes with the nearest `if`."""
         has_else = _ELSE.match(self._text, self._start, self._end)
         while self._blocks and not self._blocks[-1].braced:
@@ -265,10 +263,6 @@ class _Splitter:
             if goes_on and (has_else or goes_on[0] == "do"):
                 return
             closed = self._blocks.pop()
-
-    def _leave_unbraced(self) -> None:
-        while self._blocks and not self._blocks[-1].braced:
-            self._blocks.pop()
 
     def _directive(self, at: int) -> None:
         directive = DIRECTIVE.match(self._text, at, self._end)

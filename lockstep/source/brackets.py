@@ -47,9 +47,9 @@ def marks(
         yield mark, depth
 
 
-def closer(text: str, opener: int, end: int | None = None) -> int | None:
+def closer(text: str, opener: int) -> int | None:
     """The offset of the bracket that closes the one at `opener`. Only its own kind counts."""
-    found = marks(text, "", opener, end, text[opener])
+    found = marks(text, start=opener, brackets=text[opener])
     return next((mark.start() for mark, depth in found if not depth), None)
 
 

@@ -34,10 +34,6 @@ class Layers(NamedTuple):
     comments: list[Token]
 
 
-def is_name(token: str) -> bool:
-    return token.isidentifier()
-
-
 def is_string(token: str) -> bool:
     return len(token) > 1 and token[-1] in "\"'#" and token != "##"
 

@@ -4,11 +4,13 @@ import keyword
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from lockstep.source.brackets import depths
 from lockstep.source.calls import parameters
 from lockstep.source.languages import Language
 from lockstep.source.model import Statement
 
 _NOT_TYPES = frozenset({"return", "else", "goto", "case", "new", "delete", "throw", "in", "as"})
+_SCALAR_TYPES = frozenset({"int", "float", "double", "char", "void", "half", "long"})
 _AFTER_DECLARED = frozenset({"=", ";", ",", ")", "[", "(", "{", ":"})
 
 
@@ -83,10 +85,9 @@ def _assigned(tokens: tuple[str, ...], language: Language) -> set[str]:
 
 def _declared(tokens: tuple[str, ...]) -> set[str]:
     found: set[str] = set()
-    depth, declaring_at = 0, None
-    for position in range(1, len(tokens) - 1):
+    declaring_at = None
+    for position, depth in enumerate(depths(tokens[:-2]), 1):
         before, token, after = tokens[position - 1 : position + 2]
-        depth += (before in ("(", "[", "{")) - (before in (")", "]", "}"))
         if not token.isidentifier() or after not in _AFTER_DECLARED:
             continue
         if _follows_type(tokens, position) or (
@@ -115,11 +116,6 @@ def _follows_type(tokens: tuple[str, ...], position: int) -> bool:
         last in (0, position - 1)
         or tokens[position + 1] == "="
         or (tokens[last - 1].isidentifier() and tokens[last - 1] != "return")
-        or _is_scalar_type(tokens[last])
-    )
-
-
-def _is_scalar_type(token: str) -> bool:
-    return token in ("int", "float", "double", "char", "void", "half", "long") or token.endswith(
-        "_t"
+        or tokens[last] in _SCALAR_TYPES
+        or tokens[last].endswith("_t")
     )

@@ -193,7 +193,7 @@ class Expander:
 def _pasted(left: str, right: list[str]) -> list[str]:
     if left == ",":  # `, ## __VA_ARGS__` drops the comma before nothing.
         return [left, *right] if right[0] else []
-    return [_short(left + right[0]), *right[1:]]
+    return [(left + right[0])[:_MAX_PASTED], *right[1:]]
 
 
 def _stringized(tokens: Iterable[str]) -> str:
@@ -201,12 +201,8 @@ def _stringized(tokens: Iterable[str]) -> str:
     text = ""
     for token in tokens:
         apart = text[-1:].isalnum() and (token[0].isalnum() or token[0] in "%_[{")
-        text = _short(text + " " * apart + token)
+        text = (text + " " * apart + token)[:_MAX_PASTED]
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
-
-
-def _short(token: str) -> str:
-    return token if len(token) <= _MAX_PASTED else token[:_MAX_PASTED]
 
 
 def _with_optional_parts(body: list[str], keep: bool) -> list[str]:

@@ -3,7 +3,7 @@
 from lockstep.source.languages.description import QUOTED, Language
 
 
-class Python(Language):
+class PythonLanguage(Language):
     name = "python"
     suffixes = {".py": "python", ".pyi": "python"}
     sign = r"^[ \t]*(?:def \S.*\(|import \w[\w.]*(?: as \w+)?$|from [\w.]+ import )|\btl\.\w+\("
@@ -30,4 +30,4 @@ class Python(Language):
         return argument[0] in ("*", "**")
 
 
-PYTHON = Python()
+PYTHON = PythonLanguage()

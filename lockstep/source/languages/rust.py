@@ -3,7 +3,7 @@
 from lockstep.source.languages.description import Language
 
 
-class Rust(Language):
+class RustLanguage(Language):
     name = "rust"
     suffixes = {".rs": "rust"}
     sign = r"^[ \t]*(?:pub\S* )?fn \w+[(<]"
@@ -31,4 +31,4 @@ class Rust(Language):
         return masked_text.find("=>", start, comma) >= 0
 
 
-RUST = Rust()
+RUST = RustLanguage()

@@ -4,7 +4,7 @@ import re
 
 from lockstep.source.languages.c import CFamily
 from lockstep.source.languages.description import QUOTED, Language
-from lockstep.source.languages.rust import Rust
+from lockstep.source.languages.rust import RUST
 from lockstep.source.languages.templates import DOLLAR_VALUE, JINJA_VALUE
 
 
@@ -13,12 +13,12 @@ class Wgsl(Language):
     suffixes = {".wgsl": "wgsl"}
     sign = r"@(?:compute|group|builtin)\b|\bvar(?:<| \w+ *[:=])|\bvec[234]<|\blet .{0,99}\b\d+u\b"
 
-    comment = Rust.comment
+    comment = RUST.comment
     string = QUOTED
     value_tag = f"{JINJA_VALUE}|{DOLLAR_VALUE}"
 
-    function_head = rf"{CFamily.function_head}|{Rust.function_head}"
-    function_line = Rust.function_line
+    function_head = rf"{CFamily.function_head}|{RUST.function_head}"
+    function_line = RUST.function_line
 
     braces_every_block = has_preprocessor = True
     binds_by = "keyword"
