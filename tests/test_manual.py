@@ -6,6 +6,7 @@ import pytest
 
 from lockstep.engine.rules.explanations import explanation
 from lockstep.engine.run.selection import RULE_NAMES
+from tests.manual_examples import examples
 from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 
@@ -22,7 +23,7 @@ def lay(tree, files):
 
 @pytest.mark.parametrize("rule", RULES_WITH_EXAMPLES)
 def test_the_example_fails_and_its_fix_passes(tree, rule):
-    stages = explanation(rule).examples
+    stages = examples(rule)
     lay(tree, stages["Given"]).commit()
     assert rule in [found["rule"] for found in lay(tree, stages["Failing"]).findings()]
     fixed = lay(tree, stages["Fixed"]).findings()

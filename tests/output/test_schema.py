@@ -4,8 +4,8 @@ import tomllib
 import jsonschema
 import pytest
 
-from lockstep.engine.rules.explanations import explanation
 from lockstep.output.views.schema import rules_schema
+from tests.manual_examples import examples
 from tests.output.samples import PROJECT, RULES_WITH_EXAMPLES
 
 FILES = [*sorted((PROJECT / "rules").rglob("*.toml")), PROJECT / "examples/lockstep.toml"]
@@ -31,7 +31,7 @@ def test_packs_and_examples_are_valid(file):
 
 @pytest.mark.parametrize("rule", RULES_WITH_EXAMPLES)
 def test_the_manual_is_valid(rule):
-    files = [file for stage in explanation(rule).examples.values() for file in stage]
+    files = [file for stage in examples(rule).values() for file in stage]
     written = [file.content for file in files if file.path == "lockstep.toml"]
     assert written
     for text in written:

@@ -7,15 +7,7 @@ from typing import NamedTuple
 from lockstep.core.errors import LockstepError
 
 _MANUAL = Path(__file__).with_name("manual")
-_FILE = re.compile(r"^`([^`\n]+)`[^\n]*\n+(`{3,})(\w*)\n(.*?)^\2$", re.MULTILINE | re.DOTALL)
-_STAGE = re.compile(r"^## (Given|Failing|Fixed)$", re.MULTILINE)
-
-
-class ExampleFile(NamedTuple):
-    path: str
-    language: str
-    """`symlink` if the content is a link's destination."""
-    content: str
+STAGE = re.compile(r"^## (Given|Failing|Fixed)$", re.MULTILINE)
 
 
 class Explanation(NamedTuple):
@@ -26,20 +18,11 @@ class Explanation(NamedTuple):
     @property
     def prose(self) -> str:
         """What lies between the title and the examples."""
-        return _STAGE.split(self.page)[0].partition("\n")[2].strip()
+        return STAGE.split(self.page)[0].partition("\n")[2].strip()
 
     @property
     def summary(self) -> str:
         return " ".join(self.prose.partition("\n\n")[0].split())
-
-    @property
-    def examples(self) -> dict[str, list[ExampleFile]]:
-        """By stage: Given, Failing and Fixed. Each is laid over the one before."""
-        _, *parts = _STAGE.split(self.page)
-        return {
-            stage: [ExampleFile(*file.group(1, 3, 4)) for file in _FILE.finditer(text)]
-            for stage, text in zip(parts[::2], parts[1::2], strict=True)
-        }
 
 
 def explanation(rule: str) -> Explanation:

@@ -19,7 +19,7 @@ _MAX_ALIGNED = 256
 _SCALAR = re.compile(r"u?int\d+_t|float|double|half|bfloat16|bool")
 
 
-class _Copy(NamedTuple):
+class _KernelCopy(NamedTuple):
     site: Site
     parameters: tuple[KernelParameter, ...]
     module: str
@@ -34,9 +34,9 @@ class _Drift(NamedTuple):
     """The copies of one entry point."""
 
     name: str
-    copies: list[_Copy]
-    model: _Copy
-    lacking: list[_Copy]
+    copies: list[_KernelCopy]
+    model: _KernelCopy
+    lacking: list[_KernelCopy]
 
     @property
     def sites(self) -> list[Site]:
@@ -68,7 +68,7 @@ def check(facts: Facts) -> Outcome:
     return Outcome(tuple(map(_finding, causes.values())), checked)
 
 
-def _drifts(name: str, copies: list[_Copy]) -> Iterator[_Drift]:
+def _drifts(name: str, copies: list[_KernelCopy]) -> Iterator[_Drift]:
     votes = Counter(copy.types for copy in copies)
     if len(votes) == 1:
         return
@@ -92,10 +92,10 @@ def _differ(parameters: tuple[KernelParameter, ...]) -> bool:
     return len({p.type for p in parameters}) > 1 and len({p.meant for p in parameters}) > 1
 
 
-def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_Copy]]:
+def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_KernelCopy]]:
     """By name, and for a kernel that other sources cannot name, by its file's name too."""
     units, overloaded = built_units(facts), set()
-    copies: dict[tuple[str, str], dict[_Copy, None]] = defaultdict(dict)
+    copies: dict[tuple[str, str], dict[_KernelCopy, None]] = defaultdict(dict)
     modules = {
         (compilation(build, source.path), build.module_of(source.path) * build.has_modules): None
         for build in builds_of(facts)
@@ -112,7 +112,7 @@ def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_Copy]]:
             if times[kernel.name] > 1:
                 overloaded.add(key)
             if kernel.parameters is not None:
-                copies[key][_Copy(site, kernel.parameters, module)] = None
+                copies[key][_KernelCopy(site, kernel.parameters, module)] = None
     return {key: list(found) for key, found in copies.items() if key not in overloaded}
 
 
@@ -159,7 +159,7 @@ def _clash(own: tuple[str, ...], other: tuple[str, ...]) -> bool:
     )
 
 
-def _lacked(copy: _Copy, model: _Copy) -> list[KernelParameter]:
+def _lacked(copy: _KernelCopy, model: _KernelCopy) -> list[KernelParameter]:
     from difflib import SequenceMatcher
 
     # Names tell which of several parameters of one type is the missing one.
@@ -173,7 +173,7 @@ def _shown(parameter: KernelParameter) -> str:
     return f"`{parameter.written}`" + f" ({parameter.meant})" * (parameter.meant != parameter.type)
 
 
-def _difference(copy: _Copy, model: _Copy) -> str:
+def _difference(copy: _KernelCopy, model: _KernelCopy) -> str:
     if len(copy.types) < len(model.types):
         return "lacks " + ", ".join(f"`{parameter.written}`" for parameter in _lacked(copy, model))
     pairs = zip(copy.parameters, model.parameters, strict=True)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from lockstep.core.text import decode, decode_verbatim, encode
-from lockstep.engine.rules.explanations import explanation
+from tests.manual_examples import examples
 from tests.output.samples import RULES_WITH_EXAMPLES, siblings
 
 GBK = "同步前缀和".encode("gbk")
@@ -21,7 +21,7 @@ DAMAGE = {
 def test_no_rule_crashes(tree, rule, damage):
     for stage in ("Given", "Failing"):
         tree.commit()
-        for file in explanation(rule).examples[stage]:
+        for file in examples(rule)[stage]:
             (tree.root / file.path).unlink(missing_ok=True)
             data = file.content.encode()
             if file.language == "symlink":

@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from lockstep.engine.rules.explanations import explanation
+from tests.manual_examples import examples
 from tests.output.samples import RULES_WITH_EXAMPLES, example
 from tests.support import Tree
 
@@ -23,7 +23,7 @@ def findings(root, rule, save):
     root.mkdir(parents=True)
     tree = Tree(root)
     for stage in ("Given", "Failing"):
-        for file in explanation(rule).examples[stage]:
+        for file in examples(rule)[stage]:
             (root / file.path).unlink(missing_ok=True)
             if file.language == "symlink":
                 tree.link(file.path, file.content.strip())

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lockstep.engine.rules.explanations import explanation
 from lockstep.source.languages import is_source
+from tests.manual_examples import examples
 from tests.output.samples import RULES_WITH_EXAMPLES
 from tests.test_manual import lay
 
@@ -12,7 +12,7 @@ OF_A_CHANGE = ("unported-change", "uncovered-sibling", "duplicate-source")
 
 
 def failing(tree, rule):
-    stages = explanation(rule).examples
+    stages = examples(rule)
     return lay(lay(tree, stages["Given"]).commit(), stages["Failing"])
 
 
