@@ -11,7 +11,7 @@ from markupsafe import Markup
 from lockstep.core.facts import Facts
 from lockstep.output.page.code import CodeLine, Span, coloured
 from lockstep.output.page.pairs import Lack, ShownPair
-from lockstep.output.views.diff_rows import Line, Side, State, compare
+from lockstep.output.views.diff_rows import DiffSide, Line, State, compare
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.source.families.sets import Member
 from lockstep.source.families.units import read_unit
@@ -80,7 +80,7 @@ def _row(line: Line, pair: ShownPair) -> AlignedRow:
     )
 
 
-def _missing(has: Side | None, other: Side | None, lacks: Sequence[Lack]) -> list[str]:
+def _missing(has: DiffSide | None, other: DiffSide | None, lacks: Sequence[Lack]) -> list[str]:
     if not has or not lacks:
         return []
     statement = has.statement
@@ -95,7 +95,7 @@ def _missing(has: Side | None, other: Side | None, lacks: Sequence[Lack]) -> lis
     return list(dict.fromkeys(lack.name for lack in lacks if is_here(lack)))
 
 
-def _lines(side: Side | None, member: Member, shorten: bool) -> list[CodeLine]:
+def _lines(side: DiffSide | None, member: Member, shorten: bool) -> list[CodeLine]:
     if not side:
         return []
     statement, document = side.statement, side.statement.document
@@ -118,7 +118,7 @@ def _lines(side: Side | None, member: Member, shorten: bool) -> list[CodeLine]:
     return shown
 
 
-def _joined(side: Side) -> Iterator[Span]:
+def _joined(side: DiffSide) -> Iterator[Span]:
     """The spans of the differing tokens, of which neighbours make one."""
     for differs, run in groupby(side.statement.spelled, key=side.differing.__contains__):
         tokens = list(run)

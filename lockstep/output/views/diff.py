@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lockstep.core.findings import count
 from lockstep.output.terminal import clip, paint, printable
-from lockstep.output.views.diff_rows import DiffSection, Line, MemberDiff, Side
+from lockstep.output.views.diff_rows import DiffSection, DiffSide, Line, MemberDiff
 
 SIDE_BY_SIDE_COLUMNS = 120
 
@@ -88,7 +88,7 @@ def _beside(line: Line, layout: Layout) -> Iterator[str]:
 
 
 def _cell(
-    side: Side | None, line: Line, style: str, width: int, layout: Layout
+    side: DiffSide | None, line: Line, style: str, width: int, layout: Layout
 ) -> list[tuple[str, int]]:
     """The lines of one statement, each with the columns that it takes."""
     if not side:
@@ -114,7 +114,7 @@ def _cell(
     return cells
 
 
-def _words(side: Side, line: Line, style: str, full: bool) -> list[_Word]:
+def _words(side: DiffSide, line: Line, style: str, full: bool) -> list[_Word]:
     """The tokens as they are written, with one space for any gap."""
     document, words = side.statement.document, []
     tokens = side.statement.spelled

@@ -19,7 +19,7 @@ from lockstep.source.model import Function, Statement
 State = Literal["same", "changed", "ours", "theirs"]
 
 
-class Side(NamedTuple):
+class DiffSide(NamedTuple):
     statement: Statement
     differing: frozenset[Token] = frozenset()
     """In a changed statement, the tokens that the other side lacks."""
@@ -27,8 +27,8 @@ class Side(NamedTuple):
 
 class Line(NamedTuple):
     state: State
-    ours: Side | None
-    theirs: Side | None
+    ours: DiffSide | None
+    theirs: DiffSide | None
 
 
 class DiffSection(NamedTuple):
@@ -77,7 +77,7 @@ def _functions(alignment: Alignment, differs: Symbols) -> Iterator[tuple[str, li
     for function in b.functions:
         if not alignment.function_origin(function):
             own = b.by_function.get(function, [])
-            yield _title(function, None, b), [Line("theirs", None, Side(s)) for s in own], True
+            yield _title(function, None, b), [Line("theirs", None, DiffSide(s)) for s in own], True
 
 
 def _title(function: Function | None, partner: Function | None, unit: Unit) -> str:
@@ -91,20 +91,20 @@ def _title(function: Function | None, partner: Function | None, unit: Unit) -> s
 def _line(row: Row, aligned: FunctionAlignment, differs: Symbols) -> Line:
     ours, theirs = row
     if not (ours and theirs):
-        left, right = (Side(statement) if statement else None for statement in row)
+        left, right = (DiffSide(statement) if statement else None for statement in row)
         return Line("ours" if ours else "theirs", left, right)
     if ours.parent and theirs.parent and _is_reindented(ours, theirs, aligned):
-        return Line("changed", Side(ours), Side(theirs))
+        return Line("changed", DiffSide(ours), DiffSide(theirs))
     if ours in aligned.equal:
-        return Line("same", Side(ours), Side(theirs))
+        return Line("same", DiffSide(ours), DiffSide(theirs))
     a, b = _comparable(ours, differs), _comparable(theirs, differs)
     keys = aligned.renamed([t.text for t in a]), aligned.neutral([t.text for t in b])
     pairs = equal_pairs(*keys)
     own_a = frozenset(a) - {a[i] for i, _ in pairs}
     own_b = frozenset(b) - {b[j] for _, j in pairs}
     if not own_a and not own_b:
-        return Line("same", Side(ours), Side(theirs))
-    return Line("changed", Side(ours, own_a), Side(theirs, own_b))
+        return Line("same", DiffSide(ours), DiffSide(theirs))
+    return Line("changed", DiffSide(ours, own_a), DiffSide(theirs, own_b))
 
 
 def _is_reindented(ours: Statement, theirs: Statement, aligned: FunctionAlignment) -> bool:
