@@ -8,11 +8,12 @@ import click
 from lockstep.cli import options
 from lockstep.core.config import load
 from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
 from lockstep.core.facts.cache import user_cache
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
 from lockstep.core.store import atomic
-from lockstep.engine.run.found_targets import find_database
+from lockstep.engine.run.found_targets import with_found_targets
 from lockstep.engine.run.project import Request, find_root, open_tree
 from lockstep.engine.status.activity import activity_of
 from lockstep.engine.status.gap_rules import offered_rules
@@ -44,7 +45,7 @@ def command(everything: bool, dry_run: bool, **given: Any) -> None:
         _refuse_if_there_are_rules(Folder(root), root)
     facts = without_rules(tree, None if request.no_cache else user_cache())
     discovery = survey(facts)
-    targets, database = proposed_targets(facts), find_database(root)
+    targets, database = proposed_targets(facts), _database(facts, root)
     if not (discovery.sets or targets or database):
         pack = matching_pack(facts)
         advice = (
@@ -66,6 +67,11 @@ def command(everything: bool, dry_run: bool, **given: Any) -> None:
             proposal, [rule.gap.name for rule in offered], str(root / load.RULES_FILE)
         )
     )
+
+
+def _database(facts: Facts, root: Path) -> str | None:
+    found = with_found_targets(facts.config, facts.snapshot, root, None, ())
+    return found.found_in[0] if found.rules.target else None
 
 
 def _refuse_if_there_are_rules(on_disk: Snapshot, root: Path) -> None:

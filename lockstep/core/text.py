@@ -8,11 +8,9 @@ from lockstep.core.errors import UnreadableError
 MAX_FILE_BYTES = 8 * 2**20
 
 
-def refuse_if_large(size: int, path: str) -> None:
-    if size > MAX_FILE_BYTES:
-        raise UnreadableError(
-            f"{path} has {size:,} bytes, over the limit of {MAX_FILE_BYTES // 2**20} MiB"
-        )
+def refuse_if_large(size: int, path: str, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        raise UnreadableError(f"{path} has {size:,} bytes, over the limit of {limit // 2**20} MiB")
 
 
 def decode_verbatim(data: bytes, path: str) -> tuple[str, str]:

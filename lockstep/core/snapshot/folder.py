@@ -9,17 +9,17 @@ from pathlib import Path
 from lockstep.core.errors import UnreadableError
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.git import LINK_MODE, SUBMODULE_MODE, Repository, TreeEntry
-from lockstep.core.text import as_if_saved, refuse_if_large
+from lockstep.core.text import MAX_FILE_BYTES, as_if_saved, refuse_if_large
 
 _NEVER_SOURCE = {".git", ".hg", ".svn", "__pycache__", "node_modules"}
 
 
-def read_file(file: Path, name: str) -> bytes:
+def read_file(file: Path, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         status = file.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError(f"{name} is not a regular file")
-        refuse_if_large(status.st_size, name)
+        refuse_if_large(status.st_size, name, limit)
         return file.read_bytes()
     except OSError as error:
         raise UnreadableError(f"{name} cannot be read: {error.strerror}") from None

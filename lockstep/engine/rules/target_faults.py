@@ -144,6 +144,8 @@ def _of_branch(unit: TranslationUnit, fault: BranchFault, platform: Platform) ->
         label = f"always {fault.detail} in host code, even on {platform.arch_name}"
         next_step = "ask the device at run time, as with cudaDeviceGetAttribute"
         impact = "On {targets}, the host takes the branch that is meant for other chips."
+        if not fault.detail:
+            label, impact = f"{subject} is not defined in host code", ""
     elif fault.kind == "callee":
         cause, message = (
             f"callee {fault.detail}",

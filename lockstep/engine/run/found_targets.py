@@ -11,11 +11,19 @@ from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.facts.cache import Cache
 from lockstep.core.snapshot.base import Snapshot
-from lockstep.core.snapshot.folder import Folder
+from lockstep.core.snapshot.folder import Folder, read_file
 
 DATABASE = "compile_commands.json"
 
+_MAX_DATABASE_BYTES = 512 * 2**20
 _USUAL_PLACES = ("", "build/", "build*/", "build/*/", "cmake-build-*/", "out/build/*/")
+
+
+class _BuildFiles(Folder):
+    """A large project's database is many times the size that a source may have."""
+
+    def content(self, real: str) -> bytes:
+        return read_file(self.root / real, real, _MAX_DATABASE_BYTES)
 
 
 def with_found_targets(
@@ -24,37 +32,41 @@ def with_found_targets(
     declared, named = config.rules.target, config.rules.compile_commands
     if isinstance(named, str):
         config = _with_database(config, Facts(tree, config, cache), root, named, cache)
-    elif named and not declared and (found := find_database(root)):
-        config = _with_database(config, Facts(tree, config, cache), root, found, cache, False)
+        if not config.found_in:
+            raise LockstepError(
+                f"{named} has no command that compiles a file of this tree for a GPU"
+            )
+    elif named and not declared:
+        tried = (
+            _with_database(config, Facts(tree, config, cache), root, path, cache)
+            for path in databases_in(root)
+        )
+        config = next((found for found in tried if found.found_in), config)
     for arch in archs:
         config = _with(config, _tried(Facts(tree, config, cache), arch), f"--arch {arch}")
     return replace(config, only_found_targets=not declared) if config.found_in else config
 
 
-def find_database(root: Path) -> str | None:
-    """On disk, as git mostly ignores it."""
+def databases_in(root: Path) -> list[str]:
+    """On disk, as git mostly ignores them."""
     found = (file for place in _USUAL_PLACES for file in sorted(root.glob(place + DATABASE)))
-    return next((file.relative_to(root).as_posix() for file in found if file.is_file()), None)
+    paths = dict.fromkeys(file.relative_to(root).as_posix() for file in found)
+    return list(filter(_BuildFiles(root).exists, paths))
 
 
 def _with_database(
-    config: Config, tree: Facts, root: Path, path: str, cache: Cache | None, is_named: bool = True
+    config: Config, tree: Facts, root: Path, path: str, cache: Cache | None
 ) -> Config:
     from lockstep.semantics.targets.build_files.database import compiled_files, targets_of
 
-    file, root = (root / path).resolve(), root.resolve()
-    if not file.is_file():
-        raise LockstepError(
-            f"{config.name}: compile-commands: {path} does not exist; configure the build first"
-        )
-    top = root if file.is_relative_to(root) else file.parent
-    disk = Facts(Folder(top), config, cache)
-    where = file.relative_to(top).as_posix(), top.as_posix()
-    known, unknown = tree.cached(targets_of, disk.cached(compiled_files, *where), root.as_posix())
-    if not known and is_named:
-        raise LockstepError(
-            f"{path} has no command that compiles a file of this tree for a known GPU"
-        )
+    disk, top = Facts(_BuildFiles(root), config, cache), root.resolve().as_posix()
+    if problem := disk.route(path).problem:
+        why = "does not exist; configure the build first"
+        why = why if problem == "missing" else "is outside the root; copy it in"
+        raise LockstepError(f"{config.name}: compile-commands: {path} {why}")
+    known, unknown = tree.cached(
+        targets_of, disk.cached(compiled_files, disk.route(path).real, top), top
+    )
     less = f" (less {', '.join(unknown)}, which lockstep does not know)" if unknown else ""
     return _with(config, known, path + less) if known or unknown else config
 

@@ -16,7 +16,7 @@ from lockstep.core.snapshot.folder import Folder, WorkTree
 from lockstep.core.snapshot.git import UNSHALLOW, Repository
 from lockstep.core.snapshot.locate import find_repository
 from lockstep.engine.run import hooks
-from lockstep.engine.run.found_targets import find_database, with_found_targets
+from lockstep.engine.run.found_targets import databases_in, with_found_targets
 
 
 class Request(NamedTuple):
@@ -50,9 +50,7 @@ def open_project(request: Request) -> Project:
     if config is None:
         from lockstep.siblings.discover.rules import discovered_config
 
-        config = discovered_config(
-            checked, cache, bases, bool(request.archs or find_database(root))
-        )
+        config = discovered_config(checked, cache, bases, bool(request.archs or databases_in(root)))
     config = with_found_targets(config, checked, root, cache, request.archs)
     return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
 

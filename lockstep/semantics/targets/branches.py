@@ -121,6 +121,27 @@ class BranchReader:
                     "host", branch, Level.LIKELY, "true" if branch.test.on_host else "false"
                 )
 
+    def chip_macro_in_host_code(self) -> Iterator[BranchFault]:
+        """Outside an `#if`, a name that the host's pass does not define is an error."""
+        for at in self._translation.uses_of_macro("__CUDA_ARCH__"):
+            function = self._functions.around(at)
+            if not function or function.templates or not self._is_host(function, at):
+                continue
+            place = self._translation.place(at)
+            self._translation.spend(len(self._read.branches))
+            around = (
+                b
+                for b in self._read.branches
+                if b.place.file == place.file and b.place.line < place.line < b.text.end_line
+            )
+            is_guarded = any(
+                o.test.is_about_chip or "__CUDA_ARCH__" in o.directive.rest
+                for b in around
+                for o in b.group
+            )
+            if not is_guarded and not place.undecided:
+                yield BranchFault("host", "__CUDA_ARCH__", function.name, place, Level.LIVE)
+
     def _is_host(self, function: CompiledFunction | None, offset: int) -> bool:
         if not function or _MAY_RUN_ON_DEVICE.search(function.specifiers):
             return False

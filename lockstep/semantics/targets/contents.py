@@ -101,6 +101,7 @@ class ContentsReader:
         branches = BranchReader(read, self._translation, self._functions, self._reach)
         faults = tuple(branches.unbalanced()) or (
             *branches.chip_tests_in_host_code(),
+            *branches.chip_macro_in_host_code(),
             *branches.undefined_callees(),
             *left_out(
                 branches, read.branches, chip, lacks, {use.function for use in best.values()}

@@ -65,6 +65,12 @@ class Translation:
                 found = sorted((at, name) for name in present for at in chunk.mentions(name))
                 yield from ((name, start + at) for at, name in found)
 
+    def uses_of_macro(self, name: str) -> Iterator[int]:
+        """Where the source itself spells it."""
+        for chunk, start in zip(self._chunks, self._starts, strict=True):
+            if name in chunk.used:
+                yield from (start + at for at, _, macros in chunk.spans if macros[0].name == name)
+
     def declarators(self, name: str, start: int, end: int) -> list[int]:
         """The offsets in a range at which `name` may be declared."""
         numbers = range(

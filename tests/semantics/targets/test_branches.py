@@ -169,3 +169,16 @@ def test_a_list_that_leaves_out_a_chip(tree, arch, source, fate):
 )
 def test_a_list_that_is_right_or_may_be(tree, arch, source):
     assert severities(single(tree, source, arch)) == []
+
+
+@pytest.mark.parametrize(
+    ("head", "guard", "expected"),
+    [
+        ("int pick()", "#if 1", ["error"]),
+        ("int pick()", "#ifdef __CUDA_ARCH__", []),
+        ("__device__ int pick()", "#if 1", []),
+    ],
+)
+def test_the_chips_number_in_an_expression(tree, head, guard, expected):
+    source = in_host(f"{guard}\nif (__CUDA_ARCH__ >= 900) return 4;", head)
+    assert severities(single(tree, source)) == expected

@@ -92,7 +92,9 @@ def test_a_chip_that_is_not_known_is_named(tree):
     assert "less sm_990" in tree.run("check").out
 
 
-@pytest.mark.parametrize("text", ["[{", "{}", '[{"file": "k.cu", "command": "nvcc \\"x"}]'])
+@pytest.mark.parametrize(
+    "text", ["[{", "{}", '[{"file": "k.cu", "command": "nvcc -arch=sm_80 \\"x"}]']
+)
 def test_a_broken_database_is_no_pass(tree, text):
     result = tree.write({"k.cu": FILL, "compile_commands.json": text}).run("check")
     assert result.code == 2 and "compile_commands.json" in result.err
@@ -157,3 +159,20 @@ def test_init_does_not_guess_sources_where_each_module_has_its_own_chips(tree):
     result = tree.write({"jit.py": flags, "src/k.cu": HOPPER}).run("init", "--dry-run")
     assert "# [target.sm_89]  # from jit.py:2" in result.out
     assert "target" not in tomllib.loads(result.out)
+
+
+def test_a_large_database_after_one_for_the_cpu(tree):
+    database(tree, ("src/k.cu", "c++"))
+    gpu = ("src/k.cu", "nvcc -arch=sm_80 -DFAST -I../inc")
+    database(
+        tree, gpu, ("src/a.cc", "x" * 9 * 2**20), at="build/gpu/compile_commands.json"
+    ).commit()
+    assert summary(tree.findings()) == ERROR
+
+
+def test_a_database_is_not_followed_out_of_the_root(tree):
+    (tree.root.parent / "outside.json").write_text("private")
+    tree.write({"k.cu": FILL}).link("compile_commands.json", "../outside.json")
+    assert tree.findings("--arch", "sm_80") == []
+    result = tree.write({"lockstep.toml": 'compile-commands = "../outside.json"'}).run("check")
+    assert result.code == 2 and "outside the root" in result.err

@@ -12,6 +12,7 @@ from msgspec import Struct
 from lockstep.core.config.targets import Target
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
+from lockstep.core.text import as_letters
 from lockstep.semantics.targets.build_files import chips
 
 _WITH_VALUE = {
@@ -24,6 +25,7 @@ _WITH_VALUE = {
 _JOINED = re.compile(f"({'|'.join(sorted(_WITH_VALUE, key=len, reverse=True))})=?(.*)", re.S)
 _MACRO_COMMA = re.compile(r",(?=[A-Za-z_]\w*(?:=|$))")
 _RELOCATABLE = re.compile(r"-rdc=true|--relocatable-device-code=true|-dc|--device-c")
+_MAY_NAME_A_CHIP = re.compile(r"sm_|compute_|gfx|@|-opt")
 _DRIVE = re.compile(r"^[A-Za-z]:(?=[/\\])")
 
 
@@ -43,13 +45,15 @@ class CompiledFile(Struct, frozen=True, array_like=True):
 
 
 def compiled_files(facts: Facts, path: str, top: str) -> tuple[CompiledFile, ...]:
-    """`facts` is of the folder `top`, which holds the database and the files of flags."""
+    """`facts` is of the files on disk under `top`, the root."""
     try:
-        commands = msgspec.json.decode(facts.text(path), type=list[_CompileCommand])
+        commands = msgspec.json.decode(as_letters(facts.text(path)), type=list[_CompileCommand])
     except msgspec.DecodeError as error:
         raise LockstepError(f"{path} is not a compilation database: {error}") from None
     found = []
     for command in commands:
+        if not _MAY_NAME_A_CHIP.search(command.command or " ".join(command.arguments or ())):
+            continue
         folder = _absolute(posixpath.join(top, posixpath.dirname(path)), command.directory)
         arguments = command.arguments or _split(command.command, path)
         arguments = list(_with_files_of_flags(facts, arguments, folder, top))
@@ -103,7 +107,7 @@ def _with_files_of_flags(
         if kind != "@":
             yield kind + value
         elif (path := _inside(_absolute(folder, value), top)) and facts.exists(path):
-            yield from _split(facts.text(path), path)
+            yield from _split(as_letters(facts.text(path)), path)
 
 
 def _flags(arguments: list[str], folder: str) -> Iterator[str]:

@@ -3,11 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from lockstep.core import globs
 from lockstep.core.config.targets import Target
+from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.text import as_letters
 from lockstep.semantics.targets.build_files import chips
 
 _SCRIPTS = (
@@ -15,7 +18,7 @@ _SCRIPTS = (
     *("*.py", "pyproject.toml", "build.rs", "*.sh", "*Dockerfile*", "*.yml", "*.yaml", "*.bzl"),
     *("BUILD", "BUILD.bazel"),
 )
-_HINTS = (b"ARCH", b"GPU_TARGETS", b"arch=", b"-arch", b"amdgpu-target")
+_HINTS = ("ARCH", "GPU_TARGETS", "arch=", "-arch", "amdgpu-target")
 _LIST_NAME = (
     r"\w*(?:(?:CUDA|HIP|ROCM|GPU)_(?:SUPPORTED_)?ARCH(?:ITECTURES|_LIST|S)|ROCM_ARCH|GPU_TARGETS)\b"
 )
@@ -75,10 +78,9 @@ def gpu_sources(facts: Facts, chip: str) -> list[str]:
 def _mentions(facts: Facts) -> Iterator[_Mention]:
     paths = [p for p in facts.glob(f"**/{name}" for name in _SCRIPTS) if facts.exists(p)]
     for path in sorted(paths, key=lambda path: ("cmake" not in path.lower(), path.count("/"))):
-        data = b"" if _SIDE_FOLDERS.search(path) else facts.read(path)
-        if not any(hint in data for hint in _HINTS):
+        if not (script := _script(facts, path)):
             continue
-        lines = [_COMMENT.sub("", line) for line in data.decode(errors="replace").splitlines()]
+        lines = [_COMMENT.sub("", line) for line in script.split("\n")]
         text = "\n".join(lines)
         for found in _LISTS.finditer(text):
             line = text.count("\n", 0, found.start()) + 1
@@ -90,6 +92,14 @@ def _mentions(facts: Facts) -> Iterator[_Mention]:
             for chip in chips.in_flags(written):
                 is_named = _CHIP_VARIABLE.search("\n".join(lines[max(line - 2, 0) : line]))
                 yield _Mention(chip, f"{path}:{line}", "module" if is_named else "flag")
+
+
+def _script(facts: Facts, path: str) -> str:
+    """Empty unless it may name a chip. A proposal can do without a file that cannot be read."""
+    with suppress(UnreadableError):
+        text = "" if _SIDE_FOLDERS.search(path) else facts.text(path)
+        return as_letters(text) if any(hint in text for hint in _HINTS) else ""
+    return ""
 
 
 def _target(facts: Facts, chip: str) -> Target:
