@@ -2,7 +2,7 @@
 
 import string
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from lockstep.siblings.discover.scope import SourceFilter
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.gaps.words import stem_of
 
-_KEPT = (string.ascii_letters + string.digits + "_").encode()
+_KEPT = (string.ascii_letters + string.digits + "_=").encode()
 _TO_NAMES = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 
 
@@ -30,7 +30,7 @@ class Audience(Struct):
 def audiences(facts: Facts, names: Iterable[str], targets: Targets) -> dict[str, Audience]:
     spelt: dict[bytes, set[str]] = defaultdict(set)
     for name in names:
-        for spelling in (name.lower().replace("_", ""), "".join(stem_of(name))):
+        for spelling in _spellings(name):
             spelt[spelling.encode()].add(name)
     found: dict[str, Audience] = {name: Audience() for names in spelt.values() for name in names}
     scope = SourceFilter(facts)
@@ -38,7 +38,8 @@ def audiences(facts: Facts, names: Iterable[str], targets: Targets) -> dict[str,
     paths = [p for p, reason in reasons.items() if reason in (None, "tests and examples")]
     for path in paths:
         with suppress(UnreadableError):
-            present = spelt.keys() & facts.read(path).translate(_TO_NAMES, b"_").split()
+            words = facts.read(path).translate(_TO_NAMES, b"_").replace(b"=", b"= ").split()
+            present = spelt.keys() & words
             own = targets.among(file_name(path).words)
             for name in {name for spelling in present for name in spelt[spelling]}:
                 audience = found[name]
@@ -49,3 +50,12 @@ def audiences(facts: Facts, names: Iterable[str], targets: Targets) -> dict[str,
                 else:
                     audience.neutral += 1
     return found
+
+
+def _spellings(name: str) -> Iterator[str]:
+    """A name of one plain word, such as `permute`, counts only as a keyword argument."""
+    stem, whole = stem_of(name), name.lower().replace("_", "")
+    for spelling in {whole, "".join(stem)}:
+        yield f"{spelling}="
+        if stem[1:] or whole != stem[0]:
+            yield spelling

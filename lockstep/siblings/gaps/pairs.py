@@ -10,7 +10,7 @@ from lockstep.siblings.discover.name_relations import Targets, file_name
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.gaps.missing import KernelNames, MissingName, missing_names, shared_inputs
 from lockstep.siblings.gaps.threads import threads_of
-from lockstep.siblings.gaps.words import is_telling, telling_roots
+from lockstep.siblings.gaps.words import is_machinery, telling_roots
 from lockstep.source.families.naming import words_of
 from lockstep.source.families.sets import Member, SiblingSet
 
@@ -18,7 +18,8 @@ from lockstep.source.families.sets import Member, SiblingSet
 _MIN_SHARED = 0.3
 _FULLY_SHARED = 0.7
 _WITHIN_A_TARGET = 0.6
-# A file that is named only for these words, or for the chip, holds a part of a kernel at most.
+# A file that is named mostly for these words, or for the chip, holds a part of a kernel at most.
+# Two functions of one file mostly differ on purpose, and count as little.
 _OF_HELPERS = 0.5
 _HELPERS = frozenset({"config", "common", "util", "utils", "helpers", "types", "traits"})
 
@@ -48,11 +49,12 @@ class KernelPair:
 
     def weight(self, targets: Targets) -> float:
         subject = targets.without(file_name(self.member.path).last) - {"kernel"}
-        is_helper = subject and not any(map(is_telling, subject - _HELPERS))
+        parts = [word for word in subject if word in _HELPERS or is_machinery(word)]
+        is_helper = parts and 2 * len(parts) >= len(subject)
         return (
             min(self.shared / _FULLY_SHARED, 1)
             * (1 if targets.among(self._ours ^ self._theirs) else _WITHIN_A_TARGET)
-            * (_OF_HELPERS if is_helper else 1)
+            * (_OF_HELPERS if is_helper or self.member.function else 1)
         )
 
 

@@ -29,8 +29,10 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         (is_whole and not pair.has.is_from_outside(name), 0.5),
         (thread.is_optional or is_named_as_a_switch(name), 1.3),
         (any(map(is_machinery, stem_of(name))), 0.25),
-        (stem_of(name)[-1] in _SHAPES or is_dtype(stem_of(name)[0]), 0.6),
+        (stem_of(name)[-1] in _SHAPES, 0.5),
+        (all(map(is_dtype, stem_of(name))), 0.35),
         # Whether the sibling may have it under another name.
+        (missing.is_partial and len(pair.lacks.names[name].work) == 1, 0.7),
         (is_declined and bool(thread.guards), 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
         (not is_declined and is_respelt(missing, pair.lacks), 0.4),

@@ -27,6 +27,8 @@ _MIN_SCORE = 1.5
 _OF_A_TUNING = 0.5
 # Below this share of its leader's score, a namesake leads no gap, even if there is no room for it.
 _LESSER = 0.7
+# Only the pairs that show a gap best can tell that an option of another name belongs to it.
+_CLEAREST_PAIRS = 2
 
 
 class _Sighting(NamedTuple):
@@ -109,9 +111,10 @@ def _companions(
     weights: dict[str, tuple[float, int]] = {}
     votes: Counter[str] = Counter()
     lesser = []
-    for score, pair, leader, scores in sightings:
+    for place, (score, pair, leader, scores) in enumerate(sightings):
         free = [m for m in pair.missing if key_of(m.name) not in claimed[pair.lacks]]
-        namesakes, helpers = companions(leader, free, scores, pair.has.threads)
+        options = scores if place < _CLEAREST_PAIRS else ()
+        namesakes, helpers = companions(leader, free, options, pair.has.threads)
         votes.subtract({key_of(m.name) for m in free})
         votes.update(dict.fromkeys((key_of(m.name) for m in namesakes + helpers), 2))
         for missing in namesakes + helpers:

@@ -34,7 +34,7 @@ _PLAIN = re.compile(
     r"|begin|first|last|next|prev|cur|current|max|min|total|per|of|in|out|to|from|for|on|no|and|or"
     r"|type|dtype|mode|kind|fn|func|op|info|data|state|config|cfg|param|base|tmp|new|old|valid|all"
     r"|row|col|block|blk|iter|step|src|dst|input|output|name|key|self|load|store|byte|elem|element"
-    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|token|ctx|stream|ab|mn|mnkl?|qkv"
+    r"|tensor|ptr|val|value|is|has|use|present|error|status|result|token|single|ctx|stream|ab|mn|mnkl?|qkv"
     r"|none|null|nullptr|true|false|void|bool|const|auto|this|\w\d*|\d+"
 )
 
