@@ -123,26 +123,21 @@ class FeatureJudge:
 
     def _without_hunks(self, verdict: Verdict, own: _Kernel, owed_to: tuple[str, ...]) -> Verdict:
         """For a member that does nothing with the feature, and has no place for any hunk."""
-        usage, inherited = own.usage, own.inheritance.uses(own.usage.symbols, self._differs)
+        unit, usage, inheritance = own.unit, own.usage, own.inheritance
+        known = replace(verdict, code="absent", doubted=False, why="")
         if usage.pins:
-            pins = sites.of_uses(own.unit, usage.pins, "switches off", "pin")
-            return replace(
-                verdict, code="absent", owed=bool(owed_to), sites=pins, doubted=False, why=""
-            )
+            pins = sites.of_uses(unit, usage.pins, "switches off", "pin")
+            return replace(known, owed=bool(owed_to), sites=pins)
+        owed = bool(owed_to) and not inheritance.is_thin
+        inherited = inheritance.uses(usage.symbols, self._differs)
         for role, code in _INHERITED:
             if found := [use for use in inherited if use.role == role]:
-                site = sites.of_base(own.unit, own.inheritance.header, found[0])
-                return replace(
-                    verdict, code=code, applies=True, sites=(site,), doubted=False, why=""
-                )
-        takes_only = all(use.statement.is_signature for use in usage.hunks)
-        if owed_to and takes_only and not own.requirement and not own.inheritance.is_thin:
-            place = verdict.sites or (
-                sites.of_kernel(own.unit, owed_to[0], usage.symbols.patterns),
-            )
-            return replace(
-                verdict, code="absent", owed=True, sure=False, sites=place, doubted=False, why=""
-            )
+                site = sites.of_base(unit, inheritance.header, found[0])
+                owed = owed and code == "refused"
+                return replace(known, code=code, applies=True, owed=owed, sites=(site,))
+        if owed and not own.requirement and all(use.statement.is_signature for use in usage.hunks):
+            site = sites.of_kernel(unit, owed_to[0], usage.symbols.patterns)
+            return replace(known, owed=True, sure=False, sites=(site,))
         return verdict
 
     def _gaps(self, own: _Kernel, others: list[_Kernel]) -> list[MissingHunk]:

@@ -30,7 +30,7 @@ _OPTIONAL = re.compile(
 )
 # A name that is tested for being on: alone, or against nothing, zero, one or a named constant.
 _TESTED = re.compile(
-    r"(?:\b(?:if|elif|not|and|or|ifn?def)\b|&&|\|\||!|(?:const_?expr|defined|bool)\s*+\(|= )"
+    r"(?:\b(?:if|elif|not|and|or|assert|ifn?def)\b|&&|\|\||!|(?:const_?expr|defined|bool)\s*+\(|= )"
     r"[\s(]*+(?:\w++(?:\.|->|::))*+(\w++)(?:\.has_value\(\))?\s*+"
     r"(?:is (?:not )?None|[!=]= *+(?:nullptr|[01]\b|[\w:.]*[A-Z]\w*+)|> *+[01](?:\.0?f?)?)?"
     r"[\s)]*+(?=:(?!:)|\b(?:and|or|else)\b|&&|\|\||\?|\{|$)"

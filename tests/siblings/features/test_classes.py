@@ -52,7 +52,7 @@ def state(tree):
         (OF_SIBLING, "", "implemented", False),
         (OF_SIBLING + PLAIN_RUN, "", "absent", True),
         (OF_BASE, SOURCE.replace("Sm90", "Base"), "implemented", False),
-        (OF_BASE, REFUSING, "refused", False),
+        (OF_BASE, REFUSING, "refused", True),
         (OF_BASE, "class Base:\n    def __init__(self, tile):\n        pass\n", "absent", True),
         (PINNED, "", "absent", True),
         (PINNED + "\n    def cap(self):\n        self.softcap = True\n", "", "implemented", False),

@@ -100,7 +100,7 @@ def test_one_gap_in_several_kernels_is_merged_and_ranked_higher(tree):
     "sign",
     [
         {"tests/test_scan.py": "run(softcap=30)\n"},
-        {"api.py": "def scan(softcap): ...\n"},
+        {"api.py": "def scan(softcap=0): ...\n"},
         {NEW: kernel(extra=["assert softcap is None"])},
     ],
     ids=["a test", "the interface", "a refusal"],
