@@ -10,6 +10,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.facts.cache import user_cache
 from lockstep.engine.run.project import Request, find_root, open_tree
 from lockstep.output.views import discover_json, discover_text
+from lockstep.semantics.gates.support.suggestions import suggested_dispatches
 from lockstep.siblings.discover.cover import uncovered
 from lockstep.siblings.discover.rules import without_rules
 from lockstep.siblings.discover.survey import survey
@@ -29,9 +30,15 @@ def command(output_format: str, everything: bool, **given: Any) -> None:
     tree = open_tree(request, root, repository)
     cache = None if request.no_cache else user_cache()
     config = load.load_named(request.config, root) if request.config else load.load_from_tree(tree)
-    discovery = survey(without_rules(tree, cache, config.rules.exclude if config else ()))
+    facts = without_rules(tree, cache, config.rules.exclude if config else ())
+    discovery, pairs = survey(facts), facts.cached(suggested_dispatches)
+    declared = [
+        table.arms.rpartition(":")[2]
+        for table in (config.rules.dispatch.values() if config else ())
+    ]
+    pairs = [pair for pair in pairs if pair.arms.rpartition(":")[2] not in declared]
     others = uncovered(Facts(tree, config, cache), discovery.sets) if config else None
     if output_format == "json":
-        click.echo(discover_json.render(discovery, others))
+        click.echo(discover_json.render(discovery, others, pairs))
     else:
-        click.echo(discover_text.render(discovery, others, everything=everything))
+        click.echo(discover_text.render(discovery, others, pairs, everything=everything))

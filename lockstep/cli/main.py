@@ -3,11 +3,13 @@
 import io
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lockstep.cli.exits import EXIT_CLOSED_PIPE, EXIT_FAILURE, EXIT_INTERRUPTED, UsageError
 from lockstep.core.errors import LockstepError
+from lockstep.core.facts.progress import tracker
 from lockstep.core.facts.workers import WorkerDiedError
 from lockstep.core.snapshot.git import MissingObjectError
 
@@ -21,6 +23,8 @@ _USUAL_CHECKS: dict[tuple[str, ...], str] = {
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A path need not fit the locale.
+    if sys.stderr and sys.stderr.isatty():
+        tracker.set(_with_bar)
     code = run(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):
@@ -58,6 +62,15 @@ def _invoke(arguments: list[str]) -> int:
     from lockstep.cli.group import invoke
 
     return invoke(arguments)
+
+
+def _with_bar(steps: Iterable[Any], total: int, label: str) -> Iterator[Any]:
+    import click
+
+    from lockstep.output.terminal import printable
+
+    with click.progressbar(steps, total, printable(label), file=sys.stderr, show_pos=True) as shown:
+        yield from shown
 
 
 def _complain(message: str) -> None:

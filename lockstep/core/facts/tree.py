@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, get_type_hints
@@ -14,6 +14,7 @@ from lockstep.core import globs
 from lockstep.core.config.model import Config
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts.cache import Cache, Record
+from lockstep.core.facts.progress import tracker
 from lockstep.core.facts.workers import parallel_map
 from lockstep.core.snapshot.base import Route, Snapshot
 from lockstep.core.text import decode
@@ -73,6 +74,19 @@ class Facts:
         """The files read so far for the question that is being answered."""
         return sorted(p[1:] for p, seen in self._reads.items() if p[0] == _CONTENT and seen)
 
+    @contextmanager
+    def recording(self) -> Iterator[dict[str, str]]:
+        """What is read inside, for work that several questions share. See `depend_on`."""
+        outer, self._reads = self._reads, {}
+        try:
+            yield self._reads
+        finally:
+            outer |= self._reads
+            self._reads = outer
+
+    def depend_on(self, reads: dict[str, str]) -> None:
+        self._reads |= reads
+
     def cached(
         self, function: Callable[["Facts", *Arguments], Answer], *args: *Arguments
     ) -> Answer:
@@ -99,11 +113,15 @@ class Facts:
         self.prepare([(function, (item,)) for item in items])
         return [self.cached(function, item) for item in items]
 
-    def prepare(self, questions: Iterable[Question]) -> None:
-        """Work out on all cores what will be asked next. Put the slowest first."""
+    def prepare(self, questions: Iterable[Question], label: str = "") -> None:
+        """Work out on all cores what will be asked next. Put the slowest first.
+
+        With a label, a terminal shows a progress bar.
+        """
         keyed = {self._key(question): question for question in questions}
         missing = [(key, asked) for key, asked in keyed.items() if not self._recall(key, asked[0])]
-        for learnt in parallel_map(self._attempt, missing):
+        steps = parallel_map(self._attempt, missing)
+        for learnt in tracker.get()(steps, len(missing), label) if label and missing else steps:
             self._known.update(learnt)
 
     def holds_in(self, other: "Facts") -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lockstep.core.findings import Site
 from lockstep.core.snapshot.blame import Authorship
+from lockstep.semantics.gates.support.matrix import Matrix
 from lockstep.siblings.features.verdict import Code
 from lockstep.siblings.gaps.model import Gap
 from lockstep.source.families.sets import SiblingSet
@@ -73,5 +74,7 @@ class Status(Struct, frozen=True, kw_only=True):
     """The declared features, and then a row for each gap, under the gap's name."""
     owed: tuple[Debt, ...]
     """The oldest first."""
+    operations: Matrix = {}
+    """What each `[dispatch.*]` admits and implements."""
     problems: tuple[str, ...] = ()
     """What could not be read. Any of these means exit code 2."""

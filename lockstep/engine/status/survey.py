@@ -9,6 +9,7 @@ from lockstep.engine.status.matrix import feature_row, gap_row
 from lockstep.engine.status.model import Status
 from lockstep.engine.status.owed import debts
 from lockstep.engine.waivers.comments import find_comments
+from lockstep.semantics.gates.support.matrix import matrix
 from lockstep.siblings.gaps.model import Gap
 from lockstep.siblings.gaps.search import find_gaps
 from lockstep.source.families.naming import natural_order
@@ -32,6 +33,7 @@ def status_of(library: Library) -> Status:
         gaps=tuple(gaps),
         matrix=(*(feature_row(facts, name) for name in features), *map(gap_row, gaps)),
         owed=tuple(debts(library, outcome.findings)),
+        operations={} if outcome.problems else matrix(facts),
         problems=outcome.problems,
     )
 

@@ -3,12 +3,15 @@
 from collections.abc import Collection
 
 from lockstep.output.formats.json import dumps
+from lockstep.semantics.gates.support.suggestions import SuggestedDispatch
 from lockstep.siblings.discover.model import Discovery, Siblings
 
 VERSION = 1
 
 
-def render(discovery: Discovery, uncovered: Collection[Siblings] | None) -> str:
+def render(
+    discovery: Discovery, uncovered: Collection[Siblings] | None, pairs: list[SuggestedDispatch]
+) -> str:
     families = [
         {
             "name": siblings.name,
@@ -23,6 +26,7 @@ def render(discovery: Discovery, uncovered: Collection[Siblings] | None) -> str:
     document = {
         "version": VERSION,
         "families": families,
+        "dispatches": [pair._asdict() for pair in pairs],
         "compared": discovery.compared,
         "learnt_targets": discovery.learnt,
         "links": discovery.links,

@@ -1,5 +1,6 @@
 """What discovery found, for a terminal: a line for each set, and the best of each kind first."""
 
+import json
 import posixpath
 import textwrap
 from collections import Counter
@@ -7,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from lockstep.core.findings import count
 from lockstep.output.terminal import printable
+from lockstep.semantics.gates.support.suggestions import SuggestedDispatch
 from lockstep.siblings.discover.model import Discovery, Siblings
 from lockstep.siblings.discover.patterns import TARGET, split_shared, template
 
@@ -22,7 +24,11 @@ _SHOWN_MEMBERS = 4
 
 
 def render(
-    discovery: Discovery, uncovered: Collection[Siblings] | None, *, everything: bool
+    discovery: Discovery,
+    uncovered: Collection[Siblings] | None,
+    pairs: list[SuggestedDispatch],
+    *,
+    everything: bool,
 ) -> str:
     """`uncovered` is None for a tree without rules."""
     shown = discovery.sets if everything or uncovered is None else uncovered
@@ -33,6 +39,7 @@ def render(
     ]
     blocks += [
         list(_links(discovery, everything)),
+        list(_dispatches(pairs, everything)),
         list(_summary(discovery, uncovered, everything)),
     ]
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks if block)
@@ -88,6 +95,16 @@ def _links(discovery: Discovery, everything: bool) -> Iterator[str]:
     if len(shown) < len(folders):
         yield f"        and {count(len(folders) - len(shown), 'more pair')} of folders"
     yield "        A link cannot drift, but can break a target: [target.*] tables check that."
+
+
+def _dispatches(pairs: list[SuggestedDispatch], everything: bool) -> Iterator[str]:
+    if pairs:
+        yield f"Gates and their dispatches: {count(len(pairs), 'pair')}, for lockstep.toml"
+    for pair in pairs if everything else pairs[:_SHOWN_FOLDERS]:
+        yield f"  [dispatch.{pair.name}]  # {pair.cases} cases in common"
+        yield from (f"  gate = {json.dumps(pair.gate)}", f"  arms = {json.dumps(pair.arms)}")
+    if pairs[_SHOWN_FOLDERS:] and not everything:
+        yield f"        and {len(pairs) - _SHOWN_FOLDERS} more; --all lists them"
 
 
 def _summary(

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from lockstep.engine.status.model import Debt, KernelSet, MatrixCell, Status
 from lockstep.output.formats.json import dumps, site_fields
+from lockstep.output.views import support
 from lockstep.siblings.gaps.model import Gap, Side
 
 VERSION = 1
@@ -26,6 +27,7 @@ def render(status: Status) -> str:
             "sets": list(map(_set, status.sets)),
             "gaps": list(map(_gap, status.gaps)),
             "matrix": matrix,
+            "operations": support.plain(status.operations),
             "owed": list(map(_debt, status.owed)),
             "problems": status.problems,
         }

@@ -6,6 +6,7 @@ from lockstep.engine.status.model import Status
 from lockstep.output import markup
 from lockstep.output.formats import matrix
 from lockstep.output.views import status_words as words
+from lockstep.output.views import support
 
 # Four sections of this size fit into the 65,536 characters of a GitHub issue.
 _ROOM = 15_000
@@ -13,7 +14,7 @@ _MOST_ROWS = 20
 
 
 def render(status: Status, *, everything: bool = False) -> str:
-    if not status.sets and not status.matrix:
+    if not status.sets and not status.matrix and not status.operations:
         return markup.prose(words.NO_SIBLINGS)
     return "\n\n".join(_blocks(status, None if everything else _MOST_ROWS))
 
@@ -32,6 +33,8 @@ def _blocks(status: Status, most: int | None) -> Iterator[str]:
     }
     if kernels:
         yield from ("## Features", matrix.table(kernels, _ROOM))
+    if status.operations:
+        yield support.markdown(status.operations)
     yield "## Gaps"
     gaps = [
         [

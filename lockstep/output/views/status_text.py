@@ -8,6 +8,7 @@ from lockstep.engine.status.model import Status
 from lockstep.output.formats.matrix import worst_first
 from lockstep.output.terminal import clip, paint, printable
 from lockstep.output.views import status_words as words
+from lockstep.output.views import support
 
 Item = TypeVar("Item")
 
@@ -17,10 +18,19 @@ _SETS, _FEATURE_LINES, _GAPS, _DEBTS = 8, 10, 10, 3
 
 
 def render(status: Status, *, everything: bool = False, colour: bool = False) -> str:
-    if not status.sets and not status.matrix:
+    if not status.sets and not status.matrix and not status.operations:
         return words.NO_SIBLINGS
     screen = _Screen(status, everything, colour)
-    blocks = (screen.sets(), screen.features(), screen.gaps(), screen.owed(), screen.next_steps())
+    shown = support.text if everything else support.summary
+    operations = shown(status.operations, colour) if status.operations else iter(())
+    blocks = (
+        screen.sets(),
+        screen.features(),
+        operations,
+        screen.gaps(),
+        screen.owed(),
+        screen.next_steps(),
+    )
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
 

@@ -3,12 +3,14 @@
 from typing import Any
 
 from lockstep.output.formats.json import dumps
+from lockstep.output.views import support
+from lockstep.semantics.gates.support.matrix import Matrix
 from lockstep.semantics.tables.model import TableReading
 
 VERSION = 1
 
 
-def render(readings: dict[str, TableReading]) -> str:
+def render(readings: dict[str, TableReading], operations: Matrix) -> str:
     present = {name: found for name, found in readings.items() if found.table.files}
     document = {
         "version": VERSION,
@@ -18,6 +20,7 @@ def render(readings: dict[str, TableReading]) -> str:
         },
         "doubts": {name: _doubts(found) for name, found in present.items()},
         "offers": {name: _offers(found) for name, found in present.items()},
+        "operations": support.plain(operations),
     }
     return dumps(document, indent=None)
 

@@ -51,5 +51,15 @@ def build_of(facts: Facts, target_name: str) -> HostBuild:
     return HostBuild({"test": False} | flags, macros)
 
 
+def common_build(facts: Facts) -> HostBuild:
+    """What all the declared targets agree on."""
+    builds = [build_of(facts, target) for target in facts.rules.target]
+    first, rest = builds[0] if builds else HostBuild(), builds[1:]
+    return HostBuild(
+        {k: v for k, v in first.flags.items() if all(b.flags.get(k) == v for b in rest)},
+        {k: v for k, v in first.macros.items() if all(b.macros.get(k, "") == v for b in rest)},
+    )
+
+
 def _plain(flag: str) -> str:
     return flag.replace('"', "").replace(" ", "")

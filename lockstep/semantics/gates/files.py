@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Generic, TypeVar, TypeVarTuple
+from typing import Generic, Literal, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
@@ -20,20 +20,31 @@ from lockstep.source.languages import LanguageName, is_evaluated, language_of
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
 Index = dict[str, list[str]]
+Definition = Literal["function", "constant", "enum", "macro", "store"]
+"""Python's classes count as enums. A `store` assigns a constant to some field."""
 
 EVERYWHERE = ("**",)
 _SHARDS = 16
 _SEARCHES_BEFORE_INDEX = 6
-_DEFINITIONS: dict[LanguageName, tuple[bytes, ...]] = {
+_C_ARGUMENTS = rb"\((?:[^;{}()]++|\((?:[^;{}()]++|\([^;{}()]*+\))*+\)|\{\})*+\)"
+_DEFINITIONS: dict[LanguageName, tuple[tuple[Definition, bytes], ...]] = {
     # One keyword to a pattern: a literal start makes the scan several times faster.
     "rust": (
-        rb"fn\s+(\w+)",
-        rb"const\s+(\w+)",
-        rb"static\s+(?:mut\s+)?(\w+)",
-        rb"enum\s+(\w+)",
-        rb"macro_rules!\s*(\w+)",
+        ("function", rb"fn\s+(\w+)"),
+        ("constant", rb"const\s+(\w+)"),
+        ("constant", rb"static\s+(?:mut\s+)?(\w+)"),
+        ("enum", rb"enum\s+(\w+)"),
+        ("macro", rb"macro_rules!\s*(\w+)"),
     ),
-    "python": (rb"def\s+(\w+)", rb"class\s+(\w+)"),
+    "python": (("function", rb"def\s+(\w+)"), ("enum", rb"class\s+(\w+)")),
+    "c": (
+        ("function", rb"\b(\w++)\s*+(?=%b[^;{}()]*+\{)" % _C_ARGUMENTS),
+        ("function", rb"\n[-+] ?\([^()]*\)\s*(\w+)"),
+        ("constant", rb"\b([A-Za-z_]\w*+)\s*+(?:\[\w*\]\s*+)?(?:=(?!=)|\{)"),
+        ("enum", rb"enum\b[^;{()]*+\{([^;]*)"),
+        ("macro", rb"define[ \t]++(\w+)"),
+        ("store", rb"[.>]\w++\s*+=\s*+(?:\w++::)*+([A-Z]\w++)\s*+;"),
+    ),
 }
 _held: WeakKeyDictionary[Snapshot, dict[str, dict[str, bool]]] = WeakKeyDictionary()
 _read: WeakKeyDictionary[Snapshot, dict[str, bytes]] = WeakKeyDictionary()
@@ -62,6 +73,11 @@ class Files:
         self.facts = facts
         self.patterns = patterns
         self.lookups = Lookups()
+        self._found = Lookups()
+        """Every search so far, whichever question it was for."""
+        self.searches_often = False
+        """Whether to build the index of definitions at once, as it will be needed anyway."""
+        self._counted: set[int] = set()
 
     @cached_property
     def paths(self) -> list[str]:
@@ -83,7 +99,7 @@ class Files:
         while True:
             searched = self.facts.cached(function, key, *args)
             then = searched.lookups
-            by_index = len(then.definitions) > _SEARCHES_BEFORE_INDEX
+            by_index = self.searches_often or len(then.definitions) > _SEARCHES_BEFORE_INDEX
             now = Lookups(
                 self.search(then.mentions), self._definitions(then.definitions, by_index=by_index)
             )
@@ -91,23 +107,47 @@ class Files:
                 return searched.answer
             key = short_hash(key, ascii(now))
 
+    def start_question(self) -> None:
+        """From here on, note reads and searches for another question."""
+        self.lookups, self._counted = Lookups(), set()
+
+    def remember(self, function: Callable[[*Arguments], Answer]) -> Callable[[*Arguments], Answer]:
+        """As `functools.cache`, but each question that uses an answer depends on what it read."""
+        known: dict[tuple[*Arguments], tuple[Answer, dict[str, str], Lookups]] = {}
+
+        def recall(*args: *Arguments) -> Answer:
+            if (entry := known.get(args)) is None:
+                outer = self.lookups, self._counted
+                self.start_question()
+                try:
+                    with self.facts.recording() as reads:
+                        entry = known[args] = function(*args), reads, self.lookups
+                finally:
+                    self.lookups, self._counted = outer
+            if id(entry) not in self._counted:
+                self._counted.add(id(entry))
+                self.facts.depend_on(entry[1])
+                self.lookups.mentions |= entry[2].mentions
+                self.lookups.definitions |= entry[2].definitions
+            return entry[0]
+
+        return recall
+
     def mentioning(self, word: str, language: LanguageName | None = None) -> list[str]:
         """For use under `cached`."""
-        if word not in self.lookups.mentions:
-            self.lookups.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
+        if word not in self._found.mentions:
+            self._found.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
+        self.lookups.mentions[word] = self._found.mentions[word]
         return [p for p in self.lookups.mentions[word] if language in (None, language_of(p).name)]
 
-    def defining(self, name: str, language: LanguageName) -> list[str]:
-        """Those that may define a function, constant, enum or macro. For use under `cached`."""
-        if language not in _DEFINITIONS:
-            paths = self.mentioning(name, language)
-            return [p for p in paths if _declares(_content(self.facts, p), name.encode())]
-        if name not in self.lookups.definitions:
-            is_few = len(self.lookups.definitions) < _SEARCHES_BEFORE_INDEX
-            self.lookups.definitions |= self._unwatched._definitions([name], by_index=not is_few)
-        return [
-            path for path in self.lookups.definitions[name] if language_of(path).name == language
-        ]
+    def defining(self, name: str, language: LanguageName, kind: Definition) -> list[str]:
+        """The files that may define a name. For use under `cached`."""
+        known, key = self._found.definitions, f"{kind} {name}"
+        if key not in known:
+            is_few = not self.searches_often and len(known) < _SEARCHES_BEFORE_INDEX
+            known |= self._unwatched._definitions([key], by_index=not is_few)
+        self.lookups.definitions[key] = known[key]
+        return [path for path in known[key] if language_of(path).name == language]
 
     @cached_property
     def _unwatched(self) -> "Files":
@@ -188,8 +228,8 @@ def _search(facts: Facts, paths: tuple[str, ...], words: tuple[str, ...]) -> Ind
 
 def _search_definitions(facts: Facts, paths: tuple[str, ...], names: tuple[str, ...]) -> Index:
     """The entries of `_index` for a few names, at a fraction of its cost."""
-    holding = _search(facts, paths, names)
-    index = _index(facts, tuple(path for path in paths if any(path in holding[n] for n in names)))
+    holding = _search(facts, paths, tuple(name.partition(" ")[2] for name in names)).values()
+    index = _index(facts, tuple(path for path in paths if any(path in held for held in holding)))
     return {name: index.get(name, []) for name in names}
 
 
@@ -205,18 +245,14 @@ def _holding(facts: Facts, contents: list[tuple[str, bytes]], word: str) -> list
 def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
     index = Index()
     for path in paths:
-        patterns = _DEFINITIONS.get(language_of(path).name, ())
-        names = {name for p in patterns for name in re.findall(p, _content(facts, path))}
-        for name in sorted(names):
-            index.setdefault(name.decode(), []).append(path)
+        keys = {
+            f"{kind} {name.decode()}"
+            for kind, pattern in _DEFINITIONS.get(language_of(path).name, ())
+            for name in re.findall(rb"\w+", b" ".join(re.findall(pattern, _content(facts, path))))
+        }
+        for key in sorted(keys):
+            index.setdefault(key, []).append(path)
     return index
-
-
-def _declares(data: bytes, name: bytes) -> bool:
-    """Whether, in C, the name is ever followed by what follows a definition."""
-    body = rb"\s*+(?:\([^;{}]*+\{|(?:\[\w*\]\s*+)?(?:=(?!=)|\{))"
-    defined, listed = rb"define[ \t]++%b\b" % name, rb"enum\b[^;{()]*+\{[^;]*%b\b" % name
-    return any(re.search(pattern, data) for pattern in (name + body, defined, listed))
 
 
 def _content(facts: Facts, path: str) -> bytes:

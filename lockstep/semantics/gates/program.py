@@ -3,21 +3,23 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
+from itertools import chain, groupby
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.text import as_letters, refuse_merge_markers
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.build import HostBuild
-from lockstep.semantics.gates.files import Files
+from lockstep.semantics.gates.files import Definition, Files
 from lockstep.semantics.gates.frontends.cpp_items import read_cpp
 from lockstep.semantics.gates.frontends.directives import Directives
+from lockstep.semantics.gates.frontends.macros import chain_elses, expand_cases
 from lockstep.semantics.gates.frontends.python_items import read_python
 from lockstep.semantics.gates.frontends.rust_items import read_rust
-from lockstep.source import indented
+from lockstep.semantics.gates.source import is_too_deep
+from lockstep.semantics.gates.vocabulary import is_distinctive
 from lockstep.source.imports import beside, nearest, rust_files
-from lockstep.source.languages import PYTHON, language_of
-from lockstep.source.pieces import MAX_NESTING, TooDeepError
+from lockstep.source.languages import language_of
+from lockstep.source.pieces import MAX_NESTING
 
 _MAX_CANDIDATES = 12
 _MAX_INCLUDES = 200
@@ -32,22 +34,26 @@ class Program:
         self.sources: list[m.Source] = []
         """The files read so far, under any build."""
         self.expansions: dict[tuple[m.Node, m.Macro], m.Node | None] = {}
-        self.module = cache(self._module)
-        self.directives = cache(self._directives)
-        self.included = cache(self._included)
-        self.noreturn = cache(self._noreturn)
-        self.file_conditions = cache(self._file_conditions)
-        self.enum_of = cache(self._enum_of)
-        self.functions = cache(self._functions)
-        self.constants = cache(self._constants)
-        self._macros_of = cache(self._macros_by_name)
-        self._ending = cache(lambda end: [p for p in files.paths if f"/{p}".endswith(f"/{end}")])
-        self._defining = cache(files.defining)
+        self.module = files.remember(self._module)
+        self.directives = files.remember(self._directives)
+        self.included = files.remember(self._included)
+        self.noreturn = files.remember(self._noreturn)
+        self.file_conditions = files.remember(self._file_conditions)
+        self.enum_of = files.remember(self._enum_of)
+        self.functions = files.remember(self._functions)
+        self.constants = files.remember(self._constants)
+        self.written_out = files.remember(lambda switch: expand_cases(self.macros, switch))
+        self.chained = files.remember(lambda block: chain_elses(self.macros, block))
+        self._macros_of = files.remember(self._macros_by_name)
+        self._ending = files.remember(
+            lambda end: [p for p in files.paths if f"/{p}".endswith(f"/{end}")]
+        )
+        self._defining = files.remember(files.defining)
 
     def built_for(self, build: HostBuild) -> "Program":
         """The same files under another target. Only the C family has to be read again."""
         other = Program(self.files, build)
-        other.module = cache(
+        other.module = self.files.remember(
             lambda p: other._module(p) if language_of(p).name == "c" else self.module(p)
         )
         other.directives, other.included = self.directives, self.included
@@ -56,9 +62,9 @@ class Program:
 
     def decide(self, test: m.Node) -> bool | None:
         """Whether a condition of compilation holds, if that is the same in every build."""
-        from lockstep.semantics.gates.evaluator.machine import Evaluator
+        from lockstep.semantics.gates.evaluator.machine import Preprocessor
 
-        return Evaluator(self).decide(test)
+        return Preprocessor(self).decide(test)
 
     def conditions(self, function: m.Function) -> tuple[m.Node, ...]:
         return self.file_conditions(function.path) + function.conditions
@@ -85,13 +91,13 @@ class Program:
         """For a macro that holds code, one that no include leads to is better than none."""
         source = use.source
         if source.language == "rust":
-            for module in self._candidates(name, source, ""):
+            for module in chain.from_iterable(self._candidates("macro", name, source)):
                 if rules := [macro for macro in module.macros if macro.name == name]:
                     return rules
             return []
         if (found := self.c_macros(name, use)) or not name.isupper():
             return found
-        paths = [path for path in self._defining(name, "c") if path != source.path]
+        paths = [path for path in self._defining(name, "c", "macro") if path != source.path]
         found = [
             d for p in paths[:_MAX_CANDIDATES] for d in self.directives(p).macros if d.name == name
         ]
@@ -103,8 +109,8 @@ class Program:
         """What a call of `path` may mean, from inside a method of `owner`."""
         qualifier, name = self._qualified(path, source)
         is_own = not qualifier or qualifier in _OWN
-        modules = self._candidates(name, source, "" if is_own or is_method else qualifier)
-        for scope in ([self.module(source.path)] if is_own else [], modules):
+        near = self._candidates("function", name, source, "" if is_own or is_method else qualifier)
+        for scope in chain([[self.module(source.path)]] if is_own else [], near):
             found = [f for module in scope for f in module.functions if f.name == name]
             if is_method or qualifier in ("Self", "cls"):
                 found = [f for f in found if f.owner]
@@ -133,7 +139,8 @@ class Program:
             )
             modules = [self.module(header) for header in headers]
         elif source.language == "c" or name.isupper():
-            modules = list(self._candidates(name, source, qualifier))
+            near = self._candidates("constant", name, source, qualifier)
+            modules = next((n for n in near if any(_has_constant(each, name) for each in n)), [])
         else:
             return []
         found = [c for module in modules for c in module.constants if c.name == name]
@@ -142,7 +149,7 @@ class Program:
         return found if len({c.at.source for c in found}) == 1 else []
 
     def _python_modules(self, name: str, qualifier: str) -> list[m.Module]:
-        paths = self._defining(qualifier, "python") if qualifier[:1].isupper() else []
+        paths = self._defining(qualifier, "python", "enum") if qualifier[:1].isupper() else []
         paths = paths or self._ending(f"{qualifier}.py") + self._ending(f"{qualifier}/__init__.py")
         return [self.module(path) for path in paths[:_MAX_CANDIDATES]]
 
@@ -153,9 +160,9 @@ class Program:
         sought = [name if source.language == "c" or not scope else scope]
         if source.language == "rust" and not scope:
             sought += re.findall(r"\b([A-Z]\w*)::\*", source.code)
-        modules = (module for each in sought for module in self._candidates(each, source, ""))
-        enums = [enum for module in modules for enum in module.enums.items()]
-        enums = [enum for enum in enums if name in enum[1]]
+        near = (modules for each in sought for modules in self._candidates("enum", each, source))
+        found = ([e for each in n for e in each.enums.items() if name in e[1]] for n in near)
+        enums = next(filter(None, found), []) if source.language == "c" else [*chain(*found)]
         return next((enum for enum in enums if enum[0] == scope), next(iter(enums), None))
 
     def _qualified(self, path: str, source: m.Source) -> tuple[str, str]:
@@ -163,15 +170,34 @@ class Program:
         parts = (self.module(source.path).imports.get(first, first) + dot + rest).split(".")
         return parts[-2] if len(parts) > 1 else "", parts[-1]
 
-    def _candidates(self, name: str, source: m.Source, qualifier: str) -> Iterator[m.Module]:
-        """The file itself first. A name that very many files define is looked for nearby only."""
-        yield self.module(source.path)
-        paths = [path for path in self._defining(name, source.language) if path != source.path]
-        if len(paths) > _MAX_CANDIDATES:
-            seen = self.included(source.path) if source.language == "c" else []
-            paths = [p for p in paths if p in seen or qualifier in re.split(r"[/.]", p)]
-        if len(paths) <= _MAX_CANDIDATES:
-            yield from map(self.module, paths)
+    def _candidates(
+        self, kind: Definition, name: str, source: m.Source, qualifier: str = ""
+    ) -> Iterator[list[m.Module]]:
+        """The files that may define a name. In C they come in groups, from near to far.
+
+        Back ends reuse each other's names, so the first group that has it is the one meant. A name
+        that very many files define is looked for nearby only.
+        """
+        own = self.module(source.path)
+        paths = [
+            path for path in self._defining(name, source.language, kind) if path != source.path
+        ]
+        seen = self.included(source.path) if source.language == "c" else []
+        if seen and kind == "constant":
+            paths = [path for path in paths if path in seen or "h" in path.rpartition(".")[2]]
+        elif seen and not is_distinctive(name):
+            folder = posixpath.dirname(source.path)
+            paths = [path for path in paths if path in seen or posixpath.dirname(path) == folder]
+
+        def distance(path: str) -> tuple[bool, int]:
+            shared = posixpath.commonpath([path, source.path])
+            return path not in seen, -len(shared) * (path not in seen)
+
+        ordered = sorted(paths, key=distance) if source.language == "c" else []
+        for group in [list(group) for _, group in groupby(ordered, distance)] or [paths]:
+            if len(group) > _MAX_CANDIDATES:
+                group = [p for p in group if p in seen or qualifier in re.split(r"[/.]", p)]
+            yield [own, *map(self.module, group if len(group) <= _MAX_CANDIDATES else ())]
 
     def _module(self, path: str) -> m.Module:
         if language_of(path).name == "c":
@@ -228,19 +254,8 @@ class Program:
         return ()
 
 
-def is_too_deep(source: m.Source) -> bool:
-    """tree-sitter crashes on deep input."""
-    depth = 0
-    for bracket in re.findall(r"[(\[{}\])]", source.masked_text):
-        depth = depth + 1 if bracket in "([{" else max(depth - 1, 0)
-        if depth > MAX_NESTING:
-            return True
-    if source.language == "python" and re.search(rf"\n[ \t]{{{MAX_NESTING}}}", source.text):
-        try:
-            indented.split(source.masked_text, PYTHON)
-        except TooDeepError:
-            return True
-    return False
+def _has_constant(module: m.Module, name: str) -> bool:
+    return any(constant.name == name for constant in module.constants)
 
 
 def _within(functions: list[m.Function], qualifier: str, source: m.Source) -> list[m.Function]:

@@ -1,6 +1,6 @@
 """What the analyses of host code hand to their rules. Importing this loads no parser."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lockstep.core.findings import Site
 
@@ -58,20 +58,49 @@ class NameTests(NamedTuple):
     unread: tuple[Site, ...]
 
 
-class UncoveredVariant(NamedTuple):
-    """A variant that a gate admits and its dispatch may not handle."""
+class Refusal(NamedTuple):
+    """Some inputs that a gate admits and its dispatch does not handle."""
 
-    variant: str
-    gate: Site
-    arms: Site
-    is_refused: bool
-    """Whether the dispatch fails, rather than doing nothing."""
+    text: str
+    """Which inputs, in words. Empty for all."""
+    variants: tuple[str, ...]
+    """The same inputs, one by one."""
+    sites: tuple[Site, ...]
+    """Where the gate admits each of the variants."""
+    evidence: Site
+    kind: Literal["refused", "likely", "idle", "unknown"] = "refused"
+    """`likely` rests on a relation between sizes that lockstep cannot solve. For `idle` the
+    dispatch does nothing."""
     opaque: tuple[str, ...] = ()
+    """What an `unknown` one hangs on."""
+    is_of_variants: bool = True
+    """Whether it is about types and the like, rather than layouts or sizes."""
 
 
-class Coverage(NamedTuple):
-    gaps: tuple[UncoveredVariant, ...]
-    variants: int
+class OperationSupport(NamedTuple):
+    name: str
+    """Empty if the dispatch is about one operation."""
+    gate: Site
+    arm: Site
+    is_admitted: bool
+    """For some input."""
+    is_implemented: bool
+    refusals: tuple[Refusal, ...] = ()
+    unfollowed: tuple[Site, ...] = ()
+    """Where lockstep gave up. The label says why."""
+    is_idle: bool = False
+    """There is nothing to run for it, as for a reshape."""
+
+    @property
+    def state(self) -> Literal["overclaimed", "unchecked", "admitted", "implemented", "absent"]:
+        """Its cell in the matrix."""
+        if any(refusal.kind == "refused" for refusal in self.refusals):
+            return "overclaimed"
+        if self.unfollowed or self.refusals:
+            return "unchecked"
+        if self.is_admitted:
+            return "admitted"
+        return "implemented" if self.is_implemented and not self.is_idle else "absent"
 
 
 class Skip(NamedTuple):

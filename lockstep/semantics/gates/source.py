@@ -1,13 +1,15 @@
 """The text of host code, and places in it."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
 from lockstep.core.findings import Site
-from lockstep.source import lexer
-from lockstep.source.languages import LanguageName, language_named
+from lockstep.source import indented, lexer
+from lockstep.source.languages import PYTHON, LanguageName, language_named
 from lockstep.source.lines import line_starts
+from lockstep.source.pieces import MAX_NESTING, TooDeepError
 
 
 class Source:
@@ -54,3 +56,18 @@ class Span(NamedTuple):
         anchor = " ".join([word.replace("'", '"') for word in words if word != ","][:24])
         line = bisect_right(source.line_starts, start)
         return Site(source.path, line, symbol, label, anchor=anchor)
+
+
+def is_too_deep(source: Source) -> bool:
+    """tree-sitter crashes on deep input."""
+    depth = 0
+    for bracket in re.findall(r"[(\[{}\])]", source.masked_text):
+        depth = depth + 1 if bracket in "([{" else max(depth - 1, 0)
+        if depth > MAX_NESTING:
+            return True
+    if source.language == "python" and re.search(rf"\n[ \t]{{{MAX_NESTING}}}", source.text):
+        try:
+            indented.split(source.masked_text, PYTHON)
+        except TooDeepError:
+            return True
+    return False

@@ -176,3 +176,13 @@ def test_one_gate_for_many_operations(tree):
 def test_an_opaque_dispatch_is_a_warning_too(tree):
     [finding] = dispatch(tree, "cc", C_GATE, C_ARMS % "if (!has(x.kind)) abort(); b(x)").loud()
     assert "hangs on `has(x.kind)`" in finding["message"]
+
+
+def test_an_arm_under_cfg_exists_only_in_such_builds(tree):
+    arms = (
+        RUST_ARMS.replace("_ =>", '#[cfg(feature = "half")] Kind::F16 => b(x), _ =>') % "panic!()"
+    )
+    [finding] = dispatch(tree, "rs", RUST_GATE, arms).loud()
+    assert 'x.kind = F16 with !cfg(feature = "half")' in finding["message"]
+    gate = 't.kind == Kind::F32 || (t.kind == Kind::F16 && cfg!(feature = "half"))'
+    assert dispatch(tree, "rs", gate, arms).findings() == []

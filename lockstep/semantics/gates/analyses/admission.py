@@ -9,7 +9,7 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates import vocabulary
 from lockstep.semantics.gates.analyses import cpu_features
 from lockstep.semantics.gates.analyses.deciders import deciders
-from lockstep.semantics.gates.evaluator.logic import NEVER, Condition, Symbol, TooComplexError
+from lockstep.semantics.gates.evaluator.logic import NEVER, Condition, TooComplexError
 from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.patterns import assign
 from lockstep.semantics.gates.evaluator.values import Compound, Value, just
@@ -71,15 +71,12 @@ class _AdmissionWatch(Evaluator):
             self.uses[key] = self.logic.either(self.uses.get(key, NEVER), self.path)
         return is_noted
 
-    def given(self, condition: Condition, values: Mapping[Symbol, object]) -> Condition:
-        return self.logic.given(condition, {symbol.text: v for symbol, v in values.items()})
-
     def admits(self, condition: Condition, capability: int) -> str:
         """A number that is named like a capability may count 8.0 as 80 or as 800."""
         named = [s for s in self.logic.symbols(condition) if _WHOLE.fullmatch(s.name)]
 
         def at(number: int) -> Condition:
-            return self.given(condition, dict.fromkeys(named, number))
+            return self.logic.given(condition, dict.fromkeys(named, number))
 
         scales = [s for s in (1, 10) if named and len({at(c * s) for c in range(50, _NEWEST)}) > 1]
         return self.logic.verdict(at(capability * scales[0]) if scales else condition)
@@ -152,14 +149,18 @@ def _cpu_gates_in(program: Program, function: m.Function) -> Iterator[WeakGate]:
         # The fallback, which is reached when every test fails, has no gate to be weak.
         if (
             not tested
-            or watch.logic.verdict(watch.given(condition, dict.fromkeys(tested, False))) != "no"
+            or watch.logic.verdict(watch.logic.given(condition, dict.fromkeys(tested, False)))
+            != "no"
         ):
             continue
         for feature, (why, callee) in needs(name).items():
             absent = {
                 s: False for s, asked in tested.items() if feature in cpu_features.brings(asked)
             }
-            if feature not in own and watch.logic.verdict(watch.given(condition, absent)) == "yes":
+            if (
+                feature not in own
+                and watch.logic.verdict(watch.logic.given(condition, absent)) == "yes"
+            ):
                 gate = _gate(
                     program, function, at, CPU_TESTS, callee.name, f"a CPU without {feature}"
                 )

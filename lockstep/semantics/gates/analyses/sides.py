@@ -9,7 +9,8 @@ from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.values import Compound, Value, is_scalar, just
 from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.semantics.gates.frontends.python import Python
-from lockstep.semantics.gates.program import Program, is_too_deep
+from lockstep.semantics.gates.program import Program
+from lockstep.semantics.gates.source import is_too_deep
 
 _SPELLINGS = {
     "&&": " and ",

@@ -6,7 +6,6 @@ from lockstep.semantics.gates.evaluator.names import all_hold
 from lockstep.semantics.gates.evaluator.patterns import assign, matches
 from lockstep.semantics.gates.evaluator.state import BreakTarget, Departure, State
 from lockstep.semantics.gates.evaluator.values import Compound, Interval, Leaf, Value, just
-from lockstep.semantics.gates.frontends.macros import expand_cases
 
 _MAX_UNROLLED = 16
 _MAX_PASSES = 4
@@ -17,7 +16,7 @@ def run_block(state: State, node: m.Block) -> Value:
     frame, target, outer, value = state.frame, BreakTarget(node), state.frame.scopes, Value()
     frame.scopes = [*outer, {}] if node.scoped else outer
     frame.targets += [target] if node.label else []
-    for statement in node.body:
+    for statement in state.program.chained(node).body if state.path else node.body:
         value = state.value(statement) if state.path else {}
     frame.scopes = outer
     value = value if node.has_value else just(None)
@@ -39,7 +38,7 @@ def run_if(state: State, node: m.If) -> Value:
 
 def run_match(state: State, node: m.Match) -> Value:
     if node.is_switch:
-        return _switch(state, expand_cases(state.program, node))
+        return _switch(state, state.program.written_out(node))
     logic, subject, ends = state.logic, state.value(node.subject), []
     rest, is_exhaustive = state.path, node.at.source.language == "rust"
     for arm in node.arms:
@@ -59,7 +58,8 @@ def run_loop(state: State, node: m.Loop) -> Value:
     logic, target = state.logic, BreakTarget(node)
     over = state.value(node.over) if node.over else None
     items = _items(over) if over else None
-    passes = len(items) if items is not None else _prepare_carried(state, node)
+    passes = len(items) if items is not None else _rounds(state, node)
+    passes = passes or _prepare_carried(state, node)
     is_endless, done = not node.over and not node.test, NEVER
     state.frame.targets.append(target)
     for index in range(passes):
@@ -235,6 +235,20 @@ def _items(over: Value) -> list[Value] | None:
         few = 0 < leaf.high - leaf.low <= 4
         return [just(number) for number in range(leaf.low, leaf.high)] if few else None
     return None
+
+
+def _rounds(state: State, loop: m.Loop) -> int:
+    """How often `for (i = 0; i < 4; i++)` runs. Zero if that is not known, or too often."""
+    test, step = loop.test, loop.step
+    if not (state.counts_loops and isinstance(test, m.Op) and test.operator in ("<", "<=")):
+        return 0
+    if not isinstance(step, m.Assign) or "++" not in step.at.code:
+        return 0
+    ends = [leaf for operand in test.operands for leaf in state.value(operand)]
+    if len(ends) != 2 or not isinstance(ends[0], int) or not isinstance(ends[1], int):
+        return 0
+    rounds = ends[1] - ends[0] + (test.operator == "<=")
+    return rounds if 0 < rounds <= _MAX_UNROLLED else 0
 
 
 def _prepare_carried(state: State, loop: m.Loop) -> int:

@@ -54,7 +54,7 @@ def follow(state: State, call: Invocation) -> Value | None:
     if len(state.frames) > _MAX_DEPTH or any(f.function in found for f in state.frames):
         return None
     if needed:
-        return state.on_return(call, _run_alternatives(state, call, needed[:1]))
+        return state.on_return(call, run_alternatives(state, call, needed[:1]))
     if not 0 < len(found) <= _MAX_OVERLOADS or not all(_is_worth(state, f) for f in found):
         return None
     if len(found) > 1 and not all(map(state.program.conditions, found)):
@@ -63,7 +63,7 @@ def follow(state: State, call: Invocation) -> Value | None:
     state.step_limit = min(limit, state.steps + _MAX_HELPER_STEPS)
     try:
         with state.logic.allowing(2 * _MAX_HELPER_STEPS):
-            value = _run_alternatives(state, call, found)
+            value = run_alternatives(state, call, found)
     except TooComplexError:
         if state.steps >= limit:
             raise
@@ -151,7 +151,7 @@ def _skips_receiver(function: m.Function, call: Invocation) -> bool:
     return first == "cls" or (first == "self" and call.receiver is not None)
 
 
-def _run_alternatives(state: State, call: Invocation, functions: list[m.Function]) -> Value:
+def run_alternatives(state: State, call: Invocation, functions: list[m.Function]) -> Value:
     """Several are definitions under different conditions of compilation."""
     logic, rest, ends, source = state.logic, state.path, [], state.source
     for function in functions:

@@ -18,7 +18,7 @@ Kind = Literal["free", "item", "opaque"]
 Relation = Literal["true", "==", "<", "<="]
 
 _MAX_STEPS = 400_000
-_FIRST = 1 << 30
+FIRST = 1 << 30
 _OTHER = object()
 
 
@@ -54,11 +54,11 @@ class Test(NamedTuple):
 
 
 class Logic:
-    def __init__(self) -> None:
+    def __init__(self, limit: int = _MAX_STEPS) -> None:
         self._nodes: list[tuple[tuple[int, int], int, int]] = [((-1, 0), 0, 0), ((-1, 0), 1, 1)]
         self._numbers: dict[tuple[tuple[int, int], int, int], int] = {}
         self._choices: dict[tuple[int, int, int], int] = {}
-        self._limit = _MAX_STEPS
+        self._limit = limit
         self._ranks: dict[Symbol, int] = {}
         self._tests: dict[int, list[Test]] = {}
         self._unmatched: dict[int, Condition] = {}
@@ -69,16 +69,11 @@ class Logic:
         return len(self._choices)
 
     def test(self, symbol: Symbol, relation: Relation, constant: Hashable = None) -> Condition:
-        """The newest symbol is decided first, which keeps a long path cheap to extend.
-
-        One that is compared with constants goes before them all, and its `==` tests exclude each
-        other. Otherwise the diagram of a `switch` would double with every case.
-        """
+        """The `==` tests of a symbol exclude each other."""
         test = Test(symbol, relation, constant)
         if test not in self._conditions:
             picks = relation == "==" and constant is not None
-            count = len(self._ranks)
-            rank = self._ranks.setdefault(symbol, count if constant is None else _FIRST - count)
+            rank = self._ranks.setdefault(symbol, self._rank(test, len(self._ranks)))
             tests = self._tests.setdefault(rank, [])
             place, no_other = (rank, len(tests)), self._unmatched.get(rank, ALWAYS)
             self._conditions[test] = self._node(place, NEVER, no_other if picks else ALWAYS)
@@ -130,6 +125,12 @@ class Logic:
             result = self.either(result, condition)
         return result
 
+    def all(self, conditions: Iterable[Condition]) -> Condition:
+        result = ALWAYS
+        for condition in conditions:
+            result = self.both(result, condition)
+        return result
+
     def forget(self, condition: Condition, is_forgotten: Callable[[Symbol], bool]) -> Condition:
         """What is left of a condition if those symbols take whatever value suits it."""
         done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
@@ -145,15 +146,15 @@ class Logic:
 
         return visit(condition)
 
-    def given(self, condition: Condition, values: Mapping[str, object]) -> Condition:
-        """What is left of a condition if the symbols with these texts have these values."""
+    def given(self, condition: Condition, values: Mapping[Symbol, object]) -> Condition:
+        """What is left of a condition if these symbols have these values."""
         done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
 
         def visit(number: int) -> int:
             if number not in done:
                 place, low, high = self._nodes[number]
-                if (text := self._test_at(place).symbol.text) in values:
-                    done[number] = visit(self._follow(number, values[text])[0])
+                if (symbol := self._test_at(place).symbol) in values:
+                    done[number] = visit(self._follow(number, values[symbol])[0])
                 else:
                     done[number] = self._node(place, visit(low), visit(high))
             return done[number]
@@ -193,6 +194,18 @@ class Logic:
                 pending += self._nodes[number][1:]
         ranks = {self._nodes[number][0][0] for number in seen if number > ALWAYS}
         return [self._tests[rank][0].symbol for rank in sorted(ranks)]
+
+    def tests(self, symbol: Symbol) -> list[Test]:
+        """All that it has been compared with, in any condition."""
+        return self._tests[self._ranks[symbol]] if symbol in self._ranks else []
+
+    def _rank(self, test: Test, count: int) -> int:
+        """The newest symbol is decided first, which keeps a long path cheap to extend.
+
+        One that is compared with constants goes before them all. Otherwise the diagram of a
+        `switch` would double with every case.
+        """
+        return count if test.constant is None else FIRST - count
 
     def _values(self, rank: int) -> list[object]:
         """One value from each class that the tests of a symbol tell apart."""

@@ -54,6 +54,13 @@ class Evaluator(State):
         return _MEANINGS[type(node)](self, node)
 
 
+class Preprocessor(Evaluator):
+    """Decides an `#if` while its file is being read, when no function can be looked up."""
+
+    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+        return self.unknown(call.at.brief(), "opaque")
+
+
 @contextmanager
 def bounded() -> Iterator[None]:
     """The depth of the stack is one more limit."""

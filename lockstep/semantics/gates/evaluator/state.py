@@ -54,6 +54,8 @@ class Invocation(NamedTuple):
 class State(Algebra):
     loops_run = False
     """Whether every loop, and every closure that is passed on, runs at least once."""
+    counts_loops = False
+    """Whether a short loop between known bounds runs round by round."""
 
     def __init__(self, program: Program) -> None:
         super().__init__()

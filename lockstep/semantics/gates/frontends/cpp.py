@@ -12,6 +12,7 @@ _NAMES = {"identifier", "field_identifier", "qualified_identifier", "destructor_
 _NAMES |= {"operator_name", "structured_binding_declarator"}
 _SILENT = {"type_definition", "alias_declaration", "using_declaration", "struct_specifier"}
 _SILENT |= {"enum_specifier", "attribute_declaration", "namespace_alias_definition"}
+_CONSTANTS = {"std.nullopt": None, "nil": None, "YES": True, "NO": False}
 _SCALAR = re.compile(r"(?:std::)?(?:auto|bool|char|int|unsigned.*|\w+_t|string(?:_view)?)")
 
 
@@ -33,11 +34,10 @@ class Cpp(Lowering):
     on_number_literal = Lowering.number
     on_string_literal = on_char_literal = Lowering.string
     on_concatenated_string = Lowering.joined_strings
-    on_binary_expression = Lowering.binary
     on_null = Lowering.null
     on_initializer_list = Lowering.items
     on_assignment_expression = Lowering.assignment
-    on_if_statement = on_conditional_expression = Lowering.branch
+    on_conditional_expression = Lowering.branch
     on_throw_statement = Lowering.on_raise_statement
 
     def conditions(self, node: Syntax, within: Syntax | None = None) -> tuple[m.Node, ...]:
@@ -45,10 +45,31 @@ class Cpp(Lowering):
         start, outer = node.start_byte, within.start_byte if within else -1
         return tuple(r.test for r in self.regions if outer < r.start <= start < r.end)
 
+    def on_binary_expression(self, node: Syntax) -> m.Node:
+        """In a build that lacks an operand of `&&` or `||`, the others decide."""
+        whole = self.binary(node)
+        if not isinstance(whole, m.Op) or whole.operator not in ("and", "or"):
+            return whole
+        for position, operand in enumerate(whole.operands):
+            at = operand.at
+            for start, end, test in self.regions:
+                if start <= at.start < end and not start <= whole.at.start < whole.at.end <= end:
+                    lacking = m.Const(at, whole.operator == "and")
+                    whole.operands[position] = m.If(at, test, whole.operands[position], lacking)
+        return whole
+
+    def on_if_statement(self, node: Syntax) -> m.Node:
+        """An `else if` may stand under an `#if` of its own."""
+        branch, clause = self.branch(node), node.parent
+        is_alternative = clause and clause.type == "else_clause"
+        if clause and is_alternative and (tests := self.conditions(clause, clause.parent)):
+            branch.test = m.Op(branch.test.at, "and", [*tests, branch.test])
+        return branch
+
     def on_identifier(self, node: Syntax) -> m.Node:
         at, path = self.span(node), path_of(self.text(node))
-        if path == "std.nullopt":
-            return m.Const(at, None)
+        if path in _CONSTANTS:
+            return m.Const(at, _CONSTANTS[path])
         return m.Name(at, "self" if path == "this" else path)
 
     on_qualified_identifier = on_template_function = on_this = on_type_identifier = on_identifier
@@ -197,7 +218,9 @@ class Cpp(Lowering):
             default = self.optional(child, "default_value")
             if at.code != "void":
                 parameters.append(m.Parameter(at, name, m.Bind(at, name), default, is_output))
-        return m.Closure(self.span(node), parameters, self.part(node, "body"))
+        # The grammar gives `void f() try { .. }` no body.
+        tried = (self.lower(child) for child in node.children if child.type == "try_statement")
+        return m.Closure(self.span(node), parameters, next(tried, None) or self.part(node, "body"))
 
     def _argument(self, node: Syntax) -> m.Node:
         lowered = self.lower(node)

@@ -11,10 +11,12 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.cpp import Cpp, declared_name
 from lockstep.semantics.gates.frontends.directives import Directives
 from lockstep.semantics.gates.frontends.lowering import path_of
-from lockstep.source.grammar import parse, without_attributes
+from lockstep.semantics.gates.frontends.respelling import respelled
+from lockstep.source.grammar import parse
 from lockstep.source.languages import C
 
 _TEST = re.compile(r"(?:GTEST_|TYPED_)?TEST(?:_[FP])?\s*\(\s*(\w+)\s*,\s*(\w+)\s*\)")
+_ENUM = re.compile(r"enum\s+(?:class\s+)?(\w+)[\s\w:]*\{([^{}();]*)\}")
 _WRITE = re.compile(r"\b(\w++)\s*+(?:[-+|&]?=(?!=)|\.\s*store\b)|(?<!&)&(\w+)")
 _CONTAINERS = {"declaration_list", "field_declaration_list", "template_declaration"}
 _CONTAINERS |= {"linkage_specification", "type_definition", "ERROR"}
@@ -25,8 +27,15 @@ def read_cpp(directives: Directives, decide: Callable[[m.Node], bool | None]) ->
     module.macros, module.unread, module.dead = directives.macros, live.dropped, live.dead
     items = _CppItems(module)
     items.cpp.regions = tuple(live.regions)
-    items.read(parse(without_attributes(live.code), C).root_node, "", ())
+    items.read(parse(respelled(live.code, module.source), C).root_node, "", ())
+    # Macros among a header's declarations can make the grammar lose what follows them.
+    for name, body in _ENUM.findall(live.code):
+        module.enums.setdefault(name, re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", body))
     return module
+
+
+def _is_tried(function: Syntax) -> bool:
+    return function.children[-1].type == "try_statement"
 
 
 class _CppItems:
@@ -41,7 +50,7 @@ class _CppItems:
     def read(self, parent: Syntax, owner: str, scopes: tuple[str, ...]) -> None:
         for node in parent.named_children:
             name, body = self.cpp.text(node, "name"), node.child_by_field_name("body")
-            if node.type == "function_definition" and body:
+            if node.type == "function_definition" and (body or _is_tried(node)):
                 self._function(node, owner, scopes)
             elif node.type == "namespace_definition" and body:
                 self.read(body, "", (*scopes, *path_of(name).split(".")))

@@ -88,7 +88,7 @@ class Directives:
             tests = [m.Const(line, True), *(group[-1].test for group, _ in self._open)]
             unless = m.Op(line, "not", [m.Op(line, "and", tests)])
             self.undefs.append(m.Undef(directive.rest, line, unless))
-        elif word == "include" and (header := directives.header_named(directive.rest)):
+        elif word in ("include", "import") and (header := directives.header_named(directive.rest)):
             self.includes.append(header)
 
     def _enter(self, line: m.Span, test: m.Node) -> None:

@@ -127,7 +127,7 @@ class Lowering:
         operator = self.operator(node)[:-1] if node.child_by_field_name("operator") else ""
         return m.Assign(at, left, Op(at, operator, [left, value]) if operator else value)
 
-    def branch(self, node: Syntax) -> Node:
+    def branch(self, node: Syntax) -> m.If:
         test, then = self.part(node, "condition"), self.part(node, "consequence")
         return m.If(self.span(node), test, then, self.optional(node, "alternative"))
 

@@ -1,17 +1,23 @@
 """Expand a C or Rust macro, as text, and lower the result."""
 
 import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.cpp import Cpp
 from lockstep.semantics.gates.frontends.directives import read_condition
 from lockstep.semantics.gates.frontends.lowering import descend, split_commas
+from lockstep.semantics.gates.frontends.respelling import ended_macros
 from lockstep.semantics.gates.frontends.rust import Rust
-from lockstep.semantics.gates.program import Program, is_too_deep
+from lockstep.semantics.gates.source import is_too_deep
 from lockstep.source import lexer
 from lockstep.source.directives import DIRECTIVE
 from lockstep.source.languages import RUST
 from lockstep.source.macros import MacroDefinition
+
+Macros = Callable[[str, m.Span], list[m.Macro]]
 
 _MAX_CHARACTERS = 40_000
 _FRAGMENT = re.compile(r"\$(\w+)\s*:\s*\w+")
@@ -40,20 +46,20 @@ def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
         cpp, root = Cpp(source).fragment("int x=(", whole, ");")
         if not root.has_error:
             return cpp.lower(descend(root, "parenthesized_expression"))
-        cpp, root = Cpp(source).fragment("void f(){", whole, ";}")
+        cpp, root = Cpp(source).fragment("void f(){", whole, ";}", ended_macros(source.code))
         block = cpp.lower(descend(root, "compound_statement"))
     if isinstance(block, m.Block):
         return m.Block(whole, block.body, scoped=False, has_value=block.has_value)
     return m.Unread(use.at, [], is_lost=True)
 
 
-def expand_cases(program: Program, switch: m.Match) -> m.Match:
+def expand_cases(macros: Macros, switch: m.Match) -> m.Match:
     """Write out the macros that make `case`s, which no grammar can parse where they stand."""
     source, position, end = switch.at
     parts = []
     for use in _MACRO_CALL.finditer(source.masked_text, position, end):
         at = m.Span(source, *use.span())
-        macro = next(iter(program.macros(use[1], at)), None)
+        macro = next(iter(macros(use[1], at)), None)
         if macro and macro.body.startswith("case"):
             text = _c_text(macro, at._replace(start=use.start(2), end=use.end(2)))
             parts += [source.code[position : at.start], f"{text};"]
@@ -64,6 +70,21 @@ def expand_cases(program: Program, switch: m.Match) -> m.Match:
     block = expand(m.Macro("switch", switch.at, None, body), switch, in_directive=False)
     written = next((n for n in block.walk() if isinstance(n, m.Match)), None) if block else None
     return written or switch
+
+
+def chain_elses(macros: Macros, block: m.Block) -> m.Block:
+    """A macro that ends in `else` takes the statement after it for that branch."""
+    body = list(block.body) if block.at.source.language == "c" else []
+    for position in reversed(range(len(body) - 1)):
+        use = body[position]
+        name = m.dotted(use.callee) if isinstance(use, m.Call) else ""
+        macro = next(iter(macros(name, use.at)), None) if name.isupper() else None
+        if macro and re.search(r"\belse\s*$", macro.body) and (code := expand(macro, use, False)):
+            branches = [node for node in code.children() if isinstance(node, m.If)]
+            if branches and not isinstance(branches[-1].otherwise, m.If):
+                branches[-1].otherwise = body.pop(position + 1)
+                body[position] = code
+    return replace(block, body=body) if 0 < len(body) < len(block.body) else block
 
 
 def _inside(use: m.Node) -> m.Span | None:

@@ -1,0 +1,5 @@
+"""Hold what a gate admits against what its dispatch does, one operation at a time.
+
+Start at `matrix`. `pairing` finds the input that the two share, `operation` runs both on it, and
+`refusals` words the difference.
+"""
