@@ -32,7 +32,7 @@ from lockstep.output.page.plot import plot
 from lockstep.output.page.side_by_side import side_by_side
 from lockstep.output.results import Results
 from lockstep.output.terminal import clip
-from lockstep.output.views import status_words
+from lockstep.output.views import status_words, support
 
 
 class _PageLimits(NamedTuple):
@@ -132,6 +132,7 @@ def _environment(**names: Any) -> Environment:
         "version": __version__,
         "words": words,
         "status_words": status_words,
+        "support": support,
         "count": count,
         "place": place,
         "name_of": name_of,

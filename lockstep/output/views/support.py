@@ -10,7 +10,7 @@ from lockstep.output.terminal import clip, paint, printable
 from lockstep.semantics.gates.results import OperationSupport
 from lockstep.semantics.gates.support.matrix import Matrix
 
-_MEANINGS = {
+MEANINGS = {
     "admitted": "and implemented",
     "overclaimed": "some admitted input is refused",
     "implemented": "but never admitted",
@@ -22,14 +22,14 @@ _STYLES = {
     "implemented": "yellow",
     "unchecked": "yellow",
 }
-_LEGEND = "; ".join(f"{state}: {meaning}" for state, meaning in _MEANINGS.items())
+_LEGEND = "; ".join(f"{state}: {meaning}" for state, meaning in MEANINGS.items())
 
 
 def text(matrix: Matrix, colour: bool) -> Iterator[str]:
     heading, *rows = _grid(matrix)
     yield f"{paint('Operations', 'bold', colour)}: {len(rows)} by {count(len(matrix), 'back end')}"
     yield from _aligned([heading, *rows], colour)
-    yield from (paint(f"  {state}: {words}", "dim", colour) for state, words in _MEANINGS.items())
+    yield from (paint(f"  {state}: {words}", "dim", colour) for state, words in MEANINGS.items())
     yield "`lockstep table --row OPERATION` shows what is refused, and where."
 
 
@@ -40,7 +40,7 @@ def summary(matrix: Matrix, colour: bool) -> Iterator[str]:
 
 
 def details(matrix: Matrix, colour: bool) -> Iterator[str]:
-    for name in _operations(matrix):
+    for name in operation_names(matrix):
         yield paint(printable(name), "bold", colour)
         for dispatch, operations in matrix.items():
             if found := operations.get(name):
@@ -90,7 +90,7 @@ def _reasons(found: OperationSupport) -> Iterator[str]:
     yield from (f"{place.label} ({place.path}:{place.line})" for place in found.unfollowed)
 
 
-def _operations(matrix: Matrix) -> list[str]:
+def operation_names(matrix: Matrix) -> list[str]:
     return sorted({name for operations in matrix.values() for name in operations})
 
 
@@ -99,7 +99,8 @@ def _grid(matrix: Matrix) -> list[list[str]]:
         return "-" if found is None or found.state == "absent" else found.state
 
     rows = (
-        [name, *(cell(each.get(name)) for each in matrix.values())] for name in _operations(matrix)
+        [name, *(cell(each.get(name)) for each in matrix.values())]
+        for name in operation_names(matrix)
     )
     return [["operation", *matrix], *rows]
 
@@ -107,9 +108,9 @@ def _grid(matrix: Matrix) -> list[list[str]]:
 def _totals(matrix: Matrix) -> list[list[str]]:
     counts = {name: Counter[str](o.state for o in found.values()) for name, found in matrix.items()}
     rows = (
-        [name, *(str(counted[state]) for state in _MEANINGS)] for name, counted in counts.items()
+        [name, *(str(counted[state]) for state in MEANINGS)] for name, counted in counts.items()
     )
-    return [["back end", *_MEANINGS], *rows]
+    return [["back end", *MEANINGS], *rows]
 
 
 def _aligned(rows: list[list[str]], colour: bool) -> Iterator[str]:

@@ -5,6 +5,8 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
+from tests.semantics.gates.test_support_table import F32, engine
+
 SM90, SM100 = (f"tilekit/kernels/matmul_{target}.py" for target in ("sm90", "sm100"))
 STORE = "    tl.store("
 CONTRASTS = """() => {
@@ -173,3 +175,10 @@ def test_a_gap_is_marked_with_no_rules(example, show):
     expect(page.locator("dialog .m").first).to_have_text("group_rows")
     page.get_by_role("link", name="sm90 and sm100 side by side").click()
     expect(page.locator(".side + .side :focus")).to_have_text("missing: group-rows")
+
+
+def test_an_overclaimed_operation_opens_what_refuses_it(tree, show):
+    engine(tree, "true", F32)
+    page = show("status")
+    page.get_by_role("row", name="OP_PAD").get_by_role("button", name="overclaimed").click()
+    expect(page.get_by_role("dialog", name="OP_PAD on gpu")).to_contain_text("pad.cu:3")
