@@ -9,7 +9,7 @@ from lockstep.semantics.targets.hardware.assembly import template_of
 from scripts.hardware import cuda, ptx
 from scripts.hardware.compilers import Toolkit
 
-_ASM = re.compile(r"\basm(?:\s+volatile)?\s*\(\s*(\"(?:[^;\"]|\"(?:[^\"\\]|\\.)*\")*?\"[^;\"]*)\);")
+_ASM = re.compile(r'\basm(?:\s+volatile)?\s*\(((?:[^;"]++|"(?:[^"\\]|\\.)*+")*+);')
 _OPERAND = re.compile(r'"[=+&]*(\w)"\s*\(')
 _SOURCES = (".h", ".hpp", ".cu", ".cuh", ".inl")
 
@@ -25,7 +25,10 @@ def suites(toolkit: Toolkit, folders: list[Path]) -> Iterator[Suite]:
     yield assembled("PTX of probes.ptx", listed("probes.ptx"))
     if folders:
         found = sorted({line for folder in folders for line in _inline_ptx(folder)})
-        yield assembled("PTX of real sources", found)
+        tried = {_spelled(line)[0] for line in ptx.template_lines()}
+        old = {line for line in found if tried.issuperset(_spelled(line))}
+        yield assembled("PTX of real sources, as the pack's probes spell it", sorted(old))
+        yield assembled("PTX of real sources, held out", sorted(set(found) - old))
     kernels = listed("probes.cu")
 
     def compiled(chip: str) -> list[bool]:
@@ -33,6 +36,11 @@ def suites(toolkit: Toolkit, folders: list[Path]) -> Iterator[Suite]:
         return [bool(said[kernel]) for kernel in kernels]
 
     yield Suite("CUDA of probes.cu", kernels, compiled)
+
+
+def _spelled(line: str) -> list[str]:
+    """Its mnemonics."""
+    return re.findall(r"(?:^|[{;])\s*(?:@!?\w+\s+)?([a-z][\w.:]*)(?=[ ;])", line)
 
 
 def _inline_ptx(folder: Path) -> Iterator[str]:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from scripts.hardware import builtin_calls
 from scripts.hardware.compilers import amd_chips, ask, compile_hip
 from scripts.hardware.ptx import Support
 
@@ -46,8 +47,12 @@ _MODIFIED = {
     "flat": (["flat_load_dword v0, v[0:1]", "flat_store_dword v[0:1], v0"], _CACHING),
     "scratch": (["scratch_load_dword v0, v0, off", "scratch_store_dword v0, v0, off"], _CACHING),
     "buffer": (
-        ["buffer_load_dword v0, off, s[0:3], 0", "buffer_store_dword v0, off, s[0:3], 0"],
-        _CACHING,
+        [
+            "buffer_load_dword v0, off, s[0:3], 0",
+            "buffer_store_dword v0, off, s[0:3], 0",
+            "buffer_load_dword off, s[0:3], 0",
+        ],
+        [*_CACHING, "lds"],
     ),
     "s": (["s_load_dword s0, s[0:1], 0"], _CACHING),
     "ds": (["ds_add_u32 v0, v1"], ["gds"]),
@@ -63,14 +68,33 @@ def support_of(clang: Path) -> dict[str, Support]:
     builtins = sorted({name.decode() for name in _BUILTIN.findall(binaries)})
     registers = sorted({name.decode() for name in _HARDWARE_REGISTER.findall(binaries)})
     mnemonics = _mnemonics(clang, binaries)
-    release, support = release_of(clang), defaultdict(set)
+    release, support, alike = release_of(clang), defaultdict(set), defaultdict(list)
     for chip in amd_chips(clang):
         said = complaints(clang, chip, mnemonics)
         names = [n for n, text in zip(mnemonics, said, strict=True) if not _is_absent(text)]
         names += (*_builtins(clang, chip, builtins), *_operand_words(clang, chip, registers))
+        alike[frozenset(names)].append(chip)
         for name in names:
             support[name].add((release, chip))
+    for name, chips in _without_instructions(clang, builtins, alike).items():
+        if having := {cell for cell in support[name] if cell[1] not in chips}:
+            support[f"__has_builtin({name})"], support[name] = support[name], having
     return {name: frozenset(cells) for name, cells in support.items()}
+
+
+def _without_instructions(
+    clang: Path, builtins: list[str], alike: dict[frozenset[str], list[str]]
+) -> dict[str, list[str]]:
+    """By builtin, the chips that admit it and then fail. Of like chips, one is asked."""
+    calls, lacking = builtin_calls.calls_of(clang, builtins), defaultdict(list)
+    for names, chips in alike.items():
+        asked = {kernel: name for name, kernel in calls.items() if name in names}
+        for kernel, kind in builtin_calls.failures(clang, chips[0], list(asked)):
+            if kind == builtin_calls.NO_INSTRUCTION:
+                lacking[asked[kernel]] += chips
+            else:  # It wants other arguments, or the other size of wavefront.
+                del calls[asked[kernel]]
+    return {name: chips for name, chips in lacking.items() if name in calls}
 
 
 def complaints(clang: Path, chip: str, lines: Sequence[str]) -> list[str]:

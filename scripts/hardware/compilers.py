@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import tempfile
@@ -12,6 +13,8 @@ from typing import NamedTuple
 ANSWERS = Path(tempfile.gettempdir()) / "lockstep-hardware"
 WRITTEN = "written.txt"
 """A file of this name counts as a program's output."""
+_QUICK_CRASHES = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+"""Naming the frames of a crash takes clang several seconds."""
 
 
 class Answer(NamedTuple):
@@ -29,7 +32,13 @@ def ask(program: Path, *options: str, name: str = "", source: str = "") -> Answe
             if name:
                 Path(scratch, name).write_text(source)
             command = [program, *options, *[name] * bool(name)]
-            done = subprocess.run(command, cwd=scratch, capture_output=True, errors="replace")
+            done = subprocess.run(
+                command,
+                cwd=scratch,
+                env=os.environ | _QUICK_CRASHES,
+                capture_output=True,
+                errors="replace",
+            )
             written = Path(scratch, WRITTEN)
             out = written.read_text() if written.exists() else done.stdout
         ANSWERS.mkdir(exist_ok=True)

@@ -27,8 +27,7 @@ _BATCH = 2000
 def support_of(toolkits: Sequence[Toolkit]) -> dict[str, Support]:
     """A form is accepted where it is with any operands."""
     oldest, newest = toolkits[0], toolkits[-1]
-    templates = Path(__file__).with_name("probes") / "forms.ptx"
-    lines = _well_formed(newest, list(dict.fromkeys(instructions_of(templates.read_text()))))
+    lines = _well_formed(newest, template_lines())
     # What passes at all three corners passes everywhere, and is not asked about again.
     plain = _parsable(oldest, lines)
     for toolkit, chip in ((oldest, "sm_50"), (newest, newest.chips[0]), (newest, newest.chips[-1])):
@@ -47,6 +46,11 @@ def support_of(toolkits: Sequence[Toolkit]) -> dict[str, Support]:
                 elif said == [_CRASH]:
                     crashing.add(forms[line])
     return universal | {f: frozenset(cells) for f, cells in support.items() if f not in crashing}
+
+
+def template_lines() -> list[str]:
+    templates = Path(__file__).with_name("probes") / "forms.ptx"
+    return list(dict.fromkeys(instructions_of(templates.read_text())))
 
 
 def form_of(line: str) -> str:

@@ -7,6 +7,7 @@ from lockstep.core.findings import SEVERITIES, Severity, Site, count
 from lockstep.core.globs import name_matches
 from lockstep.semantics.targets.branches import BranchFault
 from lockstep.semantics.targets.hardware import Platform
+from lockstep.semantics.targets.hardware.platform import bare_name
 from lockstep.semantics.targets.reach import UNCALLED, Level
 from lockstep.semantics.targets.units import TranslationUnit
 
@@ -64,7 +65,7 @@ def _instructions(
             table,
             f"`{use.mnemonic}`{{more}} is not supported on {{where}}",
             SEVERITIES[level],
-            unit.site(use.place, use.function, label, use.mnemonic),
+            unit.site(use.place, use.function, label, bare_name(use.mnemonic)),
             "put it behind an `#if` with a fallback, or stop building the file for this target",
             use.why if level else "",
             related,

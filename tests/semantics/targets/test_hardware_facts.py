@@ -34,6 +34,8 @@ def asm(text):
         ("cg::this_cluster().sync();", "sm_86", "sm_120"),
         ("__nv_bfloat16 a, b; __hfma(b, f(), f());", "sm_75", "sm_80"),
         ("using T = nv_bfloat162; const T* p; __hfma2(p[n], *p, x);", "sm_75", "sm_80"),
+        ("nv_bfloat16* p; auto* q = p + n; const auto a = *q; __hfma(a, a, a);", "sm_75", "sm_80"),
+        (asm("v_cvt_f32_f16_sdwa %0, %1"), "gfx1100", "gfx1030"),
         ("__hfma(__float2bfloat16(1), x, y);", "sm_75", "sm_80"),
         ("atomicAdd(reinterpret_cast<float4*>(out) + n, v);", "sm_89", "sm_90"),
         ("atomicAdd((float2*)&out[n], v);", "sm_89", "sm_90"),
@@ -61,6 +63,10 @@ def test_a_form_is_an_error_only_on_the_chip_that_lacks_it(tree, body, lacking, 
         ("sm_75", in_kernel("__half a; { __nv_bfloat16 a; } __hfma(a, a, a);")),
         ("sm_75", in_kernel("__nv_bfloat16 a; { Vec<half> a; __hfma(a, a, a); }")),
         ("sm_75", in_kernel("__nv_bfloat16 a; { half b = f(1, 2), a; __hfma(a, a, a); }")),
+        (
+            "sm_75",
+            in_kernel("auto a = f();" + "auto b = a; auto a = b;" * 400 + "__hfma(a, a, a);"),
+        ),
         ("sm_75", in_kernel("float4* p; atomicAdd(&p->x, 1); atomicAdd((float*)p, p[0].y);")),
         ("sm_75", in_kernel("warp.__reduce_add_sync(1, n); own::__reduce_add_sync(1, n);")),
         ("sm_52", in_kernel("double* p; atomicAdd(p, 1);", "double atomicAdd(double*, double) {}")),
@@ -118,6 +124,13 @@ def test_a_guard_that_is_no_if_around_it_keeps_quiet(tree, body):
     guard = f"#define GUARD __builtin_amdgcn_is_invocable({WMMA[:-10]})"
     assert single(tree, in_kernel(body, guard), "gfx942").findings() == []
     assert severities(single(tree, in_kernel(body, "#define GUARD 1"), "gfx942")) == ["error"]
+
+
+def test_has_builtin_admits_a_builtin_that_has_no_instruction(tree):
+    name = "__builtin_amdgcn_mfma_i32_16x16x32_i8"
+    source = in_kernel(f"#if __has_builtin({name})\n{name}(a, b, c, 0, 0, 0);\n#endif")
+    found = [severities(single(tree, source, arch)) for arch in ("gfx906", "gfx90a", "gfx942")]
+    assert found == [[], ["error"], []]
 
 
 def test_a_family_macro_needs_a_header_that_can_define_it(tree):

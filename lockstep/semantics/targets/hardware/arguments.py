@@ -8,6 +8,8 @@ from lockstep.semantics.targets.hardware.overloads import UNKNOWN_TYPE, is_telli
 from lockstep.semantics.targets.translation import Translation
 
 _LONGEST = 400
+_DEEPEST = 12
+"""Of parentheses and of `auto` variables that are set from one another."""
 _TYPE = r"(?:\w++\s*+(?:::\s*+)?){1,6}(?:[*&]\s*+(?:(?:const|__restrict__|__restrict)\b\s*+)*+)*+"
 _GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)"
 _INDEX = r"\[(?:[^][]|\[[^][]*+\])*+\]"
@@ -23,6 +25,7 @@ _LATER_DECLARATOR = re.compile(
     rf"(?:\w++\s*+(?:=(?:[^,;(){{}}]|{_GROUP})*+)?,\s*+)++$"
 )
 _EXTENTS = re.compile(rf"\s*+((?:{_INDEX}\s*+)*+)[=;,){{(:]")
+_INITIALIZER = re.compile(rf"\s*+=([^;]{{1,{_LONGEST}}}+);")
 _NOT_TYPES = re.compile(r"\b(?:return|else|case|goto|new|delete|do|sizeof)\b")
 _STORAGE = re.compile(r"\b(?:__shared__|static|extern|constexpr|register)\b")
 # CUDA's conversions are named after what they give.
@@ -46,15 +49,17 @@ class ArgumentTypes:
         found = self.written(argument.strip(), at, function) if len(argument) < _LONGEST else None
         return found if found and is_telling(found) else UNKNOWN_TYPE
 
-    def written(self, expression: str, at: int, function: CompiledFunction) -> str | None:
+    def written(
+        self, expression: str, at: int, function: CompiledFunction, depth: int = 0
+    ) -> str | None:
         """As declared, so it may be a template's parameter."""
         self._translation.spend(len(expression))
-        if not (found := _OPERAND.fullmatch(expression)):
+        if depth > _DEEPEST or not (found := _OPERAND.fullmatch(expression)):
             return None
         if found["inner"]:
-            base = self.written(found["inner"][1:-1].strip(), at, function)
+            base = self.written(found["inner"][1:-1].strip(), at, function, depth + 1)
         elif found["name"]:
-            base = self._declared(found["name"], at, function)
+            base = self._declared(found["name"], at, function, depth)
         elif found["maker"]:
             base = next((t for maker, t in _MADE.items() if maker.fullmatch(found["maker"])), None)
         else:
@@ -62,11 +67,11 @@ class ArgumentTypes:
         if base is None:
             return None
         signs, indexes = found["signs"], len(re.findall(_INDEX, found["indexes"]))
-        depth = base.count("*") + signs.count("&") - signs.count("*") - indexes
-        is_known = depth > 0 if found["offset"] else depth >= 0
-        return base.rstrip("*") + "*" * depth if is_known else None
+        stars = base.count("*") + signs.count("&") - signs.count("*") - indexes
+        is_known = stars > 0 if found["offset"] else stars >= 0
+        return base.rstrip("*") + "*" * stars if is_known else None
 
-    def _declared(self, name: str, at: int, function: CompiledFunction) -> str | None:
+    def _declared(self, name: str, at: int, function: CompiledFunction, depth: int) -> str | None:
         """By the nearest declaration whose block is still open."""
         start = function.parameters[0] - 1
         self._translation.spend((at - start) // 200)
@@ -85,6 +90,13 @@ class ArgumentTypes:
                     return None
             elif self._translation.undecided(found.start(), found.end()):
                 return None
+            elif plain_type(declared["type"]).rstrip("*") == "auto":
+                given = _INITIALIZER.match(self._text, found.end())
+                return (
+                    self.written(given[1].strip(), found.start(), function, depth + 1)
+                    if given
+                    else None
+                )
             else:
                 base = self._resolved(_STORAGE.sub(" ", declared["type"]), at)
                 return base and base + "*" * len(re.findall(_INDEX, extents[1]))

@@ -24,10 +24,14 @@ def guards_of(platform: Platform, unknown: str) -> list[MacroDefinition]:
 
 
 def _has_builtin(platform: Platform, name: str) -> bool | None:
-    if platform.lacks(name):
-        return False
-    is_known = platform.compiler_name == "hip" and AMD.releases_for(platform.arch_name)
-    return True if is_known and AMD.knows(name) else None
+    release = AMD.judging(platform.arch_name, None) if platform.compiler_name == "hip" else None
+    if not platform.lacks(name):
+        return True if release and AMD.knows(name) else None
+    # clang admits a few builtins, and then finds no instruction for them.
+    admitted = f"__has_builtin({name})"
+    return bool(
+        release and AMD.knows(admitted) and AMD.accepts(admitted, platform.arch_name, release)
+    )
 
 
 def _is_processor(platform: Platform, quoted: str) -> bool | None:

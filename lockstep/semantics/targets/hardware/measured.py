@@ -129,8 +129,8 @@ class CudaVerdicts(Verdicts):
 
 class AmdVerdicts(Verdicts):
     def accepts(self, form: str, chip: str, release: str) -> bool:
-        group = self.groups.get(self._key(form))
-        return group is None or group.has(chip, release)
+        keys = [self._key(form), *["v dst_sel"] * form.endswith("_sdwa")]
+        return all(self.groups[key].has(chip, release) for key in keys if key in self.groups)
 
     def cause(self, form: str) -> str:
         """`v_mfma`, `__builtin_amdgcn_mfma`, or the modifier."""

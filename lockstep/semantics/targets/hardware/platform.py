@@ -151,9 +151,13 @@ def _is_among(arch: str, pattern: str) -> bool:
     return bool(own and first and own[1] == first[1] and int(own[2]) >= int(first[2]))
 
 
+def bare_name(form: str) -> str:
+    """Without its types, modifier or count of operands, which a newer pack may add or drop."""
+    return re.split("[ (<]", form)[0]
+
+
 def _matches(form: str, patterns: Iterable[str]) -> bool:
-    """By its name or mnemonic alone."""
-    opcode, *qualifiers = re.split("[ (<]", form)[0].split(".")
+    opcode, *qualifiers = bare_name(form).split(".")
     return any(
         fnmatchcase(opcode, wanted_opcode)
         and all(any(fnmatchcase(qualifier, one) for qualifier in qualifiers) for one in wanted)
