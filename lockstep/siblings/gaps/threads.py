@@ -17,15 +17,17 @@ from lockstep.source.model import Statement
 
 _CLASS = re.compile(r"(?:class|struct) (\w++)(\([^()]*+\)| : [^{};]*+)?")
 _CALLED = re.compile(r"\b(\w++)(?=\(|::|<[\w\s,:]*+>\s*+\()")
-_ASSIGNED = re.compile(r"(?:[\w:<>*&]++[ \t*&]++)*?(self\.)?(\w++)\s*+(?::[^=]*+)?=(?!=)")
-_STORED = re.compile(r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]*+)?=\s*+(?:\w++\.)*+_?\1_?\s*+;?")
+_ASSIGNED = re.compile(r"(?:[\w:<>*&]++[ \t*&]++)*?(self\.)?(\w++)\s*+(?::[^=]{0,200}+)?=(?!=)")
+_STORED = re.compile(
+    r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]{0,200}+)?=\s*+(?:\w++\.)*+_?\1_?\s*+;?"
+)
 _SWITCHED_OFF = re.compile(r"\b\w++ ?= ?(?:(?:None|False|false|nullptr)(?=[,);]|$)|[01](?=[,)]))")
 _MAY_SWITCH_OFF = re.compile(r"= ?[NFfn01]")
 _NAMED_FIRST = re.compile(r"[(,]\s*+(?:mut )?(\w++)\s*+(?=[:=,)])")
 _TYPED_FIRST = re.compile(r"[\w>][\s*&]++(\w++)\s*+(?=[=,)>])")
 _OPTIONAL = re.compile(
     r"\b(\w++)\s*+(?::\s*+[\w.\[]*?(?:Optional|bool)"
-    r"|(?::[^=,]*+)?=\s*+(?:None|False|false|nullptr)\b)"
+    r"|(?::[^=,]{0,200}+)?=\s*+(?:None|False|false|nullptr)\b)"
     r"|(?:\bbool|\b[oO]ptional<[^>]*+>+)[\s&]++(?:const )?(\w++)"
 )
 # A name that is tested for being on: alone, or against nothing, zero, one or a named constant.
@@ -140,7 +142,7 @@ class _Reader:
 def _is_negated(name: str, test: str) -> bool:
     """Whether the block is for when the name is off, which is the code of everything else."""
     before, _, after = test.partition(name)
-    return bool(_NOT.search(before)) or after.startswith((" is None", " == nullptr", " == 0"))
+    return bool(_NOT.search(before[-90:])) or after.startswith((" is None", " == nullptr", " == 0"))
 
 
 def _parameters(signature: Statement, text: str) -> list[str]:
