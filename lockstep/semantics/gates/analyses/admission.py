@@ -26,6 +26,12 @@ _WHOLE = re.compile(r"(?i)(?:get_?)?(?:cc|sm|sm_?version|sm_?arch|compute_?capab
 _PART = re.compile(r"(?i)(?:(?:cc|sm|device)_?(?:version_?)?)?(major|minor)")
 _OTHER_VERSION = re.compile(r"(?i)driver|runtime|cudnn|nccl|(?<!sm)(?<!sm_)version")
 _ANSWERS = re.compile(r"\bbool\b|\bint\s++\w*(?:has|is|supports)_")
+_ABOUT_HARDWARE = re.compile(
+    r"(?i)capab|(?<![a-z])(?:sm|cc|is|has|can|use)(?![a-z])|smversion|arch|support|avail|cpu|avx"
+    r"|feature|detect|ampere|hopper|blackwell"
+)
+"""Other helpers are not followed: that would be most of the time, and they do not test the chip."""
+_SAMPLES = (50, 70, 80, 89, 90, 100, 120, _NEWEST)
 _FEATURE = "the CPU has "
 
 
@@ -35,30 +41,39 @@ class _AdmissionWatch(Evaluator):
     def __init__(self, program: Program, is_sought: Callable[[str], bool], capability: int) -> None:
         super().__init__(program)
         self._is_sought = is_sought
-        self._parts = dict(zip(("major", "minor"), divmod(capability, 10), strict=True))
+        self._capability = capability
+        self.has_asked = False
+        """If not, the run holds for every GPU."""
         self.uses: dict[tuple[str, m.Span], Condition] = {}
 
     def value(self, node: m.Node) -> Value:
-        is_part = isinstance(node, m.Field) and node.name in self._parts
+        is_part = isinstance(node, m.Field) and node.name in ("major", "minor")
         if is_part and not _OTHER_VERSION.search(node.at.code):
-            return just(self._parts[m.last_part(m.dotted(node))])
+            return self._part(m.last_part(m.dotted(node)))
         if isinstance(node, m.Name) and not self.slot(node.path):
             self._note(node.path, node)
         return super().value(node)
 
+    def _part(self, name: str) -> Value:
+        self.has_asked = True
+        return just(divmod(self._capability, 10)[name.lower() == "minor"])
+
+    def may_follow(self, name: str) -> bool:
+        return bool(_ABOUT_HARDWARE.search(name))
+
     def parameter(self, name: str) -> Value:
         part = _PART.fullmatch(name)
-        return just(self._parts[part[1].lower()]) if part else super().parameter(name)
+        return self._part(part[1]) if part else super().parameter(name)
 
     def intercept_early(self, call: m.Call, name: str) -> Value | None:
         last = m.last_part(name)
         if last in CPU_TESTS and (feature := re.search(r'"([^"]+)"', call.at.code)):
             return self.unknown(_FEATURE + feature[1], "free", feature[1])
         if last == "get_device_capability":
-            return just(Compound([just(part) for part in self._parts.values()]))
+            return just(Compound([self._part("major"), self._part("minor")]))
         if last.endswith("GetAttribute") and (asked := _ATTRIBUTE.search(call.at.code)):
             if isinstance(output := call.arguments[0], m.Op):
-                assign(self, output.operands[0], just(self._parts[asked[1].lower()]))
+                assign(self, output.operands[0], self._part(asked[1]))
             return just(0)
         if vocabulary.only_asks(name) and re.search("Func|Occupancy", name):
             return just(0)
@@ -78,7 +93,7 @@ class _AdmissionWatch(Evaluator):
         def at(number: int) -> Condition:
             return self.logic.given(condition, dict.fromkeys(named, number))
 
-        scales = [s for s in (1, 10) if named and len({at(c * s) for c in range(50, _NEWEST)}) > 1]
+        scales = [s for s in (1, 10) if named and len({at(c * s) for c in _SAMPLES}) > 1]
         return self.logic.verdict(at(capability * scales[0]) if scales else condition)
 
 
@@ -91,10 +106,7 @@ def weak_gpu_gates(
         for function in users(program, name)[2][:_MAX_CALLERS]:
             if program.is_test_code(function) or {"__global__", "__device__"} & set(function.marks):
                 continue
-            verdicts = {
-                number: _verdicts(program, function, name, number)
-                for number in sorted({_OLDEST, _NEWEST, *capabilities.values()})
-            }
+            verdicts = _verdicts(program, function, name, {_NEWEST, *capabilities.values()})
             for at in dict.fromkeys(at for own in verdicts.values() for at in own):
                 is_gated = any(verdicts[end].get(at, "no") == "no" for end in (_OLDEST, _NEWEST))
                 for target, number in capabilities.items() if is_gated else ():
@@ -105,12 +117,20 @@ def weak_gpu_gates(
                 names.append(function.name)
 
 
-def _verdicts(program: Program, function: m.Function, name: str, number: int) -> dict[m.Span, str]:
-    watch = _AdmissionWatch(program, lambda called: m.last_part(called) == name, number)
-    with suppress(TooComplexError):
-        watch.run(function)
-        return {at: watch.admits(condition, number) for (_, at), condition in watch.uses.items()}
-    return {}
+def _verdicts(
+    program: Program, function: m.Function, name: str, numbers: set[int]
+) -> dict[int, dict[m.Span, str]]:
+    """For each capability, whether each use of the name is reached."""
+    found, watch = {}, None
+    try:
+        for number in (_OLDEST, *sorted(numbers)):
+            if watch is None or watch.has_asked:
+                watch = _AdmissionWatch(program, lambda called: m.last_part(called) == name, number)
+                watch.run(function)
+            found[number] = {at: watch.admits(when, number) for (_, at), when in watch.uses.items()}
+    except TooComplexError:
+        return {_OLDEST: {}}
+    return found
 
 
 def weak_cpu_gates(program: Program) -> Iterator[WeakGate]:
