@@ -41,7 +41,7 @@ async def update_seconds(root: Path, *options: str) -> float:
     client.text_document_did_open(lsp.DidOpenTextDocumentParams(opened))
     await diagnostics_of(0)
     for version in range(1, EDITS + 2):
-        edited = text.replace(BARRIER, f"{BARRIER}    nvvm.nanosleep({version})\n")
+        edited = text.replace(BARRIER, BARRIER.replace("()", f"({version})"))
         change = lsp.TextDocumentContentChangeWholeDocument(edited)
         named, start = lsp.VersionedTextDocumentIdentifier(version, uri), time.perf_counter()
         client.text_document_did_change(lsp.DidChangeTextDocumentParams(named, [change]))
