@@ -120,6 +120,13 @@ KEPT = [
     (HALF_GATE, HALF_BRANCH),
     ("true", "EL_ASSERT(ctx.family == FAMILY_RED || ctx.family == FAMILY_BLUE);"),
     ("true", "if (!ctx.has_half) { EL_ASSERT(src->type != KIND_F16); }"),
+    ("true", "int sizes[4] {}; use(sizes[1]); GPU_CHECK(0); GPU_CHECK(launch(src->data));"),
+    (
+        "true",
+        "if (src->ne[0] == 1) a();"
+        + "".join(f"else if (ctx.n == {n}) b();" for n in range(60))
+        + "else abort();",
+    ),
     ("true", "EL_ASSERT(src); EL_ASSERT(src->extra); EL_ASSERT(src->ne[0] > 0);"),
     ("true", "EL_ASSERT(el_is_contiguous(dst)); EL_ASSERT(dst->ne[1] == src->ne[1]);"),
     ("true", "tensor row = *src; row.type = KIND_F16; EL_ASSERT(el_is_contiguous(&row));"),

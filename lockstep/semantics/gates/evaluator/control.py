@@ -198,7 +198,8 @@ def _switch(state: State, node: m.Match) -> Value:
                 state.path, logic.both(start if arm.pattern else unmatched, hit)
             )
             unmatched = unmatched if arm.pattern else logic.without(unmatched, hit)
-            state.value(arm.body)
+            if state.path:
+                state.value(arm.body)
         state.frame.targets.pop()
     return join(
         state, [Departure(logic.either(state.path, unmatched), just(None), node), *target.breaks]

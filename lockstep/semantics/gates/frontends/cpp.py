@@ -59,12 +59,19 @@ class Cpp(Lowering):
         return whole
 
     def on_if_statement(self, node: Syntax) -> m.Node:
-        """An `else if` may stand under an `#if` of its own."""
-        branch, clause = self.branch(node), node.parent
-        is_alternative = clause and clause.type == "else_clause"
-        if clause and is_alternative and (tests := self.conditions(clause, clause.parent)):
-            branch.test = m.Op(branch.test.at, "and", [*tests, branch.test])
-        return branch
+        """A chain of `else if` costs no depth. Each link may stand under an `#if` of its own."""
+        links, clause = [node], node.child_by_field_name("alternative")
+        while clause and [child.type for child in clause.named_children] == ["if_statement"]:
+            links.append(clause.named_children[0])
+            clause = links[-1].child_by_field_name("alternative")
+        rest = self.lower(clause) if clause else None
+        for link in reversed(links):
+            test = self.part(link, "condition")
+            if compiled := self.conditions(link, node):
+                test = m.Op(test.at, "and", [*compiled, test])
+            rest = m.If(self.span(link), test, self.part(link, "consequence"), rest)
+        assert rest
+        return rest
 
     def on_identifier(self, node: Syntax) -> m.Node:
         at, path = self.span(node), path_of(self.text(node))

@@ -112,6 +112,8 @@ class Claims:
         run, paths = self.run, self.paths(symbol)
         if any(path[: len(gone)] == gone != path for gone in self.absent for path in paths):
             return True
+        if symbol in run.vouched_for and run.is_number(symbol):
+            return True
         operand = self._layout_of(symbol)
         if operand is None and any(conventions.is_stride(str(s)) for p in paths for s in p):
             return True  # A stride is a multiple of the element's size, and small enough.

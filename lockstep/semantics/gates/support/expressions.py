@@ -105,21 +105,21 @@ class ExpressionEvaluator(InputEvaluator):
         first = call.arguments[0] if call.arguments else None
         if first and len(call.arguments) == 1 and _CAST.fullmatch(name):
             return self.value(first)
-        if isinstance(first, m.Call) and name.isupper() and "check" in words:
-            return None if _is_condition(first) else self._check_status(call, first)
+        if first and name.isupper() and "check" in words and _may_be_status(first, name):
+            return self._check_status(call, first)
         is_test = conventions.is_predicate(name) or vocabulary.is_abort(name)
         if not is_test and not vocabulary.is_bookkeeping(name):
             self.on_work(call)
         return None
 
-    def _check_status(self, check: m.Call, call: m.Call) -> Value:
+    def _check_status(self, check: m.Call, status: m.Node) -> Value:
         """`LIB_CHECK(run(x))` stops on an error code, and takes anything else for success."""
 
         def is_good(leaf: Leaf) -> int:
             is_error = isinstance(leaf, Tag) and vocabulary.is_error_code(leaf.name)
             return int(not is_error and leaf is not False)
 
-        self.require(self.where(self.value(call) or just(None), is_good), check)
+        self.require(self.where(self.value(status) or just(None), is_good), check)
         return just(None)
 
     def _assign(self, node: m.Assign) -> Value:
@@ -144,6 +144,8 @@ class ExpressionEvaluator(InputEvaluator):
         table, variant = next(iter(owner), None), next(iter(key), None)
         is_one = len(owner) == len(key) == 1 and self.is_variant(variant)
         self.node = node
+        if isinstance(table, Compound) and not table.values and node.at.source.language == "c":
+            return self.unknown(node.at.brief(), "opaque")  # `int sizes[4] {}`, to be filled in.
         if not (is_one and isinstance(table, Compound) and table.keys and table.values):
             return subscript(self, owner, key, node)
         if not any(isinstance(row, Compound) for row in table.values[0]):
@@ -166,9 +168,12 @@ class ExpressionEvaluator(InputEvaluator):
         return self.unknown(node.at.brief(), "opaque")
 
 
-def _is_condition(call: m.Call) -> bool:
-    name = m.dotted(call.callee)
-    return conventions.is_predicate(name) or "has" in vocabulary.words(name)
+def _may_be_status(checked: m.Node, macro: str) -> bool:
+    """Zero is a good status, and a bad condition."""
+    if not isinstance(checked, m.Call):
+        return isinstance(checked, m.Name | m.Const) and macro != "CHECK"
+    name = m.dotted(checked.callee)
+    return not conventions.is_predicate(name) and "has" not in vocabulary.words(name)
 
 
 def _gives_up(handler: m.Node) -> bool:

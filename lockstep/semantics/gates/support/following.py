@@ -61,6 +61,8 @@ class Follower(ExpressionEvaluator):
         """Why the run is not complete, and where."""
         self.undefined: dict[str, m.Span] = {}
         """The functions that the dispatch itself hands the input to, and that no host file has."""
+        self.vouched_for: set[Symbol] = set()
+        """The parts of the input that a maker asserts something about, which was not understood."""
         self.has_followed = False
         """Whether the dispatch has handed the whole input to a function that was read."""
         self.homes: dict[m.Node, m.Function] = {}
@@ -152,6 +154,9 @@ class Follower(ExpressionEvaluator):
 
     def require(self, condition: Condition, node: m.Node) -> None:
         self._note_home(node)
+        if self.is_making:
+            unsolved = (s for s in self.logic.symbols(condition) if self.about(s).role == "other")
+            self.vouched_for.update(part for s in unsolved for part in self.about(s).parts)
         presumed = self.logic.forget(condition, lambda symbol: self.about(symbol).role == "other")
         super().require(presumed, node)
 

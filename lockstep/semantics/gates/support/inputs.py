@@ -315,7 +315,13 @@ class InputEvaluator(Evaluator):
             return just(
                 0 if spelled == "%" else product.operands[product.operands[0] == operands[1]]
             )
-        return super().arithmetic(spelled, *operands)
+        value, first = super().arithmetic(spelled, *operands), operands[0]
+        if isinstance(first, Symbol) and first in self.columns and isinstance(operands[-1], int):
+            variant, entries = self.columns[first]
+            compute = partial(super().arithmetic, spelled)
+            rows = {key: self.apply(compute, e, just(operands[-1])) for key, e in entries.items()}
+            self.columns |= {s: Column(variant, rows) for s in value if isinstance(s, Symbol)}
+        return value
 
     def is_number(self, symbol: Symbol) -> bool:
         about = self.about(symbol)

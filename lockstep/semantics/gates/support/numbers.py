@@ -41,7 +41,8 @@ def consistent(run: InputEvaluator, base: Symbol, family: list[Symbol]) -> Condi
     factors = {c for symbol in family for c in _constants(run, symbol)}
     # Nobody means a size of zero, or a stride or a scale of zero where the code asks for more.
     is_positive = any(test.relation == "<=" and test.constant == 0 for test in logic.tests(base))
-    may_be_zero = not (run.is_number(base) and run.about(base).path) and not is_positive
+    is_size = run.is_number(base) and (run.about(base).path or run.about(base).operation == "*")
+    may_be_zero = not is_size and not is_positive
     outcomes = {
         tuple(test.holds_for(_value(run, test.symbol, base, size)) for test in tests)
         for size in _sizes(constants, factors, may_be_zero=may_be_zero)
