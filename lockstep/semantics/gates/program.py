@@ -62,9 +62,9 @@ class Program:
 
     def decide(self, test: m.Node) -> bool | None:
         """Whether a condition of compilation holds, if that is the same in every build."""
-        from lockstep.semantics.gates.evaluator.machine import Preprocessor
+        from lockstep.semantics.gates.evaluator.machine import DirectiveEvaluator
 
-        return Preprocessor(self).decide(test)
+        return DirectiveEvaluator(self).decide(test)
 
     def conditions(self, function: m.Function) -> tuple[m.Node, ...]:
         return self.file_conditions(function.path) + function.conditions

@@ -258,12 +258,14 @@ def test_a_chain_of_calls_beyond_the_bound_is_said(tree):
 
 
 def test_an_edit_to_one_kernel_rechecks_only_its_operation(tree, monkeypatch):
-    from lockstep.semantics.gates.support.session import Session
+    from lockstep.semantics.gates.support.session import SupportSession
 
     assert engine(tree).findings() == []
-    checked, check = [], Session.check
+    checked, check = [], SupportSession.check
     monkeypatch.setenv("LOCKSTEP_JOBS", "1")
-    monkeypatch.setattr(Session, "check", lambda *args: checked.append(args[2]) or check(*args))
+    monkeypatch.setattr(
+        SupportSession, "check", lambda *args: checked.append(args[2]) or check(*args)
+    )
     assert len(tree.write({"pad.cu": PAD % F32}).loud()) == 1
     assert checked == ["0 OP_PAD"]
     tree.write({"el.c": CORE + MAKER % "EL_ASSERT(a->type == KIND_F32);"})

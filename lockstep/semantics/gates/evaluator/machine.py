@@ -54,7 +54,7 @@ class Evaluator(State):
         return _MEANINGS[type(node)](self, node)
 
 
-class Preprocessor(Evaluator):
+class DirectiveEvaluator(Evaluator):
     """Decides an `#if` while its file is being read, when no function can be looked up."""
 
     def intercept_early(self, call: m.Call, name: str) -> Value | None:

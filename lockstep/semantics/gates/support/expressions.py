@@ -9,7 +9,7 @@ from lockstep.semantics.gates.evaluator.logic import ALWAYS, Condition, Symbol
 from lockstep.semantics.gates.evaluator.patterns import assign
 from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Leaf, Tag, Value, just
 from lockstep.semantics.gates.support import conventions
-from lockstep.semantics.gates.support.inputs import Column, InputEvaluator
+from lockstep.semantics.gates.support.variants import Column, VariantEvaluator
 
 _MAX_NUMBERS = 3
 """A variable with more alternatives than this is a tuned size, which is not worth carrying."""
@@ -19,7 +19,7 @@ _SIZED = re.compile(r"u?int(\d+)_t")
 _CAST = re.compile(r"(?:std\.)?(?:u?int\d+_t|size_t|int|unsigned|float)")
 
 
-class ExpressionEvaluator(InputEvaluator):
+class ExpressionEvaluator(VariantEvaluator):
     is_dispatch = False
     """In a dispatch, what is no input may be dropped at once: it is presumed to suit."""
 

@@ -27,7 +27,8 @@ from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.expressions import ExpressionEvaluator
-from lockstep.semantics.gates.support.inputs import SOME_FUNCTION, Domain
+from lockstep.semantics.gates.support.inputs import Domain
+from lockstep.semantics.gates.support.variants import SOME_FUNCTION
 
 _MAX_DEPTH = 14
 _MAX_CALL_STEPS = 100_000

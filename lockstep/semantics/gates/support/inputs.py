@@ -1,18 +1,15 @@
 """An evaluator that knows where each unknown value comes from."""
 
 from collections.abc import Callable, Hashable
-from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.logic import (
     ALWAYS,
     FIRST,
-    NEVER,
     Condition,
     Kind,
     Logic,
-    Relation,
     Symbol,
     Test,
 )
@@ -53,15 +50,7 @@ class Mention(NamedTuple):
     is_case: bool
 
 
-class Column(NamedTuple):
-    """A value that a table gives for each variant."""
-
-    variant: Symbol
-    entries: dict[Leaf, Value]
-
-
 _MAX_LOGIC_STEPS = 1_500_000
-SOME_FUNCTION = Tag("a function")
 _OTHER = Derivation("other")
 
 
@@ -86,13 +75,11 @@ class InputEvaluator(Evaluator):
         """What the dispatch calls the parts of the input."""
         self.objects: set[Symbol] = set()
         """Those that a field was read from."""
-        self.columns: dict[Symbol, Column] = {}
         self.tested: dict[Symbol, dict[Leaf, Mention]] = {}
         self.flags_agree: Condition = ALWAYS
         """Ties each flag to the conditions under which the source defines it."""
         self._compiled: dict[Hashable, Value] = {}
         self._is_in_directive = False
-        self._shorthands: dict[Symbol, Callable[[], Condition]] = {}
         whole = (v for domain in domains.values() if domain.is_whole for v in domain.values)
         self.known_tags = {tag.path: tag for tag in whole if isinstance(tag, Tag)}
         """The names that need not be looked up again."""
@@ -122,8 +109,6 @@ class InputEvaluator(Evaluator):
         symbol = next(iter(value))
         if isinstance(symbol, Symbol) and symbol not in self.derivations:
             self.derivations[symbol] = self._derivation(symbol, operation, operands)
-            if (column := self.columns.get(operands[0])) and operation[0] == ".":  # type: ignore[arg-type]
-                self.columns[symbol] = self._field_of_rows(column, name)
         return value
 
     def unrelated(self, text: str, *operands: Leaf, role: Role = "other") -> Value:
@@ -227,117 +212,6 @@ class InputEvaluator(Evaluator):
             return Derivation(role, operation, operands, path, frozenset([symbol]))
         parts = frozenset[Symbol]().union(*(self.about(leaf).parts for leaf in unknown))
         return Derivation(role, operation, operands, (), frozenset() if is_field else parts)
-
-    def _field_of_rows(self, rows: Column, name: str) -> Column:
-        """A field that a row leaves out is zero."""
-        entries = {}
-        for variant, row in rows.entries.items():
-            struct = next(iter(row), None)
-            keys, values = getattr(struct, "keys", None) or [], getattr(struct, "values", [])
-            unknown = just(0) if keys else self.unrelated(name, rows.variant)
-            entries[variant] = values[keys.index(just(name))] if just(name) in keys else unknown
-        return Column(rows.variant, entries)
-
-    def _shorthand(self, key: Hashable, meaning: Callable[[], Condition]) -> Condition:
-        """One test in the place of a long one, which would slow every step after it."""
-        symbol = self.symbol("", "free", ("shorthand", key))
-        self.derivations.setdefault(symbol, Derivation("input"))
-        self._shorthands.setdefault(symbol, cache(meaning))
-        return self.logic.test(symbol, "true")
-
-    def spelled_out(self, condition: Condition) -> Condition:
-        """Without shorthands."""
-        logic = self.logic
-        for symbol in logic.symbols(condition):
-            if meaning := self._shorthands.get(symbol):
-                outcomes = (logic.given(condition, {symbol: holds}) for holds in (True, False))
-                condition = logic.choose(meaning(), *outcomes)
-        return condition
-
-    def _by_variant(self, column: Column, test: Test) -> Condition:
-        def holds(entry: Leaf) -> Condition:
-            if is_scalar(entry):
-                return int(test.holds_for(entry))
-            text = f"{test.symbol.text} {test.relation} {test.constant}"
-            return self.truth(self.unrelated(text, column.variant))
-
-        def meaning() -> Condition:
-            return self.logic.any(
-                self.logic.both(self.is_value(column.variant, variant), self.where(entry, holds))
-                for variant, entry in column.entries.items()
-            )
-
-        return self._shorthand(test, meaning)
-
-    def _truth(self, leaf: Leaf) -> Condition:
-        if isinstance(leaf, Symbol) and leaf in self.columns:
-            return self._by_variant(self.columns[leaf], Test(leaf, "true", None))
-        return ALWAYS if self._is_function(leaf) else super()._truth(leaf)
-
-    def _is_function(self, leaf: Leaf) -> bool:
-        if not isinstance(leaf, Tag) or not self.source or self.source.language != "c":
-            return False
-        return leaf == SOME_FUNCTION or bool(
-            self.program.functions(leaf.path, self.source, "", False)
-        )
-
-    def _tag_equals(self, tag: Tag, other: Leaf) -> Condition:
-        return (
-            NEVER if other is None and self._is_function(tag) else super()._tag_equals(tag, other)
-        )
-
-    def _bound(self, symbol: Symbol, relation: Relation, limit: float) -> Condition:
-        if symbol in self.columns:
-            return self._by_variant(self.columns[symbol], Test(symbol, relation, limit))
-        return super()._bound(symbol, relation, limit)
-
-    def _less(self, left: Leaf, right: Leaf) -> Condition:
-        if self.is_variant(left) or self.is_variant(right):
-            return self.truth(self.unrelated(f"{show(left)} < {show(right)}", left, right))
-        return super()._less(left, right)
-
-    def _symbol_equals(self, symbol: Symbol, other: Leaf) -> Condition:
-        if symbol in self.columns and isinstance(other, int | float | str):
-            return self._by_variant(self.columns[symbol], Test(symbol, "==", other))
-        if isinstance(other, Symbol) and self.is_variant(symbol) and self.is_variant(other):
-            return self._shorthand(
-                frozenset((symbol, other)), partial(self._same_variant, symbol, other)
-            )
-        is_number = isinstance(other, int) and symbol.name in self.domains
-        is_unread = isinstance(other, Tag) and not self.is_named_value(other)
-        if is_number or (is_unread and (self.is_number(symbol) or show(other).islower())):
-            return self.truth(self.unrelated(f"{symbol.text} == {show(other)}", symbol))
-        return super()._symbol_equals(symbol, other)
-
-    def arithmetic(self, spelled: str, *operands: Leaf) -> Value:
-        product = self.about(operands[0])
-        if spelled in ("%", "//") and product.operation == "*" and operands[1] in product.operands:
-            return just(
-                0 if spelled == "%" else product.operands[product.operands[0] == operands[1]]
-            )
-        value, first = super().arithmetic(spelled, *operands), operands[0]
-        if isinstance(first, Symbol) and first in self.columns and isinstance(operands[-1], int):
-            variant, entries = self.columns[first]
-            compute = partial(super().arithmetic, spelled)
-            rows = {key: self.apply(compute, e, just(operands[-1])) for key, e in entries.items()}
-            self.columns |= {s: Column(variant, rows) for s in value if isinstance(s, Symbol)}
-        return value
-
-    def is_number(self, symbol: Symbol) -> bool:
-        about = self.about(symbol)
-        names = (step for step in about.path if isinstance(step, str))
-        is_size = any(conventions.is_shape(n) or conventions.is_stride(n) for n in names)
-        return is_size or about.operation in ("+", "-", "*", "//", "%")
-
-    def _same_variant(self, first: Symbol, second: Symbol) -> Condition:
-        logic, none = self.logic, Domain((), False)
-        domain = self.domains.get(first.name) or self.domains.get(second.name, none)
-        tests = [(self.is_value(first, v), self.is_value(second, v)) for v in domain.values]
-        same = logic.any(logic.both(*both) for both in tests)
-        if domain.is_whole:
-            return same
-        unnamed = self.truth(self.unrelated(f"{first.text} == {second.text}", first, second))
-        return logic.choose(logic.any(test for both in tests for test in both), same, unnamed)
 
 
 def members(program: Program, tags: list[Leaf], sources: list[m.Source]) -> list[Leaf]:

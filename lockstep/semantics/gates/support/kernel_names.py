@@ -25,14 +25,14 @@ _KERNEL = re.compile(r"\bkernel\]{0,2}\s+void\s+(\w+)\s*(##)?")
 _TEXT = "text"
 
 
-class KernelNames(NamedTuple):
+class ShaderKernels(NamedTuple):
     names: tuple[str, ...]
     """Sorted."""
     prefixes: tuple[str, ...]
     """How the names start that a macro completes. Any name that starts so may exist."""
 
 
-def kernel_names(facts: Facts) -> KernelNames:
+def kernel_names(facts: Facts) -> ShaderKernels:
     names, prefixes = set[str](), set[str]()
     for path in facts.glob("**/*.metal"):
         code = lexer.layers(facts.text(path), C)[0]
@@ -40,7 +40,7 @@ def kernel_names(facts: Facts) -> KernelNames:
             (names if is_closed else prefixes).add(name)
         for name, is_pasted in _KERNEL.findall(code):
             (prefixes if is_pasted else names).add(name)
-    return KernelNames(tuple(sorted(names)), tuple(sorted(prefixes)))
+    return ShaderKernels(tuple(sorted(names)), tuple(sorted(prefixes)))
 
 
 class KernelFollower(Follower):
@@ -100,7 +100,7 @@ class KernelFollower(Follower):
         return self.unknown(call.node.at.brief(), "opaque")
 
     def missing(
-        self, kernels: KernelNames, start: str, parts: list[Value], when: Condition = ALWAYS
+        self, kernels: ShaderKernels, start: str, parts: list[Value], when: Condition = ALWAYS
     ) -> Iterator[tuple[Condition, str]]:
         """The starts of a name that no kernel has, each with its condition."""
         self.spend()

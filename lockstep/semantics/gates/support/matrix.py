@@ -9,7 +9,7 @@ from lockstep.semantics.gates.files import MissingError, Searched, host_files
 from lockstep.semantics.gates.results import OperationSupport
 
 if TYPE_CHECKING:
-    from lockstep.semantics.gates.support.session import Session
+    from lockstep.semantics.gates.support.session import SupportSession
 
 Support = tuple[OperationSupport, ...]
 Matrix = dict[str, dict[str, OperationSupport]]
@@ -54,7 +54,7 @@ def _slice(facts: Facts, key: str, dispatch: str, name: str) -> Searched[Support
 
 
 @lru_cache(maxsize=1)
-def _session(facts: Facts) -> "Session":
-    from lockstep.semantics.gates.support.session import Session
+def _session(facts: Facts) -> "SupportSession":
+    from lockstep.semantics.gates.support.session import SupportSession
 
-    return Session(facts)
+    return SupportSession(facts)

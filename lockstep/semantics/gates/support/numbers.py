@@ -6,7 +6,7 @@ from math import lcm
 
 from lockstep.semantics.gates.evaluator.logic import Condition, Symbol
 from lockstep.semantics.gates.evaluator.values import Leaf
-from lockstep.semantics.gates.support.inputs import InputEvaluator
+from lockstep.semantics.gates.support.variants import VariantEvaluator
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -19,7 +19,7 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 }
 
 
-def base_of(run: InputEvaluator, symbol: Symbol) -> Symbol:
+def base_of(run: VariantEvaluator, symbol: Symbol) -> Symbol:
     """The one size that it is computed from with constants alone, or else itself."""
     about = run.about(symbol)
     unknown = [leaf for leaf in about.operands if not isinstance(leaf, int)]
@@ -28,7 +28,7 @@ def base_of(run: InputEvaluator, symbol: Symbol) -> Symbol:
     return (bases.pop() or symbol) if is_plain else symbol
 
 
-def consistent(run: InputEvaluator, base: Symbol, family: list[Symbol]) -> Condition:
+def consistent(run: VariantEvaluator, base: Symbol, family: list[Symbol]) -> Condition:
     """The outcomes of the tests on a size and its formulas that some value really gives."""
     logic = run.logic
     tests = [
@@ -63,7 +63,7 @@ def _sizes(constants: set[float], factors: set[int], *, may_be_zero: bool) -> se
     return {size for size in found if size > 0 or (may_be_zero and (size in constants or not size))}
 
 
-def _constants(run: InputEvaluator, symbol: Symbol) -> list[int]:
+def _constants(run: VariantEvaluator, symbol: Symbol) -> list[int]:
     about = run.about(symbol)
     operands = about.operands if about.operation in _ARITHMETIC else ()
     nested = (c for leaf in operands if isinstance(leaf, Symbol) for c in _constants(run, leaf))
@@ -71,7 +71,7 @@ def _constants(run: InputEvaluator, symbol: Symbol) -> list[int]:
     return [*own, *nested]
 
 
-def _value(run: InputEvaluator, leaf: Leaf, base: Symbol, size: float) -> float:
+def _value(run: VariantEvaluator, leaf: Leaf, base: Symbol, size: float) -> float:
     if not isinstance(leaf, Symbol):
         return leaf if isinstance(leaf, int) else 0
     if leaf is base:

@@ -18,7 +18,7 @@ from lockstep.semantics.gates.support.inputs import members
 from lockstep.semantics.gates.support.pairing import Pairing, Pins
 from lockstep.semantics.gates.support.refusals import Splitter
 from lockstep.semantics.gates.support.runs import SupportRun
-from lockstep.semantics.gates.support.survey import Survey
+from lockstep.semantics.gates.support.survey import QuickRun
 from lockstep.semantics.gates.support.wording import site_of, worded
 
 
@@ -78,7 +78,7 @@ def _inner_operations(run: SupportRun) -> list[tuple[str, Leaf]]:
     for symbol, tested in run.in_gate.items():
         names = [show(leaf) for leaf, mention in tested.items() if mention.is_case]
         if names and conventions.names_operations(names):
-            arms = Survey(run.program, run.pairing.arms, _pins_in_arms(run))
+            arms = QuickRun(run.program, run.pairing.arms, _pins_in_arms(run))
             enum = set(names) | _members(run, symbol)
             more = [leaf for each in arms.tested.values() for leaf in each if show(leaf) in enum]
             return [(symbol.text, leaf) for leaf in {show(v): v for v in (*tested, *more)}.values()]

@@ -10,7 +10,7 @@ from lockstep.semantics.gates.evaluator.values import Leaf, Tag, show
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.inputs import Domain, Mention, Path, members
-from lockstep.semantics.gates.support.survey import Survey
+from lockstep.semantics.gates.support.survey import QuickRun
 from lockstep.semantics.gates.vocabulary import words
 
 Pins = tuple[tuple[str, Leaf], ...]
@@ -43,7 +43,7 @@ class Pairing(NamedTuple):
 
 
 def pair(program: Program, gate: m.Function, arms: m.Function) -> Pairing:
-    ours, theirs = Survey(program, gate), Survey(program, arms)
+    ours, theirs = QuickRun(program, gate), QuickRun(program, arms)
     alike = sorted(_alike(ours, theirs), key=lambda pair: _affinity(ours, theirs, *pair))
     shared = next((pair for pair in reversed(alike) if theirs.holds_operations(pair[1])), None)
     # An accessor may find the input in several ways, and then the same `switch` tests each.
@@ -80,7 +80,7 @@ def pair(program: Program, gate: m.Function, arms: m.Function) -> Pairing:
     )
 
 
-def _alike(ours: Survey, theirs: Survey) -> Iterator[tuple[Symbol, Symbol]]:
+def _alike(ours: QuickRun, theirs: QuickRun) -> Iterator[tuple[Symbol, Symbol]]:
     """The things that the two compare with the same kind of constants."""
     for in_gate, admitted in ours.tested.items():
         for in_arms, handled in theirs.tested.items() if ours.about(in_gate).parts else ():
@@ -93,7 +93,9 @@ def _alike(ours: Survey, theirs: Survey) -> Iterator[tuple[Symbol, Symbol]]:
                 yield in_gate, in_arms
 
 
-def _affinity(ours: Survey, theirs: Survey, in_gate: Symbol, in_arms: Symbol) -> tuple[int, ...]:
+def _affinity(
+    ours: QuickRun, theirs: QuickRun, in_gate: Symbol, in_arms: Symbol
+) -> tuple[int, ...]:
     shared = len({*map(show, ours.tested[in_gate])} & {*map(show, theirs.tested[in_arms])})
     if theirs.holds_operations(in_arms):
         # The outermost `switch` wins, since one of its cases may hold another.
@@ -104,7 +106,7 @@ def _affinity(ours: Survey, theirs: Survey, in_gate: Symbol, in_arms: Symbol) ->
 
 
 def _common_owner(
-    ours: Survey, theirs: Survey, in_gate: Symbol, in_arms: Symbol
+    ours: QuickRun, theirs: QuickRun, in_gate: Symbol, in_arms: Symbol
 ) -> tuple[str, Path]:
     """If `a.kind` is `b.src.kind`, then `a` is `b.src`."""
     while True:
@@ -119,7 +121,7 @@ def _common_owner(
         in_gate, in_arms = owner, other
 
 
-def _by_test(ours: Survey, theirs: Survey, in_gate: Symbol, in_arms: Symbol) -> dict[str, Path]:
+def _by_test(ours: QuickRun, theirs: QuickRun, in_gate: Symbol, in_arms: Symbol) -> dict[str, Path]:
     text, path = _common_owner(ours, theirs, in_gate, in_arms)
     owner = text.rpartition(".")[0]
     # The gate takes the fields one by one that the dispatch takes in a struct.
@@ -127,7 +129,7 @@ def _by_test(ours: Survey, theirs: Survey, in_gate: Symbol, in_arms: Symbol) -> 
     return {**fields, text: path} if path else {}
 
 
-def _by_name(ours: Survey, arms: m.Function, known: dict[str, Path]) -> dict[str, Path]:
+def _by_name(ours: QuickRun, arms: m.Function, known: dict[str, Path]) -> dict[str, Path]:
     """`rows` is the gate's `rows` or `op.rows`, and `src1` is its `op.src[1]`."""
     paths = [about.path for about in ours.derivations.values() if about.path]
     found: dict[str, Path] = {}
@@ -165,7 +167,7 @@ def _type(parameter: m.Parameter) -> str:
     return " ".join(word for word in written if word not in (*_QUALIFIERS, parameter.name))
 
 
-def _own_operation(ours: Survey, theirs: Survey) -> tuple[Symbol | None, Pins]:
+def _own_operation(ours: QuickRun, theirs: QuickRun) -> tuple[Symbol | None, Pins]:
     """One gate may serve many operations. `OP_MIRROR` is the case for `run_mirror`."""
     own = set(words(theirs.function.name))
     in_arms = {show(leaf) for tested in theirs.tested.values() for leaf in tested}
@@ -180,7 +182,7 @@ def _own_operation(ours: Survey, theirs: Survey) -> tuple[Symbol | None, Pins]:
     return selector, tuple(pins)
 
 
-def _domains(ours: Survey, theirs: Survey, selector: Symbol | None) -> dict[str, Domain]:
+def _domains(ours: QuickRun, theirs: QuickRun, selector: Symbol | None) -> dict[str, Domain]:
     """By the name of the field, so that the type of one operand tells about all the others."""
     tested: dict[str, list[Leaf]] = {}
     for survey in (ours, theirs):

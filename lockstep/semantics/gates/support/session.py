@@ -16,7 +16,7 @@ from lockstep.semantics.gates.support.pairing import Pairing, Pins, pair
 Answer = TypeVar("Answer")
 
 
-class Session:
+class SupportSession:
     def __init__(self, facts: Facts) -> None:
         self.files = host_files(facts)
         self.files.searches_often = True

@@ -43,7 +43,7 @@ class _ThreeValued(Logic):
         return []
 
 
-class Survey(Follower):
+class QuickRun(Follower):
     def __init__(
         self, program: Program, function: m.Function, pins: dict[str, Leaf] | None = None
     ) -> None:
