@@ -56,13 +56,17 @@ def _require_free_moves(port: PortedChange) -> None:
         )
         if not (theirs and moved):
             continue
-        for old in scopes.outermost(theirs):
-            new = port.result.now.get(old)
-            is_passed = new and (old.index < theirs.index) != (new.index < moved.index)
-            if is_passed and _depend(theirs, old) and _is_own(port, old):
-                raise PortBlockedError(
-                    f"it would move code past line {old.line}, {port.target}'s own"
-                )
+        passed = [
+            old
+            for old in scopes.outermost(theirs)
+            if (new := port.result.now.get(old))
+            if (old.index < theirs.index) != (new.index < moved.index)
+        ]
+        # One that moves down looks the same as the others moving up, so any may be what moved.
+        for own in (old for old in passed if _is_own(port, old)):
+            if any(_depend(other, own) for other in (theirs, *passed) if other is not own):
+                target = port.target
+                raise PortBlockedError(f"it would move code past line {own.line}, {target}'s own")
 
 
 def _depend(ours: Statement, theirs: Statement) -> bool:

@@ -168,6 +168,12 @@ REFUSED = {
         f"{FOR} {{|    if (i)|      odd(i);|    keep(i);|  }}",
         "order matters",
     ),
+    "a swap around own code, with an exit": (
+        "  n = n + 6;|  if (done(in)) return;",
+        "  if (done(in)) return;|  n = n + 6;",
+        "  n = n + 6;|  keep(out);|  if (done(in)) return;",
+        "would move code past line 5",
+    ),
     "own update of the same variable": (
         TWO,
         TWO.replace("|", "|  n += 1;|"),
