@@ -2,15 +2,21 @@
 
 import copy
 import re
+from itertools import pairwise
 
 from benchmarks.ports.programs import PARAMETERS, Author, Block, is_valid, nodes
 
 
 def edited(author: Author, body: Block) -> tuple[str, Block]:
     """The kind of edit, and the valid program that it gives."""
+    was_doubled = _doubles(body)
     while True:
         edit, changed = author.random.choice(EDITS), copy.deepcopy(body)
-        if edit(author, changed) and is_valid(changed, list(PARAMETERS)):
+        if (
+            edit(author, changed)
+            and is_valid(changed, list(PARAMETERS))
+            and _doubles(changed) <= was_doubled
+        ):
             return edit.__name__.replace("_", " "), changed
 
 
@@ -158,6 +164,17 @@ def rename_and_change(author: Author, body: Block) -> bool:
 
 def two_edits(author: Author, body: Block) -> bool:
     return all(author.random.choice(EDITS[:-1])(author, body) for _ in range(2))
+
+
+def _doubles(body: Block) -> bool:
+    """Of two equal `if`s in a row, no text tells which is new, so no one port is the right one."""
+    for block in (body, *(inner for node in nodes(body) for inner in node.blocks)):
+        shared = [node for node in block if not node.only]
+        for pair in pairwise(shared):
+            first, second = ([(n.text, n.name, n.tests) for n in nodes([each])] for each in pair)
+            if pair[0].tests and first == second:
+                return True
+    return False
 
 
 def _substitute(body: Block, name: str, text: str, sparing: str | None) -> None:
