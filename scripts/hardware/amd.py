@@ -17,7 +17,7 @@ _MNEMONIC = re.compile(
     rb"(?:v|s|ds|global|buffer|tbuffer|flat|scratch|image|tensor|cluster|lds)_\w+"
 )
 _HARDWARE_REGISTER = re.compile(rb"HW_REG_[A-Z0-9_]+")
-_NO_SUCH_INSTRUCTION = re.compile("not supported on this GPU|invalid instruction")
+_NO_SUCH_INSTRUCTION = re.compile("not supported on this GPU|invalid instruction|sdwa variant")
 
 _CACHING = [
     "glc",
