@@ -176,6 +176,14 @@ def test_an_unread_call_casts_doubt_only_from_the_operation_s_own_case(tree):
     assert [rule for rule, *_ in messages(engine(tree, "fits(op)", F32))] == ["unknown-value"]
 
 
+@pytest.mark.parametrize("name", ["op_log", "run_dense"])
+def test_a_kernel_whose_name_sounds_like_something_else(tree, name):
+    engine(tree, "true", F32).edit("arms.cu", "pad(", f"{name}(").edit(
+        "pad.cu", " pad(", f" {name}("
+    )
+    assert messages(tree) == [error("OP_PAD with op.src[0].type = KIND_F16, KIND_Q8")]
+
+
 def test_a_gate_that_loops_over_the_operands(tree):
     loop = "for (int i = 0; i < 2; i++) if (op->src[i] && op->src[i]->type != KIND_F32) return 0;"
     assert engine(tree, "true", F32, before=loop).findings() == []

@@ -119,7 +119,7 @@ class Claims:
             return True  # A stride is a multiple of the element's size, and small enough.
         if operand is not None:
             return self._is_result(operand) and symbol not in self.known
-        if run.about(symbol).operation == "%" and any(map(run.is_variant, run.about(symbol).parts)):
+        if run.about(symbol).operation == "%" and run.about(symbol).operands[-1] in run.columns:
             return True  # A row holds whole blocks of its type.
         is_plain = all(run.about(leaf).path for leaf in run.about(symbol).operands)
         tensors = {

@@ -97,7 +97,7 @@ class ExpressionEvaluator(VariantEvaluator):
 
     def intercept_early(self, call: m.Call, name: str) -> Value | None:
         words = vocabulary.words(m.last_part(name))
-        if words == ("static", "assert") or "unused" in words or vocabulary.only_logs(call):
+        if words == ("static", "assert") or "unused" in words or _logs(call, name):
             return just(None)
         if call.kind == "launch":
             self.on_work(call)
@@ -166,6 +166,15 @@ class ExpressionEvaluator(VariantEvaluator):
             return super().value(node)
         self.on_lost(node)  # Its parts may have lost the conditions that they stood under.
         return self.unknown(node.at.brief(), "opaque")
+
+
+def _logs(call: m.Call, name: str) -> bool:
+    """`op_log(ctx, dst)` takes a logarithm: a log is a macro or a method, or is given a text."""
+    if not vocabulary.only_logs(call):
+        return False
+    has_text = any(isinstance(n, m.Const) and isinstance(n.value, str) for n in call.walk())
+    is_plain = call.kind == "plain" and name.islower() and "." not in name and call.arguments
+    return has_text or not is_plain
 
 
 def _may_be_status(checked: m.Node, macro: str) -> bool:

@@ -76,7 +76,8 @@ class Follower(ExpressionEvaluator):
         passed = [call.receiver or {}, *call.arguments, *call.keywords.values()]
         leaves = [leaf for value in passed for leaf in value]
         has_input = any(map(self.matters, leaves)) or self._is_carried(leaves)
-        if has_input and conventions.is_layout(name) and not _takes_more(leaves):
+        is_layout = conventions.is_layout(name) and {"is", "are"} & {*vocabulary.words(name)}
+        if has_input and is_layout and not _takes_more(leaves):
             return self._fact(call, passed)
         if has_input and vocabulary.words(name)[-2:] == ("is", "empty") and not _takes_more(leaves):
             return just(False)  # Nothing is promised about an empty input.
@@ -240,14 +241,14 @@ class Follower(ExpressionEvaluator):
 
     def is_aside(self, call: Invocation, found: list[m.Function], leaves: list[Leaf]) -> bool:
         """Whether it only works out a size for the device, or takes memory."""
+        if all("constexpr" in f.marks and len(f.at.code) > _LARGE for f in found):
+            return not any(leaf in self.objects for leaf in leaves)  # A table of tuned sizes.
         symbols = [leaf for leaf in leaves if isinstance(leaf, Symbol)]
         inputs = [symbol for symbol in symbols if self.about(symbol).role == "input"]
         if any(self.about(s).path and not self.is_number(s) for s in inputs) or self._is_carried(
             leaves
         ):
             return False
-        if all("constexpr" in f.marks and len(f.at.code) > _LARGE for f in found):
-            return True
         is_small = call.receiver is None and all(len(f.at.code) <= _SMALL for f in found)
         if len(inputs) == len(symbols) or is_small:
             return False

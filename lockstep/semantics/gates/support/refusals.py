@@ -187,6 +187,9 @@ class Splitter:
         run, logic, arms = self.run, self.logic, self.run.pairing.arms
         failures = [(end.node, run.fails(end)) for end in run.ends]
         symbols = {clause.symbol for clause in found.clauses}
+        # The first value of a variant is the commonest, and its refusal the most telling.
+        first = logic.all(run.is_value(c.symbol, c.values[0]) for c in found.clauses if c.values)
+        found = found._replace(inputs=logic.both(found.inputs, first) or found.inputs)
         best: tuple[tuple[int, int], m.Node | None, Condition] = ((-1, 0), None, NEVER)
         for node, condition in [*((d.node, d.condition) for d in run.raised), *failures]:
             is_early = arms.at.holds(node.at.written) and node.at.written.end < run.pairing.start
