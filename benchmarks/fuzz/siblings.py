@@ -8,7 +8,7 @@ from lockstep.core.text import decode
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.changes.findings import findings_of, missing_change
-from lockstep.siblings.changes.ownership import Exempt
+from lockstep.siblings.changes.measure import Setting
 from lockstep.siblings.changes.verdict import unported_groups
 from lockstep.siblings.port.apply import apply_ports
 from lockstep.siblings.port.change import ports_of
@@ -48,7 +48,7 @@ def run(data: bytes) -> None:
         parameters(function)
     source = Revision(before, after)
     comparison = Comparison(source, Revision(sibling, sibling))
-    parts = unported_groups(comparison, Exempt())
+    parts = unported_groups(comparison, Setting())
     findings_of([missing_change(part, comparison) for part in parts], siblings.family)
     apply_ports(texts[2], ports_of(comparison, parts), theirs.path)
-    unported_groups(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Exempt())
+    unported_groups(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Setting())

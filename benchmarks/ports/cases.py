@@ -10,7 +10,7 @@ from benchmarks.ports.programs import Author
 from benchmarks.ports.styles import Style
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.changes.ownership import Exempt
+from lockstep.siblings.changes.measure import Setting
 from lockstep.siblings.changes.verdict import unported_groups
 from lockstep.siblings.port.apply import apply_ports
 from lockstep.siblings.port.change import ports_of
@@ -61,7 +61,7 @@ def port(before: str, after: str, sibling: str, suffix: str) -> tuple[str, list[
         for member, text in ((ours, before), (ours, after), (theirs, sibling))
     )
     comparison = Comparison(Revision(old, new), Revision(other, other))
-    groups = unported_groups(comparison, Exempt())
+    groups = unported_groups(comparison, Setting())
     ports = ports_of(comparison, groups)
     text, ports = apply_ports(sibling, ports, theirs.path)
     flagged = {edit for group in groups for edit in group.roles}

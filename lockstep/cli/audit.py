@@ -10,7 +10,7 @@ from lockstep.cli import options
 from lockstep.cli.checking import path_prefix
 from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
-from lockstep.core.findings import Finding, count
+from lockstep.core.findings import Finding
 from lockstep.engine.run.project import Request, open_project
 from lockstep.output.results import Results, age
 
@@ -24,7 +24,7 @@ _DEFAULT_LIMIT = 200
     "--limit",
     type=click.IntRange(min=0),
     metavar="N",
-    help=f"Walk the last N commits that edit a member; 0 for all. Default: {_DEFAULT_LIMIT}.",
+    help=f"Walk the last N commits that edit source; 0 for all. Default: {_DEFAULT_LIMIT}.",
 )
 @options.output_format("text", "json", "markdown", "sarif", "github")
 @options.detail
@@ -61,10 +61,8 @@ def command(
         prefix=path_prefix(project.root) if output_format in ("sarif", "github") else "",
     )
     code = show(results, output_format, verbose, full)
-    if walk.older:
-        click.echo(
-            f"Not walked: {count(walk.older, 'older commit')}; --limit 0 walks all.", err=True
-        )
+    if walk.has_older:
+        click.echo("Older commits were not walked; --limit 0 walks all.", err=True)
     elif not since and project.repository and project.repository.is_shallow():
         click.echo("This clone is shallow; `git fetch --unshallow` gets older commits.", err=True)
     return code

@@ -9,16 +9,17 @@ import click
 
 from lockstep.cli import options
 from lockstep.cli.printing import complain, echo
-from lockstep.core.config.model import Config, Rules
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
+from lockstep.core.facts.cache import user_cache
 from lockstep.core.snapshot.folder import read_file
 from lockstep.core.text import decode
-from lockstep.engine.run.project import Request, find_root, open_project, open_tree
+from lockstep.engine.run.project import NO_RULES, Request, find_root, open_tree, written_config
 from lockstep.output.terminal import use_colour
 from lockstep.output.views import diff as diff_format
 from lockstep.output.views import diff_rows
 from lockstep.siblings.align.alignment import Alignment
+from lockstep.siblings.discover.rules import discovered_config
 from lockstep.source.families import naming
 from lockstep.source.families.naming import split_location
 from lockstep.source.families.sets import Member, make_set, sibling_sets
@@ -86,13 +87,11 @@ def command(
 def _open(request: Request, *, needs_families: bool) -> tuple[Path, Facts]:
     """Two paths need no families, so none are discovered for them."""
     root, repository = find_root(request.root)
-    tree = open_tree(request, root, repository)
-    has_rules = tree.exists("lockstep.toml") or (
-        tree.exists("pyproject.toml") and b"lockstep" in tree.read("pyproject.toml")
-    )
-    if needs_families or has_rules or request.config is not None:
-        return root, open_project(request).facts
-    return root, Facts(tree, Config(Rules(), "no rules"))
+    tree, cache = open_tree(request, root, repository), None if request.no_cache else user_cache()
+    config = written_config(request, root, tree, repository, cache)
+    if config is None and needs_families:
+        config = discovered_config(tree, cache)
+    return root, Facts(tree, config or NO_RULES, cache)
 
 
 def _locate(given: str, root: Path, facts: Facts) -> str:

@@ -17,7 +17,7 @@ root = click.option(
 config = click.option(
     "--config",
     metavar="FILE|PACK",
-    help="The rules. Default: lockstep.toml, else pyproject.toml, else discovered families.",
+    help="The rules. Default: lockstep.toml, else pyproject.toml, else none.",
 )
 rev = click.option("--rev", metavar="REV", help="Read this commit instead of the work tree.")
 no_cache = click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")

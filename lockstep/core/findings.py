@@ -23,6 +23,8 @@ class Site(Struct, frozen=True):
     """The last line, where the place is a hunk worth showing whole."""
     anchor: str = ""
     """Tells this site from others in its function. Made of tokens, so it survives reformatting."""
+    hunk_anchor: str = ""
+    """The anchor of the whole hunk, if this site is for a part. A waiver of that covers it."""
     origin: "Site | None" = None
     """The sibling's hunk that is missing here. A waiver at either place covers this site."""
     column: int | None = None
@@ -60,6 +62,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """The line of the capability table that offers or withholds the feature."""
     risk: int = 0
     """Among findings of one severity, the higher comes first."""
+    score: float = 0
+    """Among those of one risk, the higher comes first."""
     excuse: Literal["old", "waived", "owed"] | None = None
     """Why a finding that would be louder is a note."""
     commit: Provenance | None = None
@@ -83,6 +87,16 @@ class Cell(Struct, frozen=True, kw_only=True):
     evidence: Literal["missing", "passed", "failed", "stale"] | None = None
 
 
+class PassedOver(Struct, frozen=True):
+    """A copy of edited code that is no finding."""
+
+    site: Site
+    origin: Site
+    reason: str
+    """A name from the table of reasons."""
+    explanation: str
+
+
 class Outcome(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     checked: dict[str, int] = {}
@@ -90,6 +104,9 @@ class Outcome(Struct, frozen=True):
     problems: tuple[str, ...] = ()
     """What could not be checked. Any of these on the checked side means exit code 2."""
     cells: tuple[Cell, ...] = ()
+    passed_over: tuple[PassedOver, ...] = ()
+    not_searched: dict[str, str] = {}
+    """The edited source files whose copies were not looked for, each with the cause."""
 
 
 def merge(outcomes: Iterable[Outcome]) -> Outcome:
@@ -103,6 +120,8 @@ def merge(outcomes: Iterable[Outcome]) -> Outcome:
         dict(checked),
         tuple(dict.fromkeys(problem for part in parts for problem in part.problems)),
         tuple(cell for part in parts for cell in part.cells),
+        tuple(dict.fromkeys(copy for part in parts for copy in part.passed_over)),
+        {path: cause for part in parts for path, cause in part.not_searched.items()},
     )
 
 

@@ -47,15 +47,31 @@ def results_of(
 def scope(results: Results, *, for_others: bool = False) -> str:
     """One sentence on what was checked. `for_others` leaves out where it lies on this machine."""
     config = results.facts.config
-    rules = "discovered families (no rules file)" if config.discovered else config.name
     tree, base, rules = (
         Path(name).name if for_others and Path(name).is_absolute() else name
-        for name in (results.facts.snapshot.label, results.against, rules)
+        for name in (results.facts.snapshot.label, results.against, config.name)
     )
-    counts = [count(number, noun) for noun, number in results.outcome.checked.items() if number]
+    checked = results.outcome.checked.items()
+    counts = [_counted(number, noun) for noun, number in checked if number]
+    nothing = "no edit to look up" if results.before else "found nothing to check"
+    if config.is_default and not results.against:
+        nothing = "no change to look at; give --base, or run `lockstep audit` or `lockstep status`"
     rules = " and ".join((rules, *config.found_in))
     against = f" against {base}" if base else ""
-    return f"Checked {tree}{against}, by {rules}: {', '.join(counts) or 'found nothing to check'}."
+    left_out = _not_searched(results.outcome.not_searched)
+    return f"Checked {tree}{against}, by {rules}: {', '.join(counts) or nothing}.{left_out}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{count(number, 'edit')} looked up" if noun == "searched edit" else count(number, noun)
+
+
+def _not_searched(causes: dict[str, str]) -> str:
+    unread = [cause.partition(": ")[2] for cause in causes.values() if ": " in cause]
+    left_out = Counter(cause for cause in causes.values() if ": " not in cause)
+    kinds = ", ".join(f"{number:,} {cause}" for cause, number in left_out.items())
+    said = f" Edited files left out: {kinds}." if kinds else ""
+    return said + (f" Could not read: {'; '.join(unread)}." if unread else "")
 
 
 def verdict(results: Results) -> str:

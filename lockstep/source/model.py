@@ -140,6 +140,13 @@ class Function:
         """From its first decorator to its end, inner functions included."""
         return self.header.document.statements[self.first : self.header.last + 1]
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every identifier in it, outside comments and strings."""
+        document = self.header.document
+        first, last = document.statements[self.first], document.statements[self.header.last]
+        return frozenset(lexer.names_in(document.masked_text[first.start : last.end]))
+
     def __repr__(self) -> str:
         return f"<function {self.name}>"
 

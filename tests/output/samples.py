@@ -67,8 +67,8 @@ def hostile_finding(tree, text):
     )
 
 
-def results(tree, *findings, problems=(), cells=(), discovered=False, **fields):
-    facts = Facts(Folder(tree.root, "the tree"), Config(Rules(), "rules", discovered=discovered))
+def results(tree, *findings, problems=(), cells=(), **fields):
+    facts = Facts(Folder(tree.root, "the tree"), Config(Rules(), "rules"))
     return Results(Outcome(findings, {"member": 2}, problems, cells), facts, **fields)
 
 

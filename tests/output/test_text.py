@@ -96,11 +96,6 @@ def test_notes_are_counted_by_excuse_and_shown_on_request(tree):
     assert verbose.count("note[unported-feature]") == 5
 
 
-def test_discovered_families_are_named_as_such(tree):
-    assert "discovered families" in render(results(tree, discovered=True))
-    assert "discovered" not in render(results(tree))
-
-
 def test_output_is_bounded_unless_all_is_asked_for(tree):
     tree.write({"a.py": ("x" * 5000 + "\n") * 300})
     hunk = Site("a.py", 1, end_line=30)

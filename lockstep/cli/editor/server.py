@@ -23,6 +23,7 @@ from lockstep.engine.run.analysis import analyse
 from lockstep.engine.run.project import Request, open_project
 from lockstep.engine.run.selection import select
 from lockstep.output.terminal import clip
+from lockstep.siblings.search.references import copies_of
 
 _QUIET_SECONDS = 0.02
 """Long enough to read the edits that came in during a check, of which only the last matters."""
@@ -128,6 +129,7 @@ class EditorServer(LanguageServer):
             return []
         marks = checked.marks_on(uri, line, line)
         sites = [site for m in marks for site in m.copies or [m.site.origin] if site]
+        sites = [*copies_of(checked.project.facts, path, line), *sites]
         distinct = {(site.path, site.line): site for site in reversed(sites)}
         return [checked.buffers.location(site) for _, site in sorted(distinct.items())]
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from lockstep.core.config.changes import Changes
 from lockstep.core.config.families import Family
 from lockstep.core.config.features import Feature
 from lockstep.core.config.hardware import Arch, Compiler, Instruction
@@ -56,6 +57,7 @@ class Rules(Section, frozen=True):
             " for if no target is declared; `false` turns that off."
         ),
     ] = True
+    changes: Changes = Changes()
     family: dict[str, Family] = {}
     feature: dict[str, Feature] = {}
     table: dict[str, Table] = {}
@@ -82,7 +84,8 @@ class Config(Struct, frozen=True):
     """What to call the rules in a summary."""
     origins: dict[str, Origin] = {}
     """By dotted key, such as `family.prefill`."""
-    discovered: bool = False
+    is_default: bool = False
+    """The tree has no rules file."""
     found_in: tuple[str, ...] = ()
     """Where the targets come from that nobody declared."""
     only_found_targets: bool = False

@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
@@ -59,6 +60,17 @@ class Snapshot(ABC):
         data = self.content(real)
         blob = b"blob %d\0%b" % (len(data), data)
         return hashlib.new(self.algorithm, blob, usedforsecurity=False).hexdigest()
+
+    def likely_id(self, real: str) -> str:
+        """As `content_id`, where that can be told without reading. Empty for all but a file."""
+        try:
+            return self.content_id(real) if self.is_file(real) else ""
+        except UnreadableError as error:
+            return str(error)
+
+    def may_differ(self, other: "Snapshot", is_wanted: Callable[[str], bool]) -> list[str]:
+        paths = filter(is_wanted, self.candidates())
+        return [path for path in paths if self.likely_id(path) != other.likely_id(path)]
 
     def route(self, path: str) -> Route:
         if path not in self._routes:

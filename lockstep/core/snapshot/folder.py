@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -124,6 +125,22 @@ class WorkTree(Folder):
     def content_id(self, real: str) -> str:
         entry = self._left_out(real)
         return entry.oid if entry else super().content_id(real)
+
+    def likely_id(self, real: str) -> str:
+        """A file that is as git last saw it need not be read."""
+        with suppress(OSError, ValueError, KeyError):
+            status = os.lstat(f"{self.root}/{real}")
+            if real not in self._unsaved and self._stamps[real] == (
+                status.st_ctime_ns,
+                status.st_mtime_ns,
+                status.st_size,
+            ):
+                return self._tracked[real].oid if self.is_file(real) else ""
+        return super().likely_id(real)
+
+    @cached_property
+    def _stamps(self) -> dict[str, tuple[int, int, int]]:
+        return self._repository.stamps()
 
     def _left_out(self, real: str) -> TreeEntry | None:
         entry = self._tracked.get(real)

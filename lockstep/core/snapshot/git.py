@@ -25,6 +25,7 @@ _GIT = ("git", "-c", "core.fsmonitor=false")
 # An empty list of protocols stops a partial clone from fetching, where git lacks the other switch.
 _SETTINGS = {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_STAMP = r"([^\0]*)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+).*\n"
 _NEVER_FETCHES = (
     "lockstep never fetches. If this is a partial clone, run `git fetch --refetch --no-filter`"
 )
@@ -86,6 +87,19 @@ class Repository:
             tag, mode, oid, _ = about.split()
             entries[path] = TreeEntry(mode, oid, tag == "S")
         return entries
+
+    def stamps(self) -> dict[str, tuple[int, int, int]]:
+        """Each file's two times and its size, when git last read it.
+
+        `diff-files` would compare them for us, but it may run a clean filter.
+        """
+        listed = os.fsdecode(
+            run_git(self.root, self._variables, "ls-files", "-z", "--debug").stdout
+        )
+        return {
+            path: (int(c) * 10**9 + int(c_ns), int(m) * 10**9 + int(m_ns), int(size))
+            for path, c, c_ns, m, m_ns, size in re.findall(_STAMP, listed)
+        }
 
     def untracked(self) -> list[str]:
         return self.records("ls-files", "-z", "--others", "--exclude-standard")

@@ -10,8 +10,8 @@ from lockstep.core.snapshot.moves import find_moves
 
 _PATHS_PER_CALL = 500
 _MAX_MOVES = 8
-_LOG = ("log", "--no-merges", "--no-follow", "--no-show-signature", "--encoding=UTF-8")
-_RAW = ("-z", "--raw", "--no-abbrev", "--no-color", "--relative", "--no-ext-diff", "--no-textconv")
+LOG = ("log", "--no-merges", "--no-follow", "--no-show-signature", "--encoding=UTF-8")
+RAW = ("-z", "--raw", "--no-abbrev", "--no-color", "--relative", "--no-ext-diff", "--no-textconv")
 
 
 class Commit(NamedTuple):
@@ -54,9 +54,9 @@ def read_history(repository: Repository, revisions: list[str], paths: Iterable[s
 
 def recent_edits(repository: Repository, tip: str, number: int) -> list[set[str]]:
     """For each of the last commits, the files that it modified. Moves are not followed."""
-    options = (*_RAW, "--no-renames", f"--max-count={number}", "--format=%H")
+    options = (*RAW, "--no-renames", f"--max-count={number}", "--format=%H")
     edits: list[set[str]] = []
-    records = iter(repository.records(*_LOG, *options, tip, "--"))
+    records = iter(repository.records(*LOG, *options, tip, "--"))
     for record in records:
         if not record.lstrip("\n").startswith(":"):
             edits.append(set())
@@ -77,8 +77,8 @@ def _log(
     """Each commit with a parent, with the paths that it modified; and those that it added."""
     remaining = iter(paths)
     while batch := list(islice(remaining, _PATHS_PER_CALL)):
-        options = (*_RAW, "--no-renames", "--full-history", "--format=%H%x00%P%x00%ct%x00%s")
-        records = repository.records(*_LOG, *options, *revisions, "--", *literal(batch))
+        options = (*RAW, "--no-renames", "--full-history", "--format=%H%x00%P%x00%ct%x00%s")
+        records = repository.records(*LOG, *options, *revisions, "--", *literal(batch))
         position = 0
         while position < len(records):
             oid, parent, time, subject = records[position : position + 4]

@@ -11,7 +11,8 @@ from lockstep.core.text import decode
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit, Revision
-from lockstep.siblings.changes.pairs import distinct_members, exempt_for
+from lockstep.siblings.changes.measure import Setting
+from lockstep.siblings.changes.pairs import distinct_members, pairs_to_judge
 from lockstep.siblings.changes.verdict import EditGroup, unported_groups
 from lockstep.source.families.sets import Member, SiblingSet
 from lockstep.source.families.units import Unit, read_unit
@@ -21,9 +22,20 @@ from lockstep.source.reader import parse_document
 class Missed(NamedTuple):
     comparison: Comparison
     """Of the source around the commit, and the sibling from then until today."""
-    parts: list[EditGroup]
+    groups: list[EditGroup]
     since: Revision
     """The source, from the commit until today."""
+
+    def current(self) -> list[EditGroup]:
+        """The groups, of which those that the source has rewritten since cannot be ported."""
+        edited = {edit.old for edit in self.since.edits if edit.old}
+        stale = f"{self.comparison.source.after.member.target} has changed it again since"
+        return [
+            group._replace(port_blocker=group.port_blocker or stale)
+            if any(edit.new in edited for edit in group.roles)
+            else group
+            for group in self.groups
+        ]
 
 
 class Replay:
@@ -34,18 +46,12 @@ class Replay:
         members = distinct_members(self._facts, siblings)
         before, after = (self._units(oid, members) for oid in (commit.parent, commit.id))
         revisions = [Revision(before[m], after[m]) for m in members if m in before and m in after]
-        for source in revisions:
-            for sibling in revisions if source.edits else ():
-                if sibling is not source and (
-                    found := self._still_missed(source, sibling, siblings)
-                ):
-                    yield found
+        for pair in pairs_to_judge(revisions, siblings, self._facts.rules):
+            if found := self._still_missed(*pair):
+                yield found
 
-    def _still_missed(
-        self, source: Revision, sibling: Revision, siblings: SiblingSet
-    ) -> Missed | None:
-        exempt = exempt_for(sibling.after.member, siblings, self._facts.rules)
-        at_the_time = unported_groups(Comparison(source, sibling), exempt)
+    def _still_missed(self, source: Revision, sibling: Revision, setting: Setting) -> Missed | None:
+        at_the_time = unported_groups(Comparison(source, sibling), setting)
         owed = {edit for part in at_the_time if part.severity != "note" for edit in part.roles}
         if not owed:
             return None
@@ -56,23 +62,15 @@ class Replay:
             # What the sibling has rewritten since, someone has looked at.
             if match.state == "adapted" or _has_lapsed(edit, comparison, since, today):
                 comparison.matches[edit] = match._replace(state="ported")
-        doubted = {
-            e: p.warning_reason
-            for p in at_the_time
-            if p.severity == "warning"
-            for e in p.on_shared_code
-        }
-        parts = [
-            part._replace(severity="warning", warning_reason=part.warning_reason or warning_reason)
-            if warning_reason
-            else part
-            for part in unported_groups(comparison, exempt)
-            if part.severity != "note" and not owed.isdisjoint(part.on_shared_code)
-            for warning_reason in [
-                next((doubted[e] for e in part.on_shared_code if e in doubted), None)
-            ]
-        ]
-        return Missed(comparison, parts, since) if parts else None
+        warned = {e: g for g in at_the_time if g.severity == "warning" for e in g.on_shared_code}
+        groups = []
+        for group in unported_groups(comparison, setting):
+            if group.severity != "note" and not owed.isdisjoint(group.on_shared_code):
+                # What was only a warning then has not become certain with time.
+                then = next(filter(None, map(warned.get, group.on_shared_code)), group)
+                why = group.explanation if group.severity == "warning" else then.explanation
+                groups.append(group._replace(severity=then.severity, explanation=why))
+        return Missed(comparison, groups, since) if groups else None
 
     def _units(self, commit: str, members: list[Member]) -> dict[Member, Unit]:
         names = {member: self._names[self._facts.route(member.path).real] for member in members}

@@ -1,7 +1,9 @@
-"""Walk the commits that edited a member, and keep what is still missing."""
+"""Walk the commits that edited source, and keep what their copies still lack."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,11 +12,21 @@ from lockstep.core.facts.workers import parallel_map
 from lockstep.core.findings import SEVERITIES, Finding, Provenance
 from lockstep.core.snapshot.git import Repository
 from lockstep.core.snapshot.history import Commit, read_history
+from lockstep.core.snapshot.recent import CommitEdits, recent_edits
+from lockstep.engine.audit.copies import CopyReplay
 from lockstep.engine.audit.replay import Missed, Replay
-from lockstep.siblings.changes.findings import findings_of, missing_change
+from lockstep.siblings.changes.findings import findings_of, missing_in
+from lockstep.siblings.changes.pairs import Judged
+from lockstep.siblings.port.change import is_portable
+from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.findings import findings_of_copies
 from lockstep.source.families.sets import SiblingSet, sibling_sets
 
-_Job = tuple[Commit, SiblingSet]
+
+class Job(NamedTuple):
+    commit: Commit | CommitEdits
+    siblings: SiblingSet | None
+    """Without a set, the commit's edits are searched for."""
 
 
 class Walk:
@@ -31,33 +43,49 @@ class Walk:
             for siblings in sibling_sets(facts)
         }
         history = read_history(repository, revisions, sorted(set().union(*files.values())))
-        self.commits = [commit for commit in history.commits if only in (None, commit.id)][:limit]
-        self.older = len(history.commits) - len(self.commits)
-        """How many more commits edited a member."""
-        self.replay = Replay(facts, repository, history.names)
+        declared = [commit for commit in history.commits if only in (None, commit.id)]
+        self._replay = Replay(facts, repository, history.names)
         # By set, so that a worker meets each version of a file twice in a row.
-        self.jobs: list[_Job] = [
-            (commit, siblings)
+        self.jobs = [
+            Job(commit, siblings)
             for siblings, paths in files.items()
-            for commit in self.commits
+            for commit in declared[:limit]
             if len(paths) > 1 and not paths.isdisjoint(commit.paths)
         ]
+        recent: list[CommitEdits] = []
+        if facts.rules.changes.search:
+            searched = Searched(facts)
+            edits = recent_edits(repository, revisions, set(searched.paths).__contains__)
+            wanted = (commit for commit in edits if only in (None, commit.id))
+            recent = list(islice(wanted, 1 if only else limit and limit + 1))
+            self._copies = CopyReplay(facts, repository, searched, recent[:limit])
+            self.jobs += (Job(commit, None) for commit in recent[:limit])
+        self.commits = {commit.id for commit in declared[:limit]} | {c.id for c in recent[:limit]}
+        self.has_older = limit is not None and max(len(declared), len(recent)) > limit
 
     def batches(self) -> Iterator[list[Finding]]:
         """One for each job."""
-        return parallel_map(lambda job: findings_in(*job, self.replay.missed(*job)), self.jobs)
+        return parallel_map(lambda job: findings_in(job, self.missed(job)), self.jobs)
+
+    def missed(self, job: Job) -> list[Missed]:
+        if job.siblings and isinstance(job.commit, Commit):
+            return list(self._replay.missed(job.commit, job.siblings))
+        return list(self._copies.missed(job.commit.id))
 
 
-def findings_in(commit: Commit, siblings: SiblingSet, missed: Iterable[Missed]) -> list[Finding]:
-    gaps = [missing_change(part, pair, since) for pair, parts, since in missed for part in parts]
+def findings_in(job: Job, missed: Iterable[Missed]) -> list[Finding]:
+    commit, missing = job.commit, []
+    for each in missed:
+        missing += missing_in(Judged(each.comparison, each.current()), is_portable, each.since)
     made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
+    found = findings_of(missing, job.siblings.name) if job.siblings else findings_of_copies(missing)
     return [
         replace(
             finding,
             commit=Provenance(commit.id, made, commit.subject),
             next_step=finding.next_step.replace("port`", f"port --commit {commit.id[:10]}`"),
         )
-        for finding in findings_of(gaps, siblings.name)
+        for finding in found
     ]
 
 
@@ -67,4 +95,4 @@ def riskiest_first(findings: list[Finding]) -> list[Finding]:
     unique: dict[object, Finding] = {}
     for finding in newest:
         unique.setdefault(frozenset((s.path, s.line, s.anchor) for s in finding.sites), finding)
-    return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), -f.risk))
+    return sorted(unique.values(), key=lambda f: (SEVERITIES.index(f.severity), -f.risk, -f.score))

@@ -43,7 +43,12 @@ CHECKS = (
     Check("unknown_value", lambda rules: rules.table or rules.feature, follows_moves=True),
     Check("unvalidated_feature", lambda rules: any(f.evidence for f in rules.feature.values())),
     Check("unmatched_family", lambda rules: rules.family, follows_moves=True),
-    Check("unported_change", lambda rules: rules.family, follows_moves=True, of_changes=True),
+    Check(
+        "unported_change",
+        lambda rules: rules.family or rules.changes.search,
+        follows_moves=True,
+        of_changes=True,
+    ),
     Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
     Check("broken_link", lambda rules: rules.target, needs_declared_target=True),
     Check("missing_include", lambda rules: rules.target, needs_declared_target=True),

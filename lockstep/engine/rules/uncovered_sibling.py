@@ -17,7 +17,7 @@ _FOR_MANY = "copy their families from `lockstep init --all --dry-run`, or `exclu
 
 def check_change(change: Change) -> Outcome:
     facts = change.after
-    new = [] if facts.config.discovered else _added_and_uncovered(change)
+    new = _added_and_uncovered(change)
     if not new:
         return Outcome()
     from lockstep.siblings.discover.newcomers import by_cause, near_copies

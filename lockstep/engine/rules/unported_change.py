@@ -1,19 +1,37 @@
-"""A change edits what siblings shared, in one of them only."""
+"""A change edits what siblings shared, in one of them only.
 
-from collections.abc import Iterator
+This is for declared families. `engine/run/search.py` reports the same of all other copies.
+"""
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from lockstep.core.facts import Change
 from lockstep.core.facts.workers import parallel_map
-from lockstep.core.findings import Finding, Outcome
+from lockstep.core.findings import Outcome, PassedOver
 from lockstep.source.families.sets import SiblingSet, sibling_sets
+
+if TYPE_CHECKING:
+    from lockstep.siblings.changes.findings import MissingChange
 
 
 def check_change(change: Change) -> Outcome:
-    edited = edited_sets(change)
+    if not (edited := edited_sets(change)):
+        return Outcome(checked={"edited sibling set": 0} if change.after.rules.family else {})
+    # Imported late: most commits edit no sibling.
+    from lockstep.siblings.changes.findings import findings_of
+
+    by_family: dict[str, list[MissingChange]] = {}
+    passed_over: list[PassedOver] = []
+    batches = parallel_map(partial(_judged, change), edited)
+    for siblings, (missing, passed) in zip(edited, batches, strict=True):
+        by_family.setdefault(siblings.family, []).extend(missing)
+        passed_over += passed
+    found = (f for family, missing in by_family.items() for f in findings_of(missing, family))
     # Families may overlap, as when one names two files and another two functions of them.
-    unique = {(f.severity, f.sites): f for f in _findings(change, edited)} if edited else {}
-    return Outcome(tuple(unique.values()), {"edited sibling set": len(edited)})
+    unique = {(finding.severity, finding.sites): finding for finding in found}
+    checked = {"edited sibling set": len(edited)}
+    return Outcome(tuple(unique.values()), checked, passed_over=tuple(passed_over))
 
 
 def edited_sets(change: Change) -> list[SiblingSet]:
@@ -24,14 +42,11 @@ def edited_sets(change: Change) -> list[SiblingSet]:
     ]
 
 
-def _findings(change: Change, edited: list[SiblingSet]) -> Iterator[Finding]:
-    # Imported late: most commits edit no sibling.
-    from lockstep.siblings.changes.findings import MissingChange, findings_of, missing_in
+def _judged(change: Change, siblings: SiblingSet) -> tuple["list[MissingChange]", list[PassedOver]]:
+    from lockstep.siblings.changes.findings import missing_in, passed_over_in
+    from lockstep.siblings.changes.pairs import judged_in
+    from lockstep.siblings.port.change import is_portable
 
-    by_family: dict[str, list[MissingChange]] = {}
-    for siblings, gaps in zip(
-        edited, parallel_map(partial(missing_in, change), edited), strict=True
-    ):
-        by_family.setdefault(siblings.family, []).extend(gaps)
-    for family, gaps in by_family.items():
-        yield from findings_of(gaps, family)
+    judged = list(judged_in(change, siblings))
+    missing = [missing for each in judged for missing in missing_in(each, is_portable)]
+    return missing, [copy for each in judged for copy in passed_over_in(each)]

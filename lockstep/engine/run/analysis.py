@@ -17,6 +17,7 @@ from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
 from lockstep.engine.run.losses import lost_members, uncompared_members
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
+from lockstep.engine.run.search import search_change
 from lockstep.engine.waivers.apply import Waivers, paths_of
 from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import WaiverEntry, read_entries
@@ -54,7 +55,9 @@ def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Wa
     facts = project.facts
     state = facts.cached(_tree_results)
     changes = [_change_from(facts, base) for base in project.bases]
-    changed = in_all([_check_change(*change) if change else Outcome() for change in changes])
+    declared = [_check_change(*change) if change else Outcome() for change in changes]
+    sides = zip(project.bases, declared, strict=True)
+    changed = in_all([merge([o, search_change(facts, base, o.findings)]) for base, o in sides])
     outcome = merge([state.outcome, changed])
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
@@ -92,12 +95,7 @@ def check_tree(facts: Facts, follows_moves: bool | None) -> Outcome:
 def base_with_moves(facts: Facts, base: Snapshot) -> Facts:
     """The base, with each member that has moved since under its present path."""
     moves = find_moves(base, facts.snapshot, _member_paths(facts))
-    moved = Moved(base, moves) if moves else base
-    if isinstance(base, Folder) and not moves and not _shares_a_path(base, facts.snapshot):
-        raise LockstepError(
-            f"--base: {base.label} has no file in common with the root; is it the right folder?"
-        )
-    return facts.of(moved)
+    return facts.of(Moved(base, moves) if moves else base)
 
 
 def _tree_results(facts: Facts) -> _TreeResults:
@@ -110,7 +108,7 @@ def _checks(facts: Facts) -> list[Check]:
     applying = (
         check
         for check in CHECKS
-        if check.applies(facts.rules) or (check.needs_no_rules and facts.config.discovered)
+        if check.applies(facts.rules) or (check.needs_no_rules and facts.config.is_default)
     )
     return [
         c for c in applying if not (c.needs_declared_target and facts.config.only_found_targets)
@@ -124,13 +122,18 @@ def _member_paths(facts: Facts) -> list[str]:
         return []  # The checks report it.
 
 
-def _shares_a_path(base: Snapshot, now: Snapshot) -> bool:
-    return any(map(base.exists, now.candidates()))
+def _shares_a_file(base: Snapshot, now: Snapshot) -> bool:
+    paths = now.candidates()
+    return any(map(base.exists, paths)) or bool(find_moves(base, now, filter(is_source, paths)))
 
 
 def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:
     """`None` if the change touches nothing that was read, and adds no source."""
     before = facts.of(base)
+    if isinstance(base, Folder) and not _shares_a_file(base, facts.snapshot):
+        raise LockstepError(
+            f"--base: {base.label} has no file in common with the root; is it the right folder?"
+        )
     if facts.holds_in(before) and not any(map(is_source, Change(before, facts).added())):
         return None
     moved = base_with_moves(facts, base)
@@ -190,11 +193,12 @@ def _unused_in(base: Facts, paths: set[str], findings: Sequence[Finding]) -> tup
     return tuple(waivers.left_over())
 
 
-def _order(finding: Finding) -> tuple[int, int, str, int, str, str]:
+def _order(finding: Finding) -> tuple[int, int, float, str, int, str, str]:
     path, line = (finding.sites[0].path, finding.sites[0].line) if finding.sites else ("", 0)
     return (
         SEVERITIES.index(finding.severity),
         -finding.risk,
+        -finding.score,
         path,
         line,
         finding.rule,

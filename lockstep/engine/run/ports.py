@@ -13,14 +13,15 @@ from lockstep.engine.rules.unported_change import edited_sets
 from lockstep.engine.run.analysis import analyse, base_with_moves
 from lockstep.engine.run.audit import conclude, walk_of_commit
 from lockstep.engine.run.project import Project
+from lockstep.engine.run.search import open_search
+from lockstep.engine.waivers.members import words_at
 from lockstep.siblings.changes.comparison import Comparison
-from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.changes.pairs import unported
+from lockstep.siblings.changes.pairs import Judged, judged_in
 from lockstep.siblings.changes.sites import sites_of
 from lockstep.siblings.changes.verdict import EditGroup
 from lockstep.siblings.port.change import ports_of
 from lockstep.siblings.port.plan import Port
-from lockstep.source.families.sets import SiblingSet, sibling_sets
+from lockstep.source.families.sets import sibling_sets
 
 _SiteId = tuple[str, int, str]
 _Hunks = TypeVar("_Hunks", Port, EditGroup)
@@ -33,7 +34,6 @@ def wanted_ports(
     facts, outcome = project.facts, analyse(project).outcome
     if outcome.problems:
         raise LockstepError("\n".join(outcome.problems))
-    paths = {path for name in to for path in _members_named(facts, name)}
     if commit:
         ports = _of_commit(project, commit)
     elif features:
@@ -42,7 +42,8 @@ def wanted_ports(
         ports = [port for each in found if (port := _unless_waived(each, each.sites, waived))]
     else:
         ports = _of_change(project, outcome.findings)
-    return [port for port in ports if not paths or {port.path, port.target} & paths]
+    names = {known for name in to for known in _members_named(facts, name, ports)}
+    return [port for port in ports if not names or {port.path, port.target} & names]
 
 
 def _of_change(project: Project, findings: Sequence[Finding]) -> list[Port]:
@@ -50,32 +51,25 @@ def _of_change(project: Project, findings: Sequence[Finding]) -> list[Port]:
         raise LockstepError("there is no change to port; give --base, or name a --feature")
     change = Change(base_with_moves(project.facts, project.bases[0]), project.facts)
     reported = _places(finding for finding in findings if finding.rule == "unported-change")
-    ports_in = partial(_ports_in, change, reported, _waived(findings))
-    return [port for batch in parallel_map(ports_in, edited_sets(change)) for port in batch]
+    ports_in = partial(_ports_in, reported, _waived(findings))
+    batches = list(parallel_map(lambda s: ports_in(judged_in(change, s)), edited_sets(change)))
+    if search := open_search(project.facts, project.bases[0]).search:
+        batches += parallel_map(lambda file: ports_in(search.judged(file)), list(search.candidates))
+    return [port for batch in batches for port in batch]
 
 
-def _ports_in(
-    change: Change, reported: set[_SiteId], waived: set[_SiteId], siblings: SiblingSet
-) -> list[Port]:
-    return [
-        port
-        for comparison, groups in unported(change, siblings)
-        for port in _of_groups(comparison, groups, waived, reported)
-    ]
+def _ports_in(reported: set[_SiteId], waived: set[_SiteId], judged: Iterable[Judged]) -> list[Port]:
+    batches = (_of_groups(each.comparison, each.unported, waived, reported) for each in judged)
+    return [port for batch in batches for port in batch]
 
 
 def _of_commit(project: Project, revision: str) -> list[Port]:
     walk = walk_of_commit(project, revision)
-    replayed = {job: list(walk.replay.missed(*job)) for job in walk.jobs}
-    found = [finding for job, missed in replayed.items() for finding in findings_in(*job, missed)]
-    waived, ports = _waived(conclude(project, walk, found).findings), list[Port]()
-    for comparison, groups, since in (missed for each in replayed.values() for missed in each):
-        current = [
-            group._replace(port_blocker=group.port_blocker or _rewritten_since(group, since))
-            for group in groups
-        ]
-        ports += _of_groups(comparison, current, waived)
-    return ports
+    replayed = [(job, walk.missed(job)) for job in walk.jobs]
+    found = [finding for job, missed in replayed for finding in findings_in(job, missed)]
+    waived = _waived(conclude(project, walk, found).findings)
+    every = (each for _, missed in replayed for each in missed)
+    return [port for m in every for port in _of_groups(m.comparison, m.current(), waived)]
 
 
 def _of_groups(
@@ -93,12 +87,6 @@ def _of_groups(
     return ports_of(comparison, [group for group in wanted if group])
 
 
-def _rewritten_since(part: EditGroup, since: Revision) -> str | None:
-    edited = {edit.old for edit in since.edits if edit.old}
-    is_stale = any(edit.new in edited for edit in part.roles)
-    return f"{since.after.member.target} has changed it again since" if is_stale else None
-
-
 def _of_feature(facts: Facts, name: str) -> list[Port]:
     from lockstep.siblings.port.feature import feature_ports
 
@@ -108,13 +96,17 @@ def _of_feature(facts: Facts, name: str) -> list[Port]:
     return feature_ports(facts, name)
 
 
-def _members_named(facts: Facts, name: str) -> set[str]:
+def _members_named(facts: Facts, name: str, ports: list[Port]) -> set[str]:
     """A target's name stands for itself, and a member's location for its path."""
     members = [member for siblings in sibling_sets(facts) for member in siblings.members]
     known = {member.target: member.target for member in members}
     known |= {member.path: member.path for member in members}
     known |= {member.location: member.target for member in members if member.function}
     if (plain := name.removeprefix("./")) not in known:
+        # A copy is known by its path, its function, or a word of either.
+        copies = {p.path for p in ports if any(plain.lower() in words_at(s) for s in p.sites)}
+        if facts.rules.changes.search and (copies or facts.exists(plain)):
+            return copies or {plain}
         raise LockstepError(f"--to: no member is called `{name}`{did_you_mean(name, known)}")
     return {known[plain]}
 

@@ -16,7 +16,10 @@ from lockstep.core.snapshot.folder import Folder, WorkTree
 from lockstep.core.snapshot.git import UNSHALLOW, Repository
 from lockstep.core.snapshot.locate import find_repository
 from lockstep.engine.run import hooks
-from lockstep.engine.run.found_targets import databases_in, with_found_targets
+from lockstep.engine.run.found_targets import with_found_targets
+from lockstep.source.languages import is_source
+
+NO_RULES = Config(Rules(), "a search for copies (no rules file)", is_default=True)
 
 
 class Request(NamedTuple):
@@ -48,9 +51,12 @@ def open_project(request: Request) -> Project:
     cache = None if request.no_cache else user_cache()
     config = written_config(request, root, checked, repository, cache)
     if config is None:
-        from lockstep.siblings.discover.rules import discovered_config
-
-        config = discovered_config(checked, cache, bases, bool(request.archs or databases_in(root)))
+        config = NO_RULES
+        if not any(map(is_source, checked.candidates())):
+            raise LockstepError(
+                f"{checked.label} has no source files and no lockstep.toml, so there is nothing"
+                " to check; give --root or --config"
+            )
     config = with_found_targets(config, checked, root, cache, request.archs)
     return Project(root, repository, Facts(checked, config, cache), bases, excuses_old)
 

@@ -124,7 +124,7 @@ def _from_history(
     for limit in (None,) if options.everything else (_RECENT_COMMITS, None):
         walk = open_walk(project, None, None, limit)
         found = riskiest_first([finding for batch in walk.batches() for finding in batch])
-        if not walk.older or all(_matching(prefix, found) for prefix in sought):
+        if not walk.has_older or all(_matching(prefix, found) for prefix in sought):
             break
     return found
 

@@ -9,7 +9,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Site
 from lockstep.engine.waivers import questions
 from lockstep.engine.waivers.comments import Comments
-from lockstep.engine.waivers.members import Members
+from lockstep.engine.waivers.members import COPIES, HERE, Members, words_at
 from lockstep.engine.waivers.model import Comment
 from lockstep.engine.waivers.split import Excuse, Kind, excuse_sites
 
@@ -55,11 +55,21 @@ class CommentWaivers:
     def mistake(self, comment: Comment) -> str:
         if comment.mistake or comment.verb == "ignore":
             return comment.mistake
-        known = self._members.known_names
+        if self.is_about_copies(comment):
+            return ""
+        known = self._members.known_names | {HERE, COPIES}
         for name in comment.names:
             if name.lower() not in known and name.lower() not in self._targets_seen:
                 return f"there is no target `{name}`{self._suggestion(comment, name)}"
         return ""
+
+    def is_about_copies(self, comment: Comment) -> bool:
+        """Whether it may be meant for places that only a search finds, which can have any name."""
+        if not self._facts.rules.changes.search:
+            return False
+        place = Site(comment.path, comment.line, comment.reach.symbol)
+        names = set(map(str.lower, comment.names))
+        return bool(names & {HERE, COPIES}) or not self._members.names_at(place)
 
     def _suggestion(self, comment: Comment, name: str) -> str:
         pairs = self._members.pairs_at(comment.path, comment.reach.symbol)
@@ -80,6 +90,8 @@ class CommentWaivers:
         if finding.rule not in (*_PORTS, _PROMISE) or self.mistake(comment):
             return False
         names = set(map(str.lower, comment.names))
+        if names & {HERE, COPIES} or self._is_of_copy(finding, site):
+            return self._fits_copy(comment.verb, names, site, at_origin)
         lagging = self._members.names_at(site) or {(finding.target or "").lower()}
         names_lagging = not names.isdisjoint(lagging)
         if comment.verb == "todo":
@@ -89,6 +101,18 @@ class CommentWaivers:
         if names_lagging and not names_leading:
             return not at_origin and self._covers_own_code(comment, site)
         return names_leading and not names_lagging
+
+    def _is_of_copy(self, finding: Finding, site: Site) -> bool:
+        if finding.rule != _PORTS[0] or not site.origin:
+            return False
+        return not self._members.pairs_between(site.path, site.symbol, site.origin.path)
+
+    def _fits_copy(self, verb: str, names: set[str], site: Site, at_origin: bool) -> bool:
+        lagging = words_at(site) - (words_at(site.origin) if site.origin else set())
+        names_lagging = not names.isdisjoint({*lagging, COPIES if at_origin else HERE})
+        if verb == "todo":
+            return names_lagging
+        return not names_lagging if at_origin else names_lagging
 
     def _covers_own_code(self, comment: Comment, site: Site) -> bool:
         """The lagging member calls this code its own. What a sibling adds beside it is not."""

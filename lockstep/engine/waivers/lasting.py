@@ -13,6 +13,7 @@ from lockstep.engine.waivers import questions
 from lockstep.engine.waivers.file import WaivedSite
 from lockstep.engine.waivers.members import Members
 from lockstep.engine.waivers.recorded import Slot, place_of
+from lockstep.source.families.naming import split_location
 from lockstep.source.families.sets import Member
 
 
@@ -22,14 +23,17 @@ def lasting_places(facts: Facts, members: Members, sites: Iterable[Site]) -> dic
     # By pair, so that each is aligned once, however many sites it has.
     asked = defaultdict[tuple[Member, Member], dict[Site, Site]](dict)
     for site in sites:
-        places[site] = replace(place_of(site), origin=site.origin.path if site.origin else "")
+        places[site] = replace(place_of(site), origin=_origin(members, site))
         for lagging, source in _pairs(members, places[site]) if site.origin else ():
             if site.origin and site.origin.end_line:
                 asked[source, lagging][site] = site.origin
             else:  # A removal leaves its trace in the member that still has the code.
                 asked[lagging, source][site] = site
     for pair, hunks in asked.items():
-        answers = facts.cached(questions.hashes_at, *pair, tuple(hunks.values()))
+        try:
+            answers = facts.cached(questions.hashes_at, *pair, tuple(hunks.values()))
+        except UnreadableError:
+            continue  # Code in a string has no function that a member could name.
         for site, found in zip(hunks, answers, strict=True):
             hashes[site].update(found)
     return {s: replace(place, differs=tuple(sorted(hashes[s]))) for s, place in places.items()}
@@ -37,7 +41,11 @@ def lasting_places(facts: Facts, members: Members, sites: Iterable[Site]) -> dic
 
 def still_differing(facts: Facts, members: Members, places: Mapping[Slot, WaivedSite]) -> set[Slot]:
     """The slots whose code still differs. One with no hashes counts while its file exists."""
-    found = {slot for slot, p in places.items() if not p.differs and facts.exists(p.path)}
+    found = {
+        slot
+        for slot, p in places.items()
+        if not (p.differs and _pairs(members, p)) and facts.exists(p.path)
+    }
     by_pair: dict[tuple[Member, Member], list[Slot]] = defaultdict(list)
     for slot, place in places.items():
         for lagging, source in _pairs(members, place) if place.differs else ():
@@ -55,5 +63,20 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Waived
     return found
 
 
+def _origin(members: Members, site: Site) -> str:
+    """A copy that no family declares is known by its function too."""
+    if site.origin is None:
+        return ""
+    path, symbol = site.origin.path, site.origin.symbol
+    return Member(
+        path, "", None if members.pairs_between(site.path, site.symbol, path) else symbol
+    ).location
+
+
 def _pairs(members: Members, place: WaivedSite) -> list[tuple[Member, Member]]:
-    return members.pairs_between(place.path, place.symbol or None, place.origin)
+    path, function = split_location(place.origin)
+    if not function and (declared := members.pairs_between(place.path, place.symbol or None, path)):
+        return declared
+    lagging = Member(place.path, "", place.symbol if function else None)
+    source = Member(path, "", function or None)
+    return [(lagging, source)] if path and lagging != source else []

@@ -7,7 +7,11 @@ from functools import cached_property
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.source.families import naming
 from lockstep.source.families.sets import Member, SiblingSet, resolve_families
+
+HERE, COPIES = "here", "copies"
+"""The names that a comment has for its own place, and for all the others."""
 
 
 def is_named(member: Member, names: Iterable[str]) -> bool:
@@ -19,9 +23,16 @@ def _names(member: Member) -> set[str]:
     return {member.target.lower(), *member.marks}
 
 
-def _holds(member: Member, symbol: str | None) -> bool:
-    function, around = (f".{name}.".replace("::", ".") for name in (member.function, symbol))
-    return member.function is None or (symbol is not None and function in around)
+def words_at(site: Site) -> set[str]:
+    """What a comment may call a place that is in no family: its function, its file, or a word."""
+    words = naming.words_of(f"{site.path}::{site.symbol or ''}")
+    file = site.path.rpartition("/")[2]
+    whole = (
+        file,
+        file.partition(".")[0],
+        (site.symbol or "").replace("::", ".").rpartition(".")[2],
+    )
+    return {*words, *naming.marks("", words), *map(str.lower, whole)}
 
 
 class Members:
@@ -54,7 +65,7 @@ class Members:
 
     def _at(self, path: str, symbol: str | None) -> list[tuple[Member, SiblingSet]]:
         held = self._by_file.get(self._facts.route(path).real, ())
-        return [(member, siblings) for member, siblings in held if _holds(member, symbol)]
+        return [(member, siblings) for member, siblings in held if member.holds(symbol)]
 
     @cached_property
     def _by_file(self) -> dict[str, list[tuple[Member, SiblingSet]]]:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from lockstep.core.findings import Finding, Site, short_hash
 from lockstep.engine.waivers.file import WAIVER_FILE, WaivedSite, WaiverEntry
 from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
@@ -42,15 +44,24 @@ class FileWaivers:
         if not finding.sites:
             excuse = self._take(finding, None)
             return [excuse_whole(finding, [excuse]) if excuse else finding]
-        taken = (self._take(finding, place_of(site)) for site in finding.sites)
+        taken = (
+            self._take(finding, place_of(s)) or self._of_hunk(finding, s) for s in finding.sites
+        )
         return excuse_sites(finding, {at: excuse for at, excuse in enumerate(taken) if excuse})
 
-    def _take(self, finding: Finding, place: WaivedSite | None) -> Excuse | None:
+    def _take(
+        self, finding: Finding, place: WaivedSite | None, *, may_share: bool = False
+    ) -> Excuse | None:
         for slot in self._slots.get(_key(finding.rule, finding.fingerprint, place), ()):
-            if slot not in self.used:
+            if may_share or slot not in self.used:
                 self.used.add(slot)
                 return Excuse("waived", f"waived in {WAIVER_FILE}: {self.entries[slot[0]].reason}")
         return None
+
+    def _of_hunk(self, finding: Finding, site: Site) -> Excuse | None:
+        """A hunk that was waived as one may now be judged in parts."""
+        whole = place_of(replace(site, anchor=site.hunk_anchor))
+        return self._take(finding, whole, may_share=True) if site.hunk_anchor else None
 
 
 def _key(rule: str, fingerprint: str, place: WaivedSite | None) -> _Key:

@@ -35,7 +35,12 @@ def has_run(rule: str, rules: Rules) -> bool:
 
 def of_comments(facts: Facts, members: Members, inline: CommentWaivers) -> Iterator[Finding]:
     comments = list(dict.fromkeys(c for found in inline.comments.values() for c in found))
-    judged = [c for c in comments if c.mistake or _is_judged(c, facts.rules)]
+    judged = [
+        c
+        for c in comments
+        if c.mistake
+        or (_is_judged(c, facts.rules) and not (_is_about_changes(c) and inline.is_about_copies(c)))
+    ]
     sound = [comment for comment in judged if not inline.mistake(comment)]
     undecided = [c for c in sound if c.verb == "todo" or c not in inline.used]
     differences = _differences(facts, members, undecided)

@@ -23,6 +23,7 @@ def document(outcome: Outcome) -> dict[str, Any]:
         "findings": [finding_fields(finding) for finding in outcome.findings],
         "checked": outcome.checked,
         "problems": outcome.problems,
+        "not_searched": outcome.not_searched,
     }
 
 

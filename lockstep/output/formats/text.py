@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lockstep.core.findings import Finding, Site, count
+from lockstep.core.findings import Finding, PassedOver, Site, count
 from lockstep.output import results as words
 from lockstep.output.excerpts import Excerpt, Excerpts, place, same_place
 from lockstep.output.results import Results
@@ -25,22 +25,26 @@ class _Limits(NamedTuple):
     details: int | None
     prose: int | None
     source: int
+    passed_over: int | None = None
 
 
-_BRIEF = _Limits(annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=140)
+_BRIEF = _Limits(
+    annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=140, passed_over=30
+)
 _FULL = _Limits(None, 0, None, None, None, None, source=1000)
 
 
 def render(
     results: Results, *, verbose: bool = False, full: bool = False, colour: bool = False
 ) -> str:
-    """`verbose` adds the notes. `full` folds nothing away."""
+    """`verbose` adds the notes and the copies that were passed over. `full` folds nothing away."""
     page = _Page(Excerpts(results.facts), _FULL if full else _BRIEF, colour)
     shown = [f for f in results.outcome.findings if verbose or f.severity != "note"]
     annotated = shown[: page.limits.annotated]
     blocks = [
         *(page.finding(finding) for finding in annotated),
         page.listing(shown[len(annotated) :]),
+        page.passed_over(results.outcome.passed_over if verbose else ()),
         page.problems(results.outcome.problems),
         page.summary(results, verbose),
     ]
@@ -82,6 +86,17 @@ class _Page:
             yield f"... and {len(rest):,} more: {words.tally(rest)}"
         if findings:
             yield "Add --full to see each in full, or --select RULE to see one kind."
+
+    def passed_over(self, copies: Sequence[PassedOver]) -> Iterator[str]:
+        # That a copy has the edit is the least worth knowing.
+        ranked = sorted(copies, key=lambda copy: copy.reason == "ported")
+        shown = ranked[: self.limits.passed_over]
+        for copy in shown:
+            where = f"{place(copy.site)}, a copy of {place(copy.origin)}"
+            heading = self._paint(f"passed over[{copy.reason}]", _STYLES["note"])
+            yield f"{heading}: {self._prose(f'{where}: {copy.explanation}')}"
+        if rest := len(copies) - len(shown):
+            yield f"... and {rest:,} more; add --full to see them."
 
     def problems(self, problems: Sequence[str]) -> Iterator[str]:
         shown = problems[: self.limits.annotated]

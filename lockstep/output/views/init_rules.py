@@ -18,10 +18,13 @@ _INTRODUCTION = """\
 # A family holds siblings: near-copies of which none should be changed alone by accident.
 # These were discovered. Delete any that should go their own ways.
 # `lockstep discover` shows the siblings that this file does not cover."""
+_POLICY = """\
+[changes]
+block = "proof"  # A missed edit is a warning unless it provably hurts; "portable" blocks more."""
 
 
 def render(proposal: Proposal, offered: Sequence[GapRule]) -> str:
-    blocks = [[_INTRODUCTION, f"version = {FORMAT_VERSION}"], list(_pack(proposal.pack))]
+    blocks = [[_INTRODUCTION, f"version = {FORMAT_VERSION}"], list(_pack(proposal.pack)), [_POLICY]]
     blocks += [*_features(offered), list(_targets(proposal))]
     for title in HEADINGS:
         families = [item for item in proposal.families.items() if heading(item[1].sets[0]) == title]
@@ -34,7 +37,7 @@ def render(proposal: Proposal, offered: Sequence[GapRule]) -> str:
 def what_is_left_out(proposal: Proposal) -> Iterator[str]:
     if proposal.left_out:
         sets = count(proposal.left_out, "set")
-        yield f"Left out to keep the file short, and so no longer checked: {sets} within a target."
+        yield f"Left out to keep the file short, and so only searched for: {sets} within a target."
         yield "`lockstep discover` lists them; `lockstep init --all --dry-run` has their rules."
 
 

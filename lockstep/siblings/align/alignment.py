@@ -1,7 +1,8 @@
 """Line up the statements of two members. Each function is aligned when it is first asked about."""
 
+import keyword
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from lockstep.siblings.align.pairing import pair_functions
 from lockstep.siblings.align.sequences import (
@@ -19,8 +20,11 @@ from lockstep.source.model import Function, Statement
 
 Row = tuple[Statement | None, Statement | None]
 Key = tuple[str, ...]
+Learn = Callable[[list[Statement]], set[str]] | None
+"""Gives the names that the two sides may each spell in their own way."""
 
 _MIN_SIMILARITY = 0.5
+_CONTROL = frozenset({*keyword.kwlist, "case", "do", "switch", "true", "false", "const"})
 _PUNCTUATION = frozenset("(),;.[]{}:")
 
 
@@ -28,10 +32,15 @@ class FunctionAlignment:
     """One function of each member, aligned; or all that lies outside their functions."""
 
     def __init__(
-        self, a: list[Statement], b: list[Statement], target_names: TargetNames, *, learn: bool
+        self,
+        a: list[Statement],
+        b: list[Statement],
+        target_names: TargetNames,
+        learn: Learn,
+        known: Mapping[str, str],
     ) -> None:
         self.a, self.b = a, b
-        self.renames: dict[str, str] = {}
+        self.renames = dict(known)
         """The second member's name for each local that it names otherwise."""
         self._target_names = target_names
         self.equal: set[Statement] = set(a)
@@ -52,7 +61,7 @@ class FunctionAlignment:
 
     def renamed(self, tokens: Sequence[str]) -> Key:
         """Tokens of the first member, fit to compare."""
-        if not self.renames.keys().isdisjoint(tokens):
+        if self.a and not self.renames.keys().isdisjoint(tokens):
             tokens = substituted(tokens, self.renames, self.a[0].document.language)
         return self.neutral(tokens)
 
@@ -70,11 +79,15 @@ class FunctionAlignment:
             rows.append((ours, partner))
         return [*rows, *((None, theirs) for theirs in pending)]
 
-    def _align(self, *, learn: bool) -> Pairs:
+    def _align(self, *, learn: Learn) -> Pairs:
         self._keys_b = [self.neutral(statement.tokens) for statement in self.b]
         pairs = self._match()
-        if learn and self._keys_a != self._keys_b and (renames := self._learn_renames(pairs)):
-            self.renames = renames
+        if (
+            learn
+            and self._keys_a != self._keys_b
+            and (renames := self._learn_renames(pairs, learn))
+        ):
+            self.renames = renames | self.renames
             pairs = self._match()
         self.equal = {self.a[i] for i, j in pairs if self._keys_a[i] == self._keys_b[j]}
         return pairs
@@ -142,8 +155,10 @@ class FunctionAlignment:
             [*pairs, *(p for in_a, in_b in between for p in best_pairs(in_a, in_b, score))]
         )
 
-    def _learn_renames(self, pairs: Pairs) -> dict[str, str]:
-        ours, theirs = local_names(self.a), local_names(self.b)
+    def _learn_renames(
+        self, pairs: Pairs, names_of: Callable[[list[Statement]], set[str]]
+    ) -> dict[str, str]:
+        ours, theirs = names_of(self.a), names_of(self.b)
         only_a = {name for name in ours - theirs if not is_variable_in(name, self.b)}
         only_b = {name for name in theirs - ours if not is_variable_in(name, self.a)}
         if not (only_a and only_b):
@@ -172,12 +187,15 @@ class FunctionAlignment:
 class Alignment:
     """Functions are paired first, then equal statements, then similar ones inside the gaps."""
 
-    def __init__(self, a: Unit, b: Unit, *, learn_renames: bool = True) -> None:
+    def __init__(
+        self, a: Unit, b: Unit, *, learn: Learn = local_names, known: Mapping[str, str] = {}
+    ) -> None:
+        """`known` has renames that need not be learnt."""
         self.a, self.b = a, b
         self.target_names = TargetNames(a, b)
         self.functions = pair_functions(a, b, self.target_names.neutral)
         self._functions_back = {theirs: ours for ours, theirs in self.functions.items()}
-        self._learn = learn_renames
+        self._learn, self._known = learn, known
         self._aligned: dict[Function | None, FunctionAlignment] = {}
 
     def aligned(self, function: Function | None) -> FunctionAlignment:
@@ -185,10 +203,10 @@ class Alignment:
         if function not in self._aligned:
             paired = function is None or function in self.functions
             theirs = self.b.by_function[function and self.functions[function]] if paired else []
-            learn = self._learn and function is not None
+            learn = self._learn if function or self.a.is_copy else None
             ours = self.a.by_function[function]
             self._aligned[function] = FunctionAlignment(
-                ours, theirs, self.target_names, learn=learn
+                ours, theirs, self.target_names, learn, self._known
             )
         return self._aligned[function]
 
@@ -209,6 +227,10 @@ class Alignment:
 
     def function_origin(self, theirs: Function) -> Function | None:
         return self._functions_back.get(theirs)
+
+
+def all_names(statements: list[Statement]) -> set[str]:
+    return {name for statement in statements for name in statement.names} - _CONTROL
 
 
 def _content(key: Key) -> list[str]:

@@ -39,7 +39,9 @@ def pair_functions(a: Unit, b: Unit, neutral: Neutral) -> dict[Function, Functio
     ]
     for name in names:
         for ours, theirs in _groups(*unpaired(), name):
-            if len(ours) == len(theirs) == 1 or len(ours) * len(theirs) > _MAX_SHARERS**2:
+            # A kernel that is defined twice keeps its order from one revision to the next.
+            is_in_step = len(ours) == len(theirs) and (len(ours) == 1 or a.member == b.member)
+            if is_in_step or len(ours) * len(theirs) > _MAX_SHARERS**2:
                 pairs.update(zip(ours, theirs, strict=False))
             else:
                 _take_best([(alike(f, g), f, g) for f in ours for g in theirs], pairs)

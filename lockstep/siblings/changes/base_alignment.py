@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
-from lockstep.siblings.align.alignment import Alignment, FunctionAlignment, Key
+from lockstep.siblings.align.alignment import Alignment, FunctionAlignment, Key, all_names
 from lockstep.siblings.align.sequences import equal_pairs
 from lockstep.source.families.units import Unit
+from lockstep.source.locals import local_names
 from lockstep.source.model import Function, Statement
 
 _MIN_MOVED_RUN = 3
@@ -14,7 +15,7 @@ _MIN_TOKENS = 6
 
 class BaseAlignment(Alignment):
     def __init__(self, a: Unit, b: Unit) -> None:
-        super().__init__(a, b)
+        super().__init__(a, b, learn=all_names if a.is_copy else local_names)
         self._moved: dict[Function | None, dict[Statement, Statement]] = {}
 
     def partner(self, ours: Statement) -> Statement | None:

@@ -1,6 +1,7 @@
 """Where each edit to one member belongs in its sibling, and whether it is there already."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -44,16 +45,27 @@ class EditMatch(NamedTuple):
 class Comparison:
     """The four texts of a change: a source and its sibling, before and after."""
 
-    def __init__(self, source: Revision, sibling: Revision) -> None:
+    def __init__(
+        self, source: Revision, sibling: Revision, hints: Mapping[Edit, EditMatch] = {}
+    ) -> None:
+        """`hints` say where lines put an edit, in case its statements find no place."""
         self.source, self.sibling = source, sibling
         self.then = BaseAlignment(source.before, sibling.before)
         self.matches: dict[Edit, EditMatch] = {}
         self._present: dict[Statement, Statement] = {}
         self._find_matches()
+        unplaced = (
+            e for e, match in self.matches.items() if match[:2] == ("target_specific", "missing")
+        )
+        self.guessed = {edit: hints[edit] for edit in unplaced if edit in hints}
+        self.matches |= self.guessed
 
     @cached_property
     def now(self) -> Alignment:
-        return Alignment(self.source.after, self.sibling.after)
+        # Learning any name anew would take an edit of a name for one more rename.
+        functions = self.source.before.by_function if self.source.before.is_copy else ()
+        known = dict(pair for f in functions for pair in self.then.aligned(f).renames.items())
+        return Alignment(self.source.after, self.sibling.after, known=known)
 
     def aligned(self, edit: Edit) -> FunctionAlignment:
         """The edited function beside the sibling's, before the change."""

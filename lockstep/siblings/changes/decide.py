@@ -10,6 +10,9 @@ _NEW_PER_SHARED = 20
 _MANY_NEW = 100
 _MANY_SHARED = 8
 _MIN_LIKENESS = 0.35
+_MANY_EDITED = 3
+_SURE = 1.5
+_MAX_PROVEN = 6
 
 
 class Reason(NamedTuple):
@@ -17,6 +20,7 @@ class Reason(NamedTuple):
     severity: Severity | None
     """`None` is silence."""
     holds: Callable[[Signals], object]
+    blocks_port: bool = False
 
 
 def decide(signals: Signals) -> Reason:
@@ -31,14 +35,27 @@ def _is_mostly_specific(s: Signals) -> bool:
     return bool((is_new_code or outweighs) and (s.lacking_names or not s.is_hazard))
 
 
-def _is_unportable(s: Signals) -> bool:
-    return bool(s.tally["target_specific"] or s.still_used or s.change_is_partly_specific)
+def _is_odd_one_out(s: Signals) -> bool:
+    """The fewer copies got the edit, the more alike this one has to be."""
+    score, edited, lacking, _ = s.resemblance
+    if not (s.setting.needs_proof and edited and lacking == 1) or s.changed_otherwise:
+        return False
+    if s.is_only_similar:
+        return edited >= _MANY_EDITED and score >= 0
+    return score >= (_SURE if edited == 1 else 0)
 
 
+def _closes_hazard(s: Signals) -> bool:
+    is_likely = s.resemblance.score >= 0 or s.is_small_fix
+    return s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely and not s.needed_elsewhere
+
+
+_NOT_PORTABLE = (
+    Reason("lacks-names", "warning", lambda s: s.lacking_names, blocks_port=True),
+    Reason("partly-specific", "warning", lambda s: s.tally["target_specific"], blocks_port=True),
+    Reason("still-used", "warning", lambda s: s.still_used, blocks_port=True),
+)
 _IN_DOUBT = (
-    Reason("lacks-names", "warning", lambda s: s.lacking_names),
-    Reason("partly-specific", "warning", lambda s: s.tally["target_specific"]),
-    Reason("still-used", "warning", lambda s: s.still_used),
     Reason("changed-otherwise", "warning", lambda s: s.changed_otherwise),
     Reason("only-similar", "warning", lambda s: s.is_only_similar),
     Reason("new-platform", "warning", lambda s: s.only_adds and s.tests_new_platform),
@@ -46,18 +63,41 @@ _IN_DOUBT = (
 )
 
 REASONS = (
-    Reason("beside-specific", "warning", lambda s: s.is_cut_out),
-    Reason("supports-specific", None, lambda s: s.only_supports and _is_unportable(s)),
-    Reason("declarations", "warning", lambda s: s.only_supports and s.change_only_declares),
+    Reason("ported", None, lambda s: not s.roles),
+    Reason("now-broken", "error", lambda s: s.breakage),
+    Reason(
+        "supports-specific",
+        None,
+        lambda s: s.only_supports and (s.tally["target_specific"] or s.still_used),
+    ),
+    Reason(
+        "declarations",
+        "warning",
+        lambda s: s.only_supports and not s.setting.is_searched and s.only_declares,
+    ),
     Reason("supporting", "note", lambda s: s.only_supports),
-    Reason("target-specific", None, _is_mostly_specific),
+    Reason("has-it", None, lambda s: s.has_it_already),
+    Reason(
+        "unlikely",
+        None,
+        lambda s: s.setting.is_searched and s.resemblance.score < 0 and not s.is_small_fix,
+    ),
+    Reason("target-specific", None, lambda s: not s.setting.is_searched and _is_mostly_specific(s)),
     Reason(
         "catches-up",
         None,
-        lambda s: any(r.holds(s) for r in _IN_DOUBT) and not s.is_hazard and s.catches_up,
+        lambda s: (
+            any(r.holds(s) for r in (*_NOT_PORTABLE, *_IN_DOUBT))
+            and not s.is_hazard
+            and s.catches_up
+        ),
     ),
+    *_NOT_PORTABLE,
+    Reason("odd-one-out", "error", _is_odd_one_out),
     *_IN_DOUBT,
+    Reason("placeholders", "warning", lambda s: s.passes_placeholders, blocks_port=True),
     Reason("new-option", "warning", lambda s: s.adds_option),
-    Reason("amid-specific", "warning", lambda s: s.change_is_mostly_specific),
-    Reason("portable", "error", lambda s: True),
+    Reason("portable", "error", lambda s: not s.setting.needs_proof),
+    Reason("hazard", "error", _closes_hazard),
+    Reason("alike", "warning", lambda s: True),
 )

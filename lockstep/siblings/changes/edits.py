@@ -1,13 +1,15 @@
 """What a change did to one member, statement by statement."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.changes.strings import interpolated, merged
 from lockstep.siblings.changes.token_edits import Projection, TokenEdit, token_edits
 from lockstep.source.canonical import joined_strings
-from lockstep.source.families.units import Unit
+from lockstep.source.families.sets import Member
+from lockstep.source.families.units import Excerpt, Unit, extent
 from lockstep.source.model import Function, Statement
 
 
@@ -87,7 +89,30 @@ class Revision:
 
     def __init__(self, before: Unit, after: Unit) -> None:
         self.before, self.after = before, after
+        self.whole = self
+        """The file's revision, if this is an excerpt of it."""
         self._alignment = None if before.document is after.document else Alignment(before, after)
+
+    def within(self, before: Excerpt) -> "Revision":
+        """The same edits, as far as they are in an excerpt of the code before the change."""
+        part = Revision(before, before)
+        if self._alignment:
+            part.whole, part._alignment, part.after = self, self._alignment, self._later(before)
+            touched = (self._hunks_of_function.get(f, ()) for f in part.before.by_function)
+            hunks = sorted((h for of_function in touched for h in of_function), key=self._order)
+            hunks = [[edit for edit in hunk if part.holds(edit)] for hunk in hunks]
+            part.hunks = list(filter(None, hunks))
+        return part
+
+    def named(self, member: Member) -> "Revision":
+        """The same whole file, under the name that it has beside one copy."""
+        same = copy(self)
+        same.before, same.after = (Unit(member, u.document) for u in (self.before, self.after))
+        same.hunks = self.hunks
+        return same
+
+    def holds(self, edit: Edit) -> bool:
+        return self.before.holds(edit.old) if edit.old else self.after.holds(edit.statement)
 
     def now(self, old: Statement) -> Statement | None:
         return self._alignment.partner(old) if self._alignment else old
@@ -152,6 +177,38 @@ class Revision:
         if function is None or not edit.is_whole:
             return False
         return not (self.function_then(function) if edit.new else self.function_now(function))
+
+    def function_before(self, edit: Edit) -> Function | None:
+        """The innermost function around it that was there before the change."""
+        if edit.old:
+            return edit.old.function
+        around = (s.function for s in (edit.statement, *edit.statement.ancestors()) if s.function)
+        return next(filter(None, map(self.function_then, around)), None)
+
+    def _later(self, before: Excerpt) -> Excerpt:
+        """All that now stands between the kept statements on either side of it."""
+        root = self.function_now(before.roots[0]) if before.roots else None
+        old, new = before.document.statements, self.after.document.statements
+        if before.roots and not root:
+            return Excerpt(before.member, self.after.document, None, range(0))
+        then, now = (
+            extent(f, len(s)) for f, s in ((next(iter(before.roots), None), old), (root, new))
+        )
+        above = (self.now(old[at]) for at in range(before.span.start - 1, then.start - 1, -1))
+        below = (self.now(old[at]) for at in range(before.span.stop, then.stop))
+        start = next((s.index + 1 for s in above if s and s.index in now), now.start)
+        stop = next((s.index for s in below if s and s.index in now), now.stop)
+        return Excerpt(before.member, self.after.document, root, range(start, stop))
+
+    @cached_property
+    def _hunks_of_function(self) -> dict[Function | None, list[list[Edit]]]:
+        found: dict[Function | None, list[list[Edit]]] = {}
+        for hunk in self.hunks:
+            found.setdefault(self.function_before(hunk[0]), []).append(hunk)
+        return found
+
+    def _order(self, hunk: list[Edit]) -> int:
+        return self._hunk_numbers[hunk[0]]
 
     @cached_property
     def _hunk_numbers(self) -> dict[Edit, int]:

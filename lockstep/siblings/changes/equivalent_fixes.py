@@ -1,14 +1,18 @@
 """Whether a sibling guards against the same fault in a way of its own."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
+from lockstep.siblings.align.alignment import FunctionAlignment
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
-from lockstep.siblings.changes.risk import WIDE, ordering_of
+from lockstep.siblings.changes.risk import BARRIER, WIDE, ordering_of, risk_of
+from lockstep.siblings.changes.spelling import meaning
 from lockstep.siblings.changes.vocabulary import words_in
 from lockstep.source.calls import calls
 from lockstep.source.locals import bound_names
-from lockstep.source.model import Statement
+from lockstep.source.model import Function, Statement
 
 # The product has overflowed by the time that it is cast.
 _LATE_CAST = re.compile(
@@ -16,6 +20,7 @@ _LATE_CAST = re.compile(
     r"|(?<!\w )\( [^()]* \* [^()]*\) (?:\. to \( [\w .]*|as [iu])64"
 )
 _REACH = 2
+_MIN_TOKENS = 4
 
 
 def has_equivalent_fix(edit: Edit, comparison: Comparison) -> bool:
@@ -23,6 +28,43 @@ def has_equivalent_fix(edit: Edit, comparison: Comparison) -> bool:
         return False
     fixes = _does_the_like_there, _declares_it_there, _is_wide_already
     return any(has_fix(edit, comparison) for has_fix in fixes)
+
+
+def is_there_already(edit: Edit, comparison: Comparison) -> bool:
+    """Whether the sibling says the same in other words, or elsewhere in its function."""
+    match = comparison.matches[edit]
+    place = match.counterpart or match.after or match.before
+    if not (edit.new and place) or edit in comparison.source.moves:
+        return False
+    aligned = comparison.aligned(edit)
+    wanted = aligned.renamed(edit.new.tokens)
+    if edit.old and match.counterpart:
+        theirs = aligned.neutral(match.counterpart.tokens)
+        if meaning(theirs) == meaning(wanted) != meaning(aligned.renamed(edit.old.tokens)):
+            return True
+        return bool(edit.token_edits) and _has_the_items(edit, Counter(theirs), aligned)
+    if edit.new.kind != "simple" or risk_of(edit) is BARRIER or len(wanted) < _MIN_TOKENS:
+        return False
+    ours = comparison.source.function_before(edit)
+    if not (ours and place.function) or ours is place.function:
+        return False
+    # A second of the same statement is new, if the source had as many as the sibling.
+    words = [aligned.translate(word) for word in edit.new.tokens]
+    return _times(words, place.function) > _times(edit.new.tokens, ours)
+
+
+def _has_the_items(edit: Edit, theirs: Counter[str], aligned: FunctionAlignment) -> bool:
+    """The edit only adds names to a list, and the sibling's statement has each as often."""
+    names = [word for word in edit.gained if word != ","]
+    if edit.lost or not names or not all(map(str.isidentifier, names)):
+        return False
+    ours = Counter(aligned.renamed(edit.new_words))
+    return all(theirs[name] >= ours[name] for name in aligned.renamed(names))
+
+
+def _times(tokens: Sequence[str], function: Function) -> int:
+    wanted, telling = meaning(tokens), max(filter(str.isidentifier, tokens), key=len, default="")
+    return sum(meaning(s.tokens) == wanted for s in function.statements if telling in s.code)
 
 
 def casts_too_late(edit: Edit, theirs: Statement) -> bool:

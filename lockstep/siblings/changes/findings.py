@@ -1,116 +1,130 @@
 """One finding for each cause, however many places and siblings lack it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from lockstep.core.facts import Change
-from lockstep.core.findings import SEVERITIES, Finding, Severity, Site, count, short_hash
+from lockstep.core.findings import SEVERITIES, Finding, PassedOver, Severity, Site, short_hash
 from lockstep.siblings.changes.comparison import Comparison
-from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.changes.pairs import unported
+from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.headline import headline
+from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.risk import Risk, riskiest
-from lockstep.siblings.changes.sites import sites_of
+from lockstep.siblings.changes.sites import sites_of, summary_of
 from lockstep.siblings.changes.verdict import EditGroup
-from lockstep.source.families.sets import Member, SiblingSet
-from lockstep.source.model import unqualified
+from lockstep.source.families.sets import Member
 
-_MAX_NAMED = 3
+IsPortable = Callable[[Comparison, EditGroup, Sequence[EditGroup]], bool]
+
+_MAX_DETAILS = 3
+_MAX_PASSED_OVER = 5
 
 
 class MissingChange(NamedTuple):
-    """One part of a change that one sibling lacks."""
+    """One group of edits that one sibling lacks."""
 
     source: Member
     sibling: Member
     severity: Severity
     cause: str
-    """Equal for parts that make the same edits, wherever they make them."""
+    """Equal for groups that make the same edits, wherever they make them."""
     sites: list[Site]
+    summary: str
     risk: Risk
-    warning_reason: str | None
-    by_hand: bool
+    score: float
+    explanation: str
+    is_portable: bool
 
 
-def missing_in(change: Change, siblings: SiblingSet) -> list[MissingChange]:
-    return [
-        missing_change(part, pair) for pair, parts in unported(change, siblings) for part in parts
-    ]
+def missing_in(
+    judged: Judged, is_portable: IsPortable, since: Revision | None = None
+) -> list[MissingChange]:
+    comparison, groups, found = judged.comparison, judged.unported, []
+    neutral = comparison.then.target_names.neutral
+    for group in groups:
+        assert group.severity
+        edits, is_note = group.on_shared_code, group.severity == "note"
+        changed = {" ".join(neutral[w] for w in (*e.lost, "\n", *e.gained)) for e in edits}
+        risk = riskiest(() if is_note else edits)
+        missing = MissingChange(
+            comparison.source.after.member,
+            comparison.sibling.after.member,
+            group.severity,
+            "supporting" if is_note else short_hash(*sorted(changed)),
+            sites_of(edits, comparison, since, group.beside),
+            risk.phrase if risk.rank else summary_of(edits, comparison),
+            risk,
+            max(group.score, 0),
+            "" if is_note else group.explanation,
+            is_portable(comparison, group, groups),
+        )
+        found.append(missing)
+    return found
 
 
-def missing_change(
-    part: EditGroup, comparison: Comparison, since: Revision | None = None
-) -> MissingChange:
-    edits, neutral = part.on_shared_code, comparison.then.target_names.neutral
-    changed = {" ".join(neutral[w] for w in (*edit.lost, "\n", *edit.gained)) for edit in edits}
-    risk = riskiest(edits if part.severity != "note" else ())
-    cause = "supporting" if part.severity == "note" else short_hash(*sorted(changed))
-    if part.is_stray and not risk.rank:
-        # What a large change of its own touches in passing is one matter to look into.
-        cause = f"amid {comparison.source.after.member.location}"
-    return MissingChange(
-        comparison.source.after.member,
-        comparison.sibling.after.member,
-        part.severity,
-        cause,
-        sites_of(edits, comparison, since),
-        risk,
-        part.warning_reason,
-        part.port_blocker is not None,
-    )
+def passed_over_in(judged: Judged) -> list[PassedOver]:
+    comparison, found = judged.comparison, list[PassedOver]()
+    for group in judged.groups:
+        if not group.severity and len(found) < _MAX_PASSED_OVER:
+            places = _place(group.edits[0], comparison)
+            found.append(PassedOver(*places, group.reason, group.explanation))
+    return found
 
 
-def findings_of(gaps: Iterable[MissingChange], family: str) -> list[Finding]:
+def findings_of(missing: Iterable[MissingChange], family: str) -> list[Finding]:
     by_cause: dict[tuple[str, Severity], list[MissingChange]] = {}
     said: set[tuple[str, int, str, int]] = set()
-    for gap in sorted(gaps, key=lambda gap: SEVERITIES.index(gap.severity)):
-        links = [(s.path, s.line, s.origin.path, s.origin.line) for s in gap.sites if s.origin]
+    for each in sorted(missing, key=lambda each: SEVERITIES.index(each.severity)):
+        links = [(s.path, s.line, s.origin.path, s.origin.line) for s in each.sites if s.origin]
         # Where two members made contrary edits, each lacks the other's: say that once.
         if links and not all((*link[2:], *link[:2]) in said for link in links):
             said.update(links)
-            by_cause.setdefault((gap.cause, gap.severity), []).append(gap)
-    return [_finding(way, family) for same in by_cause.values() for way in _by_direction(same)]
+            by_cause.setdefault((each.cause, each.severity), []).append(each)
+    ways = (way for same in by_cause.values() for way in _by_direction(same))
+    return [finding_of(way, family, only=way[0].source.target) for way in ways]
 
 
-def _by_direction(gaps: list[MissingChange]) -> list[list[MissingChange]]:
-    """Members that lack one edit at different places each get a finding."""
-    sources = list(dict.fromkeys(gap.source.target for gap in gaps))
-    if not any(gap.sibling.target in sources for gap in gaps):
-        return [gaps]
-    ways = ([gap for gap in gaps if gap.source.target == source] for source in sources)
-    return [[gap._replace(cause=f"{gap.cause} {gap.source.target}") for gap in way] for way in ways]
-
-
-def _finding(gaps: list[MissingChange], family: str) -> Finding:
-    first = gaps[0]
-    sources = list(dict.fromkeys(gap.source.target for gap in gaps))
-    lagging = list(dict.fromkeys(gap.sibling.target for gap in gaps))
+def finding_of(missing: list[MissingChange], family: str, only: str) -> Finding:
+    """`only` is what a waiver comment should name."""
+    first = missing[0]
+    lagging = list(dict.fromkeys(each.sibling.target for each in missing))
     unique: dict[tuple[str, int, str], Site] = {}
-    for site in (site for gap in gaps for site in gap.sites):
+    for site in (site for each in missing for site in each.sites):
         unique.setdefault((site.path, site.line, site.anchor), site)
-    origins = dict.fromkeys(site.origin for gap in gaps for site in gap.sites if site.origin)
-    functions = list(dict.fromkeys(unqualified(s.symbol) for s in unique.values() if s.symbol))
-    where = functions[0] if len(functions) == 1 else count(len(functions), "function")
-    what = "an addition to" if first.severity == "note" else first.risk.phrase
-    message = f"{what} {_listed(sources)} is missing from {_listed(lagging)}"
-    port = "by hand" if any(gap.by_hand for gap in gaps) else "with `lockstep port`"
+    origins = dict.fromkeys(site.origin for each in missing for site in each.sites if site.origin)
+    explanations = dict.fromkeys(each.explanation for each in missing if each.explanation)
+    portable = [each.is_portable for each in missing]
+    port = "with `lockstep port`" if any(portable) else "by hand"
+    rest = "" if all(portable) or not any(portable) else " (part of it by hand)"
+    others = len({each.cause for each in missing}) - 1
     return Finding(
         rule="unported-change",
         severity=first.severity,
-        message=f"{message} in {where}" if functions else message,
+        message=headline(first.summary, others, list(origins), list(unique.values())),
         sites=tuple(unique.values()),
         related=tuple(origins),
         subject=f"{family} {first.cause} {first.severity}",
-        target=lagging[0] if len(lagging) == 1 else None,
-        details=tuple(dict.fromkeys(gap.warning_reason for gap in gaps if gap.warning_reason))[
-            :_MAX_NAMED
-        ],
-        impact="" if first.severity == "note" else first.risk.impact,
+        target=lagging[0] if len(lagging) == 1 and family else None,
+        details=tuple(explanations)[:_MAX_DETAILS],
+        impact=first.risk.impact if first.risk.rank or first.severity == "error" else "",
         risk=first.risk.rank,
-        next_step=f"port it {port}, or comment it `lockstep: only {sources[0]} -- why`",
+        score=first.score,
+        next_step=f"port it {port}{rest}, or comment it `lockstep: only {only} -- why`",
     )
 
 
-def _listed(targets: list[str]) -> str:
-    if len(targets) > _MAX_NAMED:
-        return count(len(targets), "sibling")
-    return " and ".join(filter(None, (", ".join(targets[:-1]), targets[-1])))
+def _by_direction(missing: list[MissingChange]) -> list[list[MissingChange]]:
+    """Members that lack one edit at different places each get a finding."""
+    sources = list(dict.fromkeys(each.source.target for each in missing))
+    if not any(each.sibling.target in sources for each in missing):
+        return [missing]
+    ways = ([each for each in missing if each.source.target == source] for source in sources)
+    return [[m._replace(cause=f"{m.cause} {m.source.target}") for m in way] for way in ways]
+
+
+def _place(edit: Edit, comparison: Comparison) -> tuple[Site, Site]:
+    match, source, sibling = comparison.matches[edit], comparison.source, comparison.sibling.after
+    theirs = (
+        match.counterpart or match.after or match.before or next(iter(sibling.statements), None)
+    )
+    site = theirs.site(sibling.member.path) if theirs else Site(sibling.member.path, 1)
+    return site, edit.statement.site(source.after.member.path)

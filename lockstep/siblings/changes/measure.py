@@ -1,33 +1,124 @@
 """The first step of a verdict: what can be said of one group of edits and one other place."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
+from math import inf
+from typing import NamedTuple
 
+from lockstep.siblings.changes.breakage import Breakage
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
-from lockstep.siblings.changes.ownership import Ownership
+from lockstep.siblings.changes.equivalent_fixes import is_there_already
+from lockstep.siblings.changes.ownership import Exempt, Ownership
 from lockstep.siblings.changes.risk import riskiest
-from lockstep.siblings.changes.roles import Role
+from lockstep.siblings.changes.roles import Role, only_declares
 from lockstep.siblings.changes.tidying import is_refactoring
+from lockstep.siblings.changes.ties import dependent
 from lockstep.siblings.changes.vocabulary import is_standard
 from lockstep.source.locals import local_names
 
 _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
+_SMALL = 4
+_MIN_PAIRED = 0.6
+_PLACEHOLDERS = frozenset({",", "None", "nullptr", "NULL", "False", "false", "{", "}"})
+
+
+class Resemblance(NamedTuple):
+    """What is known of an edit's other copies."""
+
+    score: float
+    """Above 0, a copy that was found by search was likely meant. A family's member always is."""
+    edited: int = 0
+    """How many got the edit in this change, besides the source."""
+    lacking: int = 1
+    """How many did not, this one included."""
+    is_distinctive: bool = False
+    """Few other places have the edited lines, or are as close in the lines around them."""
+
+
+class Setting(NamedTuple):
+    """What a verdict depends on, besides the two places."""
+
+    exempt: Exempt = Exempt()
+    needs_proof: bool = False
+    resemblance: Mapping[Edit, Resemblance] = {}
+    breakage: Breakage | None = None
+    is_searched: bool = False
 
 
 class Signals:
     """Each is worked out when the table of reasons first asks for it."""
 
     def __init__(
-        self, roles: dict[Edit, Role], comparison: Comparison, ownership: Ownership
+        self,
+        roles: dict[Edit, Role],
+        comparison: Comparison,
+        ownership: Ownership,
+        setting: Setting,
     ) -> None:
-        self.roles, self.comparison, self._ownership = roles, comparison, ownership
+        self.roles, self.comparison, self.setting = roles, comparison, setting
+        self._ownership = ownership
         self.tally = Counter(roles.values())
         self.on_shared_code = [e for e, role in roles.items() if role in ("portable", "doubtful")]
-        self.is_cut_out = False
-        """The rest of its hunk is target-specific."""
-        self.change_only_declares = self.change_is_mostly_specific = False
-        self.change_is_partly_specific = False
+
+    @cached_property
+    def resemblance(self) -> Resemblance:
+        """That of the edit whose place is most alike."""
+        known = (self.setting.resemblance.get(edit) for edit in self.on_shared_code)
+        return max(filter(None, known), default=Resemblance(-inf))
+
+    @cached_property
+    def is_small_fix(self) -> bool:
+        """A few edits that need nothing else, at a place that is told from all others."""
+        edits, known = self.on_shared_code, self.setting.resemblance
+        if len(self.roles) > _SMALL or self.tally["target_specific"] or self.tally["doubtful"]:
+            return False
+        functions = {self.comparison.aligned(edit) for edit in edits}
+        return (
+            any(edit.new and edit in known and known[edit].is_distinctive for edit in edits)
+            and all(2 * len(f.partners) >= _MIN_PAIRED * (len(f.a) + len(f.b)) for f in functions)
+            and not self.needed_elsewhere
+        )
+
+    @cached_property
+    def breakage(self) -> str | None:
+        """How the sibling's code no longer fits a definition that the change altered."""
+        breakage, matches = self.setting.breakage, self.comparison.matches
+        places = ((edit, matches[edit].counterpart) for edit in self.roles)
+        found = (breakage.of(edit, theirs) for edit, theirs in places if breakage and theirs)
+        return next(filter(None, found), None)
+
+    @cached_property
+    def needed_elsewhere(self) -> int:
+        """How many edits outside the compared code these depend on."""
+        source = self.comparison.source
+        if source.after.is_whole or source.whole is source:
+            return 0
+        groups = (
+            group for group in dependent(source.whole) if not self.roles.keys().isdisjoint(group)
+        )
+        return sum(not source.holds(edit) for group in groups for edit in group)
+
+    @cached_property
+    def has_it_already(self) -> bool:
+        return all(is_there_already(edit, self.comparison) for edit in self.on_shared_code)
+
+    @property
+    def only_declares(self) -> bool:
+        """Fields or methods come or go in a type that both have, and nothing else changes."""
+        edits = self.comparison.source.edits
+        return all(_is_shared_member(edit, self.comparison) for edit in edits)
+
+    @property
+    def passes_placeholders(self) -> bool:
+        """It only gives empty values for parameters that were added somewhere else."""
+        return all(
+            not (edit.is_whole or edit.lost or edit.statement.is_signature)
+            and "," in edit.gained
+            and _PLACEHOLDERS.issuperset(edit.gained)
+            for edit in self.on_shared_code
+        )
 
     @cached_property
     def only_supports(self) -> bool:
@@ -60,7 +151,8 @@ class Signals:
             theirs = comparison.matches[edit].counterpart
             if not (edit.old and theirs):
                 continue
-            gone = local_names([edit.old]) - kept - self._names_left(edit)
+            gone = local_names([edit.old]) - kept
+            gone -= self._names_left(edit) if gone else gone
             wanted = {comparison.aligned(edit).translate(name) for name in gone}
             scope = theirs.function.statements if theirs.function else theirs.document.statements
             for statement in scope if wanted else ():
@@ -114,8 +206,9 @@ class Signals:
         source = self.comparison.source
         function = source.function_of(edit)
         if function is None:
-            return source.after.names
-        return frozenset().union(*(s.names for s in source.after.by_function.get(function, ())))
+            return source.whole.after.names
+        kept = source.whole.after.by_function.get(function, ())
+        return frozenset().union(*(statement.names for statement in kept))
 
     def _lands_in_part(self, edit: Edit) -> bool:
         """Whether it also changes a string that the sibling writes otherwise."""
@@ -124,3 +217,12 @@ class Signals:
             return False
         left = (change for change in edit.token_edits if change not in match.token_edits)
         return any(edit.old_words[at].endswith('"') for change in left for at in change.old)
+
+
+def _is_shared_member(edit: Edit, comparison: Comparison) -> bool:
+    """A field or a method of a type that both have."""
+    owner, match = edit.statement.parent, comparison.matches[edit]
+    in_type = owner is not None and not owner.names.isdisjoint(("class", "struct"))
+    return (
+        in_type and only_declares(edit) and match.likeness == "shared" and match.state == "missing"
+    )

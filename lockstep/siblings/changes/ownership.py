@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from lockstep.core.globs import name_matches
 from lockstep.siblings.align.alignment import FunctionAlignment
 from lockstep.siblings.changes.comparison import Comparison
-from lockstep.siblings.changes.edits import Edit
+from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.vocabulary import (
     instructions_in,
     is_everyday,
@@ -40,7 +40,6 @@ class Ownership:
         self._comparison = comparison
         self._differs, self._own_symbols = exempt
         self._source, self._sibling = comparison.source, comparison.sibling
-        self._locals: dict[FunctionAlignment, set[str]] = {}
 
     def own_names(self, edit: Edit) -> set[str]:
         """What the edit uses that the source had before the change and the sibling has not."""
@@ -67,7 +66,12 @@ class Ownership:
         guards = _guards_around(theirs or statement)
         if not theirs:
             guards = [self._comparison.in_sibling(guard) or guard for guard in guards]
-            guards = [guard for guard in guards if guard.document is not statement.document]
+            guards = [
+                guard
+                for guard in guards
+                if self._sibling.after.holds(guard)
+                and guard.document is self._sibling.after.document
+            ]
         return any(shuts_out(guard, sibling, source) for guard in guards)
 
     def refuses(self, edit: Edit) -> bool:
@@ -140,22 +144,23 @@ class Ownership:
         return used and used - self._sibling_instructions
 
     def _is_own(self, name: str, aligned: FunctionAlignment) -> bool:
-        if self._is_listed(name) or name in self._own_locals(aligned):
+        if self._is_listed(name) or self._is_own_local(name, aligned):
             return True
-        if {name, aligned.translate(name)} & self._sibling_names or name in self._defined:
+        if name in self._defined or {name, aligned.translate(name)} & self._sibling_names:
             return False
         if name in self._source.before.document.names or name in self._helpers_outside:
             return True
         return names_architecture(name) or not self._own_words.isdisjoint(words_in(name))
 
-    def _own_locals(self, aligned: FunctionAlignment) -> set[str]:
-        if aligned not in self._locals:
-            function = aligned.b[0].function if aligned.b else None
-            now = function and self._sibling.function_now(function)
-            theirs = {n for s in (*aligned.b, *(now.statements if now else ())) for n in s.names}
-            ours = local_names(aligned.a) if function else set()
-            self._locals[aligned] = {n for n in ours if aligned.translate(n) not in theirs}
-        return self._locals[aligned]
+    def _is_own_local(self, name: str, aligned: FunctionAlignment) -> bool:
+        ours, theirs = (side[0].function if side else None for side in (aligned.a, aligned.b))
+        if not (ours and theirs) or name not in ours.names:
+            return False
+        now = self._sibling.function_now(theirs) or theirs
+        if aligned.translate(name) in theirs.names | now.names:
+            return False
+        own = (s for s in ours.statements if s.function is ours and name in s.code)
+        return name in local_names(own)
 
     def _is_own_guard(self, guard: Statement, edit: Edit) -> bool:
         old = self._source.then(guard) if edit.new else guard
@@ -176,12 +181,7 @@ class Ownership:
     @cached_property
     def _defined(self) -> set[str]:
         """The names that the change itself declares."""
-        statements = [edit.new for edit in self._source.edits if edit.new]
-        names = local_names(s for s in statements if s.kind != "import")
-        names.update(s.function.short_name for s in statements if s.function)
-        names.update(s.tokens[1] for s in statements if s.tokens[0] in _TYPES and s.block)
-        fields = {s.tokens[2] for s in statements if s.tokens[:4:3] == ("self", "=")}
-        return fields | (names - self._source.before.document.names)
+        return _declared_by(self._source.whole)
 
     @cached_property
     def _newly_bound(self) -> dict[Function | None, set[str]]:
@@ -199,7 +199,7 @@ class Ownership:
 
     @cached_property
     def _members(self) -> set[str]:
-        before = self._source.before
+        before = self._source.whole.before
         fields = local_names(s for s in before.by_function[None] if s.parent)
         return fields | {function.short_name for function in before.functions}
 
@@ -231,6 +231,16 @@ class Ownership:
     @cached_property
     def _sibling_names(self) -> frozenset[str]:
         return self._sibling.before.document.names | self._sibling.after.document.names
+
+
+@lru_cache(maxsize=32)
+def _declared_by(revision: Revision) -> set[str]:
+    statements = [edit.new for edit in revision.edits if edit.new]
+    names = local_names(s for s in statements if s.kind != "import")
+    names.update(s.function.short_name for s in statements if s.function)
+    names.update(s.tokens[1] for s in statements if s.tokens[0] in _TYPES and s.block)
+    fields = {s.tokens[2] for s in statements if s.tokens[:4:3] == ("self", "=")}
+    return fields | (names - revision.before.document.names)
 
 
 def _guards_around(statement: Statement) -> list[Statement]:

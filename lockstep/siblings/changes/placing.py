@@ -47,7 +47,7 @@ class Placer:
         after = previous and self._end_of(previous, host)
         before = following and self._in_sibling(following)
         theirs = self._sibling.after.statements
-        if not self._source.after.roots and theirs:
+        if self._source.after.is_whole and theirs:
             before = before or (None if previous else theirs[0])
             after = after or (None if following or host else theirs[-1])
         if not (after or before) and self._source.is_of_whole_function(run[0]):

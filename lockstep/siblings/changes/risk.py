@@ -6,23 +6,24 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lockstep.siblings.changes.edits import Edit
+from lockstep.siblings.changes.vocabulary import tests_platform
 from lockstep.source.model import Statement
 
 
 class Risk(NamedTuple):
     rank: int
     phrase: str
-    """Stands before the name of the member that was edited."""
+    """What the edit is, in a headline."""
     impact: str
 
 
-BARRIER = Risk(
-    4, "a barrier change in", "Threads may race there, and give wrong results at random."
-)
-_BOUND = Risk(3, "a bounds check in", "It may read or write out of bounds at some sizes.")
-_WIDTH = Risk(3, "a wider integer in", "Offsets may overflow there on large inputs.")
-_FINITE = Risk(2, "a NaN check in", "Results may differ there on NaN or infinity.")
-_PLAIN = Risk(0, "a change to", "If the change is a fix, the fault is still there.")
+BARRIER = Risk(4, "the barrier change", "Threads may race there, and give wrong results at random.")
+_BOUND = Risk(3, "the bounds check", "It may read or write out of bounds at some sizes.")
+_WIDTH = Risk(3, "the wider integer", "Offsets may overflow there on large inputs.")
+_FINITE = Risk(2, "the NaN check", "Results may differ there on NaN or infinity.")
+_START = Risk(2, "the initial value", "It may read memory that was never set.")
+_RESULT = Risk(2, "the check of a result", "A failure may go unnoticed there.")
+_PLAIN = Risk(0, "the edit", "If the change is a fix, the fault is still there.")
 
 _EDITS_PER_RISK = 4
 _BARRIER = re.compile(r"sync(?!\w*_str)|barrier|fence|(?:\b|_)wait|arrive|\bbar\b|atomic", re.I)
@@ -32,6 +33,7 @@ _MEETING = re.compile(
     r"|_s_barrier|block_sync|arrive_and_wait"
 )
 _NOT_FINITE = re.compile(r"is_?(?:nan|inf|finite)|\b(?:nan|inf|infinity)\b", re.I)
+_CHECKS = re.compile(r"check|assert|try|safe_?call", re.I)
 _COMPARISONS = frozenset({"<", "<=", ">", ">="})
 _CLAMPS = frozenset({"min", "clamp", "mask"})
 _CONDITIONS = frozenset({"if", "elif", "while", "for", "assert"})
@@ -58,7 +60,11 @@ def risk_of(edit: Edit) -> Risk:
         return _WIDTH
     if _NOT_FINITE.search(names):
         return _FINITE
-    return _BOUND if _limits_a_value(edit) else _PLAIN
+    if _limits_a_value(edit):
+        return _BOUND
+    if _checks_a_result(edit):
+        return _RESULT
+    return _START if _sets_a_start(edit) else _PLAIN
 
 
 def ordering_of(statement: Statement) -> str | None:
@@ -74,10 +80,37 @@ def ordering_of(statement: Statement) -> str | None:
 
 def _limits_a_value(edit: Edit) -> bool:
     words = edit.new_words
+    if edit.new and tests_platform(edit.new) and words[0] in _CONDITIONS:
+        return False
     is_test = bool(words) and words[0] in _CONDITIONS and not (edit.is_whole and words[0] == "for")
     for at in (at for token_edit in edit.token_edits for at in token_edit.new):
         # `if stages > 1` picks a variant, while `if row < rows` guards an access.
         is_setting = edit.is_whole and "".join(words[at + 1 : at + 2]).isdigit()
-        if words[at] in _CLAMPS or (is_test and words[at] in _COMPARISONS and not is_setting):
+        if words[at] in _CLAMPS and words[at] not in edit.lost:
+            return True
+        if is_test and words[at] in _COMPARISONS and not is_setting and _compares(edit, at):
             return True
     return False
+
+
+def _compares(edit: Edit, at: int) -> bool:
+    """The angles of a template are written without a space before them."""
+    assert edit.new
+    code, start = edit.new.document.code, edit.new.spelled[at].start
+    return code[start - 1].isspace() or not {"<", ">"} <= set(edit.new_words)
+
+
+def _checks_a_result(edit: Edit) -> bool:
+    """A bare call is now inside a macro that tests what it returns."""
+    old, new = edit.old_words, edit.new_words
+    return bool(old and new) and new[2:-2] == old[:-1] and bool(_CHECKS.search(new[0]))
+
+
+def _sets_a_start(edit: Edit) -> bool:
+    """A declaration gains a value, or new memory is now zeroed."""
+    if edit.is_whole:
+        return False
+    if edit.lost:
+        return "empty" in "".join(edit.lost) and "zeros" in "".join(edit.gained)
+    is_declared = edit.statement.kind == "simple" and not {"=", "("} & set(edit.old_words)
+    return is_declared and edit.gained[:1] in (("=",), ("{",))

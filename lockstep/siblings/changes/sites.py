@@ -1,11 +1,11 @@
 """An edit as the sites of a finding: where it was made, and where it belongs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Prefix
 
-from lockstep.core.findings import Site, short_hash
+from lockstep.core.findings import Site, count, short_hash
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.token_edits import TokenEdit
@@ -13,24 +13,81 @@ from lockstep.source.brackets import CLOSERS, OPENERS
 from lockstep.source.model import Document, Statement
 
 _MAX_QUOTED = 60
+_IN_HEADLINE = 32
 _MAX_TOKENS = 16
+_SAME_PLACE = 2
 
 
 def sites_of(
-    edits: list[Edit], comparison: Comparison, since: Revision | None = None
+    edits: list[Edit],
+    comparison: Comparison,
+    since: Revision | None = None,
+    beside: Sequence[Edit] = (),
 ) -> list[Site]:
     """One for each changed statement, and one for each run of added or removed ones.
 
-    `since` is what has become of the source, if the change is an old one.
+    `since` is what has become of the source, if the change is an old one. `beside` has the edits
+    of the hunks that these were taken from.
     """
+    wider = _runs(beside, comparison) if len(beside) > len(edits) else []
+    hunks = {edit: run for run in wider for edit in run}
+    sites: list[Site] = []
+    for run in _runs(edits, comparison):
+        if site := _site(run, comparison):
+            whole = _site(hunks[run[0]], comparison) if hunks.get(run[0], run) != run else None
+            origin = _today(site.origin, since) if since else site.origin
+            site = replace(site, origin=origin, hunk_anchor=whole.anchor if whole else "")
+            sites += (site, *_further_down(site, run[0], comparison))
+    return sites
+
+
+def _further_down(site: Site, edit: Edit, comparison: Comparison) -> Iterator[Site]:
+    """A copy's call or signature can span a screen, and lack the edit at several places."""
+    match, line = comparison.matches[edit], site.line
+    if not (comparison.sibling.after.is_copy and match.counterpart and match.token_edits[1:]):
+        return
+    theirs, projection = match.counterpart, comparison.projection(edit, match.counterpart)
+    source = comparison.source.after.member.target
+    for token_edit in match.token_edits:
+        if (landed := projection.land(token_edit.old)) is not None:
+            token = theirs.spelled[landed.start if landed else max(landed.start - 1, 0)]
+            if theirs.document.line_at(token.start) > line + _SAME_PLACE:
+                label = f"{source} {_what_it_did([edit], [token_edit])}"
+                found = theirs.site(site.path, label, offset=token.start, end=token.end)
+                line = found.line
+                yield replace(
+                    found,
+                    anchor=f"{site.anchor} {token_edit.new.start}",
+                    origin=site.origin,
+                    hunk_anchor=site.anchor,
+                )
+
+
+def summary_of(edits: list[Edit], comparison: Comparison) -> str:
+    """What they do, to stand before "is missing"."""
+    run, *others = _runs(edits, comparison)
+    edit, more = run[0], f" (and {count(len(others), 'more edit')})" if others else ""
+    if not edit.old:
+        return f"the new {_quoted(_text(edit.statement), _IN_HEADLINE)}{more}"
+    if not edit.new:
+        what = "rewrite" if _added(run) else "removal"
+        return f"the {what} of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
+    if not edit.token_edits:
+        return f"the move of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
+    old, new = _old_and_new(edit, edit.token_edits, _IN_HEADLINE)
+    if old and new:
+        return f"the change from {old} to {new}{more}"
+    return f"the added {new}{more}" if new else f"the removal of {old}{more}"
+
+
+def _runs(edits: Sequence[Edit], comparison: Comparison) -> list[list[Edit]]:
     runs: list[list[Edit]] = []
     for edit in edits:
         if runs and _continues(runs[-1][-1], edit, comparison):
             runs[-1].append(edit)
         else:
             runs.append([edit])
-    sites = [site for run in runs if (site := _site(run, comparison))]
-    return [replace(site, origin=_today(site.origin, since)) for site in sites] if since else sites
+    return runs
 
 
 def _today(origin: Site | None, since: Revision) -> Site | None:
@@ -145,20 +202,29 @@ def _what_it_did(run: list[Edit], token_edits: Sequence[TokenEdit]) -> str:
         return f"adds {_quote(run)} here"
     if not token_edits:
         return f"moves this {'into a' if edit.new.depth > edit.old.depth else 'out of its'} block"
-    first, last = token_edits[0], token_edits[-1]
-    if last.new.stop - first.new.start > _MAX_TOKENS:
-        last = first
+    old, new = _old_and_new(edit, token_edits, _MAX_QUOTED)
+    more = ", and more" if _is_scattered(token_edits) else ""
+    if old and new:
+        return f"changes {old} to {new}{more}"
+    return f"adds {new}{more}" if new else f"drops {old}{more}"
+
+
+def _is_scattered(token_edits: Sequence[TokenEdit]) -> bool:
+    length = token_edits[-1].new.stop - token_edits[0].new.start
+    return len(token_edits) > 1 and length > _MAX_TOKENS
+
+
+def _old_and_new(edit: Edit, token_edits: Sequence[TokenEdit], most: int) -> tuple[str, str]:
+    assert edit.old and edit.new
+    first, last = token_edits[0], token_edits[0 if _is_scattered(token_edits) else -1]
     spans = range(first.old.start, last.old.stop), range(first.new.start, last.new.stop)
     if all(spans):
         spans = _balanced(edit.old_words, spans[0]), _balanced(edit.new_words, spans[1])
     old, new = _text(edit.old, spans[0]), _text(edit.new, spans[1])
     # Of a long string, show the part that differs.
-    same = Prefix.similarity(old, new) - _MAX_QUOTED // 3
-    old, new = (_quoted(f"...{text[same:]}" if same > 0 else text) for text in (old, new))
-    more = "" if last is token_edits[-1] else ", and more"
-    if old and new:
-        return f"changes {old} to {new}{more}"
-    return f"adds {new}{more}" if new else f"drops {old}{more}"
+    same = Prefix.similarity(old, new) - most // 3
+    old, new = (_quoted(f"...{text[same:]}" if same > 0 else text, most) for text in (old, new))
+    return old, new
 
 
 def _balanced(words: list[str], span: range) -> range:
@@ -173,17 +239,17 @@ def _balanced(words: list[str], span: range) -> range:
 def _quote(run: list[Edit]) -> str:
     first = run[0].statement
     more = f" and {len(run) - 1} more" if run[1:] else ""
-    return _quoted(_text(first, range(len(first.spelled)))) + more
+    return _quoted(_text(first)) + more
 
 
-def _quoted(text: str) -> str:
-    return text and f"`{text if len(text) <= _MAX_QUOTED else text[: _MAX_QUOTED - 3] + '...'}`"
+def _quoted(text: str, most: int = _MAX_QUOTED) -> str:
+    return text and f"`{text if len(text) <= most else text[: most - 3] + '...'}`"
 
 
-def _text(statement: Statement, span: range) -> str:
-    if not span:
-        return ""
+def _text(statement: Statement, span: range | None = None) -> str:
     tokens = statement.spelled
+    if not (span := range(len(tokens)) if span is None else span):
+        return ""
     code = statement.document.code[tokens[span.start].start : tokens[span[-1]].end]
     text = " ".join(code.replace("\\\n", " ").split())
     return text.strip(", ") or text

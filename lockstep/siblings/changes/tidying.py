@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.spelling import is_respelt
 from lockstep.source.brackets import outermost
 from lockstep.source.locals import bound_names
 from lockstep.source.model import Statement
@@ -20,7 +21,7 @@ def is_cosmetic(edit: Edit) -> bool:
     if not changed or _SAYS_NOTHING.issuperset(changed):
         return bool(changed)
     return not edit.is_whole and (
-        _rewords_message(edit) or _annotates(edit) or _names_arguments(edit)
+        _rewords_message(edit) or _annotates(edit) or _names_arguments(edit) or is_respelt(edit)
     )
 
 
@@ -76,20 +77,33 @@ def _renames(edits: Collection[Edit], source: Revision) -> bool:
     scopes = {name: edit.statement for edit in edits for name in _declared(edit.statement)}
     is_one_to_one = len(dict(swaps)) == len({new for _, new in swaps}) == len(swaps) > 0
     return is_one_to_one and all(
-        new in scopes and new not in source.before.document.names and _is_gone(old, scopes[new])
+        new in scopes and _is_fresh(new, scopes[new], source) and _is_gone(old, scopes[new])
         for old, new in swaps
     )
+
+
+def _is_fresh(name: str, declaration: Statement, source: Revision) -> bool:
+    """A parameter has to be new only to its function."""
+    function = declaration.function if declaration.is_signature else None
+    earlier = function and name != function.short_name and source.function_then(function)
+    return name not in (earlier or source.before.document).names
 
 
 def _is_gone(name: str, declaration: Statement) -> bool:
     if declaration.tokens[0] == "for":
         return not any(name in statement.names for statement in declaration.block)
+    if (
+        declaration.function
+        and declaration.is_signature
+        and name != declaration.function.short_name
+    ):
+        return name not in declaration.function.names
     return name not in declaration.document.names
 
 
 def _declared(statement: Statement) -> set[str]:
     if statement.function and statement.is_signature:
-        return {statement.function.short_name}
+        return {statement.function.short_name, *bound_names(statement)}
     if statement.tokens[:4:3] == ("self", "="):
         return {statement.tokens[2]}
     if statement.tokens[0] == "class":

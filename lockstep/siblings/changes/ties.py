@@ -3,24 +3,71 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache, partial
 
 from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.risk import ordering_of
 from lockstep.source.locals import bound_names, local_names
 from lockstep.source.model import Function, Statement
+from lockstep.source.parentheses import is_assignment
+
+_MAX_RIVALS = 50
 
 
-def connected(revision: Revision, among: list[Edit] | None = None) -> list[list[Edit]]:
-    """In source order. Among given edits, to stand side by side is no tie."""
+@lru_cache(maxsize=32)
+def connected(revision: Revision) -> list[list[Edit]]:
+    """In source order, with each rewritten hunk in one piece."""
+    # Includes are neighbours by accident.
+    rewritten = (
+        hunk
+        for hunk in revision.hunks
+        if any(edit.is_whole and edit.statement.kind != "import" for edit in hunk)
+    )
+    return components(revision.edits, [*dependent(revision), *rewritten])
+
+
+@lru_cache(maxsize=32)
+def dependent(revision: Revision) -> list[list[Edit]]:
+    """In source order. To stand side by side is no tie here."""
     holders: dict[Hashable, list[Edit]] = defaultdict(list)
     names = _Names(revision)
     whole = {edit.statement for edit in revision.edits if edit.is_whole}
-    for number, hunk in enumerate([among] if among else revision.hunks):
-        # Includes are neighbours by accident.
-        rewrites = not among and any(e.is_whole and e.statement.kind != "import" for e in hunk)
-        for edit in hunk:
-            for tie in (*_structural(edit, whole), *names.ties(edit), *[number] * rewrites):
-                holders[tie].append(edit)
-    return components(among or revision.edits, holders.values())
+    for edit in revision.edits:
+        for tie in (*_structural(edit, whole), *names.ties(edit)):
+            holders[tie].append(edit)
+    links = [*holders.values(), *(link for hunk in revision.hunks for link in _in_hunk(hunk))]
+    return components(revision.edits, links)
+
+
+def _in_hunk(hunk: list[Edit]) -> Iterator[list[Edit]]:
+    """What replaces a statement goes with its removal, and what reads a value with its writer."""
+    touching: dict[str, list[Edit]] = defaultdict(list)
+    for edit in hunk:
+        for name in edit.statement.names:
+            touching[name].append(edit)
+    removed = [edit for edit in hunk if not edit.new]
+    added = [edit for edit in hunk if not edit.old]
+    for edit in hunk:
+        if edit.is_whole and (written := _written(edit.statement)):
+            yield touching[written]
+    for edit, following in itertools.pairwise(hunk):
+        if edit.statement.code.startswith(("@", "#[", "#pragma")):
+            yield [edit, following]
+    for edit in removed if added else ():
+        yield [edit, max(added[:_MAX_RIVALS], key=partial(_shared_names, edit))]
+
+
+def _shared_names(first: Edit, second: Edit) -> int:
+    return len(first.statement.names & second.statement.names)
+
+
+def _written(statement: Statement) -> str | None:
+    """The variable that it assigns, or whose method it calls."""
+    tokens = statement.tokens[2:] if statement.tokens[0] in ("self", "this") else statement.tokens
+    if statement.kind != "simple" or len(tokens) < 2 or not tokens[0].isidentifier():
+        return None
+    is_method = tokens[1] in (".", "->") and not ordering_of(statement)
+    return tokens[0] if is_method or tokens[1] == "[" or is_assignment(tokens[1]) else None
 
 
 def components(items: list[Edit], links: Iterable[list[Edit]]) -> list[list[Edit]]:
@@ -75,7 +122,9 @@ class _Names:
         for words in (edit.old_words, edit.new_words):
             fields = (b for a, b in itertools.pairwise(words) if a in (".", "->"))
             yield from self._changed[None].intersection(fields)
-        for name in {*edit.gained, *edit.lost, *edit.interpolated, *_defined(edit)}:
+        # A name may be given as a string, as to `getattr` or in a cache's key.
+        changed = {word.strip('"') for word in (*edit.gained, *edit.lost)}
+        for name in {*changed, *edit.interpolated, *_defined(edit)}:
             if name in self._locals_of(function):
                 if name in self._changed[function]:
                     yield function, name

@@ -1,33 +1,35 @@
 """Judge each group of dependent edits: measure it, decide on it, and word the reason."""
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from lockstep.core.findings import Severity
 from lockstep.siblings.changes.comparison import Comparison
-from lockstep.siblings.changes.decide import decide
-from lockstep.siblings.changes.edits import Edit
-from lockstep.siblings.changes.measure import Signals
-from lockstep.siblings.changes.ownership import Exempt
-from lockstep.siblings.changes.roles import Role, Roles, only_declares
-from lockstep.siblings.changes.ties import connected
+from lockstep.siblings.changes.decide import Reason, decide
+from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.measure import Setting, Signals
+from lockstep.siblings.changes.roles import Role, Roles
+from lockstep.siblings.changes.ties import connected, dependent
 from lockstep.siblings.changes.wording import sentence
 
-_SMALL_HUNK = 4
-_BLOCKS_PORT = ("lacks-names", "partly-specific", "still-used")
+_LOUDNESS = {None: 0, "note": 0, "warning": 1, "error": 2}
 
 
 class EditGroup(NamedTuple):
-    """Edits that depend on each other, and that the sibling lacks."""
+    """Edits that belong together, and the verdict on their absence from a sibling."""
 
+    edits: list[Edit]
     roles: dict[Edit, Role]
-    severity: Severity
-    """A note, if the group only supports others: a new function, say, or an include."""
-    warning_reason: str | None = None
-    """Why it is a warning and no error."""
-    port_blocker: str | None = None
+    """Of those that the sibling lacks."""
+    reason: str
+    severity: Severity | None
+    """A note, if the group only supports others: a new function, say. `None` is silence."""
+    explanation: str
+    port_blocker: str | None
     """Why it cannot be ported as it stands."""
-    is_stray: bool = False
-    """It could be ported, but came with a change that is mostly target-specific."""
+    score: float
+    beside: list[Edit]
+    """The edits to shared code in the hunks that it is part of, its own included."""
 
     @property
     def on_shared_code(self) -> list[Edit]:
@@ -36,64 +38,69 @@ class EditGroup(NamedTuple):
         return found or list(self.roles)
 
 
-def unported_groups(comparison: Comparison, exempt: Exempt) -> list[EditGroup]:
-    found = []
-    for signals in _measured(comparison, exempt):
-        if (reason := decide(signals)).severity:
-            why = sentence(reason, signals) if reason.severity == "warning" else None
-            blocker = why if reason.name in _BLOCKS_PORT else None
-            is_amid = signals.change_is_mostly_specific or signals.change_only_declares
-            found.append(
-                EditGroup(signals.roles, reason.severity, why, blocker, is_amid and not blocker)
-            )
-    return found
+def unported_groups(comparison: Comparison, setting: Setting) -> list[EditGroup]:
+    return [group for group in judged_groups(comparison, setting) if group.severity]
 
 
-def _measured(comparison: Comparison, exempt: Exempt) -> list[Signals]:
-    roles = Roles(comparison, exempt)
-    role_of = roles.of_all()
-    groups = (
-        {edit: role_of[edit] for edit in group if role_of[edit] != "resolved"}
-        for group in connected(comparison.source)
-    )
-    measured = [Signals(group, comparison, roles.ownership) for group in groups if group]
-    alone = {signals: decide(signals) for signals in measured}
-    for signals, reason in alone.items():
-        if not reason.severity and (fix := _fix_among(signals.roles, comparison)):
-            measured.append(Signals(fix, comparison, roles.ownership))
-            measured[-1].is_cut_out = True
-    unportable = {s for s, r in alone.items() if not r.severity or r.name in _BLOCKS_PORT}
-    specific = sum(len(signals.roles) for signals in unportable)
-    portable = sum(
-        len(s.roles)
-        for s in measured
-        if s not in unportable and (s.is_cut_out or not s.only_supports)
-    )
-    declares = all(_is_shared_member(edit, comparison) for edit in role_of)
-    for signals in measured:
-        signals.change_only_declares = declares
-        signals.change_is_partly_specific = specific > 0
-        signals.change_is_mostly_specific = specific > portable
-    return measured
+def judged_groups(comparison: Comparison, setting: Setting) -> list[EditGroup]:
+    judge = _Judge(comparison, setting)
+    groups = [part for edits in judge.held(connected) for part in judge.verdicts(edits)]
+    # New helpers and includes come along only if nothing in the change is the source's own.
+    is_mixed = any(g.port_blocker or (g.roles and not g.severity) for g in groups)
+    if is_mixed or setting.is_searched:
+        return [g._replace(severity=None) if g.severity == "note" else g for g in groups]
+    return groups
 
 
-def _is_shared_member(edit: Edit, comparison: Comparison) -> bool:
-    """A field or a method of a type that both have."""
-    owner, match = edit.statement.parent, comparison.matches[edit]
-    in_type = owner is not None and not owner.names.isdisjoint(("class", "struct"))
-    return (
-        in_type and only_declares(edit) and match.likeness == "shared" and match.state == "missing"
-    )
+class _Judge:
+    def __init__(self, comparison: Comparison, setting: Setting) -> None:
+        self._comparison, self._setting = comparison, setting
+        self._roles = Roles(comparison, setting.exempt)
+        self._role_of = self._roles.of_all()
+
+    def held(self, grouping: Callable[[Revision], list[list[Edit]]]) -> Iterator[list[Edit]]:
+        """The groups of the whole file, as far as they are in the compared code."""
+        groups = grouping(self._comparison.source.whole)
+        return filter(None, ([e for e in group if e in self._role_of] for group in groups))
+
+    def verdicts(self, edits: list[Edit]) -> list[EditGroup]:
+        """One for the hunk; but edits that need nothing else in it are not weakened by it."""
+        signals = self._measured(edits)
+        reason, beside = decide(signals), signals.on_shared_code
+        louder: dict[Reason, list[Signals]] = {}
+        if reason.severity != "error" and signals.on_shared_code:
+            inside = set(edits)
+            for part in (part for part in self.held(dependent) if part[0] in inside):
+                alone = self._measured(part)
+                if len(part) < len(edits) and _is_louder(decided := decide(alone), reason):
+                    louder.setdefault(decided, []).append(alone)
+        if not louder:
+            return [self._group([signals], reason, beside)._replace(edits=edits)]
+        taken = {edit for parts in louder.values() for part in parts for edit in part.roles}
+        rest = self._measured(edit for edit in edits if edit not in taken)
+        found = [self._group(parts, decided, beside) for decided, parts in louder.items()]
+        decided = decide(rest)
+        decided = reason if _is_louder(decided, reason) else decided
+        return [*found, self._group([rest], decided, beside)] if rest.roles else found
+
+    def _measured(self, edits: Iterable[Edit]) -> Signals:
+        roles = {edit: self._role_of[edit] for edit in edits if self._role_of[edit] != "resolved"}
+        return Signals(roles, self._comparison, self._roles.ownership, self._setting)
+
+    def _group(self, parts: list[Signals], reason: Reason, beside: list[Edit]) -> EditGroup:
+        edits = {edit for part in parts for edit in part.roles}
+        roles = {edit: role for edit, role in self._role_of.items() if edit in edits}
+        explanation = sentence(reason, parts[0])
+        blocker = explanation if reason.blocks_port else None
+        if reason.severity and not blocker and any(part.needed_elsewhere for part in parts):
+            blocker = "it depends on edits in other places"
+        if not blocker and not edits.isdisjoint(self._comparison.guessed):
+            blocker = "the statements there are too unlike"
+        score = max(part.resemblance.score for part in parts) if self._setting.is_searched else 0
+        return EditGroup(
+            list(roles), roles, reason.name, reason.severity, explanation, blocker, score, beside
+        )
 
 
-def _fix_among(group: dict[Edit, Role], comparison: Comparison) -> dict[Edit, Role]:
-    """Of a small hunk, the edits to shared statements that need nothing else in it."""
-    if len(group) > _SMALL_HUNK or "target_specific" not in group.values():
-        return {}
-    return {
-        edit: "portable"
-        for tied in connected(comparison.source, list(group))
-        if all(group[e] == "portable" and not e.is_whole and "elif" not in e.gained for e in tied)
-        if any(edit.token_edits for edit in tied)
-        for edit in tied
-    }
+def _is_louder(first: Reason, second: Reason) -> bool:
+    return _LOUDNESS[first.severity] > _LOUDNESS[second.severity]

@@ -11,25 +11,17 @@ from msgspec import Struct
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.functions import FunctionSet, sibling_functions
-from lockstep.siblings.discover.scope import Reason
+from lockstep.siblings.discover.scope import Reason, says_generated
 from lockstep.siblings.discover.sketch import BINS, Sketch, plain_code, sketch_of
 from lockstep.source.languages import language_of
 
 _MIN_NAMES = 12
 _MIN_STEPS = 3
-_HEADER_CHARACTERS = 3000
 _FILES_PER_BATCH = 16
 _MAX_BATCHES = 256
 
 _STEP = re.compile(r"\b(?:if|for|while|return|match|switch|and|or|raise|throw)\b|&&|\|\||[^=]=[^=]")
 _ASSEMBLY = re.compile(r"\b(?:asm|__asm__)\b")
-_GENERATED = re.compile(
-    r"^\W*(?:@generated\b|(?-i:Generated|GENERATED) (?:by|from|file|automatically)\b"
-    r"|(?:auto(?:matically|-)? ?|machine.)generated\b"
-    r"|(?:this (?:\w+ ){1,2}(?:is|was|has been)|code|file) (?:auto\w*.?)?generated\b)"
-    r"|\bgenerated\b.*\bdo not (?:edit|modify)\b|\bdo not (?:edit|modify)\b.*\bgenerated\b",
-    re.I | re.M,
-)
 
 
 class Profile(Struct, frozen=True, array_like=True):
@@ -59,7 +51,7 @@ def profile(facts: Facts, path: str, *, with_functions: bool = False) -> Profile
     language = language_of(path, text)
     code = plain_code(text, language)
     sketch = sketch_of(code)
-    if _says_generated(text[:_HEADER_CHARACTERS]):
+    if says_generated(text):
         return Profile(sketch, "generated")
     if sketch.length < _MIN_NAMES or not _has_logic(code):
         return Profile(unfit="without logic")
@@ -73,11 +65,3 @@ def _batch(facts: Facts, paths: tuple[str, ...]) -> list[Profile]:
 def _has_logic(code: str) -> bool:
     steps = list(islice(_STEP.finditer(code), _MIN_STEPS))
     return len(steps) == _MIN_STEPS or bool(_ASSEMBLY.search(code))
-
-
-def _says_generated(start: str) -> bool:
-    # A generator has such a line too, but further down, in the text that it writes.
-    header = re.split(r"\n(?:import|from|def|use|#include|namespace)\b", "\n" + start, maxsplit=1)[
-        0
-    ]
-    return "generated" in header.lower() and bool(_GENERATED.search(header))

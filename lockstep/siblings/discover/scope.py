@@ -33,6 +33,14 @@ _FILES: dict[Reason, re.Pattern[str]] = {
 }
 _LICENCES = ("**/LICEN[CS]E*", "**/COPYING*")
 _VENDORING_RECORDS = ("**/VENDOR.*", "**/VENDORED*", "**/UPSTREAM", "**/UPSTREAM.*")
+_HEADER_CHARACTERS = 3000
+_GENERATED = (
+    r"(?im)"
+    r"^\W*(?:@generated\b|(?-i:Generated|GENERATED) (?:by|from|file|automatically)\b"
+    r"|(?:auto(?:matically|-)? ?|machine.)generated\b"
+    r"|(?:this (?:\w+ ){1,2}(?:is|was|has been)|code|file) (?:auto\w*.?)?generated\b)"
+    r"|\bgenerated\b.*\bdo not (?:edit|modify)\b|\bdo not (?:edit|modify)\b.*\bgenerated\b"
+)
 
 
 class SourceFilter:
@@ -56,6 +64,17 @@ class SourceFilter:
     def is_handwritten(self, path: str) -> bool:
         """Whether the tree says so, whatever the file's header says."""
         return self._attributes.says(path, "generated") is False
+
+
+def says_generated(text: str) -> bool:
+    start = text[:_HEADER_CHARACTERS]
+    if "generated" not in start.lower():
+        return False
+    # A generator has such a line too, but further down, in the text that it writes.
+    header, *_ = re.split(
+        r"\n(?:import|from|def|use|#include|namespace)\b", "\n" + start, maxsplit=1
+    )
+    return bool(re.search(_GENERATED, header))
 
 
 @cache

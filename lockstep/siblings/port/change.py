@@ -20,6 +20,9 @@ from lockstep.siblings.port.verify_order import require_known_order
 from lockstep.source.families.units import Unit
 from lockstep.source.model import Statement
 
+_MAX_OFFERED_STATEMENTS, _MAX_OFFERED_CHARACTERS = 4_000, 20_000
+"""In longer code a trial would hold up a hook for seconds. `port` still tries when it is asked."""
+
 _Edits = tuple[Edit, ...]
 _Outcome = tuple[Replacement, ...] | str
 """The replacements of a group, or why it has none."""
@@ -27,12 +30,21 @@ _Outcome = tuple[Replacement, ...] | str
 
 def is_portable(comparison: Comparison, group: EditGroup, others: Sequence[EditGroup] = ()) -> bool:
     """Whether `lockstep port` would write it. Some groups are only right along with `others`."""
-    if _blocker(comparison, group):
+    if _blocker(comparison, group) or any(map(_is_slow_to_verify, group.roles)):
         return False
+    others = [other for other in others if not any(map(_is_slow_to_verify, other.roles))]
     edits = tuple(group.roles)
     batches = _batches(comparison, others if group in others else [*others, group])
     batch = next(batch for batch in batches if edits in batch)
     return not isinstance(_outcomes(comparison, batch)[edits], str)
+
+
+def _is_slow_to_verify(edit: Edit) -> bool:
+    statement = edit.statement
+    function, statements = statement.function, statement.document.statements
+    first, last = (function.first, function.header.last) if function else (0, -1)
+    is_long = statement.end - statement.start > _MAX_OFFERED_CHARACTERS
+    return is_long or statements[last].index - first > _MAX_OFFERED_STATEMENTS
 
 
 def ports_of(comparison: Comparison, groups: Sequence[EditGroup]) -> list[Port]:

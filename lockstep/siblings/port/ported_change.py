@@ -129,7 +129,8 @@ class PortedChange:
             for old, new in self.comparison.matches[edit].token_edits:
                 wanted.update(self._plain(edit.new_words[new.start : new.stop], edit))
                 wanted.subtract(self._plain(edit.old_words[old.start : old.stop], edit))
-            result = self.result.now[theirs]
+            if not (result := self.result.now.get(theirs)):
+                raise self._misread(edit.statement)
             wanted.subtract(self._plain(words(result), edit))
             if result.kind == "header":
                 del wanted["{"]

@@ -25,6 +25,11 @@ class Member(Struct, frozen=True):
     def location(self) -> str:
         return f"{self.path}::{self.function}" if self.function else self.path
 
+    def holds(self, symbol: str | None) -> bool:
+        """Whether a function of its file is part of it."""
+        function, around = (f".{name}.".replace("::", ".") for name in (self.function, symbol))
+        return self.function is None or (symbol is not None and function in around)
+
 
 class SiblingSet(Struct, frozen=True):
     family: str

@@ -1,4 +1,4 @@
-"""The code of one member: a whole file, or one function of it."""
+"""The code of one member or copy: a whole file, one function of it, or a few statements."""
 
 from functools import cached_property
 
@@ -14,6 +14,9 @@ _MIN_KEPT_IN_RENAME = 0.75  # Of tokens. Unrelated functions share about half, i
 
 
 class Unit:
+    is_copy = False
+    """It was found by search, so any name may be another on the other side."""
+
     def __init__(self, member: Member, document: Document) -> None:
         self.member = member
         self.document = document
@@ -29,6 +32,10 @@ class Unit:
             self.statements = list(dict.fromkeys(s for root in self.roots for s in root.statements))
             self.functions = list(dict.fromkeys(s.function for s in self.statements if s.function))
 
+    @property
+    def is_whole(self) -> bool:
+        return self.statements is self.document.statements
+
     def holds(self, statement: Statement) -> bool:
         return not self.roots or any(
             root.first <= statement.index <= root.header.last for root in self.roots
@@ -36,7 +43,7 @@ class Unit:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        if not self.roots:
+        if self.is_whole:
             return self.document.names
         return frozenset().union(*(statement.names for statement in self.statements))
 
@@ -47,6 +54,30 @@ class Unit:
         for statement in self.statements:
             grouped.setdefault(statement.function, []).append(statement)
         return grouped
+
+
+class Excerpt(Unit):
+    """Some of the statements of `root`; without one, of those outside every function."""
+
+    is_copy = True
+
+    def __init__(
+        self, member: Member, document: Document, root: Function | None, span: range
+    ) -> None:
+        self.member, self.document, self.span = member, document, span
+        self.roots = [root] if root else []
+        inside = document.statements[span.start : span.stop]
+        self.statements = inside if root else [s for s in inside if not s.function]
+        self.functions = list(dict.fromkeys(s.function for s in self.statements if s.function))
+        self.by_function |= {} if root in self.by_function else {root: []}
+
+    def holds(self, statement: Statement) -> bool:
+        return statement.index in self.span and bool(self.roots or not statement.function)
+
+
+def extent(function: Function | None, length: int) -> range:
+    """The positions of its statements; without one, of all `length` in the file."""
+    return range(function.first, function.header.last + 1) if function else range(length)
 
 
 def read_unit(facts: Facts, member: Member) -> Unit:

@@ -65,7 +65,7 @@ def test_since_and_limit_bound_the_walk(tree):
     source, _ = family(tree, "cu")
     tree.edit(source, *BARRIER).commit().edit(source, *CONSTANT).commit()
     assert [len(audit(tree, *o)) for o in ([], ["--since", "HEAD~"], ["--limit", "1"])] == [2, 1, 1]
-    assert "Not walked: 1 older commit" in tree.run("audit", "--limit", "1").err
+    assert "Older commits were not walked" in tree.run("audit", "--limit", "1").err
 
 
 def test_port_commit_writes_that_commit_alone(tree):

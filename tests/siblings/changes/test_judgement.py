@@ -159,11 +159,6 @@ WARNED = {
     "cast of the product": case("cu", [CAST], their_edits=[("row * cols", "size_t(row * cols)")]),
     "narrower barrier": case("cu", [SYNC], their_edits=[after(STORE, "__syncwarp();")]),
     "field": case("cu", [("  int cols;\n", "  int pad;\n  int cols;\n")], both=[PARAMS]),
-    "fix beside its own": case(
-        "cu",
-        [("+ col;\n", "+ col + 1;\n  warm(in, 2);\n")],
-        ours=[("  float total", "  warm(in, 1);\n  float total")],
-    ),
     "with a template of its own": case(
         "cu",
         [('{}>();)", rows', '{}, {}>();)", rows, cols')],
@@ -187,11 +182,29 @@ def test_one_edit_in_many_sets_of_a_family_is_one_finding(tree):
     assert [site["path"] for site in finding["sites"]] == ["sm100/a.cu", "sm100/b.cu"]
 
 
-def test_plain_edits_amid_its_own_are_one_warning_and_a_barrier_is_another(tree):
-    own = "".join(f"void own{n}() {{ tune({n}, 1); }}\n" for n in range(5))
-    source, _ = family(tree, "cu", [("constexpr", f"{own}constexpr")])
-    tree.edit(source, ", 1)", ", 2)").edit(source, "= 64", "= 32").edit(
-        source, "/ total", "* total"
-    )
-    found = tree.edit(source, *SYNC).loud()
-    assert [(f["severity"], len(f["sites"])) for f in found] == [("warning", 1), ("warning", 2)]
+OWN = "".join(f"void own{n}() {{ tune({n}, 1); }}\n" for n in range(5))
+HAS_OWN = [("constexpr", f"{OWN}constexpr"), ("  float total", "  warm(in, 1);\n  float total")]
+EDITS = {
+    "barrier": SYNC,
+    "plain": ("= in[offset];", "= in[offset] + 1;"),
+    "statement": after(STORE, "tile[0] = 0;"),
+}
+UNRELATED = {
+    "on the next line": ("  warm(in, 1);\n", "  warm(out, 2);\n  warm(in, 1);\n"),
+    "an instruction": ("  warm(in, 1);\n", '  asm("wgmma.wait_group 0;");\n  warm(in, 1);\n'),
+    "on the line before": ("+ col;\n", "+ col;\n  warm(out, 2);\n"),
+    "in other functions": (", 1); }", ", 2); }"),
+}
+
+
+@pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.parametrize("unrelated", UNRELATED.values(), ids=UNRELATED)
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_an_independent_edit_never_weakens_a_finding(tree, edit, unrelated, declared):
+    source, _ = family(tree, "cu", HAS_OWN)
+    if not declared:
+        tree.write({"lockstep.toml": None}).commit()
+    [alone] = tree.edit(source, *edit).loud()
+    together = tree.edit(source, *unrelated).loud()
+    found = {(f["severity"], site["line"]) for f in together for site in f["sites"]}
+    assert (alone["severity"], alone["sites"][0]["line"]) in found

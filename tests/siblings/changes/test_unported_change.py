@@ -7,17 +7,37 @@ BARRIER = (STORE, f"{STORE}  __syncthreads();\n")
 
 # The suffix, the edit, the line of the sibling where it belongs, and how the message starts.
 PORTABLE = {
-    "barrier": ("cu", BARRIER, 10, "a barrier change in"),
-    "cast": ("cu", ("int offset = row *", "int64_t offset = int64_t(row) *"), 9, "a wider integer"),
-    "bound": ("cu", ("col < cols", "col < cols && row < rows"), 12, "a bounds check"),
-    "constant": ("cu", ("kTile = 64", "kTile = 128"), 3, "a change to"),
-    "removal": ("cu", (STORE, ""), 10, "a change to"),
-    "volatile": ("cu", ("__shared__", "volatile __shared__"), 6, "a change to"),
-    "keyword": ("py", ("cached=True", "cached=True, aligned=16"), 8, "a change to"),
-    "swapped": ("py", ("step(tile, stage)", "step(stage, tile)"), 16, "a change to"),
-    "dedent": ("py", ("        gpu.trace", "    gpu.trace"), 17, "a change to"),
-    "indent": ("py", ("    result[row]", "        result[row]"), 18, "a change to"),
-    "rust": ("rs", ("rows / 8", "(rows + 7) / 8"), 2, "a change to"),
+    "barrier": (
+        "cu",
+        BARRIER,
+        10,
+        "the barrier change in scale_sm90 (sm90.cu) is missing from scale_sm100 (sm100.cu)",
+    ),
+    "cast": (
+        "cu",
+        ("int offset = row *", "int64_t offset = int64_t(row) *"),
+        9,
+        "the wider integer",
+    ),
+    "bound": ("cu", ("col < cols", "col < cols && row < rows"), 12, "the bounds check"),
+    "constant": (
+        "cu",
+        ("kTile = 64", "kTile = 128"),
+        3,
+        "the change from `64` to `128` in sm90.cu is missing from sm100.cu",
+    ),
+    "removal": ("cu", (STORE, ""), 10, "the removal of `tile[col] = in[offset];`"),
+    "volatile": ("cu", ("__shared__", "volatile __shared__"), 6, "the added `volatile`"),
+    "keyword": ("py", ("cached=True", "cached=True, aligned=16"), 8, "the added `aligned=16`"),
+    "swapped": ("py", ("step(tile, stage)", "step(stage, tile)"), 16, "the change from"),
+    "dedent": ("py", ("        gpu.trace", "    gpu.trace"), 17, "the move of `gpu.trace(stage)`"),
+    "indent": (
+        "py",
+        ("    result[row]", "        result[row]"),
+        18,
+        "the move of `result[row] = tile`",
+    ),
+    "rust": ("rs", ("rows / 8", "(rows + 7) / 8"), 2, "the change from `rows` to `(rows + 7)`"),
 }
 
 
@@ -148,7 +168,8 @@ def test_one_cause_is_one_finding_over_all_places_and_siblings(tree):
     tree.edit("one/scale.cu", "  int row =", "  size_t row =")
     [finding] = tree.edit("one/scale.cu", "  int col =", "  size_t col =").loud()
     assert (
-        finding["message"] == "a wider integer in one is missing from three and two in scale_sm90"
+        finding["message"] == "the wider integer in scale_sm90 (one/scale.cu)"
+        " is missing from three/scale.cu and two/scale.cu"
     )
     assert len(finding["sites"]) == 4
 

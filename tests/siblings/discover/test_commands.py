@@ -1,12 +1,10 @@
 """The text of `discover`, and checking without a rules file."""
 
-import pytest
-
 from lockstep.core.facts.cache import Cache
 from lockstep.core.snapshot.folder import Folder
 from lockstep.siblings.discover import profiles
 from lockstep.siblings.discover.rules import discovered_config
-from tests.siblings.discover.kernels import body, copies, cuda, discovery, found, python
+from tests.siblings.discover.kernels import body, copies, discovery, found, python
 
 PAIR = ["k/sm100/gemm.py", "k/sm90/gemm.py"]
 
@@ -50,54 +48,10 @@ def test_a_commit_of_a_bare_repository(tree, tmp_path):
     assert found(tree, "--root", tmp_path / "bare", "--rev", "HEAD") == [PAIR]
 
 
-def test_check_needs_no_rules(tree):
-    tree.write(copies(PAIR)).commit()
-    assert "discovered families" in tree.run("check").out
-    step = body("gemm")[30]
-    tree.edit(PAIR[0], step, f"barrier()\n    {step}")
-    [finding] = tree.loud()
-    assert (finding["rule"], finding["sites"][0]["path"]) == ("unported-change", PAIR[1])
-
-
-def guarded(text, subject="gemm"):
-    """With a barrier on shared ground, and so much new code that the set would end."""
-    step, semicolon = body(subject, lines=20)[10], ";" * text.endswith("}\n")
-    grown = "".join(f"{new}{semicolon}\n    " for new in body("new", lines=60))
-    text = text.replace(step, f"barrier(){semicolon}\n    {step}", 1)
-    return text.replace(last := body(subject, lines=20)[-1], grown + last, 1)
-
-
-@pytest.mark.parametrize("others", [1, 2])
-@pytest.mark.parametrize("mode", [(), ("--staged",), ("--base", "HEAD")])
-def test_a_large_edit_does_not_end_its_own_set(tree, mode, others):
-    paths = [*PAIR, "k/sm80/gemm.py"][: others + 1]
-    small = python("gemm", lines=20)
-    tree.write(dict.fromkeys(paths, small)).commit()
-    tree.write({PAIR[0]: guarded(small)}).git("add", "-A")
-    assert not any(PAIR[0] in members for members in found(tree))
-    assert {site["path"] for f in tree.loud(*mode) for site in f["sites"]} == set(paths[1:])
-    assert f"1 sibling set, {len(paths)} members" in tree.run("check", *mode).out
-
-
-def test_nor_that_of_a_function(tree):
-    row, batched = (cuda("gemv", name=f"gemv_{name}", lines=20) for name in ("row", "batched"))
-    tree.write(copies(PAIR) | {"k.cu": row + batched}).commit()
-    tree.write({"k.cu": guarded(row, "gemv") + batched})
-    assert found(tree) == [PAIR]
-    assert {site["symbol"] for f in tree.loud() for site in f["sites"]} == {"gemv_batched"}
-
-
-def test_a_member_that_is_gone_is_not_brought_back(tree):
-    row, batched = (cuda("gemv", name=f"gemv_{name}") for name in ("row", "batched"))
-    tree.write(copies([*PAIR, "k/sm80/gemm.py"]) | {"k.cu": row + batched}).commit()
-    tree.write({"k.cu": row}).git("rm", "-q", "k/sm80/gemm.py")
-    assert tree.run("check").code == 0
-
-
-def test_nothing_discovered_is_no_pass(tree):
-    result = tree.write({"gemm.py": python("gemm")}).run("check")
+def test_a_tree_without_source_is_no_pass(tree):
+    result = tree.write({"notes.txt": "soon"}).run("check")
     assert result.code == 2
-    assert "no sibling kernels were discovered" in result.err
+    assert "has no source files" in result.err
 
 
 def test_an_edit_keeps_the_config_and_rereads_little(tree, tmp_path, monkeypatch):

@@ -79,13 +79,13 @@ def test_a_large_tree_gets_a_short_file_that_says_what_it_lacks(tree):
         tree.write(copies([f"{name}/{name}.py", f"{name}/{name}_fp8.py"], own, subject=name))
     out = tree.write(copies(["gemm.py", "gemm_rubin.py"], 40)).run("init").out
     assert "24 sibling sets in 24 families" in out
-    assert "no longer checked: 7 sets" in out
-    assert "no longer checked: 7 sets" in tree.read("lockstep.toml")
+    assert "only searched for: 7 sets" in out
+    assert "only searched for: 7 sets" in tree.read("lockstep.toml")
     sets = discovery(tree)["families"]
     assert all(s["covered"] == (s["kind"] == "target" or s["similarity"] == 1) for s in sets)
     tree.write({"lockstep.toml": tree.run("init", "--all", "--dry-run").out})
     assert declared(tree) == found(tree)
-    assert "no longer checked" not in tree.read("lockstep.toml")
+    assert "only searched for" not in tree.read("lockstep.toml")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.ports.cases import port
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.changes.ownership import Exempt
+from lockstep.siblings.changes.measure import Setting
 from lockstep.siblings.changes.verdict import unported_groups
 from lockstep.siblings.port.apply import apply_ports
 from lockstep.siblings.port.change import is_portable, ports_of
@@ -200,7 +200,7 @@ def test_a_branch_is_not_left_empty_because_the_sibling_has_its_statement_elsewh
         for member, pair in zip(members, texts, strict=True)
     )
     comparison = Comparison(*revisions)
-    (group,) = unported_groups(comparison, Exempt())
+    (group,) = unported_groups(comparison, Setting())
     assert not is_portable(comparison, group)
 
 
@@ -217,7 +217,7 @@ def test_code_in_a_string_is_read_again_through_its_string(prefix, is_ported):
         for member, pair in zip(members, texts, strict=True)
     )
     comparison = Comparison(*revisions)
-    ports = ports_of(comparison, unported_groups(comparison, Exempt()))
+    ports = ports_of(comparison, unported_groups(comparison, Setting()))
     text, _ = apply_ports(texts[1][0], ports, "b.py")
     assert ports and text == (texts[0][1] if is_ported else texts[1][0])
 
@@ -272,7 +272,7 @@ def test_two_functions_of_one_file_are_ported_like_two_files():
     texts = [c(body, "first") + c(BARE_IF, "second") for body in (IF, BOTH)]
     documents = [parse_document(text, "k.cu") for text in texts]
     comparison = Comparison(*(Revision(*(Unit(m, d) for d in documents)) for m in members))
-    (group,) = unported_groups(comparison, Exempt())
+    (group,) = unported_groups(comparison, Setting())
     assert is_portable(comparison, group)
     assert not is_portable(comparison, group._replace(port_blocker="it is first's own"))
     text, _ = apply_ports(texts[1], ports_of(comparison, [group]), "k.cu")

@@ -1,0 +1,35 @@
+"""The files that a search looks at, and those of them that a change edited."""
+
+from functools import cached_property
+
+from lockstep.core import globs
+from lockstep.core.facts import Facts
+from lockstep.siblings.discover.scope import SourceFilter
+from lockstep.source.languages import is_source
+
+_LEFT_OUT = ("vendored", "generated", "tests and examples")
+
+
+class Searched:
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._scope = facts, SourceFilter(facts)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """A link is no copy: what it leads to is searched under its own name."""
+        tree = self._facts.snapshot
+        sources = (path for path in tree.candidates() if is_source(path) and tree.is_file(path))
+        return [path for path in sources if not self.why_not(path) and not tree.link(path)]
+
+    def why_not(self, path: str) -> str | None:
+        if globs.matches_any(path, self._facts.rules.exclude):
+            return "excluded"
+        reason = None if self.is_asked_for(path) else self._scope.why_not(path)
+        return reason if reason in _LEFT_OUT else None
+
+    def is_asked_for(self, path: str) -> bool:
+        return globs.matches_any(path, self._facts.rules.changes.include)
+
+    def is_handwritten(self, path: str) -> bool:
+        """Whatever its header says."""
+        return self.is_asked_for(path) or self._scope.is_handwritten(path)

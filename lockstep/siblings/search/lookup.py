@@ -1,0 +1,150 @@
+"""Where else the tree has the old lines of a hunk, with the lines around them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from lockstep.siblings.align.sequences import Pairs, equal_pairs
+from lockstep.siblings.search.hunks import Hunk
+from lockstep.siblings.search.index import Index
+from lockstep.siblings.search.lines import SHAPE_LINES, Lines
+
+CONTEXT = 10
+"""Lines on either side of a hunk. Further away, most copies have gone their own way."""
+
+_SLACK = 5
+_MAX_SEEDS = 6
+_MAX_PLACES = 400
+"""A line that stands in more places is an idiom."""
+_MIN_SIZE = {"keys": 4, "shapes": 12}
+_MIN_SHARED = 3
+
+Kind = Literal["keys", "shapes"]
+
+
+class Hit(NamedTuple):
+    """A place that looks like a hunk's old lines."""
+
+    hunk: Hunk
+    path: str
+    lines: Lines
+    pairs: dict[int, int]
+    """For the lines in and around the hunk that stand there too, their positions there."""
+    around: range
+    """The lines that were looked for."""
+    at: range
+    """Where the hunk would go."""
+    is_renamed: bool
+    """Only the shapes of the lines are alike."""
+    rivals: int
+    """How many other places have the line that it was found by. It is one of them."""
+
+    @property
+    def shared(self) -> int:
+        """How many of the lines around the hunk are there."""
+        return sum(position not in self.hunk.old for position in self.pairs)
+
+
+class Lookup:
+    def __init__(self, index: Index, hunks: Sequence[Hunk]) -> None:
+        self.index = index
+        kinds: tuple[Kind, ...] = ("keys", "shapes")
+        self._places = {
+            kind: index.places(kind, {key for hunk in hunks for _, key in _seeds(hunk, kind)})
+            for kind in kinds
+        }
+
+    def hits(self, hunk: Hunk, *, is_indexed: bool) -> list[Hit]:
+        """The most alike first. `is_indexed` says that the hunk's own old lines are among them."""
+        found = (
+            self._hit(hunk, path, seed, position, kind)
+            for kind in self._places
+            for path, seed, position in self._candidates(hunk, kind)
+            if not (is_indexed and path == hunk.file.path and position == seed)
+        )
+        taken: dict[str, list[range]] = defaultdict(list)
+        taken[hunk.file.path] += [hunk.old] * is_indexed
+        best = []
+        for hit in sorted(filter(None, found), key=_rank):
+            if not any(overlap(hit.at, other) for other in taken[hit.path]):
+                taken[hit.path].append(hit.at)
+                best.append(hit)
+        return best
+
+    def _candidates(self, hunk: Hunk, kind: Kind) -> Iterator[tuple[str, int, int]]:
+        seen = set()
+        for seed, key in _seeds(hunk, kind):
+            places = self._places[kind].get(key, ())
+            for path, position in places if len(places) <= _MAX_PLACES else ():
+                if (path, position - seed) not in seen:
+                    seen.add((path, position - seed))
+                    yield path, seed, position
+
+    def _hit(self, hunk: Hunk, path: str, seed: int, position: int, kind: Kind) -> Hit | None:
+        lines, old = self.index.files[path], hunk.old
+        reach, slack = CONTEXT, _SLACK
+        if path == hunk.file.path and abs(position - seed) < len(old) + CONTEXT + _SLACK:
+            # Of two copies close together, each must not be matched with itself.
+            reach, slack = min(max(abs(position - seed) - len(old), 0), CONTEXT), 0
+        around = range(max(old.start - reach, 0), min(old.stop + reach, len(hunk.file.old.keys)))
+        if seed not in around:
+            return None
+        first = max(around.start + position - seed - slack, 0)
+        ours = getattr(hunk.file.old, kind)[around.start : around.stop]
+        theirs = list(getattr(lines, kind)[first : around.stop + position - seed + slack])
+        if len(set(ours).intersection(theirs)) < _MIN_SHARED:
+            return None
+        found = _outwards(ours, theirs, seed - around.start, position - first)
+        spread = range(SHAPE_LINES if kind == "shapes" else 1)
+        pairs = {around.start + i + n: first + j + n for i, j in found for n in spread}
+        pairs = {i: j for i, j in pairs.items() if i in around and j < len(lines.keys)}
+        at = _landing(old, pairs)
+        rivals = max(len(self._places[kind][ours[seed - around.start]]) - 1, 1)
+        return (
+            None
+            if at is None
+            else Hit(hunk, path, lines, pairs, around, at, kind == "shapes", rivals)
+        )
+
+
+def overlap(first: range, second: range) -> bool:
+    """A gap between two lines overlaps the ranges that it is in, and a gap next to it."""
+    if first and second:
+        return first.start < second.stop and second.start < first.stop
+    return first.start <= second.stop + (not second) and second.start <= first.stop + (not first)
+
+
+def _rank(hit: Hit) -> float:
+    """Shapes match more easily than lines, so they count only where lines do much worse."""
+    return -len(hit.pairs) * (0.4 if hit.is_renamed else 1)
+
+
+def _seeds(hunk: Hunk, kind: Kind) -> Iterator[tuple[int, int]]:
+    """The telling lines that a hunk replaces, or else those beside it, with their keys."""
+    old, keys = hunk.old, getattr(hunk.file.old, kind)
+    sizes = hunk.file.sizes[kind == "shapes"]
+
+    def telling(positions: Sequence[int]) -> list[int]:
+        return [at for at in positions if 0 <= at < len(keys) and sizes[at] >= _MIN_SIZE[kind]]
+
+    inside = telling(old)
+    beside = telling(range(old.start - 2, old.start))[-1:] + telling((old.stop, old.stop + 1))[:1]
+    return ((at, keys[at]) for at in inside[:: len(inside) // _MAX_SEEDS + 1] or beside)
+
+
+def _outwards(ours: Sequence[int], theirs: Sequence[int], seed: int, there: int) -> Pairs:
+    """Repetitive code matches in many ways, so each side is matched outwards from the seed."""
+    up = equal_pairs(ours[:seed][::-1], theirs[:there][::-1])
+    down = equal_pairs(ours[seed:], theirs[there:])
+    above = [(seed - 1 - i, there - 1 - j) for i, j in reversed(up)]
+    return above + [(seed + i, there + j) for i, j in down]
+
+
+def _landing(old: range, pairs: dict[int, int]) -> range | None:
+    if inside := [pairs[position] for position in old if position in pairs]:
+        return range(inside[0], inside[-1] + 1)
+    if old:
+        return None
+    if old.start - 1 in pairs:
+        return range(pairs[old.start - 1] + 1, pairs[old.start - 1] + 1)
+    return range(pairs[old.start], pairs[old.start]) if old.start in pairs else None

@@ -1,0 +1,127 @@
+"""The search for the copies of what a change edited."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from lockstep.core.errors import UnreadableError
+from lockstep.core.facts import Facts
+from lockstep.core.findings import PassedOver, Site
+from lockstep.core.text import refuse_merge_markers
+from lockstep.siblings.changes.pairs import Judged
+from lockstep.siblings.changes.wording import SENTENCES
+from lockstep.siblings.discover.scope import says_generated
+from lockstep.siblings.search.copies import Comparer
+from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.hunks import EditedFile
+from lockstep.siblings.search.index import read_index
+from lockstep.siblings.search.lookup import Hit, Lookup
+from lockstep.siblings.search.resemblance import Candidate, sort_hits
+from lockstep.source.families.sets import Member, sibling_sets
+
+WORTH_COMPARING = -0.2
+"""Below 0, a copy is reported only if it is now broken. Lower still, it is not even split."""
+
+_WORTH_NAMING = 0.5
+_NOT_COMPARED = "enough other copies were reported; it is compared once they are dealt with"
+
+
+def read_edited(
+    searched: Searched, before: Facts, after: Facts, paths: Iterable[str]
+) -> tuple[list[EditedFile], dict[str, str]]:
+    """Those that are searched for; and for each of the others, why not."""
+    files, left_out = [], {}
+    for path in paths:
+        try:
+            if why_not := searched.why_not(path):
+                left_out[path] = why_not
+            elif says_generated(text := after.text(path)) and not searched.is_handwritten(path):
+                left_out[path] = "generated"
+            else:
+                refuse_merge_markers(text, path)
+                files.append(EditedFile(path, before.text(path), text))
+        except UnreadableError as error:
+            left_out[path] = f"unreadable: {error}"
+    return files, left_out
+
+
+class Search:
+    """One pass over `tree` serves any number of changes, whose files are all given at the start."""
+
+    def __init__(self, tree: Facts, searched: Searched, files: Iterable[EditedFile]) -> None:
+        self.tree = tree
+        index = read_index(tree, searched.paths, searched.is_handwritten)
+        self.lookup = Lookup(index, [hunk for file in files for hunk in file.hunks])
+
+
+class ChangeSearch:
+    def __init__(
+        self, search: Search, files: Sequence[EditedFile], rules_of: Facts, *, is_base: bool
+    ) -> None:
+        """`is_base` says that the searched tree is the one that the change was made to."""
+        edited: Mapping[str, EditedFile] = {file.path: file for file in files} if is_base else {}
+        found = sort_hits(search.lookup, [hunk for file in files for hunk in file.hunks], edited)
+        self._families = _Families(rules_of)
+        self._comparer = Comparer(search.tree, edited, files)
+        self._edited = edited
+        self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
+        self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
+        for candidate in found.lacking:
+            if self._is_declared(hit := candidate.hit):
+                continue
+            if candidate.score >= WORTH_COMPARING or _may_be_a_small_fix(candidate):
+                self.candidates[hit.hunk.file].append(candidate)
+            elif candidate.signals["share-of-lines"] >= _WORTH_NAMING:
+                self._passed.append((hit, "unlikely"))
+
+    def judged(self, file: EditedFile) -> Iterator[Judged]:
+        return self._comparer.compared(self.candidates[file], self._families.are_siblings)
+
+    def passed_over(self) -> list[PassedOver]:
+        """The copies that lines alone ruled out."""
+        return [self._passed_over(hit, reason, SENTENCES[reason]) for hit, reason in self._passed]
+
+    def not_compared(self) -> list[PassedOver]:
+        """Those that `judged` has left out since this was last asked."""
+        left, self._comparer.not_compared = self._comparer.not_compared, []
+        return [
+            self._passed_over(c.hit, "not-compared", _NOT_COMPARED) for c in left if c.score >= 0
+        ]
+
+    def _is_declared(self, hit: Hit) -> bool:
+        return self._families.are_siblings(Member(hit.hunk.file.path, ""), Member(hit.path, ""))
+
+    def _passed_over(self, hit: Hit, reason: str, explanation: str) -> PassedOver:
+        file, numbers = self._edited.get(hit.path), hit.lines.numbers
+        line = file.line_now(hit.at.start) if file else numbers[min(hit.at.start, len(numbers) - 1)]
+        origin = Site(hit.hunk.file.path, hit.hunk.file.line_now(hit.hunk.old.start))
+        return PassedOver(Site(hit.path, line), origin, reason, explanation)
+
+
+def _may_be_a_small_fix(candidate: Candidate) -> bool:
+    hunk = candidate.hit.hunk
+    return (
+        candidate.resemblance.is_distinctive
+        and bool(hunk.new)
+        and not candidate.signals["moved-away"]
+    )
+
+
+class _Families:
+    """A declared family always wins: the search leaves its pairs alone."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._members: dict[str, list[tuple[int, Member]]] = defaultdict(list)
+        for number, siblings in enumerate(sibling_sets(facts) if facts.rules.family else ()):
+            for member in siblings.members:
+                self._members[facts.route(member.path).real].append((number, member))
+
+    def are_siblings(self, first: Member, second: Member) -> bool:
+        ours, theirs = (
+            [
+                (number, m)
+                for number, m in self._members.get(place.path, ())
+                if m.holds(place.function)
+            ]
+            for place in (first, second)
+        )
+        return any(number == other and a != b for number, a in ours for other, b in theirs)

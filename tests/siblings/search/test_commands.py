@@ -1,0 +1,89 @@
+"""`port`, `audit` and waivers, on copies that no family declares."""
+
+import json
+
+import pytest
+
+from tests.siblings.search.kernels import BARRIER, PLAIN, edit_first, kernel, places
+
+
+def library(tree):
+    return tree.write(
+        {"a.cu": kernel("dense") + kernel("varlen"), "b.cu": kernel("paged")}
+    ).commit()
+
+
+def audit(tree):
+    return json.loads(tree.run("audit", "--format", "json").out)["findings"]
+
+
+BOTH = {("a.cu", "varlen"), ("b.cu", "paged")}
+COMMENTS = {
+    "only here": set(),
+    "only dense": set(),
+    "todo copies": set(),
+    "todo paged": {("a.cu", "varlen")},
+    "only varlen": {("a.cu", "varlen")},
+}
+
+
+@pytest.mark.parametrize(("order", "left"), COMMENTS.items())
+def test_a_comment_at_the_edit(tree, order, left):
+    edit_first(library(tree), "a.cu", BARRIER[0], f"{BARRIER[1]}  // lockstep: {order} -- why")
+    assert set(places(tree.loud())) == left
+    assert not tree.commit().loud()
+
+
+def test_a_comment_at_the_copy(tree):
+    library(tree).edit("b.cu", "epsilon);", "epsilon);  // lockstep: only here -- tuned").commit()
+    assert places(edit_first(tree, "a.cu", *PLAIN).loud()) == [("a.cu", "varlen")]
+
+
+def test_a_recorded_waiver_lasts_until_the_port(tree):
+    edit_first(library(tree), "a.cu", *BARRIER)
+    assert tree.run("waive", "--all", "--reason", "warp-synchronous").code == 0
+    assert not tree.loud()
+    assert not tree.commit().loud()
+    assert {finding["excuse"] for finding in audit(tree)} == {"waived"}
+    tree.write({"a.cu": (kernel("dense") + kernel("varlen")).replace(*BARRIER).encode()})
+    assert [f["rule"] for f in tree.edit("b.cu", *BARRIER).commit().loud()] == ["unused-waiver"]
+
+
+def test_port_can_be_told_which_copy(tree):
+    edit_first(library(tree), "a.cu", *BARRIER)
+    assert tree.run("port", "--write", "--to", "paged").code == 0
+    assert places(tree.loud()) == [("a.cu", "varlen")]
+
+
+def test_a_new_parameter_is_ported_with_its_argument(tree):
+    launch = (
+        "void launch(Args args) {\n  norm<<<args.grid, 32>>>(args.x, args.g, args.y, 1, 8);\n}\n"
+    )
+    text = kernel("norm") + launch
+    tree.write({"cuda/norm.cu": text, "hip/norm.cu": text}).commit()
+    for edit in (
+        ("int width)", "int width, int skip)"),
+        ("- lane)", "- lane - skip)"),
+        ("8)", "8, 0)"),
+    ):
+        tree.edit("cuda/norm.cu", *edit)
+    assert tree.run("port", "--write").code == 0
+    assert tree.read("hip/norm.cu") == tree.read("cuda/norm.cu")
+
+
+def test_audit_finds_what_is_still_missing_after_a_move_and_port_writes_it(tree):
+    commit = edit_first(library(tree), "a.cu", *BARRIER).commit().git("rev-parse", "HEAD")
+    tree.git("mv", "a.cu", "c.cu")
+    [finding] = audit(tree.commit())
+    assert finding["commit"]["id"] == commit
+    assert set(places([finding])) == {("c.cu", "varlen"), ("b.cu", "paged")}
+    assert tree.run("port", "--commit", commit, "--write").code == 0
+    assert tree.read("c.cu").count("__syncthreads") == 2
+    assert not audit(tree.commit())
+
+
+@pytest.mark.parametrize("edit", [BARRIER, PLAIN])
+def test_audit_forgets_what_was_undone(tree, edit):
+    edit_first(library(tree), "a.cu", *edit).commit()
+    assert set(places(audit(tree))) == BOTH
+    assert not audit(edit_first(tree, "a.cu", *edit[::-1]).commit())
