@@ -21,7 +21,7 @@ from lockstep.siblings.changes.vocabulary import (
 )
 from lockstep.source.lexer import is_string
 from lockstep.source.locals import bound_names, local_names
-from lockstep.source.model import Function, Statement
+from lockstep.source.model import Document, Function, Statement
 
 _TYPES = ("class", "struct", "enum")
 _MIN_USES = 3
@@ -219,10 +219,7 @@ class Ownership:
     @cached_property
     def _libraries(self) -> set[str]:
         """The modules that the sibling imports, and their parts that it uses."""
-        document = self._sibling.after.document
-        modules = local_names(s for s in document.statements if s.kind == "import")
-        roots = "|".join(name for name in modules if name.islower())
-        return {*modules, *re.findall(rf"\b(?:{roots})\.(\w+)\.", document.masked_text)}
+        return _libraries_in(self._sibling.after.document)
 
     @cached_property
     def _sibling_instructions(self) -> set[str]:
@@ -264,3 +261,11 @@ def _argument_names(words: list[str], position: int) -> list[str]:
         elif word == "," and starts:
             starts[-1] = at + 1
     return found + [words[start] for start in starts]
+
+
+@lru_cache(maxsize=32)
+def _libraries_in(document: Document) -> set[str]:
+    """Kept, as an editor asks about the same copies at each edit."""
+    modules = local_names(s for s in document.statements if s.kind == "import")
+    roots = "|".join(name for name in modules if name.islower())
+    return {*modules, *re.findall(rf"\b(?:{roots})\.(\w+)\.", document.masked_text)}

@@ -1,7 +1,7 @@
 """The lines of a whole tree, and where given ones stand in it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import compress, count
 from typing import Literal
 from zlib import crc32
@@ -21,11 +21,13 @@ class Index:
     def __init__(self, files: dict[str, Lines]) -> None:
         self.files = files
 
-    def places(self, kind: Literal["keys", "shapes"], wanted: Container[int]) -> Places:
+    def places(self, kind: Literal["keys", "shapes"], wanted: set[int]) -> Places:
         """One pass over the tree, however many are wanted."""
         found = defaultdict(list)
         for path, lines in self.files.items():
             keys = getattr(lines, kind)
+            if wanted.isdisjoint(keys):  # Twice as fast, and true of most files.
+                continue
             for position in compress(count(), map(wanted.__contains__, keys)):
                 found[keys[position]].append((path, position))
         return found

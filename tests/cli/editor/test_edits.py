@@ -1,5 +1,7 @@
 """The edits that an editor is handed, and the unsaved text that it hands over."""
 
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +11,7 @@ from lockstep.cli import lsp
 from lockstep.cli.editor.actions import line_edits
 from lockstep.cli.editor.session import Buffers
 from lockstep.core.text import as_if_saved
+from lockstep.engine.run.project import Request, open_project
 from lockstep.engine.waivers.suggested import comment_above
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "cd"]), min_size=1, max_size=5)
@@ -56,6 +59,12 @@ def test_a_comment_never_changes_the_code(path, text, placed):
 def test_decoding_is_no_edit(saved, shown):
     assert as_if_saved(shown, saved, "k.cu") == saved
     assert as_if_saved(f"{shown}c;\n", saved, "k.cu").endswith(b";\nc;\n")
+
+
+def test_unsaved_text_is_a_change_though_git_sees_none(tree):
+    os.utime(tree.write({"k.cu": "a;\n"}).root / "k.cu", (1, 1))  # git distrusts a recent stamp.
+    project = open_project(Request(tree.commit().root, unsaved={"k.cu": "b;\n"}))
+    assert project.facts.snapshot.may_differ(project.bases[0], bool) == ["k.cu"]
 
 
 def test_without_pygls_the_command_says_what_to_install(tree, monkeypatch):

@@ -80,6 +80,26 @@ def test_an_unsaved_edit_is_underlined_followed_and_ported(neovim, tree):
     assert tree.git("status", "--short") == ""
 
 
+def test_copies_are_found_with_no_rules(neovim, tree):
+    copies = {"scan_sm90.cu": None, "scan_sm100.cu": None, "lockstep.toml": None}
+    tree.write(copies | {"sum.cu": KERNEL, "gpu/norm.cu": KERNEL.replace("scan", "norm")}).commit()
+    seen = neovim("""
+        open("sum.cu"); go("store_partial")
+        note("copies", references())
+        go("int row", "int64_t row")
+        note("edited", diagnostics())
+        act("Waive it", "sum.cu")
+        go("-- ", "-- its rows are longer")
+        note("waived", diagnostics())
+        vim.fn.deletebufline("", 2); go("int64_t")
+        note("ported", act("Port the missing changes to norm.cu", "gpu/norm.cu"))
+    """)
+    assert seen["copies"] == [["norm.cu", 5]]
+    assert underlined(seen["edited"]) == [("norm.cu", "int"), ("sum.cu", "int64_t")]
+    assert not seen["waived"]
+    assert seen["ported"] == tree.read("gpu/norm.cu").replace("int row", "int64_t row")
+
+
 def test_a_waiver_counts_once_it_has_a_reason(neovim):
     seen = neovim(f"""
         {EDIT}
