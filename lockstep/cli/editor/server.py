@@ -129,7 +129,8 @@ class EditorServer(LanguageServer):
             return []
         marks = checked.marks_on(uri, line, line)
         sites = [site for m in marks for site in m.copies or [m.site.origin] if site]
-        sites = [*copies_of(checked.project.facts, path, line), *sites]
+        with suppress(*_FAILURES):  # A file that is not saved yet, or cannot be read.
+            sites += copies_of(checked.project.facts, path, line)
         distinct = {(site.path, site.line): site for site in reversed(sites)}
         return [checked.buffers.location(site) for _, site in sorted(distinct.items())]
 
