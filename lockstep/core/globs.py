@@ -52,6 +52,11 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(translate(pattern), re.S)
 
 
+def escaped(path: str) -> str:
+    """A pattern that matches this path alone."""
+    return re.sub(r"[*?[{]", r"[\g<0>]", path)
+
+
 def matches_any(path: str, patterns: Iterable[str]) -> bool:
     return any(compiled(pattern).fullmatch(path) for pattern in patterns)
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lockstep.core import globs
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome
 from lockstep.semantics.gates.files import Files, Searched, host_files
@@ -38,29 +39,30 @@ def _gpu_gates(facts: Facts) -> Iterator[WeakGate]:
     numbers = {name: int(found[1]) for name, found in matches.items() if found}
     if not numbers:
         return
-    from lockstep.semantics.targets.stubs import need_in, unable_to_run
+    from lockstep.semantics.targets.stubs import built_files_of, need_in, unable_to_run
 
     if not (unable := unable_to_run(facts, numbers)):
         return
     files = host_files(facts)
     testing = {path for paths in files.search(GPU_TESTS).values() for path in paths}
-    names = set[str]().union(*(facts.cached(_names, path) for path in testing))
-    asked = tuple(
-        (kernel, tuple((target, numbers[target]) for target in jobs))
-        for kernel, jobs in unable.items()
+    names = {path: set(facts.cached(_names, path)) for path in sorted(testing)}
+    asked, paths, units = [], set[str](), built_files_of(facts)
+    for kernel, jobs in unable.items():
+        sources = {job.path for job in jobs.values()}
         # A wrapper in the kernel's own source may stand between the test and the launch.
-        if kernel in names
-        or any(
-            names.intersection(facts.cached(_wrappers, job.path, kernel)) for job in jobs.values()
-        )
-    )
-    for gate in files.cached(_admitted, asked) if asked else ():
+        sought = {kernel}.union(*(facts.cached(_wrappers, path, kernel) for path in sources))
+        if naming := [path for path in names if not sought.isdisjoint(names[path])]:
+            asked.append((kernel, tuple((target, numbers[target]) for target in jobs)))
+            paths.update(naming, *(units[path] for path in (*sources, *naming) if path in units))
+    # Names are looked up in these alone: an index of a whole library would take seconds.
+    near = Files(facts, tuple(sorted(map(globs.escaped, paths))))
+    for gate in near.cached(_admitted, near.patterns, tuple(asked)) if asked else ():
         if need := need_in(facts, unable[gate.kernel][gate.chip], gate.kernel):
             yield gate._replace(need=need, is_target=True)
 
 
 def _names(facts: Facts, path: str) -> list[str]:
-    return sorted(set(re.findall(r"\b[A-Za-z_]\w{3,}+", facts.text(path))))
+    return sorted(set(re.findall(r"\b[A-Za-z_]\w{2,}+", facts.text(path))))
 
 
 def _wrappers(facts: Facts, path: str, kernel: str) -> list[str]:
@@ -74,12 +76,15 @@ def _wrappers(facts: Facts, path: str, kernel: str) -> list[str]:
 
 
 def _admitted(
-    facts: Facts, key: str, asked: tuple[tuple[str, tuple[tuple[str, int], ...]], ...]
+    facts: Facts,
+    key: str,
+    patterns: tuple[str, ...],
+    asked: tuple[tuple[str, tuple[tuple[str, int], ...]], ...],
 ) -> Searched[list[WeakGate]]:
     from lockstep.semantics.gates.analyses.admission import weak_gpu_gates
     from lockstep.semantics.gates.program import Program
 
-    program = Program(host_files(facts))
+    program = Program(Files(facts, patterns))
     found = [
         gate for kernel, chips in asked for gate in weak_gpu_gates(program, kernel, dict(chips))
     ]

@@ -36,6 +36,11 @@ def unable_to_run(facts: Facts, numbers: Mapping[str, int]) -> dict[str, dict[st
     return {name: jobs for name, jobs in left.items() if jobs}
 
 
+def built_files_of(facts: Facts) -> dict[str, tuple[str, ...]]:
+    """Each source, with itself and its headers."""
+    return {job.path: unit.files for job, unit in built_units(facts).items()}
+
+
 def need_in(facts: Facts, job: Compilation, kernel: str) -> Site | None:
     """What keeps the kernel from running on the job's target."""
     unit = unit_of(facts, job)

@@ -11,6 +11,8 @@ from lockstep.semantics.targets.preprocessor import SourceLine, Step
 from lockstep.source import brackets
 from lockstep.source.macros import Expander, MacroDefinition
 
+_STEPS_PER_CHARACTER, _LONGEST_ALLOWED_FOR = 10, 5_000_000
+"""Nested type switches expand to megabytes of real code, which takes more steps to read."""
 _MOST_EXPANSIONS = 12
 
 
@@ -46,6 +48,7 @@ class Translation:
                 macros.pop(what, None)
             self.step_starts.append(length)
         self.code = "".join([chunk.code for chunk in self._chunks])
+        self._expander.budget += _STEPS_PER_CHARACTER * min(length, _LONGEST_ALLOWED_FOR)
         self.masked_text = "".join([chunk.masked_text for chunk in self._chunks])
 
     def among(self, names: Iterable[str]) -> set[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from lockstep.core import globs
 from lockstep.core.config.targets import Target
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
@@ -70,11 +71,11 @@ def targets_of(
     root = _root_in(tree, files, root)
     by_chip: dict[str, dict[str, tuple[str, ...]]] = {}
     for file in files:
-        if not (source := _inside(file.path, root)) or not tree.glob(_as_pattern(source)):
+        if not (source := _inside(file.path, root)) or not tree.glob(globs.escaped(source)):
             continue
         flags = tuple(filter(None, (_from_root(flag, root) for flag in file.flags)))
         for chip in file.chips:
-            by_chip.setdefault(chip, {}).setdefault(_as_pattern(source), flags)
+            by_chip.setdefault(chip, {}).setdefault(globs.escaped(source), flags)
     known = [
         c for c in sorted(by_chip, key=chips.order) if chips.can_check(tree.config, Target(arch=c))
     ]
@@ -155,7 +156,3 @@ def _inside(path: str, root: str) -> str | None:
         if f"{path}/" == prefix
         else None
     )
-
-
-def _as_pattern(path: str) -> str:
-    return re.sub(r"[*?[{]", r"[\g<0>]", path)
