@@ -61,7 +61,7 @@ class Pair(Node):
     value: Node
 
 
-class Call(Node):
+class HostCall(Node):
     callee: Node
     arguments: list[Node]
     kind: Literal["plain", "macro", "launch"] = "plain"
@@ -173,7 +173,7 @@ class Unread(Node):
     """The parts are missing or unreliable: a syntax error, or nesting over the limit."""
 
 
-class Function(Struct, eq=False, dict=True, kw_only=True):
+class HostFunction(Struct, eq=False, dict=True, kw_only=True):
     name: str
     """Empty for the top level of a Python module."""
     at: Span
@@ -238,7 +238,7 @@ class Module:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.functions: list[Function] = []
+        self.functions: list[HostFunction] = []
         self.constants: list[Constant] = []
         self.macros: list[Macro] = []
         self.enums: dict[str, list[str]] = {}
@@ -279,4 +279,6 @@ def statements(code: Node) -> Iterator[Node]:
 
 def is_failure(departure: Exit) -> bool:
     value = departure.value
-    return departure.kind == "raise" or (isinstance(value, Call) and dotted(value.callee) == "Err")
+    return departure.kind == "raise" or (
+        isinstance(value, HostCall) and dotted(value.callee) == "Err"
+    )

@@ -14,7 +14,7 @@ from lockstep.source.languages import is_evaluated
 _MAX_ALIASES = 64
 
 
-def is_named(function: m.Function, pattern: str) -> bool:
+def is_named(function: m.HostFunction, pattern: str) -> bool:
     """By its own name, or with any of the classes and modules around it."""
     parts = [*filter(None, (*function.scopes, function.owner)), *function.name.split(".")]
     dotted = pattern.replace("::", ".")
@@ -28,7 +28,7 @@ def modules_at(program: Program, pattern: str) -> list[m.Module]:
     raise MissingError(no_such_file(facts, pattern))
 
 
-def functions_at(program: Program, place: str) -> list[m.Function]:
+def functions_at(program: Program, place: str) -> list[m.HostFunction]:
     pattern, name = split_location(place)
     known = [function for module in modules_at(program, pattern) for function in module.functions]
     if found := [
@@ -49,7 +49,7 @@ def mentions(span: m.Span, words: re.Pattern[str]) -> bool:
     return bool(words.search(span.source.code, span.start, span.end))
 
 
-def uses(function: m.Function, words: re.Pattern[str]) -> bool:
+def uses(function: m.HostFunction, words: re.Pattern[str]) -> bool:
     if function.name:
         return mentions(function.at._replace(start=function.header.end), words)
     return mentions(function.at, words) and any(
@@ -66,7 +66,7 @@ def aliases_in(module: m.Module, word: str) -> list[str]:
     return [alias for alias in dict.fromkeys(found) if alias != word]
 
 
-def users(program: Program, word: str) -> tuple[list[str], list[m.Module], list[m.Function]]:
+def users(program: Program, word: str) -> tuple[list[str], list[m.Module], list[m.HostFunction]]:
     """A word with its aliases, and the files and functions that use one of them."""
     words, modules = [word], dict[m.Module, None]()
     for sought in words:

@@ -66,10 +66,10 @@ class Program:
 
         return DirectiveEvaluator(self).decide(test)
 
-    def conditions(self, function: m.Function) -> tuple[m.Node, ...]:
+    def conditions(self, function: m.HostFunction) -> tuple[m.Node, ...]:
         return self.file_conditions(function.path) + function.conditions
 
-    def is_test_code(self, function: m.Function) -> bool:
+    def is_test_code(self, function: m.HostFunction) -> bool:
         only_tests = (
             re.search(r"\((?:all\()?test\b", c.at.code) for c in self.conditions(function)
         )
@@ -105,7 +105,7 @@ class Program:
 
     def _functions(
         self, path: str, source: m.Source, owner: str, is_method: bool
-    ) -> list[m.Function]:
+    ) -> list[m.HostFunction]:
         """What a call of `path` may mean, from inside a method of `owner`."""
         qualifier, name = self._qualified(path, source)
         is_own = not qualifier or qualifier in _OWN
@@ -258,7 +258,9 @@ def _has_constant(module: m.Module, name: str) -> bool:
     return any(constant.name == name for constant in module.constants)
 
 
-def _within(functions: list[m.Function], qualifier: str, source: m.Source) -> list[m.Function]:
+def _within(
+    functions: list[m.HostFunction], qualifier: str, source: m.Source
+) -> list[m.HostFunction]:
     found = [f for f in functions if qualifier in (f.owner, *f.scopes)]
     found = found or [
         f for f in functions if not f.owner and qualifier in re.split(r"[/.]", f.path)

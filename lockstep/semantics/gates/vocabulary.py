@@ -47,7 +47,7 @@ def only_logs(node: m.Node) -> bool:
     """Whether it is a logging call, or writes to a stream that is a log."""
     while isinstance(node, m.Op) and node.operator == "<<":
         node = node.operands[0]
-    if isinstance(node, m.Call):
+    if isinstance(node, m.HostCall):
         name = m.dotted(node.callee)
         if (
             name.startswith(".")
@@ -59,7 +59,7 @@ def only_logs(node: m.Node) -> bool:
     return isinstance(node, m.Name) and is_log(node.path)
 
 
-def is_fatal_log(call: m.Call) -> bool:
+def is_fatal_log(call: m.HostCall) -> bool:
     return m.dotted(call.callee) == "LOG" and any(a.at.code == "FATAL" for a in call.arguments)
 
 

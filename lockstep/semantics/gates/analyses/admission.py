@@ -65,7 +65,7 @@ class _AdmissionWatch(Evaluator):
         part = _PART.fullmatch(name)
         return self._part(part[1]) if part else super().parameter(name)
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         last = m.last_part(name)
         if last in CPU_TESTS and (feature := re.search(r'"([^"]+)"', call.at.code)):
             return self.unknown(_FEATURE + feature[1], "free", feature[1])
@@ -118,7 +118,7 @@ def weak_gpu_gates(
 
 
 def _verdicts(
-    program: Program, function: m.Function, name: str, numbers: set[int]
+    program: Program, function: m.HostFunction, name: str, numbers: set[int]
 ) -> dict[int, dict[m.Span, str]]:
     """For each capability, whether each use of the name is reached."""
     found, watch = {}, None
@@ -143,8 +143,8 @@ def weak_cpu_gates(program: Program) -> Iterator[WeakGate]:
                 yield from _cpu_gates_in(program, function)
 
 
-def _cpu_gates_in(program: Program, function: m.Function) -> Iterator[WeakGate]:
-    def needs(name: str) -> dict[str, tuple[str, m.Function]]:
+def _cpu_gates_in(program: Program, function: m.HostFunction) -> Iterator[WeakGate]:
+    def needs(name: str) -> dict[str, tuple[str, m.HostFunction]]:
         """What every function that the name may mean needs."""
         meant = program.functions(name, function.at.source, function.owner, False)
         each = [cpu_features.needs_of(one) for one in meant]
@@ -191,7 +191,7 @@ def _cpu_gates_in(program: Program, function: m.Function) -> Iterator[WeakGate]:
 
 def _gate(
     program: Program,
-    function: m.Function,
+    function: m.HostFunction,
     at: m.Span,
     words: tuple[str, ...],
     kernel: str,

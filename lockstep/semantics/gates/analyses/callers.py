@@ -9,7 +9,7 @@ from lockstep.semantics.gates.program import Program
 
 
 def may_call(
-    program: Program, caller: m.Function, function: m.Function, aliases: list[str]
+    program: Program, caller: m.HostFunction, function: m.HostFunction, aliases: list[str]
 ) -> bool:
     if program.is_test_code(caller):
         return False
@@ -29,7 +29,7 @@ def may_call(
     return False
 
 
-def is_called_in(text: m.Span, function: m.Function) -> bool:
+def is_called_in(text: m.Span, function: m.HostFunction) -> bool:
     """In text that was not parsed."""
     before = r"(?:[;{})=&|?:,(]|\A|\belse|\bif|\breturn|->|\.)"
     return bool(re.search(rf"{before}\s*{re.escape(function.name)}\s*[(<]", text.code))

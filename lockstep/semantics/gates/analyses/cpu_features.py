@@ -40,7 +40,7 @@ _INTRINSICS = {
 }
 
 
-def declared_by(function: m.Function) -> list[str]:
+def declared_by(function: m.HostFunction) -> list[str]:
     """The features that its attributes compile it with."""
     source = function.at.source
     # An attribute may stand before the function's span.
@@ -50,7 +50,7 @@ def declared_by(function: m.Function) -> list[str]:
     return [feature for feature in features if "=" not in feature and not feature.startswith("no-")]
 
 
-def needs_of(function: m.Function) -> dict[str, str]:
+def needs_of(function: m.HostFunction) -> dict[str, str]:
     """Each feature, with what shows that it is needed."""
     needs = dict.fromkeys(declared_by(function), "is compiled with it")
     text = function.at.source.masked_text[function.header.end : function.at.end]

@@ -50,7 +50,7 @@ def _between(outer: m.Node, inner: m.Node) -> Iterator[Decider]:
 
 
 def _ways_out(statement: m.Node) -> Iterator[Decider]:
-    if isinstance(statement, m.Call) and checked_relation(m.dotted(statement.callee)):
+    if isinstance(statement, m.HostCall) and checked_relation(m.dotted(statement.callee)):
         yield Decider(statement.at, "refusal")
     for node in statement.walk():
         if isinstance(node, m.If | m.Match):
@@ -60,7 +60,7 @@ def _ways_out(statement: m.Node) -> Iterator[Decider]:
             if not all(map(m.is_failure, exits)):
                 yield Decider(test.at, "exit")
             elif exits or any(
-                isinstance(p, m.Call) and is_abort(m.dotted(p.callee)) for p in parts
+                isinstance(p, m.HostCall) and is_abort(m.dotted(p.callee)) for p in parts
             ):
                 yield Decider(test.at, "refusal")
             return

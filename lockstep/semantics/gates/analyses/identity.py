@@ -64,7 +64,7 @@ def _field_spellings(proxy: Proxy) -> list[str]:
 
 
 def _steering_tests(
-    program: Program, function: m.Function, proxy: Proxy, spellings: list[str]
+    program: Program, function: m.HostFunction, proxy: Proxy, spellings: list[str]
 ) -> Iterator[NameTest]:
     watch = _NameWatch(
         program, proxy, _irrelevant(function, [*spellings, *_field_spellings(proxy)])
@@ -77,7 +77,7 @@ def _steering_tests(
             yield NameTest(at.site(function.symbol), tuple(names))
 
 
-def _irrelevant(function: m.Function, sought: list[str]) -> set[m.Node]:
+def _irrelevant(function: m.HostFunction, sought: list[str]) -> set[m.Node]:
     """The statements that use neither these words nor a variable that was made from them."""
     nodes, found, pattern = list(function.code.walk()), set(sought), word_pattern(sought)
     for node in nodes:
@@ -130,7 +130,7 @@ class _NameWatch(Evaluator):
     def may_follow(self, name: str) -> bool:
         return self.is_given_value and len(self.frames) < 4
 
-    def must_follow(self, function: m.Function) -> bool | None:
+    def must_follow(self, function: m.HostFunction) -> bool | None:
         """A helper that names a value itself is judged on its own."""
         return False if uses(function, word_pattern(self.values)) else None
 

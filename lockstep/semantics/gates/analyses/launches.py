@@ -33,9 +33,9 @@ class KernelHandles:
         self.word = word_pattern([name])
         self.fields: dict[str, None] = {}
         """The fields in which its handle is kept."""
-        self.providers: dict[m.Function, None] = {}
+        self.providers: dict[m.HostFunction, None] = {}
         """The functions that return its name or its handle."""
-        self.exported: set[m.Function] = set()
+        self.exported: set[m.HostFunction] = set()
         """The providers that nothing calls. What they fetch is as good as launched."""
 
 
@@ -54,7 +54,7 @@ class LaunchWatch(Evaluator):
         self,
         program: Program,
         kernel: KernelHandles,
-        chain: tuple[m.Function, ...],
+        chain: tuple[m.HostFunction, ...],
         *,
         helpers: Collection[str] | None,
     ) -> None:
@@ -88,7 +88,7 @@ class LaunchWatch(Evaluator):
             return False
         return verdict != "no"
 
-    def must_follow(self, function: m.Function) -> bool | None:
+    def must_follow(self, function: m.HostFunction) -> bool | None:
         return (function is self._next() or function in self.kernel.providers) or None
 
     def on_store(self, field: str, value: Value) -> None:
@@ -135,7 +135,7 @@ class LaunchWatch(Evaluator):
     def _is_handle(self, value: Value) -> bool:
         return any(name_of(leaf) == _FETCHED for leaf in value)
 
-    def _next(self) -> m.Function | None:
+    def _next(self) -> m.HostFunction | None:
         depth = sum(frame.function is not None for frame in self.frames)
         return self.chain[depth] if depth < len(self.chain) and self._is_on_chain() else None
 
@@ -151,7 +151,7 @@ class LaunchWatch(Evaluator):
                 SeenLaunch((*outer, call.node.at), condition, condition != self.path)
             )
 
-    def _watch_wrapper(self, call: Invocation, wrapper: m.Function) -> None:
+    def _watch_wrapper(self, call: Invocation, wrapper: m.HostFunction) -> None:
         """A wrapper may be passed on, or be called from another language."""
         passed = (
             self.where(value, lambda leaf: int(isinstance(leaf, Tag) and leaf.name == wrapper.name))
@@ -173,7 +173,7 @@ class LaunchWatch(Evaluator):
             return False
         running = [frame.function for frame in self.frames]
         return any(
-            isinstance(node, m.Call)
+            isinstance(node, m.HostCall)
             and not vocabulary.only_logs(node)
             and mentions(node.at, self.kernel.word)
             for function in candidates(self, call)
@@ -215,7 +215,7 @@ class LaunchWatch(Evaluator):
 
 
 def watch_chain(
-    program: Program, kernel: KernelHandles, chain: tuple[m.Function, ...], *, is_thorough: bool
+    program: Program, kernel: KernelHandles, chain: tuple[m.HostFunction, ...], *, is_thorough: bool
 ) -> LaunchWatch:
     """A first run follows no helper: it reads far less, and what it rules out stays ruled out."""
     first = LaunchWatch(program, kernel, chain, helpers=())

@@ -11,12 +11,12 @@ from lockstep.semantics.gates.frontends.python import Python
 _MAX_CASES = 64
 
 
-def parametrized(state: State, test: m.Function) -> dict[str, Value]:
+def parametrized(state: State, test: m.HostFunction) -> dict[str, Value]:
     """Only where every case is known; any other parameter stays free."""
     found: dict[str, Value] = {}
     for mark in test.marks:
         match _decorator(mark, test.path):
-            case m.Call(arguments=[m.Const(value=str(listed)), cases, *_]):
+            case m.HostCall(arguments=[m.Const(value=str(listed)), cases, *_]):
                 found |= _columns(state, re.findall(r"\w+", listed), state.value(cases))
     return found
 

@@ -29,11 +29,11 @@ def parity_tests(
     )
 
 
-def tests_at(program: Program, places: tuple[str, ...]) -> list[m.Function]:
+def tests_at(program: Program, places: tuple[str, ...]) -> list[m.HostFunction]:
     return list({test.header: test for place in places for test in _tests(program, place)}.values())
 
 
-def _tests(program: Program, place: str) -> list[m.Function]:
+def _tests(program: Program, place: str) -> list[m.HostFunction]:
     pattern, _, name = place.partition("::")
     modules = modules_at(program, pattern)
     known = [function for module in modules for function in module.functions if function.is_test]
@@ -50,7 +50,7 @@ def _tests(program: Program, place: str) -> list[m.Function]:
     raise MissingError(f"`{place}` matches no test{hint}")
 
 
-def _script(module: m.Module) -> m.Function | None:
+def _script(module: m.Module) -> m.HostFunction | None:
     """The whole program as one test, called `main`. Python's starts at the top of its file."""
     source, named = module.source, {f.name: f for f in module.functions if not f.owner}
     start = main = named.get("main")
@@ -62,10 +62,10 @@ def _script(module: m.Module) -> m.Function | None:
         header = header or (m.Span(source, *guard.span()) if guard else None)
     if not start or not header or source.language == "rust":
         return None
-    return m.Function(name="main", at=start.at, header=header, lower=start.lower, is_test=True)
+    return m.HostFunction(name="main", at=start.at, header=header, lower=start.lower, is_test=True)
 
 
-def _examine(program: Program, test: m.Function) -> Skip | None:
+def _examine(program: Program, test: m.HostFunction) -> Skip | None:
     if any("should_panic" in mark for mark in test.marks):
         return None
     is_script = test.name == "main" and test.at.source.language != "rust"
@@ -75,7 +75,7 @@ def _examine(program: Program, test: m.Function) -> Skip | None:
     return Skip(test.header.site(test.symbol), is_undecided=True)
 
 
-def _names_used(program: Program, tests: list[m.Function]) -> set[str]:
+def _names_used(program: Program, tests: list[m.HostFunction]) -> set[str]:
     """What the tests and their helpers call, pass on or name in a string."""
     used, pending = set[str](), [(test, test) for test in tests]
     seen = set(tests)
@@ -86,7 +86,7 @@ def _names_used(program: Program, tests: list[m.Function]) -> set[str]:
                 used.add(
                     str(node.value) if isinstance(node, m.Const) else m.last_part(m.dotted(node))
                 )
-            if not isinstance(node, m.Call):
+            if not isinstance(node, m.HostCall):
                 continue
             name, source = m.dotted(node.callee), function.at.source
             if node.kind == "macro" or name.isupper():

@@ -29,7 +29,7 @@ _MAX_CALLERS_ABOVE = 3
 _MAX_RUNS = 300
 _MAX_SHOWN = 3
 
-Chain = tuple[m.Function, ...]
+Chain = tuple[m.HostFunction, ...]
 
 
 class _Step(NamedTuple):
@@ -72,9 +72,9 @@ class _Search:
             self.known[chain, is_thorough] = self._steps(chain, is_thorough)
         return self.known[chain, is_thorough]
 
-    def _starts(self) -> list[m.Function]:
+    def _starts(self) -> list[m.HostFunction]:
         """The functions that may hold a launch. Running them shows where handles go."""
-        kernel, starts, sought = self.kernel, dict[m.Function, None](), [self.kernel.name]
+        kernel, starts, sought = self.kernel, dict[m.HostFunction, None](), [self.kernel.name]
         for word in sought:
             words, _, functions = self.users(word)
             self.words += words
@@ -225,7 +225,7 @@ class _Search:
             return "branch" in kinds and len(watch.chain) > 1
         return bool(kinds - {"refusal"})
 
-    def _lost_calls(self, wrapper: m.Function) -> None:
+    def _lost_calls(self, wrapper: m.HostFunction) -> None:
         for module in self.users(wrapper.name)[1]:
             for span in module.unread:
                 if is_called_in(span, wrapper):

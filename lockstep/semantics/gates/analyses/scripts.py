@@ -23,7 +23,7 @@ _MAX_ITEMS, _MAX_COARSE_ITEMS = 16, 2
 """A longer list is data, and would be carried through the run as one alternative for each item."""
 
 
-def silent_exit(program: Program, script: m.Function, is_coarse: bool) -> Skip | None:
+def silent_exit(program: Program, script: m.HostFunction, is_coarse: bool) -> Skip | None:
     watch = _ScriptWatch(program, script, is_coarse)
     for end in watch.run(script):
         watch.path = end.condition
@@ -45,7 +45,7 @@ def silent_exit(program: Program, script: m.Function, is_coarse: bool) -> Skip |
 
 
 class _ScriptWatch(SkipWatch):
-    def __init__(self, program: Program, script: m.Function, is_coarse: bool) -> None:
+    def __init__(self, program: Program, script: m.HostFunction, is_coarse: bool) -> None:
         super().__init__(program, script, failing_asserts=False, is_coarse=is_coarse)
         self.pinned["__name__"] = "__main__"
         self.passing = self.failing = NEVER
@@ -73,7 +73,7 @@ class _ScriptWatch(SkipWatch):
         """End the program with an exit code."""
         logic, nonzero = self.logic, self.truth(code)
         self.passing = logic.either(self.passing, logic.without(self.path, nonzero))
-        if not (isinstance(node, m.Exit | m.Call) and re.search("SKIP|Skip", node.at.code)):
+        if not (isinstance(node, m.Exit | m.HostCall) and re.search("SKIP|Skip", node.at.code)):
             fails = logic.without(nonzero, code.get(_SKIP_CODE, NEVER))
             self.failing = logic.either(self.failing, logic.both(self.path, fails))
         self.path = NEVER
@@ -100,7 +100,7 @@ class _ScriptWatch(SkipWatch):
     def slot(self, name: str) -> Slot | None:
         return super().slot(name) or self._tallies.get(name)
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         name = self.program.module(call.at.source.path).imports.get(name, name)
         if _EXIT.fullmatch(name):
             self.detour(call.at)
@@ -163,11 +163,15 @@ def _raised_exit(node: m.Exit) -> m.Node:
     """The front end keeps no value of a `raise`."""
     python, root = Python(node.at.source).fragment("", node.at, "")
     call = python.first(root.named_children[0])
-    return call if isinstance(call, m.Call) else m.Call(node.at, m.Name(node.at, "SystemExit"), [])
+    return (
+        call
+        if isinstance(call, m.HostCall)
+        else m.HostCall(node.at, m.Name(node.at, "SystemExit"), [])
+    )
 
 
 def _drops(watch: _ScriptWatch) -> bool:
-    calls = (node for node in watch.statements if isinstance(node, m.Call))
+    calls = (node for node in watch.statements if isinstance(node, m.HostCall))
     return any(m.dotted(call.callee) == "main" for call in calls) and any(
         re.match(r"return\s+\S", at.code) for _, at, _ in watch.detours
     )

@@ -62,7 +62,7 @@ class _RowEvaluator(Evaluator):
         if isinstance(node, m.Name | m.Field):
             name = m.last_part(m.dotted(node))
             return self._plain(next(iter(values_of(self.row, name)), {}), name)
-        if isinstance(node, m.Call):
+        if isinstance(node, m.HostCall):
             return self.unknown(node.at.brief(), "opaque")
         return super().value(node)
 

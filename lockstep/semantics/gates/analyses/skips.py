@@ -38,7 +38,7 @@ class SkipWatch(Evaluator):
     loops_run = True
 
     def __init__(
-        self, program: Program, test: m.Function, *, failing_asserts: bool, is_coarse: bool
+        self, program: Program, test: m.HostFunction, *, failing_asserts: bool, is_coarse: bool
     ) -> None:
         super().__init__(program)
         self.test_function = test
@@ -74,7 +74,7 @@ class SkipWatch(Evaluator):
             self.detour(node.at)
         return super().value(node)
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         name = self.program.module(call.at.source.path).imports.get(name, name)
         last = m.last_part(name)
         is_local = "." not in name and self.slot(name)
@@ -101,7 +101,7 @@ class SkipWatch(Evaluator):
             return self.end_asserted()
         return None
 
-    def must_follow(self, function: m.Function) -> bool | None:
+    def must_follow(self, function: m.HostFunction) -> bool | None:
         """An assertion in the code under test is not the test's."""
         is_wanted = self.is_given_assertion or is_support(function, self.test_function)
         return is_wanted and len(self.frames) < 8
@@ -123,7 +123,7 @@ class SkipWatch(Evaluator):
         self.detours.append((self.path, at, outermost))
 
 
-def silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | None:
+def silent_path(program: Program, test: m.HostFunction, is_coarse: bool) -> Skip | None:
     for failing_asserts in (False, True):
         watch = SkipWatch(program, test, failing_asserts=failing_asserts, is_coarse=is_coarse)
         ends = watch.run(test)
@@ -135,7 +135,7 @@ def silent_path(program: Program, test: m.Function, is_coarse: bool) -> Skip | N
     return None if logic.example(silent, against="item") is None else _explain(watch, test, silent)
 
 
-def _explain(watch: SkipWatch, test: m.Function, silent: Condition) -> Skip:
+def _explain(watch: SkipWatch, test: m.HostFunction, silent: Condition) -> Skip:
     logic, name = watch.logic, test.symbol
     ignored = any(map(_IGNORED.match, test.marks)) or "DISABLED_" in test.name
     taken = [d for d in watch.detours if logic.both(d[0], silent) and not _ends_helper(watch, d[1])]
@@ -169,7 +169,7 @@ def way_out(at: m.Span, outer: m.Span) -> tuple[Site, ...]:
     return () if at is outer else (at.site(None, "the helper returns here"),)
 
 
-def hard_coded_paths(program: Program, test: m.Function, depends: list[str]) -> list[str]:
+def hard_coded_paths(program: Program, test: m.HostFunction, depends: list[str]) -> list[str]:
     """The literal paths in the conditions, or in the variables and constants that they name."""
     texts, seen = list(depends), set[str]()
     values = {
@@ -207,7 +207,7 @@ def _fails_or_goes_on(node: m.Node) -> bool:
     if isinstance(node, m.If):
         compares = bool(macro or _COMPARISON.search(node.test.at.code))
         return compares and (_fails(node.then) or bool(node.otherwise and _fails(node.otherwise)))
-    if isinstance(node, m.Match) and not isinstance(node.subject, m.Call):
+    if isinstance(node, m.Match) and not isinstance(node.subject, m.HostCall):
         return any(_fails(arm.body) for arm in node.arms)
     return isinstance(node, m.Try) and _fails(node.otherwise or node.body)
 
@@ -219,13 +219,13 @@ def _fails(node: m.Node) -> bool:
         node = node.operands[0]
     if isinstance(node, m.Exit):
         return m.is_failure(node) and "Skip" not in node.at.code
-    name = m.dotted(node.callee) if isinstance(node, m.Call) else ""
+    name = m.dotted(node.callee) if isinstance(node, m.HostCall) else ""
     return (vocabulary.is_abort(name) and not name.endswith("exit")) or bool(
         _FAILURE.fullmatch(name)
     )
 
 
-def is_support(function: m.Function, test: m.Function) -> bool:
+def is_support(function: m.HostFunction, test: m.HostFunction) -> bool:
     if _sounds_asserting(function.name):
         return True
     if function.path == test.path:

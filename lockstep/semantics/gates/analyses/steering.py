@@ -12,7 +12,7 @@ _LATCHES = {"warned", "logged", "printed", "reported", "dumped", "diag", "once"}
 _REPORTS = {"diag", "dump", "diagnose", "diagnostic", "diagnostics"}
 
 
-def only_feeds_logs(program: Program, function: m.Function) -> bool:
+def only_feeds_logs(program: Program, function: m.HostFunction) -> bool:
     """Whether it is a small pure helper that has callers, none of which is steered by it."""
     writes = (n.target for n in function.code.walk() if isinstance(n, m.Assign))
     if not function.name or len(function.at.code) > _MAX_PREDICATE or not is_pure(function):
@@ -30,16 +30,16 @@ def only_feeds_logs(program: Program, function: m.Function) -> bool:
     return len(words) == 1 and bool(uses) and not any(steers)
 
 
-def _refuses(function: m.Function) -> bool:
+def _refuses(function: m.HostFunction) -> bool:
     return any(
         (isinstance(node, m.Exit) and node.kind == "raise")
-        or (isinstance(node, m.Call) and vocabulary.is_abort(m.dotted(node.callee)))
+        or (isinstance(node, m.HostCall) and vocabulary.is_abort(m.dotted(node.callee)))
         for node in function.code.walk()
     )
 
 
 class Steering:
-    def __init__(self, program: Program, function: m.Function, depth: int = 0) -> None:
+    def __init__(self, program: Program, function: m.HostFunction, depth: int = 0) -> None:
         self.program, self.function, self.depth = program, function, depth
         self.nodes = list(function.code.walk())
         self.parents = {child: node for node in self.nodes for child in node.children()}
@@ -63,12 +63,12 @@ class Steering:
                 return not is_logged and self._variable_steers(parent.target)
             case m.Block() if not (parent.has_value and node is parent.body[-1]):
                 return False
-            case m.Call() | m.Op() if vocabulary.only_logs(parent):
+            case m.HostCall() | m.Op() if vocabulary.only_logs(parent):
                 return False
-            case m.Call() if self._is_statement(parent):
+            case m.HostCall() if self._is_statement(parent):
                 return not self._only_reports(parent)
             case m.Op(operator="and" | "or") if self._is_statement(parent):
-                calls = (part for part in parent.operands[1:] if isinstance(part, m.Call))
+                calls = (part for part in parent.operands[1:] if isinstance(part, m.HostCall))
                 return not all(map(self._only_reports, calls))
         return self.steers(parent)
 
@@ -84,7 +84,9 @@ class Steering:
             branches = [a.body for a in node.arms] if isinstance(node, m.Match) else [node.then]
             return any(map(self._gives_value, branches))
         is_unit = isinstance(node, m.Items) and not node.items and not node.type
-        return not is_unit and not (isinstance(node, m.Call | m.Op) and self._only_reports(node))
+        return not is_unit and not (
+            isinstance(node, m.HostCall | m.Op) and self._only_reports(node)
+        )
 
     def _is_statement(self, node: m.Node) -> bool:
         parent = self.parents.get(node)
@@ -136,7 +138,7 @@ class Steering:
         """What a branch reads in order to log it, such as a device buffer, is no effect."""
         for branch in filter(None, branches):
             nodes = list(branch.walk())
-            logs = any(isinstance(n, m.Call | m.Op) and self._is_report(n) for n in nodes)
+            logs = any(isinstance(n, m.HostCall | m.Op) and self._is_report(n) for n in nodes)
             if any(self._is_effect(node, branch, logs) for node in nodes):
                 return True
         return False
@@ -148,9 +150,9 @@ class Steering:
             return False
         if isinstance(node, m.Assign):
             if isinstance(node.target, m.Bind):
-                return not logs and any(isinstance(part, m.Call) for part in node.value.walk())
+                return not logs and any(isinstance(part, m.HostCall) for part in node.value.walk())
             return self.steers(node.value)
-        is_done = isinstance(node, m.Call) and (
+        is_done = isinstance(node, m.HostCall) and (
             self._is_statement(node) or node is branch is self.function.code.body
         )
         return is_done and not self._only_reports(node)
@@ -176,23 +178,23 @@ class Steering:
             if isinstance(node, m.Assign) and not isinstance(node.target, m.Bind | m.Name):
                 return False
             if (
-                isinstance(node, m.Call)
+                isinstance(node, m.HostCall)
                 and self._is_statement(node)
                 and not self._only_reports(node)
             ):
                 return False
         body = self.function.code.body
-        logs = any(isinstance(n, m.Call | m.Op) and self._is_report(n) for n in self.nodes)
+        logs = any(isinstance(n, m.HostCall | m.Op) and self._is_report(n) for n in self.nodes)
         return logs and not self._gives_value(body)
 
     def _is_report(self, node: m.Node) -> bool:
-        name = m.last_part(m.dotted(node.callee)) if isinstance(node, m.Call) else ""
+        name = m.last_part(m.dotted(node.callee)) if isinstance(node, m.HostCall) else ""
         return vocabulary.only_logs(node) or bool(_REPORTS & set(vocabulary.words(name)))
 
     def _only_reports(self, node: m.Node) -> bool:
         if self._is_report(node):
             return True
-        if not isinstance(node, m.Call):
+        if not isinstance(node, m.HostCall):
             return False
         name = m.dotted(node.callee)
         if {"synchronize", "flush"} & set(vocabulary.words(m.last_part(name))):
@@ -212,7 +214,7 @@ class Steering:
 
 def _is_latch(node: m.Node) -> bool:
     """`warned = true`, which keeps a message from being repeated."""
-    if isinstance(node, m.Call) and isinstance(node.callee, m.Field):
+    if isinstance(node, m.HostCall) and isinstance(node.callee, m.Field):
         written = node.callee.owner if node.callee.name in ("store", "set", "add") else None
     else:
         written = node.target if isinstance(node, m.Assign) else None

@@ -17,7 +17,7 @@ _STANDARD_MACROS = {
 }
 
 
-def run_call(state: State, node: m.Call) -> Value:
+def run_call(state: State, node: m.HostCall) -> Value:
     name = m.dotted(node.callee)
     if (value := state.intercept_early(node, name)) is not None:
         return value
@@ -56,19 +56,19 @@ def _invoke(state: State, call: Invocation) -> Value:
     return _unread(state, call)
 
 
-def _check(state: State, node: m.Call, name: str) -> Value | None:
+def _check(state: State, node: m.HostCall, name: str) -> Value | None:
     relation = vocabulary.checked_relation(name)
     if relation is None or len(node.arguments) < (1 if relation == "true" else 2):
         return None
     serial, first = state.serial, node.arguments[0]
     test = first if relation == "true" else m.Op(node.at, relation, node.arguments[:2])
     state.require(state.test(test), node)
-    if isinstance(first, m.Call) and name.isupper():
+    if isinstance(first, m.HostCall) and name.isupper():
         state.presume_success(serial)  # It may well be a status, of which zero is good.
     return just(None)
 
 
-def _macro(state: State, node: m.Call, name: str) -> Value | None:
+def _macro(state: State, node: m.HostCall, name: str) -> Value | None:
     is_c = node.at.source.language == "c" and isinstance(node.callee, m.Name)
     if not (is_c or node.kind == "macro") or vocabulary.is_log(name):
         return None
@@ -85,7 +85,7 @@ def _macro(state: State, node: m.Call, name: str) -> Value | None:
     return value
 
 
-def _evaluate_parts(state: State, node: m.Call, name: str) -> Invocation:
+def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
     receiver, callee = None, node.callee
     if isinstance(callee, m.Field):
         receiver = state.value(callee.owner)

@@ -18,7 +18,7 @@ _MAX_IMPURE_CHARACTERS = 1_500
 _MAX_OVERLOADS = 4
 
 
-def run_function(state: State, function: m.Function) -> list[Departure]:
+def run_function(state: State, function: m.HostFunction) -> list[Departure]:
     """Run it with free parameters. Gives its returns, the last being the end of its body."""
     state.source = function.at.source
     state.path = all_hold(state, state.program.conditions(function))
@@ -30,7 +30,7 @@ def run_function(state: State, function: m.Function) -> list[Departure]:
         return _run_body(state, frame, function.code)
 
 
-def candidates(state: State, call: Invocation) -> list[m.Function]:
+def candidates(state: State, call: Invocation) -> list[m.HostFunction]:
     """The definitions that a call may mean."""
     source, is_method = call.node.at.source, call.receiver is not None
     path = (
@@ -111,9 +111,11 @@ def run_passed_closures(state: State, call: Invocation) -> None:
 
 
 @lru_cache(maxsize=1024)
-def is_pure(function: m.Function) -> bool:
+def is_pure(function: m.HostFunction) -> bool:
     """Whether it does nothing but compute, log and refuse."""
-    calls = (s for s in m.statements(function.code) if isinstance(s, m.Call) and not only_logs(s))
+    calls = (
+        s for s in m.statements(function.code) if isinstance(s, m.HostCall) and not only_logs(s)
+    )
     return all(is_abort(name := m.dotted(c.callee)) or checked_relation(name) for c in calls)
 
 
@@ -121,7 +123,7 @@ def _is_listed(call: Invocation) -> bool:
     return m.last_part(call.name) in ("map", "for_each", "filter", "try_for_each")
 
 
-def _is_worth(state: State, function: m.Function) -> bool:
+def _is_worth(state: State, function: m.HostFunction) -> bool:
     size = function.at.end - function.at.start
     if function in state.abandoned or size > _MAX_HELPER_CHARACTERS:
         return False
@@ -133,7 +135,7 @@ def _is_worth(state: State, function: m.Function) -> bool:
     return is_pure(function) or (size <= _MAX_IMPURE_CHARACTERS and is_near)
 
 
-def _takes(function: m.Function, count: int, call: Invocation) -> bool:
+def _takes(function: m.HostFunction, count: int, call: Invocation) -> bool:
     parameters = function.code.parameters[_skips_receiver(function, call) :]
     if any(p.name.startswith("*") or p.at.code == "..." for p in parameters) or _splats(call):
         return True
@@ -146,12 +148,12 @@ def _splats(call: Invocation) -> bool:
     return any(isinstance(a, m.Op) and a.operator == "splat" for a in call.node.arguments)
 
 
-def _skips_receiver(function: m.Function, call: Invocation) -> bool:
+def _skips_receiver(function: m.HostFunction, call: Invocation) -> bool:
     first = function.code.parameters[0].name if function.code.parameters else ""
     return first == "cls" or (first == "self" and call.receiver is not None)
 
 
-def run_alternatives(state: State, call: Invocation, functions: list[m.Function]) -> Value:
+def run_alternatives(state: State, call: Invocation, functions: list[m.HostFunction]) -> Value:
     """Several are definitions under different conditions of compilation."""
     logic, rest, ends, source = state.logic, state.path, [], state.source
     for function in functions:
@@ -172,7 +174,7 @@ def run_alternatives(state: State, call: Invocation, functions: list[m.Function]
     return value
 
 
-def _bind(state: State, function: m.Function, call: Invocation) -> None:
+def _bind(state: State, function: m.HostFunction, call: Invocation) -> None:
     passed, parameters = list(call.arguments), function.code.parameters
     if _skips_receiver(function, call):
         passed.insert(0, call.receiver or state.unknown("cls", "free"))

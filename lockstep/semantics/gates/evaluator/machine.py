@@ -35,7 +35,7 @@ _MAX_FORMULAS = 4
 
 
 class Evaluator(State):
-    def run(self, function: m.Function) -> list[Departure]:
+    def run(self, function: m.HostFunction) -> list[Departure]:
         """Its returns, given free parameters. Raises `TooComplexError` at a limit."""
         with bounded():
             return run_function(self, function)
@@ -57,7 +57,7 @@ class Evaluator(State):
 class DirectiveEvaluator(Evaluator):
     """Decides an `#if` while its file is being read, when no function can be looked up."""
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         return self.unknown(call.at.brief(), "opaque")
 
 
@@ -77,7 +77,7 @@ def _name(state: State, node: m.Name) -> Value:
 def _field(state: State, node: m.Field) -> Value:
     source = node.at.source
     if source.language == "python" and node.name in state.program.module(source.path).properties:
-        return run_call(state, m.Call(node.at, node, []))
+        return run_call(state, m.HostCall(node.at, node, []))
     return names.read_field(state, state.value(node.owner), node.name, node)
 
 
@@ -216,7 +216,7 @@ _MEANINGS: dict[type[m.Node], Callable[[State, Any], Value]] = {
     m.Name: _name,
     m.Flag: lambda state, node: state.boolean(names.read_flag(state, node)),
     m.Field: _field,
-    m.Call: run_call,
+    m.HostCall: run_call,
     m.Op: _operation,
     m.Items: _items,
     m.Matches: _matches,

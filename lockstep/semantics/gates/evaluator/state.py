@@ -31,7 +31,9 @@ class BreakTarget:
 
 
 class Frame:
-    def __init__(self, function: m.Function | None, call: m.Node | None, scopes: Scopes) -> None:
+    def __init__(
+        self, function: m.HostFunction | None, call: m.Node | None, scopes: Scopes
+    ) -> None:
         self.function = function
         """None for a closure, or the value of a constant."""
         self.call = call
@@ -42,7 +44,7 @@ class Frame:
 
 
 class Invocation(NamedTuple):
-    node: m.Call
+    node: m.HostCall
     name: str
     """As written, with dots."""
     callee: Value
@@ -75,7 +77,7 @@ class State(Algebra):
         """The operator, call or pattern being applied."""
         self.source: m.Source | None = None
         self.impure_calls = 0
-        self.abandoned: set[m.Function] = set()
+        self.abandoned: set[m.HostFunction] = set()
         """The helpers that were too complex once."""
 
     def value(self, node: m.Node) -> Value:
@@ -85,7 +87,7 @@ class State(Algebra):
         """A hook for every call that is no built-in one. A value stands for the call's result."""
         return None
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         """As `intercept`, for every call, before anything about it has been evaluated."""
         return None
 
@@ -97,7 +99,7 @@ class State(Algebra):
         """Whether to look for the definition of a called function at all."""
         return True
 
-    def must_follow(self, function: m.Function) -> bool | None:
+    def must_follow(self, function: m.HostFunction) -> bool | None:
         """Whether to run a called function. None leaves it to its size."""
         return None
 

@@ -94,9 +94,11 @@ class Cpp(Lowering):
         while named and named.type == "qualified_identifier":
             named = named.child_by_field_name("name")
         if is_launch or not named or named.type != "template_function":
-            return m.Call(self.span(node), callee, arguments, "launch" if is_launch else "plain")
+            return m.HostCall(
+                self.span(node), callee, arguments, "launch" if is_launch else "plain"
+            )
         generics = self.each(named.named_children[-1].named_children)
-        return m.Call(self.span(node), callee, arguments, generics=generics)
+        return m.HostCall(self.span(node), callee, arguments, generics=generics)
 
     def on_unary_expression(self, node: Syntax) -> m.Node:
         spelled = self.operator(node)
@@ -240,7 +242,7 @@ class Cpp(Lowering):
         if value.named_child_count == 1 and _SCALAR.fullmatch(kind):
             return self.lower(value.named_children[0])
         if value.type == "argument_list":
-            return m.Call(at, m.Name(at, path_of(kind)), self.each(value.named_children))
+            return m.HostCall(at, m.Name(at, path_of(kind)), self.each(value.named_children))
         items = self.each(value.named_children)
         if "map" in kind:
             rows = [row for row in items if isinstance(row, m.Items) and len(row.items) == 2]

@@ -81,7 +81,7 @@ class _CppItems:
             owner = qualifiers.pop()
         specifiers = at._replace(end=named.start_byte).code.split()
         test = _TEST.match(cpp.text(declarator))
-        function = m.Function(
+        function = m.HostFunction(
             name=f"{test[1]}.{test[2]}" if test else name,
             at=at,
             header=cpp.span(declarator if test else named),

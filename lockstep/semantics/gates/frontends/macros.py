@@ -77,7 +77,7 @@ def chain_elses(macros: Macros, block: m.Block) -> m.Block:
     body = list(block.body) if block.at.source.language == "c" else []
     for position in reversed(range(len(body) - 1)):
         use = body[position]
-        name = m.dotted(use.callee) if isinstance(use, m.Call) else ""
+        name = m.dotted(use.callee) if isinstance(use, m.HostCall) else ""
         macro = next(iter(macros(name, use.at)), None) if name.isupper() else None
         if macro and re.search(r"\belse\s*$", macro.body) and (code := expand(macro, use, False)):
             branches = [node for node in code.children() if isinstance(node, m.If)]

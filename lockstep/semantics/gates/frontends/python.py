@@ -42,7 +42,9 @@ class Python(Lowering):
     def on_call(self, node: Syntax) -> m.Node:
         listed = node.child_by_field_name("arguments")
         passed = listed.named_children if listed and listed.type == "argument_list" else [listed]
-        return m.Call(self.span(node), self.part(node, "function"), self.each(filter(None, passed)))
+        return m.HostCall(
+            self.span(node), self.part(node, "function"), self.each(filter(None, passed))
+        )
 
     def on_keyword_argument(self, node: Syntax) -> m.Node:
         at = self.span(node)
@@ -82,7 +84,7 @@ class Python(Lowering):
         for clause in reversed(node.named_children[1:]):
             if clause.type == "for_in_clause":
                 each = m.Closure(at, [m.Parameter(at, "item", self.part(clause, "left"))], body)
-                body = m.Call(at, m.Field(at, self.part(clause, "right"), "map"), [each])
+                body = m.HostCall(at, m.Field(at, self.part(clause, "right"), "map"), [each])
             else:
                 body = m.If(at, self.lower(clause), body, m.Unread(at, []))
         return body
@@ -124,7 +126,9 @@ class Python(Lowering):
     def on_with_statement(self, node: Syntax) -> m.Node:
         at, body = self.span(node), self.part(node, "body")
         items = [self.part(item, "value") for item in node.named_children[0].named_children]
-        if any(isinstance(i, m.Call) and m.dotted(i.callee).endswith("suppress") for i in items):
+        if any(
+            isinstance(i, m.HostCall) and m.dotted(i.callee).endswith("suppress") for i in items
+        ):
             return m.Try(at, body, [m.Block(items[0].at, [])])
         return m.Block(at, [*items, body], scoped=False)
 
@@ -146,7 +150,7 @@ class Python(Lowering):
 
     def on_assert_statement(self, node: Syntax) -> m.Node:
         at = self.span(node)
-        return m.Call(at, m.Name(at, "assert"), self.each(node.named_children[:1]))
+        return m.HostCall(at, m.Name(at, "assert"), self.each(node.named_children[:1]))
 
     def on_lambda(self, node: Syntax) -> m.Closure:
         listed, parameters = node.child_by_field_name("parameters"), []

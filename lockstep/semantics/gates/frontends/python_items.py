@@ -26,7 +26,9 @@ def read_python(source: m.Source) -> m.Module:
     def top_level() -> m.Closure:
         return m.Closure(at, [], m.Block(at, python.each(script), scoped=False))
 
-    module.functions.append(m.Function(name="", at=at, header=at._replace(end=0), lower=top_level))
+    module.functions.append(
+        m.HostFunction(name="", at=at, header=at._replace(end=0), lower=top_level)
+    )
     return module
 
 
@@ -73,7 +75,7 @@ class _PythonItems:
         node = node.child_by_field_name("definition") or node
         name, body = python.text(node, "name"), node.child_by_field_name("body")
         if node.type == "function_definition":
-            function = m.Function(
+            function = m.HostFunction(
                 name=name,
                 at=python.span(node),
                 header=python.span(node.child_by_field_name("name") or node),

@@ -42,7 +42,7 @@ class Rust(Lowering):
     def on_call_expression(self, node: Syntax) -> m.Node:
         arguments = node.child_by_field_name("arguments")
         passed = self.each(arguments.named_children if arguments else ())
-        return m.Call(self.span(node), self.part(node, "function"), passed)
+        return m.HostCall(self.span(node), self.part(node, "function"), passed)
 
     def on_unary_expression(self, node: Syntax) -> m.Node:
         operator = {"!": "not", "-": "-_"}.get(node.children[0].type, "*_")
@@ -161,10 +161,10 @@ class Rust(Lowering):
         arguments = lowering.each(array.named_children if array else ())
         if name == "vec" and array and not array.child_by_field_name("length"):
             return m.Items(at, arguments)
-        failure = m.Exit(at, "return", m.Call(at, m.Name(at, "Err"), []))
+        failure = m.Exit(at, "return", m.HostCall(at, m.Name(at, "Err"), []))
         if name == "ensure" and arguments:
             return m.If(at, m.Op(at, "not", arguments[:1]), failure)
-        return failure if name == "bail" else m.Call(at, m.Name(at, path), arguments, "macro")
+        return failure if name == "bail" else m.HostCall(at, m.Name(at, path), arguments, "macro")
 
     def pattern(self, node: Syntax | None) -> m.Node:
         if node is None or self.depth > 150:

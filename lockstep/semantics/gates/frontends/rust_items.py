@@ -52,7 +52,7 @@ class _RustItems:
         marks: tuple[str, ...],
     ) -> None:
         rust, name = self.rust, node.child_by_field_name("name") or node
-        function = m.Function(
+        function = m.HostFunction(
             name=rust.text(name),
             at=rust.span(node),
             header=rust.span(name),

@@ -95,7 +95,7 @@ class ExpressionEvaluator(VariantEvaluator):
             self.path = self.logic.forget(self.path, self.is_spent)
         return value
 
-    def intercept_early(self, call: m.Call, name: str) -> Value | None:
+    def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         words = vocabulary.words(m.last_part(name))
         if words == ("static", "assert") or "unused" in words or _logs(call, name):
             return just(None)
@@ -112,7 +112,7 @@ class ExpressionEvaluator(VariantEvaluator):
             self.on_work(call)
         return None
 
-    def _check_status(self, check: m.Call, status: m.Node) -> Value:
+    def _check_status(self, check: m.HostCall, status: m.Node) -> Value:
         """`LIB_CHECK(run(x))` stops on an error code, and takes anything else for success."""
 
         def is_good(leaf: Leaf) -> int:
@@ -168,7 +168,7 @@ class ExpressionEvaluator(VariantEvaluator):
         return self.unknown(node.at.brief(), "opaque")
 
 
-def _logs(call: m.Call, name: str) -> bool:
+def _logs(call: m.HostCall, name: str) -> bool:
     """`op_log(ctx, dst)` takes a logarithm: a log is a macro or a method, or is given a text."""
     if not vocabulary.only_logs(call):
         return False
@@ -179,7 +179,7 @@ def _logs(call: m.Call, name: str) -> bool:
 
 def _may_be_status(checked: m.Node, macro: str) -> bool:
     """Zero is a good status, and a bad condition."""
-    if not isinstance(checked, m.Call):
+    if not isinstance(checked, m.HostCall):
         return isinstance(checked, m.Name | m.Const) and macro != "CHECK"
     name = m.dotted(checked.callee)
     return not conventions.is_predicate(name) and "has" not in vocabulary.words(name)
@@ -188,7 +188,7 @@ def _may_be_status(checked: m.Node, macro: str) -> bool:
 def _gives_up(handler: m.Node) -> bool:
     return any(
         (isinstance(node, m.Exit) and node.kind == "raise")
-        or (isinstance(node, m.Call) and _ends_program(m.dotted(node.callee)))
+        or (isinstance(node, m.HostCall) and _ends_program(m.dotted(node.callee)))
         for node in handler.walk()
     )
 

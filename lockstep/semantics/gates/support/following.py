@@ -66,9 +66,9 @@ class Follower(ExpressionEvaluator):
         """The parts of the input that a maker asserts something about, which was not understood."""
         self.has_followed = False
         """Whether the dispatch has handed the whole input to a function that was read."""
-        self.homes: dict[m.Node, m.Function] = {}
+        self.homes: dict[m.Node, m.HostFunction] = {}
         """The function of each statement that refuses."""
-        self._costs: Counter[m.Function] = Counter()
+        self._costs: Counter[m.HostFunction] = Counter()
         self._summaries: dict[Hashable, Summary] = {}
 
     def intercept(self, call: Invocation) -> Value | None:
@@ -112,7 +112,7 @@ class Follower(ExpressionEvaluator):
             return self.is_enumerator(leaf)
         return self.about(leaf).role == "input"
 
-    def enter(self, call: Invocation, found: list[m.Function]) -> Value | None:
+    def enter(self, call: Invocation, found: list[m.HostFunction]) -> Value | None:
         """The result of a call, from the function's summary. None if a bound was hit."""
         if any(frame.function in found for frame in self.frames):
             return None
@@ -175,7 +175,7 @@ class Follower(ExpressionEvaluator):
         if function := next((f.function for f in reversed(self.frames) if f.function), None):
             self.homes[node] = function
 
-    def _summarise(self, call: Invocation, found: list[m.Function]) -> Summary | None:
+    def _summarise(self, call: Invocation, found: list[m.HostFunction]) -> Summary | None:
         if len(self.frames) > _MAX_DEPTH:
             return None
         outer = self.path, self.raised, self.step_limit, self.source
@@ -196,7 +196,7 @@ class Follower(ExpressionEvaluator):
     def _cost(self) -> int:
         return self.steps + self.logic.size // 8
 
-    def _run_any(self, call: Invocation, found: list[m.Function]) -> Value:
+    def _run_any(self, call: Invocation, found: list[m.HostFunction]) -> Value:
         """Overloads are told apart by types, which are not known, so any of them may be meant."""
         if len(found) == 1 or all(map(self.program.conditions, found)):
             return run_alternatives(self, call, found)
@@ -236,10 +236,10 @@ class Follower(ExpressionEvaluator):
             taken = logic.either(taken, condensed[leaf])
         return condensed
 
-    def _definitions(self, call: Invocation) -> list[m.Function]:
+    def _definitions(self, call: Invocation) -> list[m.HostFunction]:
         return [f for f in candidates(self, call) if not {"__global__", "__kernel"} & {*f.marks}]
 
-    def is_aside(self, call: Invocation, found: list[m.Function], leaves: list[Leaf]) -> bool:
+    def is_aside(self, call: Invocation, found: list[m.HostFunction], leaves: list[Leaf]) -> bool:
         """Whether it only works out a size for the device, or takes memory."""
         if all("constexpr" in f.marks and len(f.at.code) > _LARGE for f in found):
             return not any(leaf in self.objects for leaf in leaves)  # A table of tuned sizes.
@@ -285,7 +285,7 @@ def _takes_more(leaves: list[Leaf]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _measures(function: m.Function) -> bool:
+def _measures(function: m.HostFunction) -> bool:
     """Whether it only computes a number from sizes in a loop, such as a count of bytes."""
     nodes = list(function.code.walk())
     if not any(isinstance(node, m.Loop) for node in nodes) or len(function.code.parameters) != 1:

@@ -46,7 +46,7 @@ class Domain(NamedTuple):
 
 class Mention(NamedTuple):
     at: m.Span
-    function: m.Function | None
+    function: m.HostFunction | None
     is_case: bool
 
 

@@ -29,7 +29,7 @@ class Made(NamedTuple):
     fields: dict[Path, Value]
 
 
-def makers(program: Program, field: str, operation: Leaf) -> list[m.Function]:
+def makers(program: Program, field: str, operation: Leaf) -> list[m.HostFunction]:
     name = show(operation)
     store = rf"\b(\w+)\s*(?:\.|->){field}\s*=\s*(?:\w+::)*{re.escape(name)}\s*;"
     pattern = re.compile(rf"{store}.*\breturn\s+\1\s*;", re.S)
@@ -63,7 +63,7 @@ class MakerFollower(KernelFollower):
             return just(None)
         return self.narrow(self.overrides[path]) if path in self.overrides else value
 
-    def build_input(self, found: list[m.Function], root: Path) -> Condition:
+    def build_input(self, found: list[m.HostFunction], root: Path) -> Condition:
         """Restrict the input to what these can make. Gives the condition for that."""
         logic, rest, possible, ways = self.logic, ALWAYS, NEVER, []
         for maker in found:
@@ -88,7 +88,7 @@ class MakerFollower(KernelFollower):
         (symbol,) = self.unrelated(f"maker {self.serial}", role="maker")
         return self._truth(symbol)
 
-    def _make(self, maker: m.Function, root: Path) -> Made:
+    def _make(self, maker: m.HostFunction, root: Path) -> Made:
         """The first run shows where each parameter ends up, so that the second can be given it."""
         self.given = {p.name: self.unknown(p.name, "free") for p in maker.code.parameters}
         names = {leaf: name for name, value in self.given.items() for leaf in value}
@@ -114,7 +114,7 @@ class MakerFollower(KernelFollower):
     def _is_known(self, leaf: Leaf) -> bool:
         return not isinstance(leaf, Symbol | Compound) or self.about(leaf).role == "input"
 
-    def _run_maker(self, maker: m.Function) -> Made:
+    def _run_maker(self, maker: m.HostFunction) -> Made:
         raised, self.raised = self.raised, []
         self._fields, self.is_making = {}, True
         try:
@@ -125,7 +125,7 @@ class MakerFollower(KernelFollower):
         finally:
             self.raised, self.is_making = raised, False
 
-    def enter(self, call: Invocation, found: list[m.Function]) -> Value | None:
+    def enter(self, call: Invocation, found: list[m.HostFunction]) -> Value | None:
         if not self.is_making:
             return super().enter(call, found)
         if any(frame.function in found for frame in self.frames):
@@ -137,7 +137,7 @@ class MakerFollower(KernelFollower):
     def matters(self, leaf: Leaf) -> bool:
         return self.is_making or super().matters(leaf)
 
-    def _allocates(self, function: m.Function) -> bool:
+    def _allocates(self, function: m.HostFunction) -> bool:
         """It returns what the maker does, and takes a variant before any operand."""
         maker = self.frames[1].function
         returned = set(function.marks) & set(maker.marks if maker else ()) - {"static", "*"}
@@ -149,7 +149,7 @@ class MakerFollower(KernelFollower):
     def _is_variant_name(self, name: str) -> bool:
         return name in self.domains or conventions.is_element_type(name)
 
-    def _allocate(self, function: m.Function, call: Invocation) -> Value:
+    def _allocate(self, function: m.HostFunction, call: Invocation) -> Value:
         """A parameter sets the field of its name: `type`, all of `ne`, or with `ne0` one entry.
 
         Every struct is taken for one, so that `in_place ? view(a) : copy(a)` has one set of fields.

@@ -112,7 +112,7 @@ class _CallerRun(Follower):
         self.pairing, self.operation = run.pairing, next(iter(run.pinned.values()))
         self.is_reached = False
 
-    def reaches(self, caller: m.Function) -> bool:
+    def reaches(self, caller: m.HostFunction) -> bool:
         with suppress(TooComplexError):
             self.run(caller)
             return self.is_reached

@@ -19,8 +19,8 @@ _QUALIFIERS = {"const", "struct", "enum", "class", "mut", "volatile", "restrict"
 
 
 class Pairing(NamedTuple):
-    gate: m.Function
-    arms: m.Function
+    gate: m.HostFunction
+    arms: m.HostFunction
     aliases: dict[str, Path]
     """By its text in the dispatch, each part of the gate's input that it has a name for."""
     carriers: tuple[str, ...]
@@ -42,7 +42,7 @@ class Pairing(NamedTuple):
     """Whether the gate admits by not raising."""
 
 
-def pair(program: Program, gate: m.Function, arms: m.Function) -> Pairing:
+def pair(program: Program, gate: m.HostFunction, arms: m.HostFunction) -> Pairing:
     ours, theirs = QuickRun(program, gate), QuickRun(program, arms)
     alike = sorted(_alike(ours, theirs), key=lambda pair: _affinity(ours, theirs, *pair))
     shared = next((pair for pair in reversed(alike) if theirs.holds_operations(pair[1])), None)
@@ -129,7 +129,7 @@ def _by_test(ours: QuickRun, theirs: QuickRun, in_gate: Symbol, in_arms: Symbol)
     return {**fields, text: path} if path else {}
 
 
-def _by_name(ours: QuickRun, arms: m.Function, known: dict[str, Path]) -> dict[str, Path]:
+def _by_name(ours: QuickRun, arms: m.HostFunction, known: dict[str, Path]) -> dict[str, Path]:
     """`rows` is the gate's `rows` or `op.rows`, and `src1` is its `op.src[1]`."""
     paths = [about.path for about in ours.derivations.values() if about.path]
     found: dict[str, Path] = {}
@@ -144,7 +144,7 @@ def _by_name(ours: QuickRun, arms: m.Function, known: dict[str, Path]) -> dict[s
     return found
 
 
-def _add_by_type(gate: m.Function, arms: m.Function, aliases: dict[str, Path]) -> None:
+def _add_by_type(gate: m.HostFunction, arms: m.HostFunction, aliases: dict[str, Path]) -> None:
     for own in _inputs(gate):
         rest = [p for p in _inputs(arms) if p.name not in aliases and _type(p) == _type(own)]
         rivals = [p for p in _inputs(gate) if _type(p) == _type(own)]
@@ -157,7 +157,7 @@ def _add_by_type(gate: m.Function, arms: m.Function, aliases: dict[str, Path]) -
             aliases[rest[0].name] = (own.name,)
 
 
-def _inputs(function: m.Function) -> list[m.Parameter]:
+def _inputs(function: m.HostFunction) -> list[m.Parameter]:
     found = [p for p in function.code.parameters if not conventions.is_run_time(p.name)]
     return [p for p in found if p.name not in ("self", "cls")] or found
 

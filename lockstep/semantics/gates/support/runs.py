@@ -87,7 +87,7 @@ class SupportRun(MakerFollower):
             skipped = logic.either(skipped, self.fails(end) if is_handled else end.condition)
         return skipped
 
-    def is_aside(self, call: Invocation, found: list[m.Function], leaves: list[Leaf]) -> bool:
+    def is_aside(self, call: Invocation, found: list[m.HostFunction], leaves: list[Leaf]) -> bool:
         """What comes before the `switch` of operations is housekeeping, unless it only tests."""
         at = call.node.at.written
         if self.pairing.operations and len(self.frames) == 2 and at.end < self.pairing.start:

@@ -45,7 +45,7 @@ class _ThreeValued(Logic):
 
 class QuickRun(Follower):
     def __init__(
-        self, program: Program, function: m.Function, pins: dict[str, Leaf] | None = None
+        self, program: Program, function: m.HostFunction, pins: dict[str, Leaf] | None = None
     ) -> None:
         super().__init__(program, {})
         self.logic, self.function, self.pinned = _ThreeValued(), function, pins or {}
@@ -70,14 +70,14 @@ class QuickRun(Follower):
             is_case = isinstance(self.node, m.Arm)
             self._has_operations |= is_case and self.holds_operations(symbol)
 
-    def enter(self, call: Invocation, found: list[m.Function]) -> Value | None:
+    def enter(self, call: Invocation, found: list[m.HostFunction]) -> Value | None:
         """What each operation then does is left to its own run."""
         is_accessor = all(is_pure(f) and not f.at.code.count("\n") > 8 for f in found)
         if not is_accessor and (self._has_operations or len(self.frames) > _MAX_DEPTH):
             return None
         return super().enter(call, found)
 
-    def _definitions(self, call: Invocation) -> list[m.Function]:
+    def _definitions(self, call: Invocation) -> list[m.HostFunction]:
         """To look up every arm would make each operation depend on the files of all the others."""
         return [] if self._has_operations and not self.pinned else super()._definitions(call)
 

@@ -15,7 +15,7 @@ _MAX_LISTED = 4
 _OPPOSITES = {"==": "!=", "<": ">=", "<=": ">"}
 
 
-def site_of(mention: Mention | None, function: m.Function) -> Site:
+def site_of(mention: Mention | None, function: m.HostFunction) -> Site:
     if mention is None:
         return function.header.site(function.symbol)
     return mention.at.site((mention.function or function).symbol)
