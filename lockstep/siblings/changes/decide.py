@@ -40,6 +40,8 @@ def _is_odd_one_out(s: Signals) -> bool:
     score, edited, lacking, _ = s.resemblance
     if not (s.setting.needs_proof and edited and lacking == 1) or s.changed_otherwise:
         return False
+    if len(s.roles) > _MAX_PROVEN:
+        return False
     if s.is_only_similar:
         return edited >= _MANY_EDITED and score >= 0
     return score >= (_SURE if edited == 1 else 0)

@@ -45,12 +45,19 @@ def missing_in(
         edits, is_note = group.on_shared_code, group.severity == "note"
         changed = {" ".join(neutral[w] for w in (*e.lost, "\n", *e.gained)) for e in edits}
         risk = riskiest(() if is_note else edits)
+        sites = sites_of(edits, comparison, since, group.beside)
+        if group.breaking:
+            first = sites_of([group.breaking], comparison, since)
+            sites, edits = (
+                [*first, *(site for site in sites if site not in first)],
+                [group.breaking],
+            )
         missing = MissingChange(
             comparison.source.after.member,
             comparison.sibling.after.member,
             group.severity,
             "supporting" if is_note else short_hash(*sorted(changed)),
-            sites_of(edits, comparison, since, group.beside),
+            sites,
             risk.phrase if risk.rank else summary_of(edits, comparison),
             risk,
             max(group.score, 0),
@@ -104,7 +111,7 @@ def finding_of(missing: list[MissingChange], family: str, only: str) -> Finding:
         related=tuple(origins),
         subject=f"{family} {first.cause} {first.severity}",
         target=lagging[0] if len(lagging) == 1 and family else None,
-        details=tuple(explanations)[:_MAX_DETAILS],
+        details=tuple(explanations)[: 1 if first.severity == "error" else _MAX_DETAILS],
         impact=first.risk.impact if first.risk.rank or first.severity == "error" else "",
         risk=first.risk.rank,
         score=first.score,

@@ -82,12 +82,14 @@ class Signals:
         )
 
     @cached_property
-    def breakage(self) -> str | None:
+    def breakage(self) -> tuple[Edit, str] | None:
         """How the sibling's code no longer fits a definition that the change altered."""
         breakage, matches = self.setting.breakage, self.comparison.matches
-        places = ((edit, matches[edit].counterpart) for edit in self.roles)
-        found = (breakage.of(edit, theirs) for edit, theirs in places if breakage and theirs)
-        return next(filter(None, found), None)
+        for edit in self.roles if breakage else ():
+            theirs = matches[edit].counterpart
+            if breakage and theirs and (how := breakage.of(edit, theirs)):
+                return edit, how
+        return None
 
     @cached_property
     def needed_elsewhere(self) -> int:

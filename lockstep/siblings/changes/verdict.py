@@ -30,6 +30,8 @@ class EditGroup(NamedTuple):
     score: float
     beside: list[Edit]
     """The edits to shared code in the hunks that it is part of, its own included."""
+    breaking: Edit | None = None
+    """The edit for lack of which the sibling is now broken."""
 
     @property
     def on_shared_code(self) -> list[Edit]:
@@ -97,8 +99,17 @@ class _Judge:
         if not blocker and not edits.isdisjoint(self._comparison.guessed):
             blocker = "the statements there are too unlike"
         score = max(part.resemblance.score for part in parts) if self._setting.is_searched else 0
+        breaking = parts[0].breakage[0] if parts[0].breakage else None
         return EditGroup(
-            list(roles), roles, reason.name, reason.severity, explanation, blocker, score, beside
+            list(roles),
+            roles,
+            reason.name,
+            reason.severity,
+            explanation,
+            blocker,
+            score,
+            beside,
+            breaking,
         )
 
 

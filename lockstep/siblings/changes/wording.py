@@ -39,7 +39,7 @@ def sentence(reason: Reason, signals: Signals) -> str:
         "sibling": lambda: comparison.sibling.after.member.target,
         "names": lambda: ", ".join(signals.lacking_names[:3]),
         "used": lambda: signals.still_used,
-        "breakage": lambda: signals.breakage,
+        "breakage": lambda: signals.breakage and signals.breakage[1],
         "copies": lambda: signals.resemblance.edited + 2,
     }
     text = SENTENCES[reason.name]

@@ -51,26 +51,31 @@ def sort_hits(lookup: Lookup, hunks: Sequence[Hunk], edited: Mapping[str, Edited
                 else _MIN_SHARE * (len(hit.around) - len(hunk.old))
             ):
                 continue
-            if _was_edited_too(hit, edited.get(hit.path)):
-                along[hunk].append(hit)
+            if theirs := _edit_there(hit, edited.get(hit.path)):
+                having.append(hit)
+                along[hunk] += [hit] * _is_the_same_edit(hunk, theirs)
             elif _had_it_already(hit) or (not edited and _is_the_source(hit)):
                 having.append(hit)
             else:
                 lacking[hunk].append(hit)
     measure = _Measure(hunks, lacking, along)
     found = [measure.of(hit) for hits in lacking.values() for hit in hits]
-    return Sorted(found, having + [hit for hits in along.values() for hit in hits])
+    return Sorted(found, having)
 
 
-def _was_edited_too(hit: Hit, file: EditedFile | None) -> bool:
+def _edit_there(hit: Hit, file: EditedFile | None) -> Hunk | None:
     """With the same lines, or with as many of its own: either way someone has looked at it."""
     ours = hit.hunk
-    return any(
-        overlap(theirs.old, hit.at)
-        and (_gained(ours) <= set(theirs.added) or len(theirs.new) >= len(ours.new))
-        for theirs in (file.hunks if file else ())
-        if theirs is not ours
+    there = (h for h in (file.hunks if file else ()) if h is not ours and overlap(h.old, hit.at))
+    return next(
+        (h for h in there if _gained(ours) <= set(h.added) or len(h.new) >= len(ours.new)), None
     )
+
+
+def _is_the_same_edit(ours: Hunk, theirs: Hunk) -> bool:
+    """Up to names, which leave the numbers of lines alone."""
+    sizes = len(ours.old) == len(theirs.old) and len(ours.new) == len(theirs.new)
+    return _gained(ours) <= set(theirs.added) or (sizes and bool(ours.old))
 
 
 def _had_it_already(hit: Hit) -> bool:

@@ -90,9 +90,13 @@ class ChangeSearch:
     def _is_declared(self, hit: Hit) -> bool:
         return self._families.are_siblings(Member(hit.hunk.file.path, ""), Member(hit.path, ""))
 
-    def _passed_over(self, hit: Hit, reason: str, explanation: str) -> PassedOver:
+    def line_of(self, hit: Hit, position: int) -> int:
+        """Where one of the lines of a copy's file is after the change."""
         file, numbers = self._edited.get(hit.path), hit.lines.numbers
-        line = file.line_now(hit.at.start) if file else numbers[min(hit.at.start, len(numbers) - 1)]
+        return file.line_now(position) if file else numbers[min(position, len(numbers) - 1)]
+
+    def _passed_over(self, hit: Hit, reason: str, explanation: str) -> PassedOver:
+        line = self.line_of(hit, hit.at.start)
         origin = Site(hit.hunk.file.path, hit.hunk.file.line_now(hit.hunk.old.start))
         return PassedOver(Site(hit.path, line), origin, reason, explanation)
 

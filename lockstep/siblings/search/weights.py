@@ -1,4 +1,7 @@
-"""What each signal adds to a copy's score. Above 0, an edit was likely meant for the copy too."""
+"""What each signal adds to a copy's score. Above 0, an edit was likely meant for the copy too.
+
+`python -m benchmarks.fit_weights` writes this file.
+"""
 
 BASE = -2.2
 WEIGHTS = {
