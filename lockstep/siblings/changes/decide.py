@@ -9,7 +9,8 @@ from lockstep.siblings.changes.measure import Signals
 _NEW_PER_SHARED = 20
 _MANY_NEW = 100
 _MANY_SHARED = 8
-_MIN_LIKENESS = 0.35
+_UNLIKE, _MIN_LIKENESS, _HALF_ALIKE = 0.3, 0.35, 0.5
+_REWRITTEN_FUNCTION, _REWRITTEN_FILE = 2, 20
 _MANY_EDITED = 3
 _SURE = 1.5
 _MAX_PROVEN = 6
@@ -47,6 +48,22 @@ def _is_odd_one_out(s: Signals) -> bool:
     return score >= (_SURE if edited == 1 else 0)
 
 
+def _is_unlike(s: Signals) -> bool:
+    return not (s.setting.is_searched or s.is_hazard) and s.likeness < _UNLIKE
+
+
+def _has_little_in_common(s: Signals) -> bool:
+    if s.is_hazard:
+        return s.only_adds and s.likeness < _MIN_LIKENESS
+    return s.likeness < _HALF_ALIKE and not s.setting.is_searched
+
+
+def _is_amid_rewrite(s: Signals) -> bool:
+    """The one row that other edits bear on. Without it, a quarter of one-target commits block."""
+    is_rewritten = len(s.specific_edits) > max(s.portable_edits, _REWRITTEN_FILE)
+    return not s.is_hazard and (is_rewritten or s.specific_in_function > _REWRITTEN_FUNCTION)
+
+
 def _closes_hazard(s: Signals) -> bool:
     is_likely = s.resemblance.score >= 0 or s.is_small_fix
     return s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely and not s.needed_elsewhere
@@ -61,7 +78,7 @@ _IN_DOUBT = (
     Reason("changed-otherwise", "warning", lambda s: s.changed_otherwise),
     Reason("only-similar", "warning", lambda s: s.is_only_similar),
     Reason("new-platform", "warning", lambda s: s.only_adds and s.tests_new_platform),
-    Reason("little-in-common", "warning", lambda s: s.only_adds and s.likeness < _MIN_LIKENESS),
+    Reason("little-in-common", "warning", _has_little_in_common),
 )
 
 REASONS = (
@@ -85,6 +102,7 @@ REASONS = (
         lambda s: s.setting.is_searched and s.resemblance.score < 0 and not s.is_small_fix,
     ),
     Reason("target-specific", None, lambda s: not s.setting.is_searched and _is_mostly_specific(s)),
+    Reason("unlike", None, _is_unlike),
     Reason(
         "catches-up",
         None,
@@ -99,6 +117,7 @@ REASONS = (
     *_IN_DOUBT,
     Reason("placeholders", "warning", lambda s: s.passes_placeholders, blocks_port=True),
     Reason("new-option", "warning", lambda s: s.adds_option),
+    Reason("amid-rewrite", "warning", _is_amid_rewrite),
     Reason("portable", "error", lambda s: not s.setting.needs_proof),
     Reason("hazard", "error", _closes_hazard),
     Reason("alike", "warning", lambda s: True),

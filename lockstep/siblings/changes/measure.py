@@ -60,6 +60,9 @@ class Signals:
         self.roles, self.comparison, self.setting = roles, comparison, setting
         self._ownership = ownership
         self.tally = Counter(roles.values())
+        self.specific_edits: list[Edit] = []
+        """Those of the whole change that cannot be ported, once that is known."""
+        self.portable_edits = 0
         self.on_shared_code = [e for e, role in roles.items() if role in ("portable", "doubtful")]
 
     @cached_property
@@ -105,6 +108,12 @@ class Signals:
     @cached_property
     def has_it_already(self) -> bool:
         return all(is_there_already(edit, self.comparison) for edit in self.on_shared_code)
+
+    @property
+    def specific_in_function(self) -> int:
+        function_of = self.comparison.source.function_of
+        functions = set(map(function_of, self.on_shared_code))
+        return sum(function_of(edit) in functions for edit in self.specific_edits)
 
     @property
     def only_declares(self) -> bool:

@@ -47,6 +47,11 @@ def unported_groups(comparison: Comparison, setting: Setting) -> list[EditGroup]
 def judged_groups(comparison: Comparison, setting: Setting) -> list[EditGroup]:
     judge = _Judge(comparison, setting)
     groups = [part for edits in judge.held(connected) for part in judge.verdicts(edits)]
+    specific = [g for g in groups if g.port_blocker or (not g.severity and g.reason != "has-it")]
+    edits = [edit for group in specific for edit in group.roles]
+    if edits and any(group.reason == "portable" for group in groups):
+        portable = sum(len(g.roles) for g in groups if _LOUDNESS[g.severity] and not g.port_blocker)
+        groups = [judge.amid(g, edits, portable) if g.reason == "portable" else g for g in groups]
     # New helpers and includes come along only if nothing in the change is the source's own.
     is_mixed = any(g.port_blocker or (g.roles and not g.severity) for g in groups)
     if is_mixed or setting.is_searched:
@@ -84,6 +89,15 @@ class _Judge:
         decided = decide(rest)
         decided = reason if _is_louder(decided, reason) else decided
         return [*found, self._group([rest], decided, beside)] if rest.roles else found
+
+    def amid(self, group: EditGroup, specific: list[Edit], portable: int) -> EditGroup:
+        """Judged again, now that it is known how much of the change is one target's own."""
+        signals = self._measured(group.roles)
+        signals.specific_edits, signals.portable_edits = specific, portable
+        reason = decide(signals)
+        return (
+            self._group([signals], reason, group.beside) if reason.name == "amid-rewrite" else group
+        )
 
     def _measured(self, edits: Iterable[Edit]) -> Signals:
         roles = {edit: self._role_of[edit] for edit in edits if self._role_of[edit] != "resolved"}

@@ -144,8 +144,10 @@ class _Measure:
         is_rare = _has_all_old_lines(hit) and hit.rivals <= _MAX_RIVALS
         block = hunk.block
         inside = [at in pairs for at in hit.around if at in block and at not in old]
-        least = _CLOSE_SHARE if lacking <= _MAX_RIVALS else _SAME_SHARE
-        is_close = not hit.is_renamed and sum(inside) >= max(_CLOSE_LINES, least * len(inside))
+        is_few = lacking <= _MAX_RIVALS
+        least = _CLOSE_SHARE if is_few and not hit.is_renamed else _SAME_SHARE
+        is_close = sum(inside) >= max(_CLOSE_LINES, least * len(inside))
+        is_close &= is_few or not hit.is_renamed  # Shapes that many share are boilerplate.
         others = sum(other.shared >= shared / 2 for other in self._lacking[hunk])
         return Candidate(hit, signals, Resemblance(score, edited, others, is_rare or is_close))
 

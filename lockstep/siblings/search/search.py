@@ -60,7 +60,7 @@ class ChangeSearch:
         """`is_base` says that the searched tree is the one that the change was made to."""
         edited: Mapping[str, EditedFile] = {file.path: file for file in files} if is_base else {}
         found = sort_hits(search.lookup, [hunk for file in files for hunk in file.hunks], edited)
-        self._families = _Families(rules_of)
+        self._families = _Families(rules_of, {file.path for file in files})
         self._comparer = Comparer(search.tree, edited, files)
         self._edited = edited
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
@@ -74,7 +74,7 @@ class ChangeSearch:
                 self._passed.append((hit, "unlikely"))
 
     def judged(self, file: EditedFile) -> Iterator[Judged]:
-        return self._comparer.compared(self.candidates[file], self._families.are_siblings)
+        return self._comparer.compared(self.candidates[file], self._families.are_members)
 
     def passed_over(self) -> list[PassedOver]:
         """The copies that lines alone ruled out."""
@@ -84,11 +84,15 @@ class ChangeSearch:
         """Those that `judged` has left out since this was last asked."""
         left, self._comparer.not_compared = self._comparer.not_compared, []
         return [
-            self._passed_over(c.hit, "not-compared", _NOT_COMPARED) for c in left if c.score >= 0
+            self._passed_over(c.hit, "not-compared", _NOT_COMPARED)
+            for c in left
+            if c.score >= 0 or c.resemblance.is_distinctive
         ]
 
     def _is_declared(self, hit: Hit) -> bool:
-        return self._families.are_siblings(Member(hit.hunk.file.path, ""), Member(hit.path, ""))
+        if hit.path == hit.hunk.file.path:
+            return hit.path in self._families.kept_in_step
+        return self._families.are_members(Member(hit.hunk.file.path, ""), Member(hit.path, ""))
 
     def line_of(self, hit: Hit, position: int) -> int:
         """Where one of the lines of a copy's file is after the change."""
@@ -111,21 +115,23 @@ def _may_be_a_small_fix(candidate: Candidate) -> bool:
 
 
 class _Families:
-    """A declared family always wins: the search leaves its pairs alone."""
+    """The rules always win: of two members, they have said whether they go together."""
 
-    def __init__(self, facts: Facts) -> None:
-        self._members: dict[str, list[tuple[int, Member]]] = defaultdict(list)
-        for number, siblings in enumerate(sibling_sets(facts) if facts.rules.family else ()):
+    def __init__(self, facts: Facts, edited: set[str]) -> None:
+        self.kept_in_step: set[str] = set()
+        """Members that were edited with all their siblings, by someone who minds copies."""
+        self._members: dict[str, set[Member]] = defaultdict(set)
+        for siblings in sibling_sets(facts) if facts.rules.family else ():
+            paths = {facts.route(member.path).real for member in siblings.members}
+            if len(paths) > 1 and paths <= edited:
+                self.kept_in_step |= paths
             for member in siblings.members:
-                self._members[facts.route(member.path).real].append((number, member))
+                path = facts.route(member.path).real
+                self._members[path].add(Member(path, "", member.function))
 
-    def are_siblings(self, first: Member, second: Member) -> bool:
+    def are_members(self, first: Member, second: Member) -> bool:
         ours, theirs = (
-            [
-                (number, m)
-                for number, m in self._members.get(place.path, ())
-                if m.holds(place.function)
-            ]
+            [member for member in self._members.get(place.path, ()) if member.holds(place.function)]
             for place in (first, second)
         )
-        return any(number == other and a != b for number, a in ours for other, b in theirs)
+        return any(a != b for a in ours for b in theirs)

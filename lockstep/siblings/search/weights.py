@@ -3,23 +3,23 @@
 `python -m benchmarks.fit_weights` writes this file.
 """
 
-BASE = -2.2
+BASE = -2.38
 WEIGHTS = {
-    "lines-shared": 0.51,
-    "share-of-lines": 0.31,
-    "longest-run": 0.42,
-    "has-all-old-lines": 1.06,
-    "only-adds": 0.2,
+    "lines-shared": 0.49,
+    "share-of-lines": 0.33,
+    "longest-run": 0.43,
+    "has-all-old-lines": 0.99,
+    "only-adds": 0.19,
     "only-removes": -0.98,
-    "renamed": -1.05,
-    "files-alike": 0.17,
-    "same-file": -0.3,
-    "same-folder": 0.2,
-    "same-file-name": 0.22,
-    "copies-edited": 0.08,
-    "copies-lacking": -0.24,
-    "hunks-lacking": 0.61,
-    "repeated": 0.35,
+    "renamed": -1.03,
+    "files-alike": 0.16,
+    "same-file": -0.23,
+    "same-folder": 0.24,
+    "same-file-name": 0.27,
+    "copies-edited": 0.14,
+    "copies-lacking": -0.31,
+    "hunks-lacking": 0.6,
+    "repeated": 0.31,
     "moved-away": -0.26,
-    "moved-here": -0.56,
+    "moved-here": -0.58,
 }

@@ -208,3 +208,30 @@ def test_an_independent_edit_never_weakens_a_finding(tree, edit, unrelated, decl
     together = tree.edit(source, *unrelated).loud()
     found = {(f["severity"], site["line"]) for f in together for site in f["sites"]}
     assert (alone["severity"], alone["sites"][0]["line"]) in found
+
+
+@pytest.mark.parametrize(
+    ("edit", "beside", "elsewhere", "severity"),
+    [
+        ("plain", 2, 0, "error"),
+        ("plain", 3, 0, "warning"),
+        ("plain", 0, 20, "error"),
+        ("plain", 0, 21, "warning"),
+        ("barrier", 3, 21, "error"),
+    ],
+)
+def test_only_a_plain_edit_amid_a_rewrite_is_weakened(tree, edit, beside, elsewhere, severity):
+    own = "".join(f"void own{n}() {{ tune({n}, 1); }}\n" for n in range(elsewhere))
+    calls = "".join(f"  warm(in, {n}, 1);\n" for n in range(beside))
+    source, _ = family(
+        tree, "cu", [("constexpr", f"{own}constexpr"), ("  if (col", f"{calls}  if (col")]
+    )
+    [finding] = tree.edit(source, ", 1);", ", 2);").edit(source, *EDITS[edit]).loud()
+    assert finding["severity"] == severity
+
+
+@pytest.mark.parametrize(("own", "found"), [(8, ["error"]), (24, ["warning"]), (60, [])])
+def test_the_less_two_functions_share_the_less_a_plain_edit_counts(tree, own, found):
+    steps = "".join(f"  warm{n}(in);\n" for n in range(own))
+    source, _ = family(tree, "cu", theirs=[("  if (col", f"{steps}  if (col")])
+    assert [f["severity"] for f in tree.edit(source, *EDITS["plain"]).loud()] == found

@@ -158,3 +158,11 @@ def test_many_warnings_are_few_findings_with_every_site(tree):
     found = tree.loud()
     assert len(found) == 4
     assert {(f"{n}.cu", f"b{n}") for n in names} <= set(places(found))
+
+
+def test_a_members_own_file_is_searched_unless_its_siblings_were_edited_too(tree):
+    files = {f"{n}.cu": kernel("dense") + kernel("varlen") for n in "ab"}
+    tree.write(files | {"lockstep.toml": '[family.f]\nmembers = ["a.cu", "b.cu"]\n'}).commit()
+    found = edit_first(tree, "a.cu", *PLAIN).loud()
+    assert places(found) == [("b.cu", "dense"), ("a.cu", "varlen")]
+    assert not edit_first(tree, "b.cu", *PLAIN).loud()
