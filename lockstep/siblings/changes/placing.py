@@ -46,6 +46,11 @@ class Placer:
         previous, following = self._neighbour(first, -1), self._neighbour(run[-1].statement, 1)
         after = previous and self._end_of(previous, host)
         before = following and self._in_sibling(following)
+        if not (after or before) and previous and previous.kind == "close" and previous.opener:
+            # The sibling's block has no braces, so it ends with its last statement.
+            previous = previous.opener
+            header = self._in_sibling(previous)
+            after = header and header.document.statements[header.last]
         theirs = self._sibling.after.statements
         if self._source.after.is_whole and theirs:
             before = before or (None if previous else theirs[0])

@@ -15,7 +15,13 @@ from lockstep.siblings.port.guards import is_braceless, links
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.result import words
 from lockstep.siblings.port.rewording import carry_comments, reword
-from lockstep.siblings.port.transplant import Translate, Transplanter, margin_of, starts_line
+from lockstep.siblings.port.transplant import (
+    Translate,
+    Transplanter,
+    ends_line,
+    margin_of,
+    starts_line,
+)
 from lockstep.source.model import Statement
 
 
@@ -122,6 +128,10 @@ class Porter:
     def _add(self, run: list[Edit], match: EditMatch) -> Replacement:
         statements = [edit.statement for edit in run]
         after = goes_after(run, self._comparison, self._removed, self.translator(run[0]))
+        if after and match.after and match.before and match.after.index + 1 == match.before.index:
+            # A new guard that shares a line with its body does so in the sibling too.
+            after = ends_line(statements[-1]) or not starts_line(statements[0])
+            after = after or statements[-1].kind != "header" or not starts_line(match.before)
         anchor = match.after if after else match.before
         if anchor is None:
             raise PortBlockedError(f"{self._target} has no place for part of it")

@@ -45,6 +45,18 @@ BRACES = {
         f"{FOR}|    step(i);",
         wanted,
     ),
+    "between two closing braces": (
+        f"{FOR} {{|{IF}|  }}",
+        f"{FOR} {{|{IF}|    __syncthreads();|  }}",
+        f"{FOR}|{BARE_IF}",
+        f"{FOR} {{|{BARE_IF}|    __syncthreads();|  }}",
+    ),
+    "a guard on the line of its body": (
+        TWO,
+        (wanted := "  step(out, 1);|  if (n > 1) step(out, 2);"),
+        TWO,
+        wanted,
+    ),
     "on one line": (IF, BOTH, "  if (n > 1) store(out, n);", BOTH),
     "the only statement goes": (IF, "  if (n > 1) {|  }", BARE_IF, "  if (n > 1) {|  }"),
     "the only statement goes, before a brace": tuple(
