@@ -14,10 +14,11 @@ from lockstep.siblings.port.plan import Footprint, Port, PortBlockedError, Repla
 from lockstep.siblings.port.ported_change import PortedChange
 from lockstep.siblings.port.porter import Draft, Porter
 from lockstep.siblings.port.reread import is_in_string
+from lockstep.siblings.port.verify_borrowed import require_nothing_borrowed
 from lockstep.siblings.port.verify_guards import require_same_guards
 from lockstep.siblings.port.verify_names import require_same_names
 from lockstep.siblings.port.verify_order import require_known_order
-from lockstep.source.families.units import Unit
+from lockstep.siblings.port.verify_text import require_same_reading
 from lockstep.source.model import Statement
 
 _MAX_OFFERED_STATEMENTS, _MAX_OFFERED_CHARACTERS = 4_000, 20_000
@@ -136,13 +137,12 @@ def _verified(comparison: Comparison, drafts: dict[_Edits, Draft]) -> list[Repla
         port = PortedChange(comparison, edits, whole, insertions, porter.translator)
         require_same_guards(port)
         require_same_names(port)
+        require_nothing_borrowed(port)
         require_known_order(port)
         return braces
 
     require_both_halves(comparison, edits)
-    has_braces = any("{" in each.text or "}" in each.text for each in replacements)
-    if has_braces and _doubles_braces(comparison.source.after) != _doubles_braces(sibling):
-        raise PortBlockedError("only one of the two is in a string that doubles its braces")
+    require_same_reading(comparison, edits, replacements)
     try:
         return verify([])
     except PortBlockedError:
@@ -150,11 +150,6 @@ def _verified(comparison: Comparison, drafts: dict[_Edits, Draft]) -> list[Repla
         if is_in_string(sibling) or not (braces := porter.braces(edits, insertions)):
             raise
         return verify(braces)
-
-
-def _doubles_braces(unit: Unit) -> bool:
-    headers = (s for s in unit.statements if s.kind == "header") if is_in_string(unit) else ()
-    return any(unit.document.text.startswith("{{", header.end - 1) for header in headers)
 
 
 def _footprints(
