@@ -44,6 +44,14 @@ def find_problem(text: str, path: str) -> SyntaxProblem | None:
         return _split(text, language)[2]
 
 
+def refuse_broken(text: str, path: str, called: str) -> None:
+    """Damage that hides code. It is found without splitting the text into statements."""
+    refuse_merge_markers(text, called)
+    if problem := _unclosed(text, language_of(path, text)):
+        line = text.count("\n", 0, problem.offset) + 1
+        raise UnreadableError(f"{called}:{line} is half-written ({problem.cause})")
+
+
 @contextmanager
 def readable(text: str, path: str) -> Iterator[None]:
     refuse_merge_markers(text, path)

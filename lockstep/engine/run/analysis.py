@@ -14,7 +14,7 @@ from lockstep.core.snapshot.folder import Folder
 from lockstep.core.snapshot.moves import Moved, find_moves
 from lockstep.engine.rules.registry import CHECKS, Check
 from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
-from lockstep.engine.run.losses import lost_members, uncompared_members
+from lockstep.engine.run.losses import lost_members, uncompared_members, with_unread
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
 from lockstep.engine.run.search import search_change
@@ -57,7 +57,7 @@ def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Wa
     changes = [_change_from(facts, base) for base in project.bases]
     declared = [_check_change(*change) if change else Outcome() for change in changes]
     sides = zip(project.bases, declared, strict=True)
-    changed = in_all([merge([o, search_change(facts, base, o.findings)]) for base, o in sides])
+    changed = in_all([_with_search(facts, base, o) for base, o in sides])
     outcome = merge([state.outcome, changed])
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
@@ -102,6 +102,13 @@ def _tree_results(facts: Facts) -> _TreeResults:
     outcome = facts.cached(check_tree, None)
     paths = {*facts.paths_read(), *paths_of(outcome.findings)}
     return _TreeResults(outcome, find_comments(facts, paths))
+
+
+def _with_search(facts: Facts, base: Snapshot, declared: Outcome) -> Outcome:
+    searched = search_change(facts, base, declared.findings)
+    if searched.not_searched:
+        searched = with_unread(searched, set(_member_paths(facts)))
+    return merge([declared, searched])
 
 
 def _checks(facts: Facts) -> list[Check]:

@@ -1,6 +1,6 @@
 """Members of which one side of a change is missing or unreadable, so that no check sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec.structs import replace
 
@@ -49,6 +49,25 @@ def uncompared_members(change: Change) -> Iterator[Finding]:
         for new, old in find_moves(change.before.snapshot, change.after.snapshot, added).items():
             if old in edited:
                 yield _moved_out(old, new, families[old])
+
+
+def with_unread(searched: Outcome, members: Container[str]) -> Outcome:
+    """An edit that the search could not read is no clean one. Members have their own warnings."""
+    causes = ((path, why.partition(": ")[2]) for path, why in searched.not_searched.items())
+    unread = (
+        Finding(
+            rule="unknown-value",
+            severity="warning",
+            message=f"the edit to {path} could not be read, so a missed port may go unseen",
+            sites=(Site(path, 1),),
+            subject=f"unread {path}",
+            details=(cause,),
+            next_step="repair the file, or give --base a commit from before it broke",
+        )
+        for path, cause in causes
+        if cause and path not in members
+    )
+    return replace(searched, findings=(*searched.findings, *unread))
 
 
 def _has_halved(change: Change, path: str) -> bool:

@@ -48,26 +48,21 @@ def _marked(facts: Facts, paths: tuple[str, ...]) -> list[str]:
 
 
 def _comments_in(facts: Facts, path: str) -> tuple[Comment, ...]:
-    from lockstep.engine.waivers.wording import wordings
+    from lockstep.source.embedded import parse_embedded
     from lockstep.source.reader import parse_document
 
     try:
         read_as = f"{path}.py" if path.endswith(_HASH_COMMENTS) else path
-        document = parse_document(facts.text(path), read_as)
+        documents = [parse(facts.text(path), read_as) for parse in (parse_document, parse_embedded)]
     except UnreadableError:
         return ()
-    said = [
-        (token, document.line_at(token.start + offset), wording)
-        for token in document.comments
-        for offset, wording in wordings(token.text)
-    ]
-    return tuple(sorted(_placed(path, document, said), key=lambda comment: comment.line))
+    found = (comment for each in documents if each for comment in _placed(path, each))
+    return tuple(sorted(found, key=lambda comment: comment.line))
 
 
-def _placed(
-    path: str, document: "Document", said: "list[tuple[Token, int, Wording]]"
-) -> Iterable[Comment]:
+def _placed(path: str, document: "Document") -> Iterable[Comment]:
     from lockstep.engine.waivers.reach import reach_of, reach_of_run
+    from lockstep.engine.waivers.wording import wordings
 
     def place(
         token: "Token", line: int, wording: "Wording", end: "Token | None" = None, mistake: str = ""
@@ -76,6 +71,11 @@ def _placed(
         verb, names, reason, _, own_mistake = wording
         return Comment(path, line, verb, names, reason, own_mistake or mistake, reach)
 
+    said = (
+        (token, document.line_at(token.start + offset), wording)
+        for token in document.comments
+        for offset, wording in wordings(token.text)
+    )
     begun = []
     for token, line, wording in said:
         if wording.begins_run:

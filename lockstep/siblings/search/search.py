@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import PassedOver, Site
-from lockstep.core.text import refuse_merge_markers
 from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.wording import SENTENCES
 from lockstep.siblings.discover.scope import says_generated
@@ -17,6 +16,7 @@ from lockstep.siblings.search.index import read_index
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, sort_hits
 from lockstep.source.families.sets import Member, sibling_sets
+from lockstep.source.reader import refuse_broken
 
 WORTH_COMPARING = -0.2
 """Below 0, a copy is reported only if it is now broken. Lower still, it is not even split."""
@@ -37,8 +37,10 @@ def read_edited(
             elif says_generated(text := after.text(path)) and not searched.is_handwritten(path):
                 left_out[path] = "generated"
             else:
-                refuse_merge_markers(text, path)
-                files.append(EditedFile(path, before.text(path), text))
+                # A broken file is kept, so that it is not taken for an unedited copy.
+                files.append(file := EditedFile(path, before.text(path), text))
+                refuse_broken(file.after, path, path)
+                refuse_broken(file.before, path, f"the base's {path}")
         except UnreadableError as error:
             left_out[path] = f"unreadable: {error}"
     return files, left_out

@@ -39,6 +39,28 @@ def test_a_comment_at_the_copy(tree):
     assert places(edit_first(tree, "a.cu", *PLAIN).loud()) == [("a.cu", "varlen")]
 
 
+def test_a_comment_in_a_string_of_code(tree):
+    tree.write({"a.py": f'CODE = """\n{kernel("dense")}"""\n', "b.cu": kernel("paged")}).commit()
+    assert tree.edit("a.py", *BARRIER).loud()
+    assert not tree.edit("a.py", "threads();", "threads();  // lockstep: only here -- why").loud()
+    assert not tree.commit().loud()
+
+
+DAMAGE = {"open comment": "/* todo\n", "markers": "<<<<<<< ours\n=======\n>>>>>>> theirs\n"}
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+@pytest.mark.parametrize("in_base", [False, True])
+def test_an_edit_that_cannot_be_read_is_not_clean(tree, damage, in_base):
+    edited = library(tree).read("b.cu").replace(*BARRIER)
+    if in_base:
+        tree.write({"b.cu": damage + tree.read("b.cu")}).commit()
+    tree.write({"b.cu": edited if in_base else damage + edited})
+    [finding] = [finding for finding in tree.loud() if finding["rule"] == "unknown-value"]
+    assert places([finding]) == [("b.cu", None)]
+    assert ("the base's" in finding["details"][0]) == in_base
+
+
 def test_a_recorded_waiver_lasts_until_the_port(tree):
     edit_first(library(tree), "a.cu", *BARRIER)
     assert tree.run("waive", "--all", "--reason", "warp-synchronous").code == 0
