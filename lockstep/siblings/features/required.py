@@ -22,7 +22,7 @@ _NOTHING = (("None",), ("nullptr",), ("NULL",))
 _BEFORE_A_CALL = frozenset({"return", "else", "await", "yield", "do", "co_return"})
 
 
-class CallSite(NamedTuple):
+class RequiredCall(NamedTuple):
     statement: Statement
     call: Call
 
@@ -67,11 +67,11 @@ class Requirement:
 
 
 @lru_cache(maxsize=16)
-def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
+def calls_to(unit: Unit, callees: Symbols) -> list[RequiredCall]:
     document = unit.document
     holders = (document.statement_at(name.start) for name in callees.find(document.masked_text))
     return [
-        CallSite(statement, call)
+        RequiredCall(statement, call)
         for statement in dict.fromkeys(holders)
         if statement and unit.holds(statement) and statement.kind != "import"
         for call in calls(statement)
@@ -80,7 +80,7 @@ def calls_to(unit: Unit, callees: Symbols) -> list[CallSite]:
     ]
 
 
-def argument_for(site: CallSite, wanted: Symbols) -> Argument | None:
+def argument_for(site: RequiredCall, wanted: Symbols) -> Argument | None:
     masked_text, given = site.statement.document.masked_text, site.call.arguments
     named = (
         wanted.find(masked_text, site.call.opener.end, given[-1].tokens[-1].end) if given else []
@@ -89,7 +89,7 @@ def argument_for(site: CallSite, wanted: Symbols) -> Argument | None:
     return next((item for item in holders if arguments.value_of(item) not in _NOTHING), None)
 
 
-def passes(site: CallSite, wanted: Symbols) -> bool | None:
+def passes(site: RequiredCall, wanted: Symbols) -> bool | None:
     """None if the call spreads arguments that cannot be seen."""
     if argument_for(site, wanted):
         return True
@@ -102,7 +102,7 @@ def passes(site: CallSite, wanted: Symbols) -> bool | None:
     return not plain.isdisjoint(_aliases(site.statement.function, wanted))
 
 
-def _by_position(site: CallSite, wanted: Symbols) -> Argument | None:
+def _by_position(site: RequiredCall, wanted: Symbols) -> Argument | None:
     """The argument that fills the parameter of that name, in a function of the same file."""
     positional = [argument for argument in site.call.arguments if not argument.keyword]
     for callee in site.statement.document.functions_named(site.call.name.text):
@@ -112,7 +112,9 @@ def _by_position(site: CallSite, wanted: Symbols) -> Argument | None:
     return None
 
 
-def _switched_off(site: CallSite, wanted: Symbols, siblings: list[Alignment]) -> MissingHunk | None:
+def _switched_off(
+    site: RequiredCall, wanted: Symbols, siblings: list[Alignment]
+) -> MissingHunk | None:
     """A zero or a false, where the sibling's call passes a value."""
     given = argument_for(site, wanted) or _by_position(site, wanted)
     hunk = _sibling_argument(site, wanted, siblings) if given and _is_off(given) else None
@@ -203,20 +205,22 @@ class _Threads:
         return None
 
 
-def _sibling_argument(site: CallSite, wanted: Symbols, siblings: list[Alignment]) -> Hunk | None:
+def _sibling_argument(
+    site: RequiredCall, wanted: Symbols, siblings: list[Alignment]
+) -> Hunk | None:
     """The argument of the call at the same place in a sibling."""
     for alignment in siblings:
         if origin := alignment.origin(site.statement):
             aligned = alignment.aligned(origin.function)
             for ours, theirs in arguments.paired_calls(origin, site.statement, aligned):
-                argument = theirs == site.call and argument_for(CallSite(origin, ours), wanted)
+                argument = theirs == site.call and argument_for(RequiredCall(origin, ours), wanted)
                 if argument:
                     return Hunk(alignment, [origin], ours, argument)
     return None
 
 
 def _like_argument(
-    site: CallSite, wanted: Symbols, callees: Symbols, siblings: list[Alignment]
+    site: RequiredCall, wanted: Symbols, callees: Symbols, siblings: list[Alignment]
 ) -> Hunk | None:
     """The argument of the sibling's call that is most like this one, wherever it is."""
     own = arguments.words_of(site.call)
@@ -231,7 +235,7 @@ def _like_argument(
     return best[1]
 
 
-def _is_renamed(hunk: Hunk, site: CallSite) -> bool:
+def _is_renamed(hunk: Hunk, site: RequiredCall) -> bool:
     assert hunk.argument
     aligned = hunk.alignment.aligned(hunk.statements[0].function)
     value = tuple(map(aligned.translate, arguments.value_of(hunk.argument)))

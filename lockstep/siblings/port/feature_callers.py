@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.features.missing import MissingHunk
-from lockstep.siblings.features.required import CallSite, calls_to, passes
+from lockstep.siblings.features.required import RequiredCall, calls_to, passes
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.port.feature_items import may_be_left_out
 from lockstep.siblings.port.feature_writer import hunk_of
@@ -86,7 +86,7 @@ def _changed_signatures(gaps: list[MissingHunk]) -> Iterator[tuple[MissingHunk, 
                 yield gap, place.function.short_name
 
 
-def _is_served(site: CallSite, gap: MissingHunk, gaps: list[MissingHunk]) -> bool:
+def _is_served(site: RequiredCall, gap: MissingHunk, gaps: list[MissingHunk]) -> bool:
     if any(
         other.place is site.statement
         and other.names == gap.names
