@@ -57,6 +57,8 @@ class CheckResult:
     checked: Mapping[str, int]
     problems: tuple[str, ...]
     """What could not be checked."""
+    not_searched: Mapping[str, str]
+    """The edited files whose copies were not looked for, each with the cause."""
     text: str = field(repr=False, compare=False)
     """What `lockstep check` would print."""
 

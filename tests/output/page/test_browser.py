@@ -101,7 +101,7 @@ def test_the_target_filter_knows_a_finding_about_several(example, show):
     with_a_barrier(example)
     page = show("report")
     page.get_by_label("Target").select_option("sm120")
-    expect(page.locator(".finding:visible", has_text="sm100 and sm120")).to_have_count(1)
+    expect(page.locator(".finding:visible", has_text="unported-change")).to_have_count(1)
     expect(page.locator(".finding:visible", has_text="ungated-feature")).to_have_count(0)
 
 
