@@ -3,7 +3,8 @@
 They are no copies, so an edit to one is not owed to the others. They should offer the same things.
 """
 
-from collections import defaultdict
+import posixpath
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -23,11 +24,15 @@ from lockstep.siblings.discover.name_relations import (
 )
 from lockstep.siblings.discover.sketch import Sketch, similarity
 from lockstep.siblings.discover.survey import survey_with_profiles
+from lockstep.siblings.discover.vocabulary import HELPERS
+from lockstep.source.families.naming import words_of
 from lockstep.source.languages import language_of
 
 # A file with under a fifth of its namesakes' code is a wrapper, a header or a thin subclass.
 _MIN_SIZE_RATIO = 0.2
 _MIN_LENGTH = 100
+# In a folder of this many files, the one that is named as the folder is leads to the others.
+_BACK_END_FILES = 8
 _INSTRUCTIONS = frozenset({"tma", "gmma", "wgmma", "umma", "ws", "warpspecialized", "cpasync"})
 
 # A library with fewer sets across targets is laid out by algorithm or by dtype instead.
@@ -64,16 +69,31 @@ def survey_with_namesakes(facts: Facts) -> Discovery:
 
 
 def _across_targets(sketches: _Sketches, targets: Targets) -> Iterator[list[str]]:
-    groups = defaultdict(list)
-    for path in sketches:
+    """Of a target's namesakes, such as a header and its source, the longest stands for it."""
+    groups: dict[object, dict[frozenset[str], str]] = defaultdict(dict)
+    for path in sorted(sketches, key=lambda path: -sketches[path].length):
         name = file_name(path)
         whole, last = (targets.without(words) - _INSTRUCTIONS for words in (name.words, name.last))
-        groups[whole, last, language_of(path)].append(path)
-    for group in groups.values():
+        groups[whole, last, language_of(path)].setdefault(targets.among(name.words), path)
+    folder_sizes = Counter(map(posixpath.dirname, sketches))
+    for group in sorted(sorted(by_target.values()) for by_target in groups.values()):
+        if any(_leads_a_back_end(path, folder_sizes, targets) for path in group):
+            continue
         median = sorted(sketches[path].length for path in group)[len(group) // 2]
         paths = [path for path in group if sketches[path].length >= _MIN_SIZE_RATIO * median]
-        if 1 < len({targets.among(file_name(path).words) for path in paths}) <= MAX_MEMBERS:
+        if 1 < len(paths) <= MAX_MEMBERS:
             yield paths
+
+
+def _leads_a_back_end(path: str, folder_sizes: Counter[str], targets: Targets) -> bool:
+    """As `lib-cuda/lib-cuda.cu` and `cuda/common.cuh` do.
+
+    Such a file holds one vendor's devices, buffers and helpers, which no other back end lacks.
+    """
+    folder = posixpath.dirname(path)
+    around = frozenset(words_of(f"::{posixpath.basename(folder)}"))
+    is_back_end = bool(targets.among(around)) and folder_sizes[folder] >= _BACK_END_FILES
+    return is_back_end and targets.without(file_name(path).last) <= around | HELPERS
 
 
 def _variants(sketches: _Sketches, targets: Targets) -> Iterator[tuple[list[str], Kind]]:

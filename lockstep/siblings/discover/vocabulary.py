@@ -40,6 +40,9 @@ ROLES = frozenset(
 )
 """A file that is named only for its role takes its identity from its folder."""
 
+HELPERS = frozenset({"config", "common", "util", "utils", "helpers", "types", "traits"})
+"""A file that is named for these words holds a part of a kernel at most."""
+
 
 @cache
 def is_known_target(word: str) -> bool:

@@ -27,7 +27,7 @@ class KernelNames:
             if thread.work and not (thread.is_local and thread.work == [thread.defined_at])
         ]
         self.inherited: list[str] = []
-        """The working names of the kernels that hold its base classes."""
+        """The working names of the kernels that hold its base classes, and of its header."""
 
     @cached_property
     def keys(self) -> set[str]:

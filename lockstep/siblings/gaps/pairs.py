@@ -4,24 +4,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import permutations
+from posixpath import splitext
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.name_relations import Targets, file_name
+from lockstep.siblings.discover.sources import source_paths
+from lockstep.siblings.discover.vocabulary import HELPERS
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.gaps.missing import KernelNames, MissingName, missing_names, shared_inputs
 from lockstep.siblings.gaps.threads import threads_of
 from lockstep.siblings.gaps.words import is_machinery, telling_roots
 from lockstep.source.families.naming import words_of
 from lockstep.source.families.sets import Member, SiblingSet
+from lockstep.source.languages import language_of
 
 # Below this share of inputs in common, two kernels have other words for nearly everything.
 _MIN_SHARED = 0.3
 _FULLY_SHARED = 0.7
 _WITHIN_A_TARGET = 0.6
-# A file that is named mostly for these words, or for the chip, holds a part of a kernel at most.
+# A file that is named mostly as a helper, or for the chip, holds a part of a kernel at most.
 # Two functions of one file mostly differ on purpose, and count as little.
 _OF_HELPERS = 0.5
-_HELPERS = frozenset({"config", "common", "util", "utils", "helpers", "types", "traits"})
 
 
 class KernelPair:
@@ -49,7 +52,7 @@ class KernelPair:
 
     def weight(self, targets: Targets) -> float:
         subject = targets.without(file_name(self.member.path).last) - {"kernel"}
-        parts = [word for word in subject if word in _HELPERS or is_machinery(word)]
+        parts = [word for word in subject if word in HELPERS or is_machinery(word)]
         is_helper = parts and 2 * len(parts) >= len(subject)
         return (
             min(self.shared / _FULLY_SHARED, 1)
@@ -79,4 +82,19 @@ def _read(facts: Facts, sets: Sequence[SiblingSet]) -> dict[str, KernelNames]:
     for kernel in kernels.values():
         for base in sorted(kernel.threads.bases - kernel.threads.classes):
             kernel.inherited += (name for holder in holders[base] for name in holder.working)
+    for member, other in _other_halves(facts, members):
+        half = KernelNames(facts.cached(threads_of, other))
+        # A header's `#if` around a declaration implements nothing.
+        kernels[member.location].inherited += (n for n in half.working if any(half.users(n)))
     return kernels
+
+
+def _other_halves(facts: Facts, members: list[Member]) -> Iterator[tuple[Member, Member]]:
+    """The files that differ from a kernel only in their suffix, unless they are kernels too."""
+    by_stem, taken = defaultdict(list), {member.path for member in members}
+    for path in source_paths(facts):
+        if path not in taken:
+            by_stem[splitext(path)[0], language_of(path)].append(path)
+    for member in members:
+        paths = by_stem[splitext(member.path)[0], language_of(member.path)]
+        yield from ((member, Member(path, member.target)) for path in paths if not member.function)

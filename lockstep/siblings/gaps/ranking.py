@@ -1,5 +1,6 @@
 """How much a missing name looks like an option that users ask for."""
 
+import re
 from math import log2, prod
 
 from lockstep.siblings.discover.vocabulary import is_dtype
@@ -13,8 +14,10 @@ from lockstep.siblings.gaps.words import (
     stem_of,
     telling_roots,
 )
+from lockstep.source.families.naming import ARCHITECTURE
 
 _SHAPES = frozenset({"type", "dtype", "stride", "strides", "shape", "idx", "bytes"})
+_SHORTHAND = re.compile(r"[a-z]{1,2}\d*")
 
 
 def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
@@ -23,6 +26,9 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
     size = log2(1 + len(thread.work) + 2 * len(thread.guards) + len(thread.takers))
     is_declined = key_of(name) in pair.lacks.declined
     is_whole = not missing.is_partial
+    # Each chip's kernel stands alone, but a vendor's back end shares its work among its files.
+    target = pair.member.target
+    is_elsewhere = target in audience.targets and not ARCHITECTURE.search(target)
     signs = (
         # What the kernel does with it.
         (is_whole and not thread.guards, 0.5),
@@ -30,12 +36,14 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         (thread.is_optional or is_named_as_a_switch(name), 1.3),
         (any(map(is_machinery, stem_of(name))), 0.25),
         (stem_of(name)[-1] in _SHAPES, 0.5),
+        (bool(_SHORTHAND.fullmatch(name)) and not thread.is_optional, 0.35),
         (all(map(is_dtype, stem_of(name))), 0.35),
         # Whether the sibling may have it under another name.
         (missing.is_partial and len(pair.lacks.names[name].work) == 1, 0.7),
         (is_declined and bool(thread.guards), 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
         (not is_declined and is_respelt(missing, pair.lacks), 0.4),
+        (is_whole and is_elsewhere and name.isupper() and not thread.takers, 0.35),
         # Who else knows of it.
         (audience.tests > 0, 1.4),
         (audience.tests > 2, 1.2),

@@ -31,8 +31,10 @@ _OPTIONAL = re.compile(
     r"|(?:\bbool|\b[oO]ptional<[^>]*+>+)[\s&]++(?:const )?(\w++)"
 )
 # A name that is tested for being on: alone, or against nothing, zero, one or a named constant.
+# A bound, as in `row >= rows`, is no such test.
 _TESTED = re.compile(
-    r"(?:\b(?:if|elif|not|and|or|assert|ifn?def)\b|&&|\|\||!|(?:const_?expr|defined|bool)\s*+\(|= )"
+    r"(?:\b(?:if|elif|not|and|or|assert|ifn?def)\b|&&|\|\||!|(?:const_?expr|defined|bool)\s*+\("
+    r"|(?<![<>])= )"
     r"[\s(]*+(?:\w++(?:\.|->|::))*+(\w++)(?:\.has_value\(\))?\s*+"
     r"(?:is (?:not )?None|[!=]= *+(?:nullptr|[01]\b|[\w:.]*[A-Z]\w*+)|> *+[01](?:\.0?f?)?)?"
     r"[\s)]*+(?=:(?!:)|\b(?:and|or|else)\b|&&|\|\||\?|\{|$)"

@@ -16,6 +16,11 @@ _PREFIXES = frozenset(
 _SUFFIXES = frozenset({"ptr", "tensor", "enabled", "present", "flag", "opt", "val", "value", "arg"})
 _SWITCH = re.compile(r"(?i)_?k?(?:use|has|enable|with|needs?)(?-i:_|[A-Z][a-z])")
 _ONE_LETTER = re.compile(r"[kmgst](?=[A-Z])|m(?=d[A-Z])")
+# The compiler's macros and the standard library's types and limits.
+_NOT_THE_LIBRARYS = re.compile(
+    r"__.*|_(?:MSC|WIN|M_|GNU|POSIX|OPENMP|AIX|ARCH).*|(?:u?int|b?float|size|ptrdiff)[\dx]*_t"
+    r"|(?:U?INT\d*|U?L?LONG|SIZE|FLT|DBL)_M(?:AX|IN)"
+)
 _ENDING = re.compile(r"(?<=\w{3})(?:ity|ing|e[ds]?|(?<!s)s)$")
 
 _MACHINERY = re.compile(
@@ -27,7 +32,7 @@ _MACHINERY = re.compile(
     r"|epi(?:log(?:ue)?)?|acc(?:um(?:ulator)?)?|buf(?:fer)?s?|align(?:ed|ment)?|occupancy|arch"
     r"|swap|swapab|persistent|arrive|wait|sync|fence|volatile|pred(?:icate)?|major|sms?|spin|grid"
     r"|fast|loop|\w?reuse|granular|even"
-    r"|debug|dbg|trace|profil\w+|verbose|ip|loc"
+    r"|debug|dbg|trace|profil\w+|verbose|ip|loc|ct1"
 )
 _PLAIN = re.compile(
     r"idx|index|indice|id|num|n|count|cnt|size|len|length|offset|stride|shape|dim|coord|start|end"
@@ -35,6 +40,7 @@ _PLAIN = re.compile(
     r"|type|dtype|mode|kind|fn|func|op|info|data|state|config|cfg|param|base|tmp|new|old|valid|all"
     r"|row|col|block|blk|iter|step|src|dst|input|output|name|key|self|load|store|byte|elem|element"
     r"|tensor|ptr|val|value|is|has|use|present|error|status|result|token|single|ctx|stream|ab|mn|mnkl?|qkv"
+    r"|axis|axes|item|handle|check"
     r"|none|null|nullptr|true|false|void|bool|const|auto|this|\w\d*|\d+"
 )
 
@@ -76,8 +82,8 @@ def key_of(name: str) -> str:
 
 @cache
 def telling_roots(name: str) -> frozenset[str]:
-    if name.startswith("__"):
-        return frozenset()  # It is the compiler's.
+    if _NOT_THE_LIBRARYS.fullmatch(name):
+        return frozenset()
     return frozenset(root_of(word) for word in stem_of(name) if is_telling(word))
 
 

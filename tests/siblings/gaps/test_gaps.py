@@ -157,3 +157,65 @@ def test_other_languages(tree, suffix, head, guard):
     files = {"sm90": f"{head}\n{guard}\n{steps}}}\n", "sm100": f"{plain}\n{steps}}}\n"}
     [[symbol]] = symbols(tree.write({f"scan_{t}.{suffix}": text for t, text in files.items()}))
     assert "bias" in symbol.lower()
+
+
+def cuda(line="", parameter="", own=0, seed="own"):
+    steps = "".join(f"{step};\n" for step in kernel(own=own, seed=seed).splitlines()[1:-1])
+    return f"void run(float* t{parameter}) {{\n{line}\n{steps}}}\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_gap"),
+    [
+        ("#ifdef _MSC_VER\nt++;\n#endif", False),
+        ("#ifdef _WITH_BIAS\nt++;\n#endif", True),
+        ("if (t[0]) sum = (int32x4_t){0, 1};", False),
+        ("if (t[0] >= HEAD_LIMIT) { t++; }", False),
+        ("if (t[0] == SCHED_GREEDY) { t++; }", True),
+    ],
+)
+def test_the_compilers_names_and_bounds_are_no_options(tree, line, is_gap):
+    files = {"scan_sm90.cu": cuda("\n".join([line] * 3)), "scan_sm100.cu": cuda()}
+    assert bool(symbols(tree.write(files))) == is_gap
+
+
+def test_shorthand_for_a_size_comes_after_an_option_that_is_used_less(tree):
+    old = cuda("if (ne1) { t++; }\n" * 9 + "if (bias) { t++; }", ", int ne1, float* bias")
+    assert symbols(tree.write({"scan_sm90.cu": old, "scan_sm100.cu": cuda()}))[0] == ["bias"]
+
+
+def test_a_header_is_no_sibling_of_its_source(tree):
+    paths = ["cuda/scan.cu", "sycl/scan.cpp", "sycl/scan.hpp"]
+    files = {path: cuda(own=60, seed=path) for path in paths}
+    files["sycl/scan.cpp"] = cuda("if (bias) { t++; }", ", float* bias", own=60)
+    files["sycl/scan.hpp"] = "\n".join(files["sycl/scan.hpp"].splitlines()[:32]) + "\n}\n"
+    found = status(tree.write(files))
+    assert found["targets"] == ["cuda", "sycl"]
+    assert [kernels["members"] for kernels in found["sets"]] == [paths[:2]]
+
+
+@pytest.mark.parametrize(("files", "is_compared"), [(7, True), (8, False)])
+@pytest.mark.parametrize("name", ["lib-{}", "common"])
+def test_a_back_ends_own_file_is_no_kernel(tree, name, files, is_compared):
+    for target in ("cuda", "sycl"):
+        for stem in [name.format(target), *(f"op{letter * 4}" for letter in "abcdefg")][:files]:
+            path = f"lib-{target}/{stem}.cpp"
+            tree.write({path: cuda(own=100, seed=path)})
+    assert len(status(tree)["sets"]) == files - (not is_compared)
+
+
+def test_a_kernel_has_what_its_header_has(tree):
+    biased = "if (bias) { t++; }"
+    tree.write({"scan_sm90.cu": cuda(biased, ", float* bias"), "scan_sm100.cu": cuda()})
+    assert symbols(tree) == [["bias"]]
+    assert symbols(tree.write({"scan_sm100.cuh": "#if BIAS\nvoid add();\n#endif\n"})) == [["bias"]]
+    assert symbols(tree.write({"scan_sm100.cuh": f"void add(float* bias) {{ {biased} }}\n"})) == []
+
+
+@pytest.mark.parametrize(("ours", "theirs", "gaps"), [("cuda", "sycl", 0), ("sm90", "sm100", 1)])
+def test_a_back_end_may_use_a_constant_in_another_file(tree, ours, theirs, gaps):
+    tested = "if (t[0] == OP_RESHAPE) { t++; }"
+    tree.write({f"{ours}/scan.cpp": cuda(tested), f"{theirs}/scan.cpp": cuda()})
+    assert len(symbols(tree)) == 1
+    tree.write({f"{theirs}/fusion.cpp": f"void fuse(float* t) {{ {tested} }}\n"})
+    assert len(symbols(tree)) == gaps
