@@ -36,10 +36,11 @@ def rule_for(library: Library, gap: Gap, written: Mapping[str, set[frozenset[str
     """`written` are the families that the rules are about to get, each with its sets."""
     groups = {side.group for side in gap.lacks}
     names, new = [], {}
-    for siblings in (k.siblings for k in library.sets if k.siblings.name in groups):
+    for kernels in (k for k in library.sets if k.siblings.name in groups):
+        siblings = kernels.siblings
         members = {member.target: member.location for member in siblings.members}
         name = next((n for n in written if frozenset(members.values()) in written[n]), None)
-        if library.discovered and not name:
+        if not (kernels.is_declared or name):
             name = siblings.name
             while name in written:
                 name += "_"

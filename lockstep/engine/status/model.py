@@ -19,6 +19,7 @@ class KernelSet(Struct, frozen=True, kw_only=True):
     """From 0 to 1: the share of code that its two least alike members do not have in common."""
     spans_targets: bool
     """False for variants within a target, whose members' `target` is a dtype or another word."""
+    is_declared: bool = False
 
 
 class MatrixCell(Struct, frozen=True, kw_only=True):
@@ -63,7 +64,7 @@ class Status(Struct, frozen=True, kw_only=True):
     rules: str | None
     """What to call the rules, if there are any."""
     discovered: bool
-    """Whether the sets were discovered, as the rules declare no family."""
+    """Whether the sets were looked for, rather than only taken from the rules."""
     targets: tuple[str, ...]
     """Of the sets that span targets, in natural order."""
     sets: tuple[KernelSet, ...]

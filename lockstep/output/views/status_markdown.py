@@ -46,10 +46,13 @@ def _blocks(status: Status, most: int | None) -> Iterator[str]:
         for gap in status.gaps[:most]
     ]
     if gaps:
-        yield "`lockstep status --gap NAME` prints the rule that enforces one."
+        options = " ".join(words.gap_options(status, "NAME"))
+        yield f"`lockstep status {options}` prints the rule that enforces one."
         yield _table(["Gap", "Symbols", "Not in", "As in"], gaps, len(status.gaps), most)
     else:
         yield "No sibling has a feature that another lacks and that no rule declares."
+    if not status.discovered:
+        yield f"{words.ONLY_DECLARED}."
     owed = [
         [markup.prose(d.message), markup.code(words.place(d.site)), markup.prose(words.since(d))]
         for d in status.owed[:most]

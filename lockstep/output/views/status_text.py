@@ -14,6 +14,7 @@ Item = TypeVar("Item")
 
 _WIDTH = 100
 _NAME_WIDTH = 36
+_OF_WORDS = ("set", "others", "members")
 _SETS, _FEATURE_LINES, _GAPS, _DEBTS = 8, 10, 10, 3
 
 
@@ -49,7 +50,7 @@ class _Screen:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows if shown else ():
             cells = (
-                cell.ljust(width) if heading in ("set", "others") else cell.rjust(width)
+                cell.ljust(width) if heading in _OF_WORDS else cell.rjust(width)
                 for cell, width, heading in zip(row, widths, rows[0], strict=True)
             )
             yield self._line("  " + "  ".join(cells).rstrip(), "dim" if row is rows[0] else "")
@@ -101,7 +102,10 @@ class _Screen:
 
     def next_steps(self) -> Iterator[str]:
         if gaps := self._status.gaps:
-            yield f"next: `lockstep status --gap {gaps[0].name}` prints the rule that enforces it"
+            command = " ".join(("lockstep status", *words.gap_options(self._status, gaps[0].name)))
+            yield f"next: `{command}` prints the rule that enforces it"
+        if not self._status.discovered:
+            yield f"next: {words.ONLY_DECLARED}"
         if not self._status.rules:
             yield "next: `lockstep audit` finds past fixes that were never ported"
 

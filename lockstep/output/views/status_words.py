@@ -17,6 +17,7 @@ NO_SIBLINGS = (
 GRID_LEGEND = (
     "Drift is the share of code that members do not share. A cell counts the kernel's gaps."
 )
+ONLY_DECLARED = "`lockstep status --discover` also compares the kernels outside the families"
 _MOST_COLUMNS = 7
 _MOST_NAMES = 3
 
@@ -24,8 +25,19 @@ _MOST_NAMES = 3
 def headline(status: Status) -> str:
     across = sum(kernels.spans_targets for kernels in status.sets)
     source = "discovered" if status.discovered else f"from {status.rules}"
+    if _has_both(status):
+        source = f"from {status.rules} and discovered"
     sets = f"{count(len(status.sets), 'sibling set')}, {source}"
     return f"{sets}; {across} across {count(len(status.targets), 'target')}" if across else sets
+
+
+def gap_options(status: Status, name: str) -> list[str]:
+    """Those of `lockstep status` that print the rule of a gap."""
+    return ["--discover", "--gap", name] if _has_both(status) else ["--gap", name]
+
+
+def _has_both(status: Status) -> bool:
+    return status.discovered and any(kernels.is_declared for kernels in status.sets)
 
 
 def grid(status: Status, sets: Sequence[KernelSet]) -> list[list[str]]:
@@ -33,7 +45,7 @@ def grid(status: Status, sets: Sequence[KernelSet]) -> list[list[str]]:
     lacks = Counter((s.group, s.member.location) for gap in status.gaps for s in gap.lacks)
     used = Counter(m.target for s in sets if s.spans_targets for m in s.siblings.members)
     columns = sorted((target for target, _ in used.most_common(_MOST_COLUMNS)), key=natural_order)
-    rows = [["set", "drift", *columns, "others"]]
+    rows = [["set", "drift", *columns, "others" if columns else "members"]]
     for kernels in sets:
         name = kernels.siblings.name
         gaps = {m.target: str(lacks[name, m.location]) for m in kernels.siblings.members}

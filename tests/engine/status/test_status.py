@@ -127,3 +127,19 @@ def test_names_from_the_tree_stay_text(tree):
     text, markdown = tree.run("status").out, tree.run("status", "--format=markdown").out
     assert "x\\x1b[2J|<b>" in text and "\x1b" not in text + markdown
     assert "`x\\x1b[2J\\|<b>`" in markdown
+
+
+def test_one_rule_does_not_hide_the_gaps_of_other_kernels(tree):
+    other = {"lib/scan_sm90.py": kernel("alibi", own=99), "lib/scan_sm100.py": kernel(own=99)}
+    rules = f'[family.scan]\nmembers = ["{OLD}", "{NEW}"]\n'
+    tree.write({OLD: kernel("softcap"), NEW: kernel(), "lockstep.toml": rules} | other)
+    assert symbols(tree) == [["softcap"]]
+    for output_format in ("text", "markdown"):
+        assert "`lockstep status --discover`" in tree.run("status", "--format", output_format).out
+    both = status(tree, "--discover")
+    assert len(both["sets"]) == len(both["gaps"]) == 2
+    assert "`lockstep status --discover --gap " in tree.run("status", "--discover").out
+    for gap in ("softcap", "alibi"):
+        rules += tree.run("status", "--discover", "--gap", gap).out
+    found = tree.write({"lockstep.toml": rules}).loud()
+    assert sorted(finding["feature"] for finding in found) == ["alibi", "softcap"]
