@@ -1,4 +1,4 @@
-"""How a cold check of a change grows with ten times the files, and ten times a file's length."""
+"""How a cold check of a change grows with ten times the files, length or siblings."""
 
 import re
 import tempfile
@@ -45,11 +45,29 @@ def measure(pairs: int, length: int = 1, one_function: bool = False) -> Cost:
         return cold("check", "--base", "HEAD", cwd=root)
 
 
+def all_but_one(siblings: int) -> Cost:
+    """One family, in which every member but the first gets the same edit."""
+    text = (
+        cudnn_frontend("1.28.0") / "cudnn/sdpa/fwd/kernels/prefill_d128_fp8_sm100.py"
+    ).read_text()
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        (root / "lockstep.toml").write_text('[family.prefill]\npattern = "{target}.py"\n')
+        files = {root / f"v{n}.py": f"VARIANT = {n}\n{text}" for n in range(siblings)}
+        for file, own in files.items():
+            file.write_text(own)
+        commit_all(root)
+        for file, own in list(files.items())[1:]:
+            file.write_text(own.replace("mbarrier_init()", "mbarrier_init(1)"))
+        return cold("check", "--base", "HEAD", cwd=root)
+
+
 def main() -> None:
     sizes = {
         "the files": (measure(PAIRS), measure(PAIRS * FACTOR)),
         "a file's length": (measure(1), measure(1, FACTOR)),
         "a function's length": (measure(1, 1, True), measure(1, FACTOR, True)),
+        "the edited siblings": (all_but_one(FACTOR), all_but_one(FACTOR * FACTOR)),
     }
     conclude(
         {

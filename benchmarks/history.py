@@ -144,6 +144,26 @@ AT_MOST = {
 }
 
 
+def report(
+    table: dict[str, dict[str, bool]],
+    at_least: dict[str, int],
+    at_most: dict[str, int],
+    *,
+    names_rows: bool,
+) -> None:
+    """Print the share of rows with each mark, and exit 1 if one is beyond its bound."""
+    held = []
+    for name, marks in table.items():
+        share, more = 100 * sum(marks.values()) / len(marks), name in at_least
+        bound = at_least[name] if more else at_most[name]
+        label = f"{name} {share:.1f}% of {len(marks)} ({'>=' if more else '<='}{bound})"
+        held.append(share >= bound if more else share <= bound)
+        print("ok   " if held[-1] else "SHORT", label)
+        if names_rows:
+            print(f"{name}:", *(row for row, mark in marks.items() if mark != more))
+    sys.exit(not all(held))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -153,16 +173,7 @@ def main() -> None:
     parser.add_argument("clones", nargs="+", type=Path)
     args = parser.parse_args()
     rows = [json.loads(line) for line in args.rows.read_text().splitlines()]
-    held = []
-    for name, marks in measure(rows, read_blobs(rows, args.clones)).items():
-        share, more = 100 * sum(marks.values()) / len(marks), name in AT_LEAST
-        bound = AT_LEAST[name] if more else AT_MOST[name]
-        label = f"{name} {share:.0f}% of {len(marks)} ({'>=' if more else '<='}{bound})"
-        held.append(share >= bound if more else share <= bound)
-        print("ok   " if held[-1] else "SHORT", label)
-        if args.v:
-            print(f"{name}:", *(row for row, mark in marks.items() if mark != more))
-    sys.exit(not all(held))
+    report(measure(rows, read_blobs(rows, args.clones)), AT_LEAST, AT_MOST, names_rows=args.v)
 
 
 if __name__ == "__main__":
