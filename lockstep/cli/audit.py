@@ -48,7 +48,7 @@ def command(
     with click.progressbar(
         walk.batches(),
         len(walk.jobs),
-        "Reading history",
+        "Comparing copies",
         file=sys.stderr,
         hidden=not sys.stderr.isatty(),
     ) as batches:

@@ -9,7 +9,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 _MAX_WORKERS = 8
 _MIN_ITEMS = 3
 _CHUNKS_PER_WORKER = 32
+_DIED = "a worker died; LOCKSTEP_JOBS=1 runs without any"
 
 _Batch = tuple[list[Any], Exception | None]
 """The results of one chunk, up to the error that ended it."""
@@ -52,9 +54,62 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
     finally:
         for connection, pid in workers.items():
             connection.close()
-            with suppress(ProcessLookupError, ChildProcessError):
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
+            _end(pid)
+
+
+@contextmanager
+def in_background(work: Callable[[], Result], is_wanted: bool) -> Iterator[Callable[[], Result]]:
+    """Gives a function to call once for the result. Without a fork, that call does the work."""
+    if not is_wanted or _worker_count() < 2 or _in_worker:
+        yield work
+        return
+    import pickle  # The pipes of `multiprocessing` take a twentieth of a hook's time to import.
+
+    def result() -> Result:
+        try:
+            results, error = pickle.load(ours)
+        except (EOFError, pickle.UnpicklingError):
+            raise WorkerDiedError(_DIED) from None
+        if error:
+            raise error
+        return results[0]  # type: ignore[no-any-return]
+
+    def serve() -> None:
+        ours.close()
+        pickle.dump(_run_chunk(lambda _: work(), [None]), theirs)
+        theirs.close()
+
+    (reading, writing), pids = os.pipe(), list[int]()
+    with os.fdopen(reading, "rb") as ours, os.fdopen(writing, "wb") as theirs:
+        try:
+            with suppress(OSError):
+                _spawn(serve, pids.append)
+            theirs.close()
+            yield result if pids else work
+        finally:
+            for pid in pids:
+                _end(pid)
+
+
+def _spawn(serve: Callable[[], None], note: Callable[[int], None]) -> None:
+    """Ctrl-C is the parent's to handle, once it has noted the worker. There it stays blocked."""
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        if pid := os.fork():
+            note(pid)
+            return
+        try:
+            serve()
+        finally:
+            os._exit(0)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
+def _end(pid: int) -> None:
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
 
 
 def _worker_count() -> int:
@@ -72,16 +127,8 @@ def _fork(workers: "dict[Connection, int]", work: Callable[[int], _Batch]) -> No
     from multiprocessing.connection import Pipe
 
     ours, theirs = Pipe()
-    # Ctrl-C is the parent's to handle: it stays blocked in the worker.
-    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        if pid := os.fork():
-            workers[ours] = pid
-        else:
-            _serve(theirs, [ours, *workers], work)
-    finally:
-        theirs.close()
-        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+    with theirs:
+        _spawn(lambda: _serve(theirs, [ours, *workers], work), partial(workers.__setitem__, ours))
 
 
 def _serve(
@@ -89,13 +136,10 @@ def _serve(
 ) -> NoReturn:
     global _in_worker
     _in_worker = True
-    try:
-        for connection in inherited:
-            connection.close()
-        while True:
-            parent.send(work(parent.recv()))
-    finally:
-        os._exit(0)
+    for connection in inherited:
+        connection.close()
+    while True:
+        parent.send(work(parent.recv()))
 
 
 def _run_chunk(function: Callable[[Item], Result], chunk: Sequence[Item]) -> _Batch:
@@ -133,7 +177,7 @@ def _in_order(workers: "list[Connection]", chunks: int) -> Iterator[Any]:
                     done[busy.pop(worker)] = worker.recv()
                     feed(worker)
         except (EOFError, OSError):
-            raise WorkerDiedError("a worker died; LOCKSTEP_JOBS=1 runs without any") from None
+            raise WorkerDiedError(_DIED) from None
         results, error = done.pop(number)
         yield from results
         if error:

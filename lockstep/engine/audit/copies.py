@@ -5,6 +5,7 @@ from functools import cache
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.facts.progress import tracker
 from lockstep.core.snapshot.git import Repository
 from lockstep.core.snapshot.recent import CommitEdits
 from lockstep.core.text import decode
@@ -12,6 +13,7 @@ from lockstep.engine.audit.replay import Missed
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.search.files import Searched
 from lockstep.siblings.search.hunks import EditedFile
+from lockstep.siblings.search.lines import lines_of
 from lockstep.siblings.search.search import ChangeSearch, Search
 from lockstep.source.embedded import parse_embedded
 from lockstep.source.families.units import Unit
@@ -27,7 +29,10 @@ class CopyReplay:
         commits: Sequence[CommitEdits],
     ) -> None:
         self._facts, self._repository = facts, repository
-        self._files = {commit.id: list(self._edited(commit)) for commit in commits}
+        # What one commit leaves is what the next starts from.
+        self._text, self._lines = cache(self._read), cache(lines_of)
+        steps = tracker.get()(commits, len(commits), "Reading history")
+        self._files = {commit.id: list(self._edited(commit)) for commit in steps}
         self._search = Search(facts, searched, (f for fs in self._files.values() for f in fs))
 
     def missed(self, commit: str) -> Iterator[Missed]:
@@ -48,10 +53,13 @@ class CopyReplay:
     def _edited(self, commit: CommitEdits) -> Iterator[EditedFile]:
         for path, blobs in commit.blobs.items():
             try:
-                before, after = (decode(self._repository.blob(oid, path), path) for oid in blobs)
+                before, after = (self._text(oid, path) for oid in blobs)
             except UnreadableError:
                 continue
-            yield EditedFile(path, before, after)
+            yield EditedFile(path, before, after, self._lines)
+
+    def _read(self, oid: str, path: str) -> str:
+        return decode(self._repository.blob(oid, path), path)
 
     def _since(self, source: Revision) -> Revision | None:
         member, then = source.after.member, source.after.document

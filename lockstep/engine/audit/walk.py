@@ -1,5 +1,6 @@
 """Walk the commits that edited source, and keep what their copies still lack."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
@@ -75,8 +76,10 @@ class Walk:
 
 def findings_in(job: Job, missed: Iterable[Missed]) -> list[Finding]:
     commit, missing = job.commit, []
+    offered = None if job.siblings else Counter[str]()
     for each in missed:
-        missing += missing_in(Judged(each.comparison, each.current()), is_portable, each.since)
+        judged = Judged(each.comparison, each.current())
+        missing += missing_in(judged, is_portable, each.since, offered)
     made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
     found = findings_of(missing, job.siblings.name) if job.siblings else findings_of_copies(missing)
     return [

@@ -1,6 +1,7 @@
 """Run the checks on a project."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
 from lockstep.engine.run.losses import lost_members, uncompared_members, with_unread
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
-from lockstep.engine.run.search import search_change
+from lockstep.engine.run.search import searching
 from lockstep.engine.waivers.apply import Waivers, paths_of
 from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import WaiverEntry, read_entries
@@ -53,11 +54,13 @@ def analyse(project: Project) -> Analysis:
 def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Waivers]:
     """The outcome under these entries of the waiver file, and what became of the waivers."""
     facts = project.facts
-    state = facts.cached(_tree_results)
-    changes = [_change_from(facts, base) for base in project.bases]
-    declared = [_check_change(*change) if change else Outcome() for change in changes]
-    sides = zip(project.bases, declared, strict=True)
-    changed = in_all([_with_search(facts, base, o) for base, o in sides])
+    with ExitStack() as running:
+        searches = [running.enter_context(searching(facts, base)) for base in project.bases]
+        state = facts.cached(_tree_results)
+        changes = [_change_from(facts, base) for base in project.bases]
+        declared = [_check_change(*change) if change else Outcome() for change in changes]
+        sides = zip(searches, declared, strict=True)
+        changed = in_all([_with_search(facts, searched(o.findings), o) for searched, o in sides])
     outcome = merge([state.outcome, changed])
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
@@ -104,8 +107,7 @@ def _tree_results(facts: Facts) -> _TreeResults:
     return _TreeResults(outcome, find_comments(facts, paths))
 
 
-def _with_search(facts: Facts, base: Snapshot, declared: Outcome) -> Outcome:
-    searched = search_change(facts, base, declared.findings)
+def _with_search(facts: Facts, searched: Outcome, declared: Outcome) -> Outcome:
     if searched.not_searched:
         searched = with_unread(searched, set(_member_paths(facts)))
     return merge([declared, searched])

@@ -1,13 +1,15 @@
 """`unported-change` for the copies that no family declares."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.facts.workers import parallel_map
+from lockstep.core.facts.workers import in_background, parallel_map
 from lockstep.core.findings import Finding, Outcome, PassedOver, count
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.siblings.search.edited import edited_sources
@@ -24,10 +26,20 @@ class OpenSearch(NamedTuple):
     not_searched: dict[str, str] = {}
 
 
+class _Found(NamedTuple):
+    outcome: Outcome
+    missing: "Sequence[MissingChange]" = ()
+
+
 def open_search(facts: Facts, base: Snapshot) -> OpenSearch:
-    before, paths = (
-        edited_sources(base, facts.snapshot) if facts.rules.changes.search else (base, [])
-    )
+    return _open(facts, *_edited(facts, base))
+
+
+def _edited(facts: Facts, base: Snapshot) -> tuple[Snapshot, list[str]]:
+    return edited_sources(base, facts.snapshot) if facts.rules.changes.search else (base, [])
+
+
+def _open(facts: Facts, before: Snapshot, paths: list[str]) -> OpenSearch:
     if not paths:
         return OpenSearch(None)
     # Imported late: many commits edit no source.
@@ -42,27 +54,47 @@ def open_search(facts: Facts, base: Snapshot) -> OpenSearch:
     return OpenSearch(search, edits, not_searched)
 
 
-def search_change(facts: Facts, base: Snapshot, declared: Sequence[Finding]) -> Outcome:
-    """`declared` has what the families gave. Their places are not reported again."""
+@contextmanager
+def searching(facts: Facts, base: Snapshot) -> Iterator[Callable[[Sequence[Finding]], Outcome]]:
+    """The search runs while the families are checked. Their places are not reported again."""
     try:
-        search, edits, not_searched = open_search(facts, base)
+        before, paths = _edited(facts, base)
     except LockstepError as error:
-        return Outcome(problems=(str(error),))
+        failed = Outcome(problems=(str(error),))
+        yield lambda _: failed
+        return
+    is_worth_a_fork = bool(paths and facts.rules.family)
+    with in_background(lambda: _found(facts, before, paths), is_worth_a_fork) as found:
+        yield lambda declared: _outcome(found(), declared)
+
+
+def _found(facts: Facts, before: Snapshot, paths: list[str]) -> _Found:
+    try:
+        search, edits, not_searched = _open(facts, before, paths)
+    except LockstepError as error:
+        return _Found(Outcome(problems=(str(error),)))
     outcome = Outcome(checked={"searched edit": edits} if edits else {}, not_searched=not_searched)
     if not search:
-        return outcome
+        return _Found(outcome)
+    batches = list(parallel_map(lambda file: _judged(search, file), list(search.candidates)))
+    passed = (*(copy for _, batch in batches for copy in batch), *search.passed_over())
+    missing = [each for batch, _ in batches for each in batch]
+    return _Found(replace(outcome, passed_over=passed), missing)
+
+
+def _outcome(found: _Found, declared: Sequence[Finding]) -> Outcome:
+    if not found.missing:
+        return found.outcome
     from lockstep.siblings.search.findings import findings_of_copies
 
-    batches = list(parallel_map(lambda file: _judged(search, file), list(search.candidates)))
     told = {(site.path, site.line) for finding in declared for site in finding.sites}
     missing = (
         each._replace(sites=[site for site in each.sites if (site.path, site.line) not in told])
-        for batch, _ in batches
-        for each in batch
+        for each in found.missing
     )
-    passed = [*(copy for _, batch in batches for copy in batch), *search.passed_over()]
+    passed = found.outcome.passed_over
     findings = [_with_uncompared(finding, passed) for finding in findings_of_copies(missing)]
-    return replace(outcome, findings=tuple(findings), passed_over=tuple(passed))
+    return replace(found.outcome, findings=tuple(findings))
 
 
 def _judged(
@@ -71,14 +103,14 @@ def _judged(
     from lockstep.siblings.changes.findings import missing_in, passed_over_in
     from lockstep.siblings.port.change import is_portable
 
-    judged = list(search.judged(file))
+    judged, offered = list(search.judged(file)), Counter[str]()
     return (
-        [missing for each in judged for missing in missing_in(each, is_portable)],
+        [missing for each in judged for missing in missing_in(each, is_portable, None, offered)],
         [*(copy for each in judged for copy in passed_over_in(each)), *search.not_compared()],
     )
 
 
-def _with_uncompared(finding: Finding, passed: list[PassedOver]) -> Finding:
+def _with_uncompared(finding: Finding, passed: Sequence[PassedOver]) -> Finding:
     left = {
         copy.site
         for copy in passed

@@ -204,7 +204,7 @@ class Alignment:
             paired = function is None or function in self.functions
             theirs = self.b.by_function[function and self.functions[function]] if paired else []
             learn = self._learn if function or self.a.is_copy else None
-            ours = self.a.by_function[function]
+            ours = self.a.by_function.get(function, [])  # It may lie outside an excerpt.
             self._aligned[function] = FunctionAlignment(
                 ours, theirs, self.target_names, learn, self._known
             )

@@ -1,5 +1,6 @@
 """One finding for each cause, however many places and siblings lack it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ IsPortable = Callable[[Comparison, EditGroup, Sequence[EditGroup]], bool]
 
 _MAX_DETAILS = 3
 _MAX_PASSED_OVER = 5
+_MAX_TRIED_BYTES = 100_000
+"""Once an edit is known to port to copies in this much text, it is not tried on further ones."""
 
 
 class MissingChange(NamedTuple):
@@ -32,12 +35,17 @@ class MissingChange(NamedTuple):
     risk: Risk
     score: float
     explanation: str
-    is_portable: bool
+    is_portable: bool | None
+    """`None` if it was not tried."""
 
 
 def missing_in(
-    judged: Judged, is_portable: IsPortable, since: Revision | None = None
+    judged: Judged,
+    is_portable: IsPortable,
+    since: Revision | None = None,
+    offered: Counter[str] | None = None,
 ) -> list[MissingChange]:
+    """Calls that share `offered` count in it, by cause, the text that a port is offered for."""
     comparison, groups, found = judged.comparison, judged.unported, []
     neutral = comparison.then.target_names.neutral
     for group in groups:
@@ -52,17 +60,22 @@ def missing_in(
                 [*first, *(site for site in sites if site not in first)],
                 [group.breaking],
             )
+        cause = "supporting" if is_note else short_hash(*sorted(changed))
+        is_settled = offered is not None and offered[cause] >= _MAX_TRIED_BYTES
+        portable = None if is_settled else is_portable(comparison, group, groups)
+        if portable and offered is not None:
+            offered[cause] += len(comparison.sibling.after.document.text)
         missing = MissingChange(
             comparison.source.after.member,
             comparison.sibling.after.member,
             group.severity,
-            "supporting" if is_note else short_hash(*sorted(changed)),
+            cause,
             sites,
             risk.phrase if risk.rank else summary_of(edits, comparison),
             risk,
             max(group.score, 0),
             "" if is_note else group.explanation,
-            is_portable(comparison, group, groups),
+            portable,
         )
         found.append(missing)
     return found
@@ -99,9 +112,7 @@ def finding_of(missing: list[MissingChange], family: str, only: str) -> Finding:
         unique.setdefault((site.path, site.line, site.anchor), site)
     origins = dict.fromkeys(site.origin for each in missing for site in each.sites if site.origin)
     explanations = dict.fromkeys(each.explanation for each in missing if each.explanation)
-    portable = [each.is_portable for each in missing]
-    port = "with `lockstep port`" if any(portable) else "by hand"
-    rest = "" if all(portable) or not any(portable) else " (part of it by hand)"
+    how = _how_to_port({each.is_portable for each in missing})
     others = len({each.cause for each in missing}) - 1
     return Finding(
         rule="unported-change",
@@ -115,7 +126,18 @@ def finding_of(missing: list[MissingChange], family: str, only: str) -> Finding:
         impact=first.risk.impact if first.risk.rank or first.severity == "error" else "",
         risk=first.risk.rank,
         score=first.score,
-        next_step=f"port it {port}{rest}, or comment it `lockstep: only {only} -- why`",
+        next_step=f"port it {how}, or comment it `lockstep: only {only} -- why`",
+    )
+
+
+def _how_to_port(portable: set[bool | None]) -> str:
+    if portable == {False}:
+        return "by hand"
+    if portable == {True}:
+        return "with `lockstep port`"
+    is_mixed = portable >= {True, False}
+    return (
+        f"with `lockstep port` ({'part of it by hand' if is_mixed else 'by hand where it cannot'})"
     )
 
 

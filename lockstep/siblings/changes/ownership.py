@@ -133,7 +133,7 @@ class Ownership:
         owner, link, name = ["", "", *edit.new_words][at : at + 3]
         if link == "::":
             return owner == "std"
-        if link == "." and owner in self._libraries and is_everyday(name):
+        if link == "." and is_everyday(name) and _is_library(owner, self._sibling.after.document):
             return True
         is_value = owner in (")", "]") or owner in self._variables - {"self", "this"}
         return link in (".", "->") and is_value and name not in self._members and not name.isupper()
@@ -217,11 +217,6 @@ class Ownership:
         return {word for word, uses in ours.items() if uses >= _MIN_USES} - theirs
 
     @cached_property
-    def _libraries(self) -> set[str]:
-        """The modules that the sibling imports, and their parts that it uses."""
-        return _libraries_in(self._sibling.after.document)
-
-    @cached_property
     def _sibling_instructions(self) -> set[str]:
         return instructions_in(self._sibling.after.document.code)
 
@@ -264,8 +259,13 @@ def _argument_names(words: list[str], position: int) -> list[str]:
 
 
 @lru_cache(maxsize=32)
-def _libraries_in(document: Document) -> set[str]:
-    """Kept, as an editor asks about the same copies at each edit."""
+def _is_library(name: str, document: Document) -> bool:
+    """A module that it imports, or a part of one that it uses."""
     modules = local_names(s for s in document.statements if s.kind == "import")
-    roots = "|".join(name for name in modules if name.islower())
-    return {*modules, *re.findall(rf"\b(?:{roots})\.(\w+)\.", document.masked_text)}
+    text, part = document.masked_text, f".{name}."
+    uses = (module + part for module in modules if module.islower())
+    return name in modules or (part in text and any(_starts_a_word(use, text) for use in uses))
+
+
+def _starts_a_word(start: str, text: str) -> bool:
+    return start in text and bool(re.search(rf"(?<!\w){re.escape(start)}", text))

@@ -1,8 +1,10 @@
 """The lines of a whole tree, and where given ones stand in it."""
 
+from array import array
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from itertools import compress, count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate, compress, count
 from typing import Literal
 from zlib import crc32
 
@@ -15,6 +17,8 @@ Places = Mapping[int, list[tuple[str, int]]]
 """For each key, its files and its positions among their lines."""
 
 _FILES_PER_BATCH = 64
+_MAX_SOUGHT_SINGLY = 24
+"""Finding one key among bytes takes about a thirtieth of the time of looking at every key."""
 
 
 class Index:
@@ -22,15 +26,24 @@ class Index:
         self.files = files
 
     def places(self, kind: Literal["keys", "shapes"], wanted: set[int]) -> Places:
-        """One pass over the tree, however many are wanted."""
+        paths, parts = list(self.files), [getattr(lines, kind) for lines in self.files.values()]
+        starts = [0, *accumulate(map(len, parts))]
         found = defaultdict(list)
-        for path, lines in self.files.items():
-            keys = getattr(lines, kind)
-            if wanted.isdisjoint(keys):  # Twice as fast, and true of most files.
-                continue
-            for position in compress(count(), map(wanted.__contains__, keys)):
-                found[keys[position]].append((path, position))
+        keys = memoryview(packed := b"".join(parts)).cast("I")
+        positions: Iterable[int] = compress(count(), map(wanted.__contains__, keys))
+        if len(wanted) <= _MAX_SOUGHT_SINGLY:
+            positions = (position for key in wanted for position in _positions(key, packed))
+        for position in positions:
+            file = bisect_right(starts, position) - 1
+            found[keys[position]].append((paths[file], position - starts[file]))
         return found
+
+
+def _positions(key: int, packed: bytes) -> Iterator[int]:
+    sought, at = array("I", [key]).tobytes(), -1
+    while (at := packed.find(sought, at + 1)) >= 0:
+        if at % len(sought) == 0:
+            yield at // len(sought)
 
 
 def read_index(facts: Facts, paths: Iterable[str], is_handwritten: Callable[[str], bool]) -> Index:

@@ -47,7 +47,7 @@ def lines_of(text: str, path: str) -> Lines:
     numbers, code, marks = _split(text, path)
     marks += (b"", b"")
     shapes = map(crc32, marks[2:], map(crc32, marks[1:], map(crc32, marks)))
-    return Lines(numbers, list(map(crc32, code)), list(shapes))
+    return Lines(*(array("I", list(part)) for part in (numbers, map(crc32, code), shapes)))
 
 
 def sizes_of(text: str, path: str) -> tuple[list[int], list[int]]:

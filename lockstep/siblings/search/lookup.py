@@ -42,7 +42,7 @@ class Hit(NamedTuple):
     @property
     def shared(self) -> int:
         """How many of the lines around the hunk are there."""
-        return sum(position not in self.hunk.old for position in self.pairs)
+        return len(self.pairs) - len(self.pairs.keys() & self.hunk.old)
 
 
 class Lookup:
@@ -122,10 +122,11 @@ def _rank(hit: Hit) -> float:
 def _seeds(hunk: Hunk, kind: Kind) -> Iterator[tuple[int, int]]:
     """The telling lines that a hunk replaces, or else those beside it, with their keys."""
     old, keys = hunk.old, getattr(hunk.file.old, kind)
-    sizes = hunk.file.sizes[kind == "shapes"]
+    near = range(max(old.start - 2, 0), min(old.stop + 2, len(keys)))
+    sizes = dict(zip(near, hunk.file.sizes(near)[kind == "shapes"], strict=False))
 
     def telling(positions: Sequence[int]) -> list[int]:
-        return [at for at in positions if 0 <= at < len(keys) and sizes[at] >= _MIN_SIZE[kind]]
+        return [at for at in positions if sizes.get(at, 0) >= _MIN_SIZE[kind]]
 
     inside = telling(old)
     beside = telling(range(old.start - 2, old.start))[-1:] + telling((old.stop, old.stop + 1))[:1]
