@@ -92,6 +92,7 @@ HALF_BRANCH = """if (src->type == KIND_F32) { a(); }
 HALF_GATE = f"{SOURCE}->type == KIND_F32\n#ifdef HAS_HALF\n || {SOURCE}->type == KIND_F16\n#endif\n"
 EITHER = "\n#define TRY(k) if (src->type == k) { go<k>(); } else\n    TRY_IT\n    abort();"
 EITHER = EITHER.replace("TRY(", "TRY_KIND(").replace("TRY_IT", "TRY_KIND(KIND_F32)")
+CONSTANT_COPY = "const kind t = src->type; set_argument(ctx, &t); EL_ASSERT(t == KIND_F32);"
 
 OVERCLAIMS = [
     ("true", F32, "op.src[0].type = KIND_F16, KIND_Q8"),
@@ -107,6 +108,8 @@ OVERCLAIMS = [
     (f"{SOURCE}->type != KIND_Q8", HALF_ARM, "op.src[0].type = KIND_F16 with !defined(HAS_HALF)"),
     (NOT_Q8, HALF_BRANCH, "op.src[0].type = KIND_F16 with !defined(HAS_HALF)"),
     (f"{SOURCE}->type != KIND_Q8", EITHER, "op.src[0].type = KIND_F16"),
+    (NOT_Q8, f"for (int i = 0; i < src->ne[3]; i++) {{ {F32} }}", "op.src[0].type = KIND_F16"),
+    (NOT_Q8, CONSTANT_COPY, "op.src[0].type = KIND_F16"),
 ]  # fmt: skip
 
 KEPT = [
@@ -130,6 +133,10 @@ KEPT = [
     ("true", "EL_ASSERT(src); EL_ASSERT(src->extra); EL_ASSERT(src->ne[0] > 0);"),
     ("true", "EL_ASSERT(el_is_contiguous(dst)); EL_ASSERT(dst->ne[1] == src->ne[1]);"),
     ("true", "tensor row = *src; row.type = KIND_F16; EL_ASSERT(el_is_contiguous(&row));"),
+    ("true", "kind t = src->type; widen(ctx, &t); EL_ASSERT(t == KIND_F32);"),
+    ("true", "int n = src->ne[0]; round_up(ctx, &n); EL_ASSERT(n % 4 == 0);"),
+    ("true", f"for (int i = 1; i < src->ne[3]; i++) {{ {F32} }}"),
+    ("true", f"for (int i = 0; i < ctx.fused; i++) {{ {F32} }}"),
 ]
 
 
@@ -162,6 +169,24 @@ def test_the_site_is_the_case_and_the_evidence_is_the_refusing_line(tree):
     assert [(s["path"], s["line"], s["symbol"]) for s in finding["related"]] == [
         ("pad.cu", 3, "pad_rows")
     ]
+
+
+def test_the_evidence_is_no_assertion_about_something_else(tree):
+    demands = """EL_ASSERT(src->ne[3] == dst->ne[2]);
+    pipeline p = pipeline_for(ctx, src);
+    if (p == nullptr) abort();"""
+    lookup = """pipeline pipeline_for(context & ctx, const tensor * t) {
+        if (el_is_contiguous(t)) return ctx.dense;
+        return nullptr;
+    }"""
+    [finding] = engine(tree, "true", demands).write({"lookup.cu": lookup}).loud()
+    assert (finding["related"][0]["path"], finding["related"][0]["line"]) == ("pad.cu", 5)
+
+
+@pytest.mark.parametrize("test", ["%s <= KIND_F16", "%s < 2", "((1 << %s) & 3) != 0"])
+def test_a_gate_that_goes_by_the_numbers_of_an_enum_is_in_doubt(tree, test):
+    engine(tree, test % f"{SOURCE}->type", "EL_ASSERT(src->type != KIND_Q8);")
+    assert [found[:2] for found in messages(tree)] == [("unknown-value", "warning")]
 
 
 def test_a_deleted_arm_is_an_error_whatever_else_the_gate_calls(tree):
@@ -250,6 +275,19 @@ def test_objective_c_and_the_names_of_kernels(tree):
     assert finding["message"] == error("OP_PAD with op.src[0].type = KIND_F16")[2]
     assert finding["related"][0]["label"].endswith("no shader defines `pad_f16`")
     assert tree.write({"pad.metal": shader + "kernel void pad_f16() {}\n"}).findings() == []
+
+
+@pytest.mark.parametrize("folder", ["", "ggml/"])
+def test_the_ggml_pack_fits_its_own_tree_and_a_folder_of_another(tree, folder):
+    cuda = (GATE % ("", "true") + ARMS).replace("supports", "ggml_backend_cuda_device_supports_op")
+    files = {
+        "include/ggml.h": HEADER,
+        "src/ggml-cuda/ggml-cuda.cu": cuda.replace("compute", "ggml_cuda_compute_forward"),
+        "src/ggml-cuda/pad.cu": PAD % F32,
+    }
+    tree.write({folder + path: text.replace("el.h", "ggml.h") for path, text in files.items()})
+    [finding] = tree.write({"lockstep.toml": 'extends = ["ggml"]'}).loud()
+    assert finding["related"][0]["path"] == f"{folder}src/ggml-cuda/pad.cu"
 
 
 def test_what_was_not_followed_is_said(tree):

@@ -100,6 +100,10 @@ class Algebra:
         """One spelling for an enumerator, however it is qualified."""
         return self._tags.setdefault(leaf.name, leaf) if isinstance(leaf, Tag) else leaf
 
+    def is_copied(self, leaf: Leaf) -> bool:
+        """Whether a variable holds a copy of it, so that a write leaves the original as it was."""
+        return False
+
     def revise(self, leaf: Leaf) -> None:
         """It may have been changed in place, so what was derived from it no longer holds."""
         self._revisions[leaf] = self._revisions.get(leaf, 0) + 1

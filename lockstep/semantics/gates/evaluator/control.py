@@ -59,6 +59,7 @@ def run_loop(state: State, node: m.Loop) -> Value:
     over = state.value(node.over) if node.over else None
     items = _items(over) if over else None
     passes = len(items) if items is not None else _rounds(state, node)
+    is_entered = state.is_entered(node)
     passes = passes or _prepare_carried(state, node)
     is_endless, done = not node.over and not node.test, NEVER
     state.frame.targets.append(target)
@@ -68,7 +69,7 @@ def run_loop(state: State, node: m.Loop) -> Value:
             if over is not None and items is None:
                 goes_on = state.maybe()
             is_endless |= goes_on == ALWAYS and isinstance(node.test, m.Const)
-            if state.loops_run and index == 0 and goes_on:
+            if is_entered and index == 0 and goes_on:
                 goes_on = ALWAYS
             done = logic.either(done, logic.without(state.path, goes_on))
             state.path = logic.both(state.path, goes_on)

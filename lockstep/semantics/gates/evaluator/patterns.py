@@ -65,7 +65,8 @@ def spoil(state: State, target: m.Node) -> None:
     if isinstance(target, m.Name) and (slot := state.slot(target.path)):
         for leaf in slot.value:
             state.revise(leaf)
-        if not all(isinstance(leaf, Symbol) for leaf in slot.value):
+        is_copy = not slot.is_constant and any(map(state.is_copied, slot.value))
+        if is_copy or not all(isinstance(leaf, Symbol) for leaf in slot.value):
             state.overwrite(slot, state.unknown(target.path, "opaque"))
 
 

@@ -142,6 +142,10 @@ class State(Algebra):
     def declare(self, name: str, value: Value) -> None:
         self.frame.scopes[-1][name] = Slot(value, self.path)
 
+    def is_entered(self, loop: m.Loop) -> bool:
+        """Whether its body is taken to run at least once."""
+        return self.loops_run
+
     def overwrite(self, slot: Slot, value: Value) -> None:
         is_certain = self.path == slot.made_under
         slot.value = value if is_certain else self.select(self.path, value, slot.value)

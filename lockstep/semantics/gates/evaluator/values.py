@@ -31,6 +31,7 @@ class Slot(Struct, eq=False):
     value: "Value"
     made_under: Condition
     is_literal: bool = False
+    is_constant: bool = False
 
 
 Scopes = list[dict[str, Slot]]

@@ -95,6 +95,19 @@ class ExpressionEvaluator(VariantEvaluator):
             self.path = self.logic.forget(self.path, self.is_spent)
         return value
 
+    def is_entered(self, loop: m.Loop) -> bool:
+        """Whether it counts from zero up to a size of the input, which is never empty."""
+        test = loop.test
+        if not (self.is_dispatch and isinstance(test, m.Op) and test.operator == "<"):
+            return False
+        if any(isinstance(node, m.HostCall | m.Assign) for node in test.walk()):
+            return False
+        start, end = map(self.value, test.operands)
+        paths = (self.about(leaf).path for leaf in end)
+        return set(start) == {0} and all(
+            any(conventions.is_shape(str(s)) for s in p) for p in paths
+        )
+
     def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
         words = vocabulary.words(m.last_part(name))
         if words == ("static", "assert") or "unused" in words or _logs(call, name):
@@ -133,7 +146,8 @@ class ExpressionEvaluator(VariantEvaluator):
             value = self.unrelated(target.at.brief(), *value)
         assign(self, target, value)
         if isinstance(target, m.Bind) and (slot := self.slot(target.name)):
-            slot.is_literal = isinstance(node.value, m.Const) and "const" not in node.at.code
+            slot.is_constant = "const" in node.at.code
+            slot.is_literal = isinstance(node.value, m.Const) and not slot.is_constant
         return value
 
     def _is_telling(self, leaf: Leaf) -> bool:

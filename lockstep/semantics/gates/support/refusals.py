@@ -189,16 +189,16 @@ class Splitter:
         symbols = {clause.symbol for clause in found.clauses}
         # The first value of a variant is the commonest, and its refusal the most telling.
         first = logic.all(run.is_value(c.symbol, c.values[0]) for c in found.clauses if c.values)
-        found = found._replace(inputs=logic.both(found.inputs, first) or found.inputs)
+        inputs = logic.both(found.inputs, first) or found.inputs
+        # Where nothing else is wrong with them, an assertion about something else holds.
+        rest_fits = logic.forget(self.claims.shared(self.claims.succeeds), symbols.__contains__)
+        inputs = logic.both(inputs, rest_fits) or inputs
         best: tuple[tuple[int, int], m.Node | None, Condition] = ((-1, 0), None, NEVER)
         for node, condition in [*((d.node, d.condition) for d in run.raised), *failures]:
             is_early = arms.at.holds(node.at.written) and node.at.written.end < run.pairing.start
             shared = self.claims.shared(condition)
-            if not is_early and (when := logic.both(shared, found.inputs)):
+            if not is_early and (when := logic.both(shared, inputs)):
                 others = sum(not self.claims.is_shared(s) for s in logic.symbols(condition))
-                rank = (
-                    2 * len(symbols & {*logic.symbols(shared)}) + (when == found.inputs),
-                    -others,
-                )
+                rank = (2 * len(symbols & {*logic.symbols(shared)}) + (when == inputs), -others)
                 best = (rank, node, when) if rank > best[0] else best
         return best[1:]

@@ -102,12 +102,22 @@ class VariantEvaluator(InputEvaluator):
     def _bound(self, symbol: Symbol, relation: Relation, limit: float) -> Condition:
         if symbol in self.columns:
             return self._by_variant(self.columns[symbol], Test(symbol, relation, limit))
+        if self._may_be_variant(symbol):
+            return self.truth(self.unrelated(f"{symbol.text} {relation} {limit}", symbol))
         return super()._bound(symbol, relation, limit)
 
     def _less(self, left: Leaf, right: Leaf) -> Condition:
-        if self.is_variant(left) or self.is_variant(right):
+        if self._may_be_variant(left) or self._may_be_variant(right):
             return self.truth(self.unrelated(f"{show(left)} < {show(right)}", left, right))
         return super()._less(left, right)
+
+    def _may_be_variant(self, leaf: Leaf) -> bool:
+        """A type is one even before it has been compared with any of its values."""
+        path = self.about(leaf).path
+        return self.is_variant(leaf) or (bool(path) and conventions.is_element_type(str(path[-1])))
+
+    def is_copied(self, leaf: Leaf) -> bool:
+        return self._may_be_variant(leaf) or (isinstance(leaf, Symbol) and self.is_number(leaf))
 
     def _symbol_equals(self, symbol: Symbol, other: Leaf) -> Condition:
         if symbol in self.columns and isinstance(other, int | float | str):
@@ -123,6 +133,8 @@ class VariantEvaluator(InputEvaluator):
         return super()._symbol_equals(symbol, other)
 
     def arithmetic(self, spelled: str, *operands: Leaf) -> Value:
+        if any(map(self._may_be_variant, operands)):  # The numbers of an enum are not read.
+            return self.unrelated(f" {spelled} ".join(map(show, operands)), *operands)
         product = self.about(operands[0])
         if spelled in ("%", "//") and product.operation == "*" and operands[1] in product.operands:
             return just(
