@@ -23,7 +23,7 @@ from lockstep.source.families.units import Unit
 from lockstep.source.model import Document
 from lockstep.source.reader import parse_document
 
-_MAX_REPORTED_BYTES = 600_000
+_MAX_REPORTED_BYTES = 300_000
 """Once copies in this much text lack a hunk, further ones are counted but not compared."""
 _ALIKE_FILES = 0.5
 
