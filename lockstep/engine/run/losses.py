@@ -8,7 +8,6 @@ from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Change
 from lockstep.core.findings import Finding, Outcome, Site
 from lockstep.core.snapshot.moves import find_moves
-from lockstep.engine.rules.unmatched_family import examine
 from lockstep.source.families.sets import Member, SiblingSet, resolve_families, sibling_sets
 
 
@@ -91,6 +90,8 @@ def _moved_out(old: str, new: str, family: str) -> Finding:
 
 def _repaired(change: Change, members: list[Member]) -> Iterator[Finding]:
     """An edit that comes with the repair of a broken file cannot be told from the repair."""
+    from lockstep.engine.rules.unmatched_family import examine  # A warm check reads no source.
+
     for member in members:
         then, now = (_damage(facts.cached(examine, member)) for facts in change)
         if then and not now:

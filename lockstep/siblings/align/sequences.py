@@ -78,10 +78,9 @@ def _slide(
 
 def similarity(first: Sequence[str], second: Sequence[str]) -> float:
     """From 0 to 1: the share of tokens in a longest common subsequence."""
-    a, b = _numbered(first, second)
-    if len(a) * len(b) > _MAX_EXACT_CELLS:
-        return 2 * (Counter(a) & Counter(b)).total() / (len(a) + len(b))
-    return Indel.normalized_similarity(a, b)
+    if len(first) * len(second) > _MAX_EXACT_CELLS:
+        return 2 * (Counter(first) & Counter(second)).total() / (len(first) + len(second))
+    return Indel.normalized_similarity(first, second)
 
 
 def best_pairs(in_a: range, in_b: range, score: Callable[[int, int], float]) -> Pairs:

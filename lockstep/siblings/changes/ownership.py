@@ -141,7 +141,7 @@ class Ownership:
     def _own_instructions(self, edit: Edit) -> set[str]:
         code = (w for w in edit.gained if w.isidentifier() or "asm" in edit.statement.tokens[0])
         used = instructions_in(" ".join(code))
-        return used and used - self._sibling_instructions
+        return used and used - _instructions_of(self._sibling.after.document)
 
     def _is_own(self, name: str, aligned: FunctionAlignment) -> bool:
         if self._is_listed(name) or self._is_own_local(name, aligned):
@@ -217,10 +217,6 @@ class Ownership:
         return {word for word, uses in ours.items() if uses >= _MIN_USES} - theirs
 
     @cached_property
-    def _sibling_instructions(self) -> set[str]:
-        return instructions_in(self._sibling.after.document.code)
-
-    @cached_property
     def _sibling_names(self) -> frozenset[str]:
         return self._sibling.before.document.names | self._sibling.after.document.names
 
@@ -265,6 +261,11 @@ def _is_library(name: str, document: Document) -> bool:
     text, part = document.masked_text, f".{name}."
     uses = (module + part for module in modules if module.islower())
     return name in modules or (part in text and any(_starts_a_word(use, text) for use in uses))
+
+
+@lru_cache(maxsize=16)
+def _instructions_of(document: Document) -> set[str]:
+    return instructions_in(document.code)
 
 
 def _starts_a_word(start: str, text: str) -> bool:

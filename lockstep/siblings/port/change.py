@@ -21,7 +21,7 @@ from lockstep.siblings.port.verify_order import require_known_order
 from lockstep.siblings.port.verify_text import require_same_reading
 from lockstep.source.model import Statement
 
-_MAX_OFFERED_STATEMENTS, _MAX_OFFERED_CHARACTERS = 4_000, 20_000
+_MAX_OFFERED_STATEMENTS, _MAX_OFFERED_CHARACTERS, _MAX_OFFERED_FUNCTIONS = 4_000, 20_000, 2_000
 """In longer code a trial would hold up a hook for seconds. `port` still tries when it is asked."""
 
 _Edits = tuple[Edit, ...]
@@ -45,7 +45,8 @@ def _is_slow_to_verify(edit: Edit) -> bool:
     function, statements = statement.function, statement.document.statements
     first, last = (function.first, function.header.last) if function else (0, -1)
     is_long = statement.end - statement.start > _MAX_OFFERED_CHARACTERS
-    return is_long or statements[last].index - first > _MAX_OFFERED_STATEMENTS
+    is_crowded = len(statement.document.functions) > _MAX_OFFERED_FUNCTIONS
+    return is_long or is_crowded or statements[last].index - first > _MAX_OFFERED_STATEMENTS
 
 
 def ports_of(comparison: Comparison, groups: Sequence[EditGroup]) -> list[Port]:

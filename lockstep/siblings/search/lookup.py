@@ -1,7 +1,7 @@
 """Where else the tree has the old lines of a hunk, with the lines around them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lockstep.siblings.align.sequences import Pairs, equal_pairs
@@ -56,20 +56,30 @@ class Lookup:
 
     def hits(self, hunk: Hunk, *, is_indexed: bool) -> list[Hit]:
         """The most alike first. `is_indexed` says that the hunk's own old lines are among them."""
-        found = (
-            self._hit(hunk, path, seed, position, kind)
-            for kind in self._places
-            for path, seed, position in self._candidates(hunk, kind)
-            if not (is_indexed and path == hunk.file.path and position == seed)
-        )
+        found = self._found(hunk, is_indexed, lambda path: True)
         taken: dict[str, list[range]] = defaultdict(list)
         taken[hunk.file.path] += [hunk.old] * is_indexed
         best = []
-        for hit in sorted(filter(None, found), key=_rank):
+        for hit in sorted(found, key=_rank):
             if not any(overlap(hit.at, other) for other in taken[hit.path]):
                 taken[hit.path].append(hit.at)
                 best.append(hit)
         return best
+
+    def has_hits(self, hunk: Hunk, is_wanted: Callable[[str], bool], *, is_indexed: bool) -> bool:
+        """Whether there may be any in the wanted files."""
+        return any(self._found(hunk, is_indexed, is_wanted))
+
+    def _found(
+        self, hunk: Hunk, is_indexed: bool, is_wanted: Callable[[str], bool]
+    ) -> Iterator[Hit]:
+        found = (
+            self._hit(hunk, path, seed, position, kind)
+            for kind in self._places
+            for path, seed, position in self._candidates(hunk, kind)
+            if not (is_indexed and path == hunk.file.path and position == seed) and is_wanted(path)
+        )
+        return filter(None, found)
 
     def _candidates(self, hunk: Hunk, kind: Kind) -> Iterator[tuple[str, int, int]]:
         seen = set()

@@ -1,7 +1,7 @@
 """What lines alone can say of whether a place is a copy that an edit was meant for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from math import log1p
@@ -38,12 +38,17 @@ class Sorted(NamedTuple):
     having: list[Hit]
 
 
-def sort_hits(lookup: Lookup, hunks: Sequence[Hunk], edited: Mapping[str, EditedFile]) -> Sorted:
+def sort_hits(
+    lookup: Lookup,
+    hunks: Sequence[Hunk],
+    edited: Mapping[str, EditedFile],
+    is_sought: Callable[[Hunk], bool] = lambda hunk: True,
+) -> Sorted:
     """`edited` has what the same change did to the indexed files."""
     lacking: dict[Hunk, list[Hit]] = defaultdict(list)
     along: dict[Hunk, list[Hit]] = defaultdict(list)
     having = []
-    for hunk in hunks:
+    for hunk in filter(is_sought, hunks):
         for hit in lookup.hits(hunk, is_indexed=hunk.file is edited.get(hunk.file.path)):
             if hit.shared < (
                 _MIN_SHARED

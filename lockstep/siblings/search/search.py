@@ -11,7 +11,7 @@ from lockstep.siblings.changes.wording import SENTENCES
 from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.copies import Comparer
 from lockstep.siblings.search.files import Searched
-from lockstep.siblings.search.hunks import EditedFile
+from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.index import read_index
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, sort_hits
@@ -61,8 +61,17 @@ class ChangeSearch:
     ) -> None:
         """`is_base` says that the searched tree is the one that the change was made to."""
         edited: Mapping[str, EditedFile] = {file.path: file for file in files} if is_base else {}
-        found = sort_hits(search.lookup, [hunk for file in files for hunk in file.hunks], edited)
-        self._families = _Families(rules_of, {file.path for file in files})
+        self._families = families = _Families(rules_of, {file.path for file in files})
+
+        def is_sought(hunk: Hunk) -> bool:
+            """Among declared siblings alone, the work would grow with their number squared."""
+            ours = hunk.file.path
+            return not families.has(ours) or search.lookup.has_hits(
+                hunk, lambda path: not families.pairs(ours, path), is_indexed=is_base
+            )
+
+        hunks = [hunk for file in files for hunk in file.hunks]
+        found = sort_hits(search.lookup, hunks, edited, is_sought)
         self._comparer = Comparer(search.tree, edited, files)
         self._edited = edited
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
@@ -92,9 +101,7 @@ class ChangeSearch:
         ]
 
     def _is_declared(self, hit: Hit) -> bool:
-        if hit.path == hit.hunk.file.path:
-            return hit.path in self._families.kept_in_step
-        return self._families.are_members(Member(hit.hunk.file.path, ""), Member(hit.path, ""))
+        return self._families.pairs(hit.hunk.file.path, hit.path)
 
     def line_of(self, hit: Hit, position: int) -> int:
         """Where one of the lines of a copy's file is after the change."""
@@ -130,6 +137,15 @@ class _Families:
             for member in siblings.members:
                 path = facts.route(member.path).real
                 self._members[path].add(Member(path, "", member.function))
+
+    def has(self, path: str) -> bool:
+        return path in self._members
+
+    def pairs(self, ours: str, theirs: str) -> bool:
+        """Whether the rules speak for these two files as a whole."""
+        if ours == theirs:
+            return ours in self.kept_in_step
+        return self.are_members(Member(ours, ""), Member(theirs, ""))
 
     def are_members(self, first: Member, second: Member) -> bool:
         ours, theirs = (

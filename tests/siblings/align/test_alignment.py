@@ -5,8 +5,8 @@ import pytest
 
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.align.sequences import best_pairs, equal_pairs
-from lockstep.source.families.sets import make_set
-from lockstep.source.families.units import Unit
+from lockstep.source.families.sets import Member, make_set
+from lockstep.source.families.units import Excerpt, Unit
 from lockstep.source.reader import parse_document
 
 
@@ -69,3 +69,9 @@ def test_pairs_keep_the_order_and_are_a_longest_match(seed):
     assert all(a[i] == b[j] for i, j in pairs)
     assert all(i < k and j < m for (i, j), (k, m) in itertools.pairwise(pairs))
     assert len(pairs) == len(best_pairs(range(len(a)), range(len(b)), lambda i, j: a[i] == b[j]))
+
+
+def test_a_function_outside_an_excerpt_has_no_partners():
+    document = parse_document("def f():\n    a()\n\ndef g():\n    b()\n", "k.py")
+    excerpt = Excerpt(Member("k.py", "k"), document, document.functions[0], range(2))
+    assert Alignment(excerpt, excerpt).partner(document.statements[3]) is None
