@@ -59,7 +59,7 @@ def test_a_mistake_names_the_file_and_the_key(tree, rules, message):
 
 @pytest.mark.parametrize("rules", ["", "# Nothing yet.\n", 'exclude = ["a"]\n'])
 def test_rules_that_check_nothing_are_refused(tree, rules):
-    assert "nothing to check" in refusal(library(tree, rules))
+    assert "nothing to check" in refusal(library(tree, f"{rules}[changes]\nsearch = false\n"))
 
 
 def test_a_mistake_is_laid_at_the_file_that_made_it(tree):
