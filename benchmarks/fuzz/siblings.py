@@ -7,11 +7,12 @@ sibling, with form feeds between.
 from lockstep.core.text import decode
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.changes.findings import findings_of, missing_change
+from lockstep.siblings.changes.findings import findings_of, missing_in
 from lockstep.siblings.changes.measure import Setting
+from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.verdict import unported_groups
 from lockstep.siblings.port.apply import apply_ports
-from lockstep.siblings.port.change import ports_of
+from lockstep.siblings.port.change import is_portable, ports_of
 from lockstep.source.calls import calls, parameters
 from lockstep.source.families.sets import make_set
 from lockstep.source.families.units import Unit
@@ -49,6 +50,6 @@ def run(data: bytes) -> None:
     source = Revision(before, after)
     comparison = Comparison(source, Revision(sibling, sibling))
     parts = unported_groups(comparison, Setting())
-    findings_of([missing_change(part, comparison) for part in parts], siblings.family)
+    findings_of(missing_in(Judged(comparison, parts), is_portable), siblings.family)
     apply_ports(texts[2], ports_of(comparison, parts), theirs.path)
     unported_groups(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Setting())

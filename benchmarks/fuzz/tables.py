@@ -51,6 +51,6 @@ def run(data: bytes) -> None:
     tree = InMemory(_OTHERS | {RULES_FILE: (_RULES % suffix).encode(), f"t.{suffix}": data[1:]})
     if config := load_from_tree(tree):
         readings = {"t": reading(Facts(tree, config), "t")}
-        table_json.render(readings).encode()
+        table_json.render(readings, {}).encode()
         table_text.overview(readings, False).encode()
         table_text.details(readings, False).encode()

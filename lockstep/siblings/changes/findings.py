@@ -61,6 +61,9 @@ def missing_in(
                 [group.breaking],
             )
         cause = "supporting" if is_note else short_hash(*sorted(changed))
+        if group.reason == "amid-rewrite":
+            # What a rewrite touches in passing is one matter to look into.
+            cause = f"amid {comparison.source.after.member.location}"
         is_settled = offered is not None and offered[cause] >= _MAX_TRIED_BYTES
         portable = None if is_settled else is_portable(comparison, group, groups)
         if portable and offered is not None:

@@ -32,7 +32,10 @@ def findings(root, rule, save):
                 tree.write({file.path: save(file.content + comment)})
         if stage == "Given":
             tree.commit()
-    return [(f["rule"], f["severity"], f["fingerprint"], f["sites"]) for f in tree.findings()]
+    found = tree.findings()
+    for site in (site for finding in found for site in finding["sites"]):
+        del site["column"], site["end_column"]  # A tab is one column where spaces were four.
+    return [(f["rule"], f["severity"], f["fingerprint"], f["sites"]) for f in found]
 
 
 @pytest.mark.parametrize("rule", RULES_WITH_EXAMPLES)
