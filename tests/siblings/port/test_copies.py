@@ -6,6 +6,7 @@ from tests.siblings.search.kernels import STORE, kernel
 
 PLAIN = kernel("dense")
 COPY = kernel("paged")
+LANES = "#define kLanes 32\n#define kLanes_gfx942 64\n"
 GUARD = STORE, f"if (lane < kLanes) {STORE}"
 REMAINDER = "[offset] * gain", "[offset % width] * gain"
 MESSAGE = STORE, f'if (lane >= width) printf("out of range\\n");\n  {STORE}'
@@ -31,9 +32,9 @@ TAGGED = STORE, f"if (lane < {{{{ lanes }}}}) {STORE}"
 CASES = {
     "same constant": (SOURCE, GUARD, ("b.cu", COPY), ""),
     "own constant": (
-        SOURCE,
+        ("a.cu", LANES + PLAIN),
         GUARD,
-        ("a_gfx942.cu", kernel("dense_gfx942").replace("kLanes", "kLanes_gfx942")),
+        ("b.cu", LANES + kernel("dense_gfx942").replace("kLanes", "kLanes_gfx942")),
         "has kLanes_gfx942",
     ),
     "first barrier": (SOURCE, BARRIER, ("b.cu", COPY), ""),
