@@ -74,7 +74,10 @@ def summary_of(edits: list[Edit], comparison: Comparison) -> str:
         return f"the {what} of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
     if not edit.token_edits:
         return f"the move of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
-    old, new = _old_and_new(edit, edit.token_edits, _IN_HEADLINE)
+    token_edits = edit.token_edits
+    if _is_scattered(token_edits):  # The first may be a mere bracket.
+        token_edits = [max(token_edits, key=lambda each: len(each.old) + len(each.new))]
+    old, new = _old_and_new(edit, token_edits, _IN_HEADLINE)
     if old and new:
         return f"the change from {old} to {new}{more}"
     return f"the added {new}{more}" if new else f"the removal of {old}{more}"
