@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 from lockstep import __version__
 from lockstep.cli.editor import actions
 from lockstep.cli.editor.diagnostics import diagnostic, placed_problem
-from lockstep.cli.editor.session import Buffers, Checked, marks_of
+from lockstep.cli.editor.session import Buffers, Checked, KeptBases, marks_of
 from lockstep.core.config.load import RULES_FILE
 from lockstep.core.errors import LockstepError
 from lockstep.core.snapshot.git import MissingObjectError
@@ -41,6 +41,7 @@ class EditorServer(LanguageServer):
         super().__init__("lockstep", __version__, lsp.TextDocumentSyncKind.Full)
         self._request = request
         self._checked: Checked | None = None
+        self._bases = KeptBases()
         self._due: asyncio.TimerHandle | None = None
         self._published: set[str] = set()
         self._told: list[str] = []
@@ -90,8 +91,10 @@ class EditorServer(LanguageServer):
         buffers = Buffers(self.workspace, self._root)
         try:
             project = open_project(self._request._replace(root=self._root, unsaved=buffers.texts))
+            project = self._bases.reuse(project)
             outcome = select(analyse(project).outcome, project.facts.rules)
         except _FAILURES as error:
+            self._bases = KeptBases()  # Their git process may be what failed.
             return Checked(buffers, None, [], (str(error),))
         except Exception as error:  # Silence would read as clean.
             return Checked(buffers, None, [], (f"internal error: {error!r}. Please report it",))

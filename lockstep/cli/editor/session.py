@@ -9,9 +9,11 @@ from pygls.uris import to_fs_path
 from pygls.workspace import Workspace
 
 from lockstep.core.errors import LockstepError
+from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Site
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
+from lockstep.core.snapshot.stored import Stored
 from lockstep.core.text import as_letters, decode
 from lockstep.engine.run.project import Project
 
@@ -66,6 +68,31 @@ class Buffers:
         """Both count from 0. The editor may count in UTF-8 or UTF-16."""
         before = as_letters(self.lines(path)[line][:characters])
         return lsp.Position(line, self._workspace.position_codec.client_num_units(before))
+
+
+class KeptBases:
+    """What checks have read of the commits that they compare with, which typing does not change."""
+
+    def __init__(self) -> None:
+        self._bases: list[Facts] = []
+
+    def reuse(self, project: Project) -> Project:
+        facts, bases = project.facts, []
+        for earlier in self._bases:
+            facts.keep(earlier)
+        for base in project.bases:
+            same = (old.snapshot for old in self._bases if _is_same_commit(old.snapshot, base))
+            bases.append(facts.of(next(same, base)))
+        self._bases = [base for base in bases if isinstance(base.snapshot, Stored)]
+        for kept in self._bases:
+            facts.keep(kept)
+        return project._replace(bases=tuple(base.snapshot for base in bases))
+
+
+def _is_same_commit(old: Snapshot, new: Snapshot) -> bool:
+    if not (isinstance(old, Stored) and isinstance(new, Stored)):
+        return False
+    return (old.label, old.entries) == (new.label, new.entries)
 
 
 class Mark(NamedTuple):

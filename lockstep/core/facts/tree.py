@@ -40,10 +40,23 @@ class Facts:
         self._globbed: dict[str, list[str]] = {}
         self._known: dict[bytes, _Known] = {}
         self._reads: dict[str, str] = {}
+        self._kept: dict[Snapshot, Facts] = {}
+        self._made: dict[Callable[[Facts], Any], Any] = {}
 
     def of(self, snapshot: Snapshot) -> "Facts":
         """Another tree, under the same rules."""
-        return Facts(snapshot, self.config, self.cache)
+        return self._kept.get(snapshot) or Facts(snapshot, self.config, self.cache)
+
+    def keep(self, earlier: "Facts") -> None:
+        """Let `of` give what an earlier run learnt of a tree that cannot change."""
+        if earlier._rules_digest == self._rules_digest:
+            self._kept[earlier.snapshot] = earlier
+
+    def once(self, make: Callable[["Facts"], Answer]) -> Answer:
+        """`make(self)`, kept in memory. Its reads are noted once, so no `cached` answer uses it."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return self._made[make]  # type: ignore[no-any-return]
 
     def glob(self, patterns: str | Iterable[str]) -> list[str]:
         """The sorted paths that match and are not excluded. Broken symlinks are among them."""

@@ -46,7 +46,7 @@ def _open(facts: Facts, before: Snapshot, paths: list[str]) -> OpenSearch:
     from lockstep.siblings.search.files import Searched
     from lockstep.siblings.search.search import ChangeSearch, Search, read_edited
 
-    searched = Searched(tree := facts.of(before))
+    searched = (tree := facts.of(before)).once(Searched)
     files, not_searched = read_edited(searched, tree, facts, paths)
     if not (edits := sum(len(file.hunks) for file in files)):
         return OpenSearch(None, 0, not_searched)

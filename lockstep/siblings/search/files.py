@@ -5,6 +5,7 @@ from functools import cached_property
 from lockstep.core import globs
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.scope import SourceFilter
+from lockstep.siblings.search.index import Index, read_index
 from lockstep.source.languages import is_source
 
 _LEFT_OUT = ("vendored", "generated", "tests and examples")
@@ -20,6 +21,10 @@ class Searched:
         tree = self._facts.snapshot
         sources = (path for path in tree.candidates() if is_source(path) and tree.is_file(path))
         return [path for path in sources if not self.why_not(path) and not tree.link(path)]
+
+    @cached_property
+    def index(self) -> Index:
+        return read_index(self._facts, self.paths, self.is_handwritten)
 
     def why_not(self, path: str) -> str | None:
         if globs.matches_any(path, self._facts.rules.exclude):

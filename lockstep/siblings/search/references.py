@@ -4,7 +4,6 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.siblings.search.files import Searched
 from lockstep.siblings.search.hunks import EditedFile, Hunk
-from lockstep.siblings.search.index import read_index
 from lockstep.siblings.search.lookup import Lookup
 
 _MIN_SHARE = 0.4
@@ -12,13 +11,13 @@ _MIN_SHARE = 0.4
 
 def copies_of(facts: Facts, path: str, line: int) -> list[Site]:
     """Where else the tree has that line, among some of the lines around it. The best come first."""
-    text, searched = facts.text(path), Searched(facts)
+    text = facts.text(path)
     file = EditedFile(path, text, text)
     position = next((at for at, number in enumerate(file.old.numbers) if number >= line), None)
     if position is None:
         return []
     hunk = Hunk(file, range(position, position + 1), range(position, position + 1))
-    lookup = Lookup(read_index(facts, searched.paths, searched.is_handwritten), [hunk])
+    lookup = Lookup(Searched(facts).index, [hunk])
     return [
         Site(hit.path, hit.lines.numbers[hit.at.start])
         for hit in lookup.hits(hunk, is_indexed=True)

@@ -12,7 +12,6 @@ from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.copies import Comparer
 from lockstep.siblings.search.files import Searched
 from lockstep.siblings.search.hunks import EditedFile, Hunk
-from lockstep.siblings.search.index import read_index
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, sort_hits
 from lockstep.source.families.sets import Member, sibling_sets
@@ -51,8 +50,7 @@ class Search:
 
     def __init__(self, tree: Facts, searched: Searched, files: Iterable[EditedFile]) -> None:
         self.tree = tree
-        index = read_index(tree, searched.paths, searched.is_handwritten)
-        self.lookup = Lookup(index, [hunk for file in files for hunk in file.hunks])
+        self.lookup = Lookup(searched.index, [hunk for file in files for hunk in file.hunks])
 
 
 class ChangeSearch:

@@ -9,10 +9,11 @@ from pygls.workspace import Workspace
 
 from lockstep.cli import lsp
 from lockstep.cli.editor.actions import line_edits
-from lockstep.cli.editor.session import Buffers
+from lockstep.cli.editor.session import Buffers, KeptBases
 from lockstep.core.text import as_if_saved
 from lockstep.engine.run.project import Request, open_project
 from lockstep.engine.waivers.suggested import comment_above
+from lockstep.siblings.search.files import Searched
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "cd"]), min_size=1, max_size=5)
 
@@ -71,3 +72,20 @@ def test_without_pygls_the_command_says_what_to_install(tree, monkeypatch):
     monkeypatch.setattr(lsp, "find_spec", lambda _: None)
     result = tree.run("lsp")
     assert result.code == 2 and "[lsp]" in result.err
+
+
+def test_a_base_is_read_again_only_if_it_or_the_rules_change(tree):
+    kept = KeptBases()
+
+    def index():
+        project = kept.reuse(open_project(Request(tree.root)))
+        return project.facts.of(project.bases[0]).once(Searched).index
+
+    tree.write({"a.py": "first = 1\n"}).commit()
+    first = index()
+    tree.write({"a.py": "first = 2\n", "b.py": "second = 1\n"})
+    assert index() is first and list(first.files) == ["a.py"]
+    tree.commit()
+    assert list(index().files) == ["a.py", "b.py"]
+    tree.write({"lockstep.toml": 'exclude = ["a.py"]\n'})
+    assert list(index().files) == ["b.py"]
