@@ -146,6 +146,7 @@ def _of_branch(unit: TranslationUnit, fault: BranchFault, platform: Platform) ->
         next_step = "ask the device at run time, as with cudaDeviceGetAttribute"
         impact = "On {targets}, the host takes the branch that is meant for other chips."
         if not fault.detail:
+            cause, message = "host value", f"host code in {{who}} uses `{subject}`"
             label, impact = f"{subject} is not defined in host code", ""
     elif fault.kind == "callee":
         cause, message = (

@@ -184,7 +184,8 @@ class BranchReader:
         if before and (before[3] or not self._is_scope_of(before[1], branch)):
             return
         # Outside a template, a name is looked up whether or not the code is ever used.
-        level, why = (self._calls.of if caller.templates else self._calls.within)(caller, at)[:2]
+        judge = self._calls.of if caller.templates else self._calls.within
+        level, why, _ = judge(caller, at, is_name=True)
         if not level and not before and self._read.table.after_unread_header:
             level, why = Level.LIKELY, "a header outside the tree may define it"
         if level < Level.DEAD:

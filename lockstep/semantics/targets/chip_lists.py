@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Set
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -80,8 +81,9 @@ class KernelStub(Struct, frozen=True, array_like=True):
 
 
 def stubs(reader: BranchReader, branches: list[ReadBranch]) -> Iterator[KernelStub]:
-    for first in (branch for branch in branches if branch.group[0] is branch):
-        if not any(b.test.is_about_chip for b in first.group) or first.place.undecided:
+    about_chip = {id(b.group): b.group[0] for b in branches if b.test.is_about_chip}
+    for first in about_chip.values():
+        if first.place.undecided:
             continue
         taken = next((branch for branch in first.group if branch.is_live), None)
         is_lost = any(not b.is_live and b.text.chunks and not _stops(b.text) for b in first.group)
@@ -96,6 +98,7 @@ def stubs(reader: BranchReader, branches: list[ReadBranch]) -> Iterator[KernelSt
             yield KernelStub(function.name, first.place, "no code")
 
 
+@lru_cache(maxsize=4096)
 def _stops(text: BranchText) -> bool:
     """It is short and has no branch, so that it is not real code with a check in it."""
     code = "".join(chunk.code for chunk, _ in text.chunks[:_MOST_CHUNKS])

@@ -190,8 +190,9 @@ class ContentsReader:
     ) -> Iterator[HardwareUse]:
         if is_exempt(self._translation, function, offset):
             return
-        is_parsed = CUDA.is_undeclared(mnemonic) and not function.templates
-        level, why, call = (self._reach.within if is_parsed else self._reach.of)(function, offset)
+        is_name = CUDA.is_undeclared(mnemonic)
+        judge = self._reach.within if is_name and not function.templates else self._reach.of
+        level, why, call = judge(function, offset, is_name=is_name)
         if undecided and not level:
             level, why = Level.LIKELY, f"`{undecided}` cannot be decided"
         if level == Level.DEAD:

@@ -52,6 +52,7 @@ class ExpandedChunk:
     def __init__(self, chunk: CodeChunk, expander: Expander) -> None:
         self.spans: list[tuple[int, int, tuple[MacroDefinition, ...]]] = []
         self._mentions: dict[str, list[int]] = {}
+        self._present: dict[frozenset[str], frozenset[str]] = {}
         self._declarators: dict[str, list[int]] = {}
         budget, code, masked_text = expander.budget, list[str](), list[str]()
         remembered: dict[str, _Replacement] = {}
@@ -96,6 +97,11 @@ class ExpandedChunk:
     @cached_property
     def balance(self) -> int:
         return self.masked_text.count("{") - self.masked_text.count("}")
+
+    def among(self, names: frozenset[str]) -> frozenset[str]:
+        if names not in self._present:
+            self._present[names] = names & self.words
+        return self._present[names]
 
     def mentions(self, name: str) -> list[int]:
         if name not in self._mentions:

@@ -12,7 +12,12 @@ from lockstep.semantics.targets.hardware.guards import guards_of
 UNKNOWN_VALUE = "__value_is_not_known__"
 """The body of a macro that is declared as `NAME=?`."""
 
-_RESERVED = re.compile(r"_[_A-Z]")
+_RESERVED = re.compile(
+    r"_[_A-Z]|(?:(?:U?INT(?:\d+|PTR|MAX)?|U?L?LONG|U?SHRT|[SUW]?CHAR|S?SIZE|PTRDIFF|PATH|RAND)_M(?:AX|IN)"
+    r"|(?:FLT|L?DBL)_\w+|CHAR_BIT|M_(?:PI\w*|E|LN\d+|LOG\d+E|SQRT\w+)|NAN|INFINITY|HUGE_VALF?"
+    r"|NULL|EOF|assert|offsetof|PRI[diux]\w+|BYTE_ORDER|(?:BIG|LITTLE)_ENDIAN|linux|unix)$"
+)
+"""The compiler's names, and those of the C library's headers, which are not read."""
 
 
 class Predefined:

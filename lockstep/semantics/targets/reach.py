@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from lockstep.semantics.targets.arms import Arm, ArmReader
 from lockstep.semantics.targets.calls import CallResolver, bindings
-from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
 from lockstep.semantics.targets.deduction import Deduction
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
@@ -21,12 +21,7 @@ _MAX_USES = 64
 
 Use = TypeVar("Use")
 
-_IF = re.compile(r"if(?<!\wif)\s*+(constexpr\s*+)?\(")
-_BY_TARGET = re.compile(r"NV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*+\(")
-_STATEMENT = re.compile(r"[({;]")
 _USED = re.compile(r"\w++\s*+[<(,)]")
-_ELSE = re.compile(r"\s*+else\b")
-_CONSTANT_LOOKING = re.compile(r"[\s!(]*+(?:\d|true\b|false\b|k[A-Z]|[A-Z_]{4})")
 _INLINE = re.compile(r"\b(?:inline|__inline__|__forceinline__|constexpr|static)\b")
 
 
@@ -47,18 +42,6 @@ class Reachability(NamedTuple):
 
 _Given = tuple[tuple[str, int | str], ...]
 """`Bindings`, as a key."""
-
-
-class _Arm(NamedTuple):
-    """The code that an `if` with a condition that may be constant, or its `else`, guards."""
-
-    start: int
-    end: int
-    condition: str
-    at: int
-    wants: bool
-    may_discard: bool
-    """The compiler decides the condition, even where lockstep cannot."""
 
 
 UNCALLED = Reachability(Level.DORMANT, "no kernel is seen to call it")
@@ -84,30 +67,38 @@ class CallGraph:
         self._functions, self._constants, self._is_header = functions, constants, is_header
         self._calls = CallResolver(translation, functions)
         self._deduction = Deduction(translation, constants)
-        self._branches: dict[int, list[_Arm]] = {}
+        self._branches: dict[int, list[Arm]] = {}
         self._uses: dict[int, list[_Given]] = {}
-        self._values: dict[tuple[int, _Given], int | None] = {}
+        self._every_use: dict[int, list[_Given]] = {}
+        self._values: dict[tuple[int, str, _Given], int | None] = {}
         self._called: dict[
             tuple[int, _Given], list[tuple[CompiledFunction, _Given, Reachability]]
         ] = {}
 
-    def of(self, function: CompiledFunction, offset: int) -> Reachability:
-        if function.is_kernel and not function.templates:
-            return max(self._root(function), self.within(function, offset))
+    def of(self, function: CompiledFunction, offset: int, *, is_name: bool = False) -> Reachability:
+        own = self.within(function, offset, is_name=is_name)
+        if own.level == Level.DEAD or (function.is_kernel and not function.templates):
+            return max(self._root(function), own)
         instances = self._reached[function.name_at].items()
         each = (
-            max(own, self.within(function, offset, given))._replace(call=own.call)
+            max(own, self.within(function, offset, given, is_name=is_name))._replace(call=own.call)
             for given, own in instances
         )
         return min(each)
 
-    def within(self, function: CompiledFunction, offset: int, given: _Given = ()) -> Reachability:
-        """Whether the code at `offset` is compiled, given that the function is."""
+    def within(
+        self, function: CompiledFunction, offset: int, given: _Given = (), *, is_name: bool = False
+    ) -> Reachability:
+        """Whether the code at `offset` is compiled, given that the function is.
+
+        `is_name`: the fault is a name that does not exist, which the optimizer cannot save.
+        """
         if function.name_at not in self._branches:
-            self._branches[function.name_at] = list(self._arms(function))
+            self._branches[function.name_at] = ArmReader(self._translation, function).arms()
         self._translation.spend(len(self._branches[function.name_at]) // 4)
         around = (arm for arm in self._branches[function.name_at] if arm.start <= offset < arm.end)
-        return max([self._undecided(offset), *(self._taken(arm, given) for arm in around)])
+        taken = (self._taken(arm, given) for arm in around if not (is_name and arm.is_parsed))
+        return max([self._undecided(offset), *taken])
 
     def surely_called(self, kernel: CompiledFunction) -> list[CompiledFunction]:
         """With the kernel itself."""
@@ -135,12 +126,19 @@ class CallGraph:
                 if not (self.within(user, at, given) if user else self._undecided(at)).level:
                     yield bindings(function, explicit, at, self._constants.under(dict(given)))
 
-    def uses_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
+    def every_use_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
         """The distinct template arguments that the rest of the source gives it."""
+        if function.name_at not in self._every_use:
+            found = self.instances(function, (function.body[1], len(self._text)), {}, depth)
+            distinct = dict.fromkeys(tuple(given.items()) for given in found)
+            self._every_use[function.name_at] = list(distinct)
+        return self._every_use[function.name_at]
+
+    def uses_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
+        """As many of `every_use_of` as are followed."""
         if function.name_at not in self._uses:
             self._uses[function.name_at] = [()]  # In case it uses itself.
-            found = self.instances(function, (function.body[1], len(self._text)), {}, depth)
-            distinct = list(dict.fromkeys(tuple(given.items()) for given in found))
+            distinct = self.every_use_of(function, depth)
             self._uses[function.name_at] = (
                 distinct[: _MAX_INSTANCES - 1] + distinct[_MAX_INSTANCES - 1 :][-1:]
             )
@@ -228,37 +226,10 @@ class CallGraph:
             else:
                 yield from ((f, (), max(reachability, _UNRESOLVED)) for f in call.candidates)
 
-    def _taken(self, arm: _Arm, given: _Given) -> Reachability:
-        if (arm.at, given) not in self._values:
+    def _taken(self, arm: Arm, given: _Given) -> Reachability:
+        if (key := (arm.at, arm.condition, given)) not in self._values:
             constants = self._constants.under(dict(given))
-            self._values[arm.at, given] = constants.value(arm.condition, arm.at)
-        if (value := self._values[arm.at, given]) is None:
+            self._values[key] = constants.value(arm.condition, arm.at)
+        if (value := self._values[key]) is None:
             return _DEPENDENT if arm.may_discard else Reachability()
         return Reachability() if bool(value) == arm.wants else Reachability(Level.DEAD)
-
-    def _arms(self, function: CompiledFunction) -> Iterator[_Arm]:
-        text, closer = self._text, self._translation.closer
-        for found in _BY_TARGET.finditer(text, *function.body):
-            yield _Arm(found.end(), closer(found.end() - 1), "", found.start(), True, True)
-        parameters = function.templates
-        for found in _IF.finditer(text, *function.body):
-            if not (found[1] or parameters or _CONSTANT_LOOKING.match(text, found.end())):
-                continue
-            end = closer(found.end() - 1)
-            condition, middle = text[found.end() : end], self._statement_end(end + 1)
-            may_discard = bool(found[1]) or not parameters.isdisjoint(NAME.findall(condition))
-            yield _Arm(end, middle, condition, found.start(), True, may_discard)
-            if otherwise := _ELSE.match(text, middle):
-                last = self._statement_end(otherwise.end(), chain=True)
-                yield _Arm(middle, last, condition, found.start(), False, may_discard)
-
-    def _statement_end(self, position: int, *, chain: bool = False) -> int:
-        """With `chain`, through every `else` that follows."""
-        while found := _STATEMENT.search(self._text, position):
-            self._translation.spend(1)
-            position = (
-                found.end() if found[0] == ";" else self._translation.closer(found.start()) + 1
-            )
-            if found[0] != "(" and not (chain and _ELSE.match(self._text, position)):
-                return position
-        return len(self._text)

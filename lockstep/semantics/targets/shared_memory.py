@@ -39,8 +39,7 @@ class SharedMemory:
         """For a template, of the largest instantiation that this source spells out."""
         if self._only_in_kernels and kernel.name_at not in self._declared:
             return []
-        after = (kernel.body[1], len(self._text))
-        instances = self._reach.instances(kernel, after, {})
+        instances = map(dict, self._reach.every_use_of(kernel))
         return max((self._under(kernel, given) for given in instances), key=_total)
 
     def _note(self, found: re.Match[str]) -> None:

@@ -51,10 +51,9 @@ class Translation:
         self._expander.budget += _STEPS_PER_CHARACTER * min(length, _LONGEST_ALLOWED_FOR)
         self.masked_text = "".join([chunk.masked_text for chunk in self._chunks])
 
-    def among(self, names: Iterable[str]) -> set[str]:
+    def among(self, names: frozenset[str]) -> set[str]:
         """Those that occur in it."""
-        sought = frozenset(names)
-        return set[str]().union(*(sought & chunk.words for chunk in self._chunks))
+        return set[str]().union(*(chunk.among(names) for chunk in self._chunks))
 
     @cached_property
     def unclosed_braces(self) -> int:

@@ -182,3 +182,8 @@ def test_a_list_that_is_right_or_may_be(tree, arch, source):
 def test_the_chips_number_in_an_expression(tree, head, guard, expected):
     source = in_host(f"{guard}\nif (__CUDA_ARCH__ >= 900) return 4;", head)
     assert severities(single(tree, source)) == expected
+
+
+def test_the_chips_number_in_an_expression_is_named(tree):
+    (finding,) = single(tree, "int pick() { return __CUDA_ARCH__; }").findings()
+    assert finding["message"] == "host code in pick uses `__CUDA_ARCH__`"

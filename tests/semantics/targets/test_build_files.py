@@ -46,6 +46,7 @@ def test_chips_in_flags(flags, expected):
         "nvcc -arch=sm_80 -DFAST -I../inc -c k.cu",
         'nvcc -arch=sm_80 -D FAST=1,X=2 "-DNAME=\\"a b\\"" -isystem ../inc -I/usr/include',
         ["clang++", "--offload-arch=sm_80", "-DFAST", "-I", "../inc"],
+        "nvcc -arch=sm_80 -Xcompiler=-fPIC,-DFAST -Xcompiler '-Wall -I../inc'",
         "nvcc -arch=sm_80 -DFAST --options-file includes.rsp",
         "nvcc -arch=sm_80 -include ../inc/fast.h @includes.rsp",
     ],
@@ -176,3 +177,12 @@ def test_a_database_is_not_followed_out_of_the_root(tree):
     assert tree.findings("--arch", "sm_80") == []
     result = tree.write({"lockstep.toml": 'compile-commands = "../outside.json"'}).run("check")
     assert result.code == 2 and "outside the root" in result.err
+
+
+def test_a_chip_of_one_package_gets_only_its_sources(tree):
+    lists = 'os.environ["TORCH_CUDA_ARCH_LIST"] = "{}"\n'.format
+    scripts = {"setup.py": lists("8.0"), "src/norm/setup.py": lists("7.0;8.0")}
+    tree.write({"src/norm/n.cu": FILL, "src/k.cu": HOPPER, **scripts}).run("init")
+    targets = tomllib.loads((tree.root / "lockstep.toml").read_text())["target"]
+    assert targets["sm_70"]["sources"] == ["src/norm/**/*.cu"]
+    assert targets["sm_80"]["sources"] == ["src/**/*.cu"]

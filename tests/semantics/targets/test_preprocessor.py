@@ -11,7 +11,7 @@ from lockstep.semantics.targets.preprocessor import Preprocessor
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
-from tests.semantics.targets.project import FILL, single, unit_of
+from tests.semantics.targets.project import FILL, severities, single, unit_of
 
 
 def translated(tree):
@@ -170,3 +170,16 @@ def test_no_source_exhausts_memory_or_time(tree, name):
     output = done.stdout + done.stderr
     assert "Traceback" not in output
     assert done.returncode == 0 or (done.returncode == 2 and "more than" in output)
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("CHAR_BIT != 8 || UINTPTR_MAX < 4294967296", ["note"]),
+        ("!defined(M_PI) || !defined(linux)", ["note"]),
+        ("!defined(TILE_MAX)", ["error"]),
+    ],
+)
+def test_the_c_library_may_define_its_own_macros(tree, condition, expected):
+    source = f"#include <climits>\n#if {condition}\n#error unfit\n#endif\n"
+    assert severities(single(tree, source)) == expected

@@ -24,6 +24,7 @@ _WITH_VALUE = {
     **dict.fromkeys(("--options-file", "-optf", "@"), "@"),
 }
 _JOINED = re.compile(f"({'|'.join(sorted(_WITH_VALUE, key=len, reverse=True))})=?(.*)", re.S)
+_FOR_THE_HOST = re.compile(r"(?:-Xcompiler|--compiler-options)(?:=(.*))?", re.S)
 _MACRO_COMMA = re.compile(r",(?=[A-Za-z_]\w*(?:=|$))")
 _RELOCATABLE = re.compile(r"-rdc=true|--relocatable-device-code=true|-dc|--device-c")
 _MAY_NAME_A_CHIP = re.compile(r"sm_|compute_|gfx|@|-opt")
@@ -100,11 +101,20 @@ def _options(arguments: list[str]) -> Iterator[tuple[str, str]]:
         yield (_WITH_VALUE[found[1]], found[2] or next(rest, "")) if found else ("", argument)
 
 
+def _with_host_flags(arguments: list[str]) -> list[str]:
+    """nvcc has the host's compiler preprocess device code too, so its flags count."""
+    flat, rest = list[str](), iter(arguments)
+    for argument in rest:
+        found = _FOR_THE_HOST.fullmatch(argument)
+        flat += re.findall(r"""[^\s,'"]+""", found[1] or next(rest, "")) if found else [argument]
+    return flat
+
+
 def _with_files_of_flags(
     facts: Facts, arguments: list[str], folder: str, top: str
 ) -> Iterator[str]:
     """CMake keeps nvcc's include folders in such a file."""
-    for kind, value in _options(arguments):
+    for kind, value in _options(_with_host_flags(arguments)):
         if kind != "@":
             yield kind + value
         elif (path := _inside(_absolute(folder, value), top)) and facts.exists(path):

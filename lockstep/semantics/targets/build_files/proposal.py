@@ -60,7 +60,8 @@ def proposed_targets(facts: Facts) -> list[ProposedTarget]:
     places = {mention.chip: mention.place for mention in reversed(mentions)}
     proposed = []
     for chip in sorted(places, key=chips.order):
-        target, reason = _target(facts, chip), ""
+        scripts = {m.place.rpartition(":")[0] for m in mentions if m.chip == chip}
+        target, reason = _target(facts, chip, scripts), ""
         if not chips.can_check(facts.config, target):
             reason = f"lockstep does not know this chip: it needs a table [arch.{chip}]"
         elif is_by_module and chip not in listed:
@@ -102,9 +103,17 @@ def _script(facts: Facts, path: str) -> str:
     return ""
 
 
-def _target(facts: Facts, chip: str) -> Target:
+def _built_by(script: str, paths: list[str]) -> list[str]:
+    """A package's or a folder's own script speaks for the sources below it, if it has any."""
+    folder, name = posixpath.split(script)
+    is_own = name in ("setup.py", "CMakeLists.txt")
+    return [path for path in paths if is_own and path.startswith(f"{folder}/")] or paths
+
+
+def _target(facts: Facts, chip: str, scripts: set[str]) -> Target:
     every = gpu_sources(facts, chip)
     paths = [path for path in every if not _SIDE_FOLDERS.search(path)] or every
+    paths = sorted({path for script in scripts for path in _built_by(script, paths)})
     by_top: dict[tuple[str, str], list[str]] = {}
     for path in paths:
         folder, name = posixpath.split(path)

@@ -32,6 +32,11 @@ def _names_by_word() -> dict[str, list[tuple[str, str]]]:
     return dict(names)
 
 
+@cache
+def _words() -> frozenset[str]:
+    return frozenset(_names_by_word())
+
+
 class Intrinsics:
     def __init__(
         self, translation: Translation, functions: FunctionIndex, constants: Constants
@@ -45,7 +50,7 @@ class Intrinsics:
         names = _names_by_word()
         wanted = {
             word
-            for word in self._translation.among(names)
+            for word in self._translation.among(_words())
             if any(matters(form) for _, name in names[word] for form in CUDA.by_name[name])
         }
         starts = self._translation.mentions(wanted)
