@@ -21,7 +21,7 @@ _LABEL = re.compile(r"[;{}]\s*+(?:case\b|\w++\s*+:(?!:))")
 _SWITCH = re.compile(r"switch(?<!\wswitch)\s*+\(\s*+([\w:]++)\s*+\)\s*+\{")
 _CASE = re.compile(r"\b(?:case\b((?:[^:;]|::){1,200}+)|default\s*+):")
 _OPERATOR = re.compile(r"[?&|](?:(?<=\?)|(?<=&)&|(?<=\|)\|)")
-_FIRST_OPERAND = re.compile(r"(?:[(,]|[^=!<>]=|\breturn\b)\s*+(!?\s*+([\w:]++))\s*+$")
+_REVERSED_OPERAND = re.compile(r"\s*+(([\w:]++)\s*+!?)\s*+(?:[(,]|=[^=!<>]|nruter\b)")
 _ENDS_AN_OPERAND = re.compile(r"::|\|\||[()\[\]{};,?:]")
 _LAMBDA = re.compile(r"auto\s++(\w++)\s*+=\s*+\[")
 _LOOK_BACK = 240
@@ -107,15 +107,15 @@ class ArmReader:
         """What follows a lone name and `&&`, `||` or `?`."""
         for found in _OPERATOR.finditer(self._text, *self._body):
             at = found.start()
-            first = _FIRST_OPERAND.search(self._text, max(0, at - _LOOK_BACK // 4), at)
-            if not first or not self._may_be_constant(first[2]):
+            first = _REVERSED_OPERAND.match(self._text[max(0, at - _LOOK_BACK) : at][::-1])
+            if not first or not self._may_be_constant(name := first[2][::-1]):
                 continue
             end = self._operand_end(found.end(), is_and=found[0] == "&&")
-            is_given = first[2] in self._parameters
-            yield Arm(at, end, first[1], at, found[0] != "||", is_given, True)
+            condition, is_given = first[1][::-1], name in self._parameters
+            yield Arm(at, end, condition, at, found[0] != "||", is_given, True)
             if found[0] == "?" and self._text[end : end + 1] == ":":
                 last = self._operand_end(end + 1, is_and=False)
-                yield Arm(end, last, first[1], at, False, is_given, True)
+                yield Arm(end, last, condition, at, False, is_given, True)
 
     def _unused_lambdas(self) -> Iterator[Arm]:
         for found in _LAMBDA.finditer(self._text, *self._body):

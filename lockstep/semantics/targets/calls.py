@@ -32,11 +32,14 @@ class CallResolver:
     def __init__(self, translation: Translation, functions: FunctionIndex) -> None:
         self._translation, self._text = translation, translation.masked_text
         self._functions = functions
-        self._made: dict[int, list[CallSite]] = {}
+        self._made: dict[int, dict[str, list[CallSite]]] = {}
 
-    def made_by(self, caller: CompiledFunction) -> list[CallSite]:
+    def made_by(self, caller: CompiledFunction) -> dict[str, list[CallSite]]:
+        """By the name that is called."""
         if caller.name_at not in self._made:
-            self._made[caller.name_at] = list(self._find(caller))
+            made = self._made[caller.name_at] = {}
+            for call in self._find(caller):
+                made.setdefault(call.candidates[0].name, []).append(call)
         return self._made[caller.name_at]
 
     def meant(self, call: CallSite, constants: Constants) -> CompiledFunction | None:

@@ -76,19 +76,13 @@ class ExpandedChunk:
         self.words = words_in(self.masked_text) if code else chunk.words
         self.used = {macro.name: macro for *_, macros in self.spans for macro in macros}
         bodies = (macro.body for macro in self.used.values())
-        self._looked_up = chunk.words.union(self.words, self.used, *bodies) if code else self.words
-        self._found = self._among(expander.macros)
+        looked_up = chunk.words.union(self.words, self.used, *bodies) if code else self.words
+        self._found = {name: expander.macros[name] for name in expander.macros.keys() & looked_up}
+        self._plain = dict.fromkeys(looked_up.difference(self._found)).keys()
         self.cost = budget - expander.budget
 
     def holds_under(self, macros: dict[str, MacroDefinition]) -> bool:
-        return self._among(macros) == self._found
-
-    def _among(self, macros: dict[str, MacroDefinition]) -> dict[str, MacroDefinition]:
-        is_smaller = len(self._looked_up) < len(macros)
-        names = (
-            macros.keys() & self._looked_up if is_smaller else self._looked_up.intersection(macros)
-        )
-        return {name: macros[name] for name in names}
+        return self._found.items() <= macros.items() and self._plain.isdisjoint(macros.keys())
 
     @cached_property
     def nesting(self) -> Nesting:

@@ -59,7 +59,8 @@ def shared_requests(
         known = [(size, own) for size, own in judged if own.level < Level.DORMANT]
         # A kernel whose body is compiled out for this target is not meant to run on it.
         if not known or not any(
-            "__shared__" in text[slice(*f.body)] for f in calls.surely_called(kernel)
+            "__shared__" in text[slice(*f.body)]
+            for f in calls.surely_called(kernel, functions.named)
         ):
             continue
         largest, reachability = max(known)
@@ -91,7 +92,9 @@ def _requests(translation: Translation) -> Iterator[tuple[str, str, int]]:
 def _kernel_named(written: str, before: str, functions: FunctionIndex) -> CompiledFunction | None:
     """Also through `auto kernel = name<...>`."""
     names = NAME.findall(written)
-    aliases = re.findall(rf"\bauto[\s*&]++(?:{'|'.join(names)})\s*+=[\s&]*+([\w:]++)", before)
+    aliases = re.findall(
+        rf"auto(?<!\wauto)[\s*&]++(?:{'|'.join(names)})\s*+=[\s&]*+([\w:]++)", before
+    )
     names += (alias.rpartition(":")[2] for alias in aliases[-1:])
     kernels = [f for name in names for f in functions.named.get(name, ()) if f.is_kernel]
     return kernels[0] if len(kernels) == 1 else None

@@ -1,13 +1,12 @@
 """Which code the compiler emits: what kernels call, less the branches that constants rule out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from lockstep.semantics.targets.arms import Arm, ArmReader
-from lockstep.semantics.targets.calls import CallResolver, bindings
+from lockstep.semantics.targets.calls import CallResolver, CallSite, bindings
 from lockstep.semantics.targets.constants import Bindings, Constants
 from lockstep.semantics.targets.deduction import Deduction
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
@@ -69,17 +68,21 @@ class CallGraph:
         self._deduction = Deduction(translation, constants)
         self._branches: dict[int, list[Arm]] = {}
         self._uses: dict[int, list[_Given]] = {}
+        self._callers: dict[str, set[str]] = {}
+        self._reached: dict[str, dict[int, dict[_Given, Reachability]]] = {}
         self._every_use: dict[int, list[_Given]] = {}
         self._values: dict[tuple[int, str, _Given], int | None] = {}
         self._called: dict[
-            tuple[int, _Given], list[tuple[CompiledFunction, _Given, Reachability]]
+            tuple[int, _Given, str], list[tuple[CompiledFunction, _Given, Reachability]]
         ] = {}
 
     def of(self, function: CompiledFunction, offset: int, *, is_name: bool = False) -> Reachability:
         own = self.within(function, offset, is_name=is_name)
         if own.level == Level.DEAD or (function.is_kernel and not function.templates):
             return max(self._root(function), own)
-        instances = self._reached[function.name_at].items()
+        if function.name not in self._reached:
+            self._reached[function.name] = self._reach(function.name)
+        instances = self._reached[function.name][function.name_at].items()
         each = (
             max(own, self.within(function, offset, given, is_name=is_name))._replace(call=own.call)
             for given, own in instances
@@ -100,16 +103,33 @@ class CallGraph:
         taken = (self._taken(arm, given) for arm in around if not (is_name and arm.is_parsed))
         return max([self._undecided(offset), *taken])
 
-    def surely_called(self, kernel: CompiledFunction) -> list[CompiledFunction]:
-        """With the kernel itself."""
-        found, pending = {kernel.name_at: kernel}, [kernel]
+    def surely_called(
+        self, kernel: CompiledFunction, names: Container[str]
+    ) -> Iterator[CompiledFunction]:
+        """The kernel itself, and what it calls by way of functions with these names."""
+        found, pending = {kernel.name_at}, [kernel]
+        yield kernel
         while pending:
-            for callee, _, reachability in self._callees(pending.pop(), ()):
+            for callee, _, reachability in self._callees(pending.pop(), (), names):
                 self._translation.spend(1)
                 if not reachability.level and callee.name_at not in found:
-                    found[callee.name_at] = callee
+                    found.add(callee.name_at)
                     pending.append(callee)
-        return list(found.values())
+                    yield callee
+
+    def leading_to(self, names: Iterable[str]) -> set[str]:
+        """These, and the names of all functions that may call one, directly or not."""
+        found = set(pending := list(names))
+        while pending:
+            if (callee := pending.pop()) not in self._callers:
+                mentions = self._translation.mentions({callee})
+                around = (self._functions.around(at) for _, at in mentions)
+                self._callers[callee] = {function.name for function in around if function}
+                self._translation.spend(len(self._text) // 2000)
+            self._translation.spend(len(self._callers[callee]))
+            pending += self._callers[callee] - found
+            found |= self._callers[callee]
+        return found
 
     def instances(
         self, function: CompiledFunction, span: tuple[int, int], outer: Bindings, depth: int = 0
@@ -144,17 +164,20 @@ class CallGraph:
             )
         return self._uses[function.name_at]
 
-    @cached_property
-    def _reached(self) -> dict[int, dict[_Given, Reachability]]:
+    def _reach(self, name: str) -> dict[int, dict[_Given, Reachability]]:
+        """Only calls that may lead to the name are worked out, as most do not."""
         best: dict[int, dict[_Given, Reachability]] = {}
         pending: list[tuple[CompiledFunction, _Given]] = []
-        for function in self._functions.all:
+        names = self.leading_to([name])
+        leading = (function for caller in names for function in self._functions.named[caller])
+        for function in sorted(leading, key=lambda function: function.name_at):
+            self._translation.spend(4)
             root, own = self._root(function), self.uses_of(function) if function.is_kernel else [()]
             best[function.name_at] = dict.fromkeys(own, root)
             pending += ((function, given) for given in own if root.level < Level.DORMANT)
         while pending:
             caller, outer = pending.pop()
-            for callee, bound, call in self._callees(caller, outer):
+            for callee, bound, call in self._callees(caller, outer, names):
                 reachability, known = max(best[caller.name_at][outer], call), best[callee.name_at]
                 given = bound if bound in known or len(known) < _MAX_INSTANCES else ()
                 earlier = known.get(given, UNCALLED)
@@ -197,20 +220,23 @@ class CallGraph:
         )
 
     def _callees(
-        self, caller: CompiledFunction, given: _Given
-    ) -> list[tuple[CompiledFunction, _Given, Reachability]]:
-        key = caller.name_at, given
-        if key not in self._called:
-            found = reversed(list(self._find_callees(caller, given)))
-            first = {(f.name_at, bound, how.level): (f, bound, how) for f, bound, how in found}
-            self._called[key] = list(first.values())
-        return self._called[key]
+        self, caller: CompiledFunction, given: _Given, names: Container[str]
+    ) -> Iterator[tuple[CompiledFunction, _Given, Reachability]]:
+        for name, calls in reversed(self._calls.made_by(caller).items()):
+            self._translation.spend(1)
+            if name not in names:
+                continue
+            if (key := (caller.name_at, given, name)) not in self._called:
+                found = reversed(list(self._find_callees(caller, given, calls)))
+                first = {(f.name_at, bound, how.level): (f, bound, how) for f, bound, how in found}
+                self._called[key] = list(first.values())
+            yield from self._called[key]
 
     def _find_callees(
-        self, caller: CompiledFunction, given: _Given
+        self, caller: CompiledFunction, given: _Given, calls: list[CallSite]
     ) -> Iterator[tuple[CompiledFunction, _Given, Reachability]]:
         constants = self._constants.under(dict(given))
-        for call in self._calls.made_by(caller):
+        for call in calls:
             reachability = self.within(caller, call.at, given)
             self._translation.spend(4 * len(call.candidates))
             callee = None

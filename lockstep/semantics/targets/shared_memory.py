@@ -32,12 +32,13 @@ class SharedMemory:
         for _, at in translation.mentions({"__shared__"}):
             if found := _SHARED.match(self._text, at):
                 self._note(found)
-        kernels = {function.name_at for function in functions.all if function.is_kernel}
-        self._only_in_kernels = self._declared.keys() <= kernels
+        helpers = (f.name for f in functions.all if f.name_at in self._declared and not f.is_kernel)
+        self._leading = functions.named if None in self._declared else reach.leading_to(helpers)
+        """The names of the functions that may use a variable which is not a kernel's own."""
 
     def of(self, kernel: CompiledFunction) -> list[Variable]:
         """For a template, of the largest instantiation that this source spells out."""
-        if self._only_in_kernels and kernel.name_at not in self._declared:
+        if kernel.name not in self._leading and kernel.name_at not in self._declared:
             return []
         instances = map(dict, self._reach.every_use_of(kernel))
         return max((self._under(kernel, given) for given in instances), key=_total)
@@ -53,7 +54,8 @@ class SharedMemory:
             self._declared[owner].append((declaration, at, found.end()))
 
     def _under(self, kernel: CompiledFunction, given: Bindings) -> list[Variable]:
-        users = [kernel] if self._only_in_kernels else self._reach.surely_called(kernel)
+        is_alone = kernel.name not in self._leading
+        users = [kernel] if is_alone else list(self._reach.surely_called(kernel, self._leading))
         found = list(self._own(kernel, given))
         for callee in (user for user in users[1:] if user.name_at in self._declared):
             instances = self._reach.instances(callee, kernel.body, given)

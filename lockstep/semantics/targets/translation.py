@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import CodeChunk
@@ -14,6 +14,13 @@ from lockstep.source.macros import Expander, MacroDefinition
 _STEPS_PER_CHARACTER, _LONGEST_ALLOWED_FOR = 10, 5_000_000
 """Nested type switches expand to megabytes of real code, which takes more steps to read."""
 _MOST_EXPANSIONS = 12
+_FEW = 4
+
+
+@lru_cache(maxsize=256)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """One object for equal sets, which makes it a quick key."""
+    return names
 
 
 class Expansion(NamedTuple):
@@ -61,9 +68,9 @@ class Translation:
 
     def mentions(self, names: Set[str]) -> Iterator[tuple[str, int]]:
         """Each with its offset, in order. Chunks without any are not searched."""
-        names = frozenset(names)
+        names = _shared(frozenset(names))
         for chunk, start in zip(self._chunks, self._starts, strict=True):
-            if present := names & chunk.words:
+            if present := (chunk.among(names) if len(names) > _FEW else names & chunk.words):
                 found = sorted((at, name) for name in present for at in chunk.mentions(name))
                 yield from ((name, start + at) for at, name in found)
 

@@ -139,6 +139,8 @@ HOSTILE = {
     + SHARED,
     "a long header": "template <int N> " + "x " * 200_000 + "struct S {" + F * 20_000 + "};",
     "many overloads": F * 10_000 + "__global__ void k() {" + "f(1);" * 10_000 + "}",
+    "many exits": F + "__global__ void k() { f(1);" + "return; x();" * 30_000 + "}",
+    "many cases": F + "__global__ void k() { switch (0) {" + "case 1: default: f(1);" * 9000 + "}}",
     "many aliases": "using T = int;" * 20_000 + "__global__ void k(T a) {}" * 20_000,
     "constexpr calls that double": "constexpr int f(int n) { return f(n + 1) + f(2 * n); }"
     + SHARED.replace("T60 a[N60]", "int a[f(1)]"),
