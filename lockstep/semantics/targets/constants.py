@@ -39,6 +39,7 @@ _PLAIN_NUMBER = re.compile(r"\s*+([1-9][0-9]{0,14})\s*+")
 _CAN_SHRINK = re.compile(r"[-/%?!&~^=]|<(?!<)|>")
 _INSTANCE = re.compile(r"\s*+(?:\w++::)*+(\w++)\s*+<(.*)>\s*+", re.S)
 _ASSIGNED = r"(?:\s*+(?:(?:[-+*/%&|^]|<<|>>)?=(?!=)|\+\+|--))"
+_CHANGING = ("&", "++", "--")
 _MEMBERS = re.compile(r"\s*+\{")
 
 
@@ -180,8 +181,14 @@ class Constants:
         if not (self._reads_variables and head.strip() and self._functions.around(end)):
             return False
         self._translation.spend((until - end) // 100)
-        changes = re.compile(rf"\b{name}{_ASSIGNED}|(?:&|\+\+|--)\s*+{name}\b")
-        return bool(NAME.fullmatch(head.split()[-1])) and not changes.search(self._text, end, until)
+        # A pattern that starts with the name is searched for many times faster.
+        uses = re.compile(rf"{name}(?<!\w{name})\b({_ASSIGNED})?").finditer(self._text, end, until)
+        is_changed = any(
+            use[1]
+            or self._text[max(end, use.start() - 80) : use.start()].rstrip().endswith(_CHANGING)
+            for use in uses
+        )
+        return bool(NAME.fullmatch(head.split()[-1])) and not is_changed
 
     def without_aliases(self, written: str, at: int) -> str:
         """A type, with what its `typedef` or `using` stands for in place of that name."""
