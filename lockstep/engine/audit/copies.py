@@ -11,7 +11,7 @@ from lockstep.core.snapshot.recent import CommitEdits
 from lockstep.core.text import decode
 from lockstep.engine.audit.replay import Missed
 from lockstep.siblings.changes.edits import Revision
-from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile
 from lockstep.siblings.search.lines import lines_of
 from lockstep.siblings.search.search import ChangeSearch, Search
@@ -25,7 +25,7 @@ class CopyReplay:
         self,
         facts: Facts,
         repository: Repository,
-        searched: Searched,
+        searched: SearchedFiles,
         commits: Sequence[CommitEdits],
     ) -> None:
         self._facts, self._repository = facts, repository

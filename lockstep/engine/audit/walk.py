@@ -19,7 +19,7 @@ from lockstep.engine.audit.replay import Missed, Replay
 from lockstep.siblings.changes.findings import findings_of, missing_in
 from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.port.change import is_portable
-from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.findings import findings_of_copies
 from lockstep.source.families.sets import SiblingSet, sibling_sets
 
@@ -55,7 +55,7 @@ class Walk:
         ]
         recent: list[CommitEdits] = []
         if facts.rules.changes.search:
-            searched = Searched(facts)
+            searched = SearchedFiles(facts)
             edits = recent_edits(repository, revisions, set(searched.paths).__contains__)
             wanted = (commit for commit in edits if only in (None, commit.id))
             recent = list(islice(wanted, 1 if only else limit and limit + 1))

@@ -43,10 +43,10 @@ def _open(facts: Facts, before: Snapshot, paths: list[str]) -> OpenSearch:
     if not paths:
         return OpenSearch(None)
     # Imported late: many commits edit no source.
-    from lockstep.siblings.search.files import Searched
+    from lockstep.siblings.search.files import SearchedFiles
     from lockstep.siblings.search.search import ChangeSearch, Search, read_edited
 
-    searched = (tree := facts.of(before)).once(Searched)
+    searched = (tree := facts.of(before)).once(SearchedFiles)
     files, not_searched = read_edited(searched, tree, facts, paths)
     if not (edits := sum(len(file.hunks) for file in files)):
         return OpenSearch(None, 0, not_searched)

@@ -11,7 +11,7 @@ from lockstep.source.languages import is_source
 _LEFT_OUT = ("vendored", "generated", "tests and examples")
 
 
-class Searched:
+class SearchedFiles:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._scope = facts, SourceFilter(facts)
 

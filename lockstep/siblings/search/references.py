@@ -2,7 +2,7 @@
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
-from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Lookup
 
@@ -17,7 +17,7 @@ def copies_of(facts: Facts, path: str, line: int) -> list[Site]:
     if position is None:
         return []
     hunk = Hunk(file, range(position, position + 1), range(position, position + 1))
-    lookup = Lookup(Searched(facts).index, [hunk])
+    lookup = Lookup(SearchedFiles(facts).index, [hunk])
     return [
         Site(hit.path, hit.lines.numbers[hit.at.start])
         for hit in lookup.hits(hunk, is_indexed=True)

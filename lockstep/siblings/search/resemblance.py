@@ -19,6 +19,8 @@ _MIN_SHARED = 2
 _AS_ALIKE = 3
 _DRIFT = 40
 _MAX_RIVALS = 2
+_RUN = 8
+"""So many lines in step, through the edited place, are a copied block."""
 _CLOSE_LINES, _CLOSE_SHARE, _SAME_SHARE = 6, 0.65, 0.9
 
 
@@ -153,6 +155,9 @@ class _Measure:
         least = _CLOSE_SHARE if is_few and not hit.is_renamed else _SAME_SHARE
         is_close = sum(inside) >= max(_CLOSE_LINES, least * len(inside))
         is_close &= is_few or not hit.is_renamed  # Shapes that many share are boilerplate.
+        is_close |= (
+            is_few and not hit.is_renamed and min(above, below) > 1 and above + below >= _RUN
+        )
         others = sum(other.shared >= shared / 2 for other in self._lacking[hunk])
         return Candidate(hit, signals, Resemblance(score, edited, others, is_rare or is_close))
 

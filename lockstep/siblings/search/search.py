@@ -10,7 +10,7 @@ from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.wording import SENTENCES
 from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.copies import Comparer
-from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, sort_hits
@@ -25,7 +25,7 @@ _NOT_COMPARED = "enough other copies were reported; it is compared once they are
 
 
 def read_edited(
-    searched: Searched, before: Facts, after: Facts, paths: Iterable[str]
+    searched: SearchedFiles, before: Facts, after: Facts, paths: Iterable[str]
 ) -> tuple[list[EditedFile], dict[str, str]]:
     """Those that are searched for; and for each of the others, why not."""
     files, left_out = [], {}
@@ -48,7 +48,7 @@ def read_edited(
 class Search:
     """One pass over `tree` serves any number of changes, whose files are all given at the start."""
 
-    def __init__(self, tree: Facts, searched: Searched, files: Iterable[EditedFile]) -> None:
+    def __init__(self, tree: Facts, searched: SearchedFiles, files: Iterable[EditedFile]) -> None:
         self.tree = tree
         self.lookup = Lookup(searched.index, [hunk for file in files for hunk in file.hunks])
 

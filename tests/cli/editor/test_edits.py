@@ -13,7 +13,7 @@ from lockstep.cli.editor.session import Buffers, KeptBases
 from lockstep.core.text import as_if_saved
 from lockstep.engine.run.project import Request, open_project
 from lockstep.engine.waivers.suggested import comment_above
-from lockstep.siblings.search.files import Searched
+from lockstep.siblings.search.files import SearchedFiles
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "cd"]), min_size=1, max_size=5)
 
@@ -79,7 +79,7 @@ def test_a_base_is_read_again_only_if_it_or_the_rules_change(tree):
 
     def index():
         project = kept.reuse(open_project(Request(tree.root)))
-        return project.facts.of(project.bases[0]).once(Searched).index
+        return project.facts.of(project.bases[0]).once(SearchedFiles).index
 
     tree.write({"a.py": "first = 1\n"}).commit()
     first = index()
