@@ -171,6 +171,7 @@ def test_a_members_own_file_is_searched_unless_its_siblings_were_edited_too(tree
 @pytest.mark.parametrize(("lines", "found"), [(8, ["error"]), (7, [])])
 def test_a_new_barrier_is_missing_from_a_copied_block_of_eight_lines(tree, lines, found):
     block = "".join(STEPS.splitlines(keepends=True)[:lines])
-    files = {f"{n}.cu": kernel(n, filler(n) + block + filler(n * 2)) for n in "ab"}
+    around = {"a": filler("a"), "b": "flush(queue);\n" * 30}
+    files = {f"{n}.cu": kernel(n, other + block + other) for n, other in around.items()}
     tree.write(files).commit().edit("a.cu", *BARRIER)
     assert [finding["severity"] for finding in tree.loud()] == found
