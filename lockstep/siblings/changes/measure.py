@@ -20,7 +20,7 @@ from lockstep.source.locals import local_names
 
 _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
 _SMALL = 4
-_MIN_PAIRED = 0.6
+_MIN_PAIRED = 0.5
 _PLACEHOLDERS = frozenset({",", "None", "nullptr", "NULL", "False", "false", "{", "}"})
 
 
