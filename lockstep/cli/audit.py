@@ -10,11 +10,13 @@ from lockstep.cli import options
 from lockstep.cli.checking import path_prefix
 from lockstep.cli.members import name_half_written
 from lockstep.cli.printing import show
-from lockstep.core.findings import Finding
+from lockstep.core.findings import Finding, count
 from lockstep.engine.run.project import Request, open_project
 from lockstep.output.results import Results, age
 
 _DEFAULT_LIMIT = 200
+_DEFAULT_HUNKS = 1100
+"""A first look takes seconds, where 200 commits of a busy library take minutes."""
 
 
 @click.command("audit")
@@ -43,8 +45,10 @@ def command(
     from lockstep.engine.run.audit import conclude, open_walk
 
     project = open_project(Request(**request))
-    limit = _DEFAULT_LIMIT if limit is None and not since else limit
-    walk = open_walk(project, request["rev"], since, limit or None)
+    if limit is None and not since:
+        walk = open_walk(project, request["rev"], None, _DEFAULT_LIMIT, _DEFAULT_HUNKS)
+    else:
+        walk = open_walk(project, request["rev"], since, limit or None)
     with click.progressbar(
         walk.batches(),
         len(walk.jobs),
@@ -61,6 +65,9 @@ def command(
         prefix=path_prefix(project.root) if output_format in ("sarif", "github") else "",
     )
     code = show(results, output_format, verbose, full)
+    if walk.too_large:
+        skipped = f"the {count(walk.too_large, 'commit')} with the most files"
+        click.echo(f"Not searched: {skipped}; --limit {_DEFAULT_LIMIT} takes them too.", err=True)
     if walk.has_older:
         click.echo("Older commits were not walked; --limit 0 walks all.", err=True)
     elif not since and project.repository and project.repository.is_shallow():

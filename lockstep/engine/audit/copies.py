@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from math import inf
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
@@ -27,17 +28,23 @@ class CopyReplay:
         repository: Repository,
         searched: SearchedFiles,
         commits: Sequence[CommitEdits],
+        most_hunks: float = inf,
     ) -> None:
+        """The commits with the fewest files come first, until they hold `most_hunks`."""
         self._facts, self._repository = facts, repository
         # What one commit leaves is what the next starts from.
         self._text, self._lines = cache(self._read), cache(lines_of)
-        steps = tracker.get()(commits, len(commits), "Reading history")
-        self._files = {commit.id: list(self._edited(commit)) for commit in steps}
-        self._search = Search(facts, searched, (f for fs in self._files.values() for f in fs))
+        self.files: dict[str, list[EditedFile]] = {}
+        ranked = sorted(commits, key=lambda c: len(c.blobs)) if most_hunks < inf else commits
+        for commit in tracker.get()(ranked, len(ranked), "Reading history"):
+            if most_hunks > 0:
+                self.files[commit.id] = list(self._edited(commit))
+                most_hunks -= sum(len(file.hunks) for file in self.files[commit.id])
+        self._search = Search(facts, searched, (f for fs in self.files.values() for f in fs))
 
     def missed(self, commit: str) -> Iterator[Missed]:
         index = self._search.lookup.index.files
-        files = [file for file in self._files[commit] if file.path in index]
+        files = [file for file in self.files[commit] if file.path in index]
         for file in files:
             # What the source has undone or rewritten since is owed to nobody.
             today = set(index[file.path].keys)

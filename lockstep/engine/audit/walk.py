@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -38,6 +39,7 @@ class Walk:
         revisions: list[str],
         limit: int | None = None,
         only: str | None = None,
+        most_hunks: float = inf,
     ) -> None:
         files = {
             siblings: {facts.route(member.path).real for member in siblings.members}
@@ -54,14 +56,18 @@ class Walk:
             if len(paths) > 1 and not paths.isdisjoint(commit.paths)
         ]
         recent: list[CommitEdits] = []
+        self.commits = {commit.id for commit in declared[:limit]}
+        self.too_large = 0
+        """How many commits were not searched, for lack of time."""
         if facts.rules.changes.search:
             searched = SearchedFiles(facts)
             edits = recent_edits(repository, revisions, set(searched.paths).__contains__)
             wanted = (commit for commit in edits if only in (None, commit.id))
             recent = list(islice(wanted, 1 if only else limit and limit + 1))
-            self._copies = CopyReplay(facts, repository, searched, recent[:limit])
-            self.jobs += (Job(commit, None) for commit in recent[:limit])
-        self.commits = {commit.id for commit in declared[:limit]} | {c.id for c in recent[:limit]}
+            self._copies = CopyReplay(facts, repository, searched, recent[:limit], most_hunks)
+            self.jobs += (Job(commit, None) for commit in recent if commit.id in self._copies.files)
+            self.commits.update(self._copies.files)
+            self.too_large = len(recent[:limit]) - len(self._copies.files)
         self.has_older = limit is not None and max(len(declared), len(recent)) > limit
 
     def batches(self) -> Iterator[list[Finding]]:

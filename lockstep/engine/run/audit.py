@@ -1,5 +1,7 @@
 """Set up a walk through a project's history, and apply the waivers to what it found."""
 
+from math import inf
+
 from lockstep.core.errors import LockstepError
 from lockstep.core.findings import Finding, Outcome
 from lockstep.core.snapshot.git import UNSHALLOW, Repository
@@ -11,7 +13,9 @@ from lockstep.engine.run.selection import select
 from lockstep.engine.waivers import apply_waivers
 
 
-def open_walk(project: Project, tip: str | None, since: str | None, limit: int | None) -> Walk:
+def open_walk(
+    project: Project, tip: str | None, since: str | None, limit: int | None, most_hunks: float = inf
+) -> Walk:
     repository = _repository(project)
     if not tip and not repository.commit_id("HEAD"):
         raise LockstepError("there are no commits yet, so there is no history")
@@ -19,7 +23,7 @@ def open_walk(project: Project, tip: str | None, since: str | None, limit: int |
         raise LockstepError("\n".join(problems))
     revisions = [commit_id(repository, tip or "HEAD", "--rev")]
     revisions += [f"^{commit_id(repository, since, '--since')}"] if since else []
-    return Walk(project.facts, repository, revisions, limit)
+    return Walk(project.facts, repository, revisions, limit, most_hunks=most_hunks)
 
 
 def walk_of_commit(project: Project, revision: str) -> Walk:

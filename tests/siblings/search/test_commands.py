@@ -109,3 +109,13 @@ def test_audit_forgets_what_was_undone(tree, edit):
     edit_first(library(tree), "a.cu", *edit).commit()
     assert set(places(audit(tree))) == BOTH
     assert not audit(edit_first(tree, "a.cu", *edit[::-1]).commit())
+
+
+def test_a_first_audit_says_which_commits_it_had_no_time_for(tree, monkeypatch):
+    monkeypatch.setattr("lockstep.cli.audit._DEFAULT_HUNKS", 1)
+    edit_first(library(tree), "a.cu", *BARRIER).commit()
+    edit_first(tree, "a.cu", *PLAIN).edit("b.cu", *PLAIN).commit()
+    first, whole = tree.run("audit"), tree.run("audit", "--limit", "200")
+    assert "Not searched: the 1 commit with the most files" in first.err
+    assert "barrier" in first.out and "2 *" not in first.out
+    assert "2 *" in whole.out and not whole.err
