@@ -34,6 +34,7 @@ _MEETING = re.compile(
 )
 _NOT_FINITE = re.compile(r"is_?(?:nan|inf|finite)|\b(?:nan|inf|infinity)\b", re.I)
 _CHECKS = re.compile(r"check|assert|try|safe_?call", re.I)
+_VERSIONS = frozenset({"cc", "sm", "major", "minor", "sm_version", "sm_major", "cc_major"})
 _COMPARISONS = frozenset({"<", "<=", ">", ">="})
 _CLAMPS = frozenset({"min", "clamp", "mask"})
 _CONDITIONS = frozenset({"if", "elif", "while", "for", "assert"})
@@ -80,7 +81,11 @@ def ordering_of(statement: Statement) -> str | None:
 
 def _limits_a_value(edit: Edit) -> bool:
     words = edit.new_words
-    if edit.new and tests_platform(edit.new) and words[0] in _CONDITIONS:
+    if (
+        edit.new
+        and words[0] in _CONDITIONS
+        and (tests_platform(edit.new) or edit.new.names & _VERSIONS)
+    ):
         return False
     is_test = bool(words) and words[0] in _CONDITIONS and not (edit.is_whole and words[0] == "for")
     for at in (at for token_edit in edit.token_edits for at in token_edit.new):

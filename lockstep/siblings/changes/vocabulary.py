@@ -35,7 +35,7 @@ _INSTRUCTIONS = re.compile(
     r"(?<![a-z])(?:wgmma|[guw]mma|warpgroup|tcgen05|tmem|tma|mbarrier|multimem|setmaxnreg"
     r"|griddepcontrol|[ls][dt]matrix|mfma|amdgcn|cluster)(?![a-z])"
 )
-_PLATFORM_WORDS = frozenset({"arch", "capability", "hip", "rocm", "cc", "sm", "major"})
+_PLATFORM_WORDS = frozenset({"arch", "capability", "hip", "rocm"})
 _CUDA_ARCH_TEST = re.compile(r"__CUDA_ARCH__ (==|<=|>=|<|>) (\d+)\b")
 _HOLDS = {
     "==": operator.eq,

@@ -145,3 +145,10 @@ def test_verbose_says_why_a_copy_was_passed_over(tree):
     said = pair(tree).edit("a.cu", *PLAIN).edit("b.cu", *PLAIN).run("check", "--verbose").out
     assert "passed over[ported]: b.cu:10, a copy of a.cu:10: it has the edit" in said
     assert "passed over" not in tree.run("check").out
+
+
+@pytest.mark.parametrize("test", ["sm_scale == 0", "layout.major == 1"])
+def test_a_name_that_merely_sounds_like_a_chip_is_no_platform_test(tree, test):
+    uses = ("counts[row]", "report(sm_scale, layout.major);\n  counts[row]")
+    tree.write({f"{n}.cu": kernel(n).replace(*uses) for n in "ab"} | {"lockstep.toml": FAMILY})
+    assert tree.commit().edit("a.cu", STORE, f"if ({test}) return;\n  {STORE}").loud()
