@@ -103,7 +103,7 @@ class WorkTree(Folder):
         self._with_untracked = with_untracked
 
     def candidates(self) -> list[str]:
-        return [*self._tracked, *(self._repository.untracked() if self._with_untracked else ())]
+        return [*self._tracked, *self._untracked]
 
     def link(self, real: str) -> str | None:
         entry = self._tracked.get(real)
@@ -145,6 +145,10 @@ class WorkTree(Folder):
     def _left_out(self, real: str) -> TreeEntry | None:
         entry = self._tracked.get(real)
         return entry if entry and entry.sparse and not self._mode(real) else None
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return self._repository.untracked() if self._with_untracked else []
 
     @cached_property
     def _tracked(self) -> dict[str, TreeEntry]:

@@ -1,6 +1,7 @@
 """Files in git's object store: the index, or a commit."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 
 from lockstep.core.errors import UnreadableError
@@ -48,6 +49,12 @@ class Stored(Snapshot):
         if entry.mode == UNMERGED_MODE:
             raise UnreadableError(f"{real} has a merge conflict; resolve it, then `git add` it")
         return entry.oid
+
+    def may_differ(self, other: Snapshot, is_wanted: Callable[[str], bool]) -> list[str]:
+        if not isinstance(other, Stored):
+            return super().may_differ(other, is_wanted)
+        theirs = other.entries
+        return [p for p, entry in self.entries.items() if entry != theirs.get(p) and is_wanted(p)]
 
     def _find(self, real: str) -> tuple[Repository, TreeEntry | None]:
         entry = self.entries.get(real)
