@@ -15,7 +15,7 @@ from lockstep.engine.run.project import Request, open_project
 from lockstep.output.results import Results, age
 
 _DEFAULT_LIMIT = 200
-_DEFAULT_HUNKS = 1100
+_DEFAULT_HUNKS = 900
 """A first look takes seconds, where 200 commits of a busy library take minutes."""
 
 
