@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
@@ -68,6 +69,12 @@ class ChangeSearch:
                 hunk, lambda path: not families.pairs(ours, path), is_indexed=is_base
             )
 
+        @cache
+        def is_gone(path: str) -> bool:
+            """The change deleted it, or made it unreadable."""
+            then, now = (facts.snapshot.likely_id(path) for facts in (search.tree, rules_of))
+            return is_base and path not in edited and then != now
+
         hunks = [hunk for file in files for hunk in file.hunks]
         found = sort_hits(search.lookup, hunks, edited, is_sought)
         self._comparer = Comparer(search.tree, edited, files)
@@ -75,7 +82,7 @@ class ChangeSearch:
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
         self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
         for candidate in found.lacking:
-            if self._is_declared(hit := candidate.hit):
+            if self._is_declared(hit := candidate.hit) or is_gone(hit.path):
                 continue
             if candidate.score >= WORTH_COMPARING or _may_be_a_small_fix(candidate):
                 self.candidates[hit.hunk.file].append(candidate)

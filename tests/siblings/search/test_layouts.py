@@ -175,3 +175,8 @@ def test_a_new_barrier_is_missing_from_a_copied_block_of_eight_lines(tree, lines
     files = {f"{n}.cu": kernel(n, other + block + other) for n, other in around.items()}
     tree.write(files).commit().edit("a.cu", *BARRIER)
     assert [finding["severity"] for finding in tree.loud()] == found
+
+
+def test_a_copy_that_the_change_deletes_is_owed_nothing(tree):
+    tree.write({f"{name}.cu": kernel(name) for name in "abc"}).commit()
+    assert places(tree.write({"b.cu": None}).edit("a.cu", *BARRIER).loud()) == [("c.cu", "c")]
