@@ -1,6 +1,6 @@
 """Refit the weights of a copy's score, and write lockstep/siblings/search/weights.py.
 
-usage: fit_weights CLONE ...   (needs `pip install scikit-learn`)
+usage: fit_weights CLONE ...   (needs `pip install '.[fit]'`)
 
 A row of data/stream.jsonl is a commit with a known missed place, or an ordinary commit. A commit
 is flagged by its best copy, so the fit weighs each commit's copies by their present score, and
