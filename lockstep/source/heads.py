@@ -1,6 +1,7 @@
-"""The name that the head of a C or C++ function defines."""
+"""Which function the head of a C or C++ block defines, as written or after preprocessing."""
 
 from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from lockstep.source.brackets import closing
 
@@ -9,7 +10,14 @@ _NOT_NAMES = _STATEMENTS | {"defined", "constexpr"}
 _TYPE_KEYS = frozenset({"class", "struct", "union", "enum", "namespace"})
 
 
-def defined_name(tokens: Sequence[str], not_functions: Container[str]) -> str | None:
+class Head(NamedTuple):
+    name: str
+    """With its qualifiers."""
+    opener: int
+    """The position of the bracket before the parameters."""
+
+
+def function_head(tokens: Sequence[str], not_functions: Container[str]) -> Head | None:
     """The last name that is applied to a parameter list: macros before it are annotations."""
     if not tokens or tokens[0] in _STATEMENTS:
         return None
@@ -18,7 +26,7 @@ def defined_name(tokens: Sequence[str], not_functions: Container[str]) -> str | 
     while position < len(tokens):
         token = tokens[position]
         if token == "operator":
-            return _operator(tokens[position + 1 :], name if name.endswith("::") else "")
+            return _operator(tokens, position, name if name.endswith("::") else "")
         # An `#if` may have cut off the start of a template's parameters, which have defaults.
         if token == "=" and tokens[0].isidentifier():
             return None
@@ -26,7 +34,8 @@ def defined_name(tokens: Sequence[str], not_functions: Container[str]) -> str | 
             return found
         if token in ("(", "["):
             is_name = name and name not in _NOT_NAMES and name not in not_functions
-            found = name if token == "(" and is_name and words_wanted <= 0 else found
+            if token == "(" and is_name and words_wanted <= 0:
+                found = Head(name, position)
             position, name = closing(tokens, position), ""
         elif token == "<":
             position = _end_of_type_arguments(tokens, position)
@@ -48,11 +57,12 @@ def _extended(name: str, token: str) -> str:
     return name + token if name.endswith(("::", "~")) else token
 
 
-def _operator(rest: Sequence[str], qualifier: str) -> str:
+def _operator(tokens: Sequence[str], at: int, qualifier: str) -> Head:
     """Waivers hold these spellings: outside its class an operator is whole, inside it is cut."""
-    if qualifier and "(" in rest[1:]:
-        return f"{qualifier}operator{''.join(rest[: rest.index('(', 1)])}"
-    return "operator" + "".join(rest[:1]).replace("(", "()")
+    opener = tokens.index("(", at + 2) if "(" in tokens[at + 2 :] else at
+    if qualifier and opener > at:
+        return Head(qualifier + "".join(tokens[at:opener]), opener)
+    return Head("".join(tokens[at : at + 2]).replace("(", "()"), opener)
 
 
 def _end_of_type_arguments(tokens: Sequence[str], opener: int) -> int:

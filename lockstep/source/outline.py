@@ -4,7 +4,7 @@ import re
 
 from lockstep.source import lexer
 from lockstep.source.directives import DIRECTIVE
-from lockstep.source.heads import defined_name
+from lockstep.source.heads import function_head
 from lockstep.source.model import Document, Function, Statement
 
 _SCOPE = re.compile(
@@ -56,8 +56,8 @@ def _declared_name(header: Statement) -> str:
     for part in header.document.statements[_first_part(header) : header.index + 1]:
         if part.kind != "directive" and "(" in (text := _head_text(part)):
             tokens = lexer.words(DIRECTIVE.sub("", text) if "#" in text else text, language)
-            if name := defined_name(tokens, language.not_functions):
-                return name
+            if head := function_head(tokens, language.not_functions):
+                return head.name
     return ""
 
 

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.translation import Translation
+from lockstep.source import lexer
 from lockstep.source.brackets import closer, marks
-from lockstep.source.languages.c import NOT_FUNCTIONS
+from lockstep.source.heads import function_head
+from lockstep.source.languages import C
 
 _REVERSED_NAME = re.compile(r"\s*+(\w++)")
 _SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
 _TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
-_TAIL = re.compile(r"[\s\w&]*+(?:$|->|:(?!:)|\(|\[\[)")
+_ACCESS = re.compile(r"\A(?:\s*+(?:public|protected|private)\s*+:)++")
 # A library's macro for `__global__` stays as it is where the library is not in the tree.
 _KERNEL = re.compile(r"_GLOBAL\b(?<=[A-Z]_GLOBAL)")
-_INITIALIZERS = re.compile(r"\s*+:(?!:)")
 _LONGEST_NAME = 1000
 _LONGEST_HEADER = 4000
 
@@ -139,20 +140,13 @@ def _named(
 
 @lru_cache(maxsize=16384)
 def _head(text: str) -> _Head | None:
-    """The last parentheses are the parameters: an unknown macro may have some before them."""
-    found, opener = None, text.find("(")
-    while opener >= 0 and (end := closer(text, opener)):
-        name = _name_before(text, 0, opener)
-        if name and name[0] not in NOT_FUNCTIONS:
-            found = name, opener, end
-            if _INITIALIZERS.match(text, end + 1):
-                break
-        opener = text.find("(", end)
-    if not found:
+    tokens = lexer.words(_ACCESS.sub("", text), C) if "(" in text else []
+    if not (head := function_head(tokens, C.not_functions)) or tokens[head.opener] != "(":
         return None
-    (word, name_at), opener, end = found
-    if not _TAIL.match(text, end + 1) or _SCOPE.search(text, end):
+    opener = len(text) - len(text.split("(", tokens[: head.opener + 1].count("("))[-1]) - 1
+    if not (end := closer(text, opener)) or not (name := _name_before(text, 0, opener)):
         return None
+    word, name_at = name
     specifiers = " ".join(text[:name_at].split())[-_LONGEST_HEADER:]
     return _Head(word, name_at, opener, end, specifiers, _templates(text[:name_at]))
 

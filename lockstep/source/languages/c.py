@@ -7,10 +7,6 @@ ANNOTATIONS = (
     *("__launch_bounds__", "__cluster_dims__", "__maxnreg__", "__block_size__"),
     *("__attribute__", "__align__", "__declspec", "_Pragma"),
 )
-NOT_FUNCTIONS = frozenset(
-    (*ANNOTATIONS, "alignas", "decltype", "noexcept", "requires", "sizeof", "throw")
-)
-"""In a function's head, these take parentheses too."""
 
 
 class CFamily(Language):
@@ -34,7 +30,9 @@ class CFamily(Language):
         r"[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
         r"(?=(?:[^(){};]++|\([^(){};]*+\))*+\)[^(){};]{0,80}+\{)"
     )
-    not_functions = NOT_FUNCTIONS
+    not_functions = frozenset(
+        (*ANNOTATIONS, "alignas", "decltype", "noexcept", "requires", "sizeof", "throw")
+    )
 
     has_preprocessor = True
     binds_by = "type"
