@@ -25,7 +25,8 @@ class Record(msgspec.Struct, frozen=True, array_like=True):
     """One answer, and what the tree has to look like for it to hold."""
 
     reads: dict[str, str]
-    answer: bytes
+    answer: memoryview
+    """A view, so that the variants that are passed over are not copied."""
 
 
 class Cache:
@@ -36,7 +37,7 @@ class Cache:
         self._shard_bytes = max_bytes // _SHARDS
 
     def load(self, key: bytes) -> list[Record]:
-        with suppress(OSError, msgspec.DecodeError), self._file(key).open("rb") as file:
+        with suppress(OSError, msgspec.DecodeError), self._file(key).open("rb", 0) as file:
             checksum, data = file.read(4), file.read()
             if checksum == _checksum(key, data):
                 return msgspec.msgpack.decode(data, type=list[Record])

@@ -162,7 +162,7 @@ class Facts:
             self._reads = outer
         if self.cache:
             try:
-                self.cache.save(key, Record(reads, msgspec.msgpack.encode(answer)))
+                self.cache.save(key, Record(reads, memoryview(msgspec.msgpack.encode(answer))))
             except (UnicodeEncodeError, OverflowError):
                 return reads, answer  # Text that is not UTF-8, or a huge integer.
         return reads, answer

@@ -58,9 +58,9 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
 
 
 @contextmanager
-def in_background(work: Callable[[], Result], is_wanted: bool) -> Iterator[Callable[[], Result]]:
+def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Gives a function to call once for the result. Without a fork, that call does the work."""
-    if not is_wanted or _worker_count() < 2 or _in_worker:
+    if _worker_count() < 2 or _in_worker:
         yield work
         return
     import pickle  # The pipes of `multiprocessing` take a twentieth of a hook's time to import.

@@ -23,6 +23,8 @@ class Check(NamedTuple):
     """In the base, it sees a moved member under its present path."""
     of_changes: bool = False
     """It defines `check_change`. Said here, as importing every module to look would slow a hook."""
+    stands_alone: bool = False
+    """It follows moves, and its `check_change` uses no answer of a `check`: it runs beside them."""
     needs_declared_target: bool = False
     """It is about how targets' folders relate, which a build's commands do not say."""
     needs_no_rules: bool = False
@@ -48,6 +50,7 @@ CHECKS = (
         lambda rules: rules.family or rules.changes.search,
         follows_moves=True,
         of_changes=True,
+        stands_alone=True,
     ),
     Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
     Check("broken_link", lambda rules: rules.target, needs_declared_target=True),

@@ -1,7 +1,8 @@
 """Run the checks on a project."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Change, Facts
+from lockstep.core.facts.workers import in_background
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, merge
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.snapshot.folder import Folder
@@ -18,7 +20,7 @@ from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
 from lockstep.engine.run.losses import lost_members, uncompared_members, with_unread
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
-from lockstep.engine.run.search import searching
+from lockstep.engine.run.search import Found, found_copies, without_declared
 from lockstep.engine.waivers.apply import Waivers, paths_of
 from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import WaiverEntry, read_entries
@@ -26,6 +28,8 @@ from lockstep.engine.waivers.split import excuse_whole
 from lockstep.engine.waivers.unused import UNUSED
 from lockstep.source.families.sets import sibling_sets
 from lockstep.source.languages import is_source
+
+_Begun = dict[Check, Callable[[], Outcome]]
 
 
 class Analysis(NamedTuple):
@@ -55,12 +59,15 @@ def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Wa
     """The outcome under these entries of the waiver file, and what became of the waivers."""
     facts = project.facts
     with ExitStack() as running:
-        searches = [running.enter_context(searching(facts, base)) for base in project.bases]
+        begun = [_begin(facts, base, running) for base in project.bases]
         state = facts.cached(_tree_results)
         changes = [_change_from(facts, base) for base in project.bases]
-        declared = [_check_change(*change) if change else Outcome() for change in changes]
-        sides = zip(searches, declared, strict=True)
-        changed = in_all([_with_search(facts, searched(o.findings), o) for searched, o in sides])
+        searches = [found_copies(facts, base) for base in project.bases]
+        declared = [
+            _check_change(*change, results) if change else Outcome()
+            for change, results in zip(changes, begun, strict=True)
+        ]
+    changed = in_all([_with_search(facts, *side) for side in zip(searches, declared, strict=True)])
     outcome = merge([state.outcome, changed])
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
@@ -107,7 +114,8 @@ def _tree_results(facts: Facts) -> _TreeResults:
     return _TreeResults(outcome, find_comments(facts, paths))
 
 
-def _with_search(facts: Facts, searched: Outcome, declared: Outcome) -> Outcome:
+def _with_search(facts: Facts, found: Found, declared: Outcome) -> Outcome:
+    searched = without_declared(found, declared.findings)
     if searched.not_searched:
         searched = with_unread(searched, set(_member_paths(facts)))
     return merge([declared, searched])
@@ -151,11 +159,28 @@ def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:
     )
 
 
-def _check_change(plain: Change, moved: Change) -> Outcome:
+def _begin(facts: Facts, base: Snapshot, running: ExitStack) -> _Begun:
+    """Edited members are compared on another core, while this one checks the tree and searches."""
+    if not any(map(Change(facts.of(base), facts).touches, _member_paths(facts))):
+        return {}
+
+    def compared(check: Check) -> Outcome:
+        return check.load().check_change(Change(base_with_moves(facts, base), facts))  # type: ignore[no-any-return]
+
+    return {
+        check: running.enter_context(in_background(partial(compared, check)))
+        for check in _checks(facts)
+        if check.stands_alone
+    }
+
+
+def _check_change(plain: Change, moved: Change, begun: _Begun) -> Outcome:
     outcomes = [Outcome((*lost_members(moved), *uncompared_members(moved)))]
     for check in _checks(plain.after):
         try:
-            if check.of_changes:
+            if check in begun:
+                outcomes.append(begun[check]())
+            elif check.of_changes:
                 outcomes.append(check.load().check_change(moved if check.follows_moves else plain))
         except LockstepError as error:
             outcomes.append(Outcome(problems=(str(error),)))

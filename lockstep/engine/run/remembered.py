@@ -17,7 +17,8 @@ def remember_commits(project: Project, findings: Iterable[Finding]) -> None:
     pairs = sorted({(f.fingerprint, f.commit.id) for f in findings if f.commit})
     if pairs and project.facts.cache:
         # The cache keeps a few records with different reads, so one audit does not erase the last.
-        record = Record({"audit": short_hash(repr(pairs))}, msgspec.msgpack.encode(pairs))
+        answer = memoryview(msgspec.msgpack.encode(pairs))
+        record = Record({"audit": short_hash(repr(pairs))}, answer)
         project.facts.cache.save(_key(project), record)
 
 

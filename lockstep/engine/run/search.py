@@ -1,15 +1,14 @@
 """`unported-change` for the copies that no family declares."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.facts.workers import in_background, parallel_map
+from lockstep.core.facts.workers import parallel_map
 from lockstep.core.findings import Finding, Outcome, PassedOver, count
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.siblings.search.edited import edited_sources
@@ -26,20 +25,15 @@ class OpenSearch(NamedTuple):
     not_searched: dict[str, str] = {}
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     outcome: Outcome
     missing: "Sequence[MissingChange]" = ()
 
 
 def open_search(facts: Facts, base: Snapshot) -> OpenSearch:
-    return _open(facts, *_edited(facts, base))
-
-
-def _edited(facts: Facts, base: Snapshot) -> tuple[Snapshot, list[str]]:
-    return edited_sources(base, facts.snapshot) if facts.rules.changes.search else (base, [])
-
-
-def _open(facts: Facts, before: Snapshot, paths: list[str]) -> OpenSearch:
+    if not facts.rules.changes.search:
+        return OpenSearch(None)
+    before, paths = edited_sources(base, facts.snapshot)
     if not paths:
         return OpenSearch(None)
     # Imported late: many commits edit no source.
@@ -54,35 +48,22 @@ def _open(facts: Facts, before: Snapshot, paths: list[str]) -> OpenSearch:
     return OpenSearch(search, edits, not_searched)
 
 
-@contextmanager
-def searching(facts: Facts, base: Snapshot) -> Iterator[Callable[[Sequence[Finding]], Outcome]]:
-    """The search runs while the families are checked. Their places are not reported again."""
+def found_copies(facts: Facts, base: Snapshot) -> Found:
     try:
-        before, paths = _edited(facts, base)
+        search, edits, not_searched = open_search(facts, base)
     except LockstepError as error:
-        failed = Outcome(problems=(str(error),))
-        yield lambda _: failed
-        return
-    is_worth_a_fork = bool(paths and facts.rules.family)
-    with in_background(lambda: _found(facts, before, paths), is_worth_a_fork) as found:
-        yield lambda declared: _outcome(found(), declared)
-
-
-def _found(facts: Facts, before: Snapshot, paths: list[str]) -> _Found:
-    try:
-        search, edits, not_searched = _open(facts, before, paths)
-    except LockstepError as error:
-        return _Found(Outcome(problems=(str(error),)))
+        return Found(Outcome(problems=(str(error),)))
     outcome = Outcome(checked={"searched edit": edits} if edits else {}, not_searched=not_searched)
     if not search:
-        return _Found(outcome)
+        return Found(outcome)
     batches = list(parallel_map(lambda file: _judged(search, file), list(search.candidates)))
     passed = (*(copy for _, batch in batches for copy in batch), *search.passed_over())
     missing = [each for batch, _ in batches for each in batch]
-    return _Found(replace(outcome, passed_over=passed), missing)
+    return Found(replace(outcome, passed_over=passed), missing)
 
 
-def _outcome(found: _Found, declared: Sequence[Finding]) -> Outcome:
+def without_declared(found: Found, declared: Sequence[Finding]) -> Outcome:
+    """The places that families have reported are not reported again."""
     if not found.missing:
         return found.outcome
     from lockstep.siblings.search.findings import findings_of_copies

@@ -10,6 +10,7 @@ from lockstep.siblings.changes.breakage import Breakage
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.equivalent_fixes import is_there_already
+from lockstep.siblings.changes.other_copies import Resemblance
 from lockstep.siblings.changes.ownership import Exempt, Ownership
 from lockstep.siblings.changes.risk import riskiest
 from lockstep.siblings.changes.roles import Role, only_declares
@@ -22,19 +23,6 @@ _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
 _SMALL = 4
 _MIN_PAIRED = 0.5
 _PLACEHOLDERS = frozenset({",", "None", "nullptr", "NULL", "False", "false", "{", "}"})
-
-
-class Resemblance(NamedTuple):
-    """What is known of an edit's other copies."""
-
-    score: float
-    """Above 0, a copy that was found by search was likely meant. A family's member always is."""
-    edited: int = 0
-    """How many got the edit in this change, besides the source."""
-    lacking: int = 1
-    """How many did not, this one included."""
-    is_distinctive: bool = False
-    """Few other places have the edited lines, or are as close in the lines around them."""
 
 
 class Setting(NamedTuple):

@@ -15,7 +15,8 @@ from lockstep.siblings.align.target_names import Neutral
 from lockstep.siblings.changes.breakage import Breakage
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit, Revision
-from lockstep.siblings.changes.measure import Resemblance, Setting
+from lockstep.siblings.changes.measure import Setting
+from lockstep.siblings.changes.other_copies import Resemblance
 from lockstep.siblings.changes.ownership import Exempt
 from lockstep.siblings.changes.verdict import EditGroup, judged_groups
 from lockstep.source.families.sets import Member, SiblingSet

@@ -1,9 +1,11 @@
 """The third step of a verdict: a reason as a sentence."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from lockstep.siblings.changes.decide import Reason
-from lockstep.siblings.changes.measure import Signals
+if TYPE_CHECKING:
+    from lockstep.siblings.changes.decide import Reason
+    from lockstep.siblings.changes.measure import Signals
 
 SENTENCES = {
     "ported": "it has the edit",
@@ -33,7 +35,7 @@ SENTENCES = {
 }
 
 
-def sentence(reason: Reason, signals: Signals) -> str:
+def sentence(reason: "Reason", signals: "Signals") -> str:
     """Empty where the headline says it all."""
     comparison = signals.comparison
     details: dict[str, Callable[[], object]] = {

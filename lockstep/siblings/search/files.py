@@ -19,8 +19,8 @@ class SearchedFiles:
     def paths(self) -> list[str]:
         """A link is no copy: what it leads to is searched under its own name."""
         tree = self._facts.snapshot
-        sources = (path for path in tree.candidates() if is_source(path) and tree.is_file(path))
-        return [path for path in sources if not self.why_not(path) and not tree.link(path)]
+        sources = self._facts.cached(_in_scope, tuple(tree.candidates()))
+        return [path for path in sources if tree.is_file(path) and not tree.link(path)]
 
     @cached_property
     def index(self) -> Index:
@@ -38,3 +38,8 @@ class SearchedFiles:
     def is_handwritten(self, path: str) -> bool:
         """Whatever its header says."""
         return self.is_asked_for(path) or self._scope.is_handwritten(path)
+
+
+def _in_scope(facts: Facts, paths: tuple[str, ...]) -> list[str]:
+    searched = SearchedFiles(facts)
+    return [path for path in paths if is_source(path) and not searched.why_not(path)]

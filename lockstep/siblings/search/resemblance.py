@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from math import log1p
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from lockstep.siblings.changes.measure import Resemblance
+from lockstep.siblings.changes.other_copies import Resemblance
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import CONTEXT, Hit, Lookup, overlap
 from lockstep.siblings.search.weights import BASE, WEIGHTS
@@ -116,6 +116,7 @@ class _Measure:
         self._removed = Counter(k for h in hunks for k in set(h.removed).difference(h.added))
         self._repeats = Counter(map(_content, hunks))
         self._files_alike = cache(self._compare_files)
+        self._keys_of = lru_cache(maxsize=1)(lambda file: set(file.old.keys))
         self._lines = {hit.path: hit.lines for hits in lacking.values() for hit in hits}
 
     def of(self, hit: Hit) -> Candidate:
@@ -162,7 +163,7 @@ class _Measure:
         return Candidate(hit, signals, Resemblance(score, edited, others, is_rare or is_close))
 
     def _compare_files(self, file: EditedFile, path: str) -> float:
-        ours, theirs = set(file.old.keys), set(self._lines[path].keys)
+        ours, theirs = self._keys_of(file), set(self._lines[path].keys)
         return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 

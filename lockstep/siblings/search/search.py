@@ -2,21 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import PassedOver, Site
-from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.wording import SENTENCES
 from lockstep.siblings.discover.scope import says_generated
-from lockstep.siblings.search.copies import Comparer
 from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, sort_hits
 from lockstep.source.families.sets import Member, sibling_sets
 from lockstep.source.reader import refuse_broken
+
+if TYPE_CHECKING:
+    from lockstep.siblings.changes.pairs import Judged
+    from lockstep.siblings.search.copies import Comparer
 
 WORTH_COMPARING = -0.2
 """Below 0, a copy is reported only if it is now broken. Lower still, it is not even split."""
@@ -77,8 +80,7 @@ class ChangeSearch:
 
         hunks = [hunk for file in files for hunk in file.hunks]
         found = sort_hits(search.lookup, hunks, edited, is_sought)
-        self._comparer = Comparer(search.tree, edited, files)
-        self._edited = edited
+        self._tree, self._edited, self._files = search.tree, edited, files
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
         self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
         for candidate in found.lacking:
@@ -89,7 +91,13 @@ class ChangeSearch:
             elif candidate.signals["share-of-lines"] >= _WORTH_NAMING:
                 self._passed.append((hit, "unlikely"))
 
-    def judged(self, file: EditedFile) -> Iterator[Judged]:
+    @cached_property
+    def _comparer(self) -> "Comparer":
+        from lockstep.siblings.search.copies import Comparer  # Most edits have no copy.
+
+        return Comparer(self._tree, self._edited, self._files)
+
+    def judged(self, file: EditedFile) -> "Iterator[Judged]":
         return self._comparer.compared(self.candidates[file], self._families.are_members)
 
     def passed_over(self) -> list[PassedOver]:

@@ -93,23 +93,24 @@ def test_a_closed_pipe_is_quiet_and_is_no_finding(tree, command):
     assert done.returncode in (0, 141)
 
 
-@pytest.mark.parametrize("is_wanted", [True, False])
-def test_work_in_the_background_is_forked_only_if_wanted(is_wanted):
-    with in_background(os.getpid, is_wanted) as result:
-        assert (result() != os.getpid()) == is_wanted
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_work_in_the_background_is_forked_only_with_a_core_for_it(monkeypatch, jobs):
+    monkeypatch.setenv("LOCKSTEP_JOBS", str(jobs))
+    with in_background(os.getpid) as result:
+        assert (result() != os.getpid()) == (jobs > 1)
 
 
 @pytest.mark.parametrize(
     ("work", "error"), [(lambda: int("x"), ValueError), (lambda: os._exit(9), WorkerDiedError)]
 )
 def test_a_failure_in_the_background_is_raised(work, error):
-    with in_background(work, True) as result, pytest.raises(error):
+    with in_background(work) as result, pytest.raises(error):
         result()
 
 
 def test_work_in_the_background_ends_when_nobody_waits_for_it():
     reading, writing = os.pipe()
-    with in_background(signal.pause, True):
+    with in_background(signal.pause):
         os.close(writing)
     with os.fdopen(reading) as held_by_the_worker:
         assert held_by_the_worker.read() == ""
