@@ -11,7 +11,7 @@ import click
 from lockstep.cli import options
 from lockstep.cli.members import name_half_written
 from lockstep.core.errors import LockstepError
-from lockstep.core.findings import count
+from lockstep.core.findings import Site, count
 from lockstep.engine.run.project import Request, open_project
 from lockstep.output.terminal import printable, would_be_obeyed
 
@@ -58,7 +58,7 @@ def command(
         replace_files(project.root, (file[:3] for file in files if file.old != file.new))
     else:
         _print_patch(b"".join(map(patch, files)))
-    for line in _summary(files, written=write):
+    for line in _summary(files, written=write, with_steps=bool(features)):
         click.echo(printable(line), err=True)
     return any(port.port_blocker for file in files for port in file.ports)
 
@@ -84,7 +84,7 @@ def _prints_to_a_file() -> bool:
     return False
 
 
-def _summary(files: "list[Rewrite]", *, written: bool) -> list[str]:
+def _summary(files: "list[Rewrite]", *, written: bool, with_steps: bool) -> list[str]:
     lines = []
     for file in files:
         if hunks := sum(len(port.sites) for port in file.ports if not port.port_blocker):
@@ -94,4 +94,10 @@ def _summary(files: "list[Rewrite]", *, written: bool) -> list[str]:
         place = f"{port.path}:{port.sites[0].line}" if port.sites else port.path
         more = f" and {len(port.sites) - 1} more" if port.sites[1:] else ""
         lines.append(f"left to port by hand: {place}{more}: {port.port_blocker}")
+        lines += map(_step, port.sites if with_steps else ())
     return lines or ["nothing to port"]
+
+
+def _step(site: Site) -> str:
+    model = f"; see {site.origin.path}:{site.origin.line}" if site.origin else ""
+    return f"  line {site.line}: {site.label}{model}"

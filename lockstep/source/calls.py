@@ -1,5 +1,6 @@
 """The calls in a statement, and the parameters of a function."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ _NOT_CALLED = {
     *("if", "elif", "else", "while", "for", "switch", "match", "with"),
     *("return", "yield", "assert", "in", "not", "and", "or", "is", "sizeof"),
 }
+_AFTER_A_PARAMETER = re.compile(
+    r"[\w>][\s*&]++(?!(?:const|int|long|short|char|float|double|half|bool|\w+_t|__\w+)\b)"
+    r"[a-z]\w*+\s++([A-Z][A-Z\d]*+_[A-Z\d_]++)\s*+[,)]"
+)
 
 
 class Argument(NamedTuple):
@@ -40,6 +45,8 @@ class Call(NamedTuple):
 def calls(statement: Statement) -> list[Call]:
     """In source order. A function's own header counts as a call with its parameters."""
     tokens = statement.spelled
+    if macros := parameter_macros(statement):
+        tokens = [token for token in tokens if token.text not in macros]
     words = [token.text for token in tokens]
     found = []
     for opener in (position for position, word in enumerate(words) if word == "(" and position):
@@ -62,6 +69,14 @@ def parameters(function: Function) -> list[Argument]:
     parts = function.statements[: function.header.index - function.first + 1]
     own = (call for part in reversed(parts) for call in calls(part))
     return next((call.arguments for call in own if call.name.text == function.short_name), [])
+
+
+def parameter_macros(statement: Statement) -> set[str]:
+    """The `MORE_PARAMS` of `void run(int n MORE_PARAMS)`, which the body never reads."""
+    if not (statement.is_signature and statement.document.language.has_preprocessor):
+        return set()
+    found = set(_AFTER_A_PARAMETER.findall(statement.code))
+    return {name for name in found if not any(name in s.names for s in statement.block)}
 
 
 def _before_grid(words: list[str], last: int) -> int:

@@ -3,9 +3,10 @@
 import keyword
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import dropwhile, takewhile
 
 from lockstep.source.brackets import depths
-from lockstep.source.calls import parameters
+from lockstep.source.calls import parameter_macros, parameters
 from lockstep.source.languages import Language
 from lockstep.source.model import Statement
 
@@ -46,6 +47,8 @@ def _bound_names(statement: Statement) -> set[str]:
         return set(tokens[2:3])
     if statement.document.language.binds_by == "type":
         own = {function.short_name} if function and function.header is statement else set()
+        if macros := parameter_macros(statement):
+            tokens = tuple(token for token in tokens if token not in macros)
         return set() if statement.kind in ("directive", "import") else _declared(tokens) - own
     if function and function.header is statement:
         names = (
@@ -84,7 +87,7 @@ def _assigned(tokens: tuple[str, ...], language: Language) -> set[str]:
 
 
 def _declared(tokens: tuple[str, ...]) -> set[str]:
-    found: set[str] = set()
+    found = _unpacked(tokens) if "auto" in tokens else set()
     declaring_at = None
     for position, depth in enumerate(depths(tokens[:-2]), 1):
         before, token, after = tokens[position - 1 : position + 2]
@@ -96,6 +99,12 @@ def _declared(tokens: tuple[str, ...]) -> set[str]:
             found.add(token)
             declaring_at = depth
     return found
+
+
+def _unpacked(tokens: tuple[str, ...]) -> set[str]:
+    """The `row` and `column` of `auto [row, column] = tile`."""
+    rest = list(dropwhile(("const", "&", "&&").__contains__, tokens[tokens.index("auto") + 1 :]))
+    return set(takewhile("]".__ne__, rest[1:])) - {","} if rest[:1] == ["["] else set()
 
 
 def _listed(tokens: tuple[str, ...], position: int) -> bool:

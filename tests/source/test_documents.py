@@ -68,6 +68,9 @@ def test_statements_know_their_branch_and_closers_their_opener():
         ("k.py", "x[i] = y", set()),
         ("k.cu", "const float *a = b * c, *d;", {"a", "d"}),
         ("k.cu", "total = a * b;", set()),
+        ("k.cu", "auto const& [a, b] = c[d];", {"a", "b"}),
+        ("k.cu", "void f(int a MORE_PARAMS) { g(a); }", {"a"}),
+        ("k.cu", "void f(const index TILE_N) { g(TILE_N); }", {"TILE_N"}),
         ("k.rs", "let mut a = b;", {"a"}),
     ],
 )

@@ -49,13 +49,17 @@ def riskiest(edits: Sequence[Edit]) -> Risk:
     return max(risky, key=lambda risk: risk.rank, default=_PLAIN)
 
 
+def is_barrier(name: str) -> bool:
+    return bool(_BARRIER.search(name.replace("async", "")))
+
+
 def risk_of(edit: Edit) -> Risk:
     changed = (*edit.gained, *edit.lost) or edit.new_words
     names = " ".join(word for word in edit.gained if word[-1] not in "\"'")
     called = (a for a, b in itertools.pairwise(changed) if b in ("(", "<"))
     assembly = (word for word in changed if word[-1] == '"' and edit.is_whole)
     named = (*called, *(assembly if "asm" in edit.statement.tokens[0] else ()))
-    if any(_BARRIER.search(name.replace("async", "")) for name in named):
+    if any(map(is_barrier, named)):
         return BARRIER
     if edit.old and WIDE.search(names):
         return _WIDTH

@@ -1,7 +1,7 @@
 """The `[feature.*]` table that would enforce a gap."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from lockstep.core.config.features import Calls, Feature
@@ -26,6 +26,8 @@ class _ShortCall(NamedTuple):
     theirs: Call
     passed: tuple[str, ...]
     """The plain names that only ours passes."""
+    known: Container[str]
+    """The names in the other's file."""
 
 
 def feature_for(facts: Facts, gap: Gap, families: tuple[str, ...]) -> Feature:
@@ -43,7 +45,8 @@ def _calls(symbols: tuple[str, ...], pairs: list[tuple[Unit, Unit]]) -> Calls | 
     for leader in symbols:
         passing = [call for call in short if leader in call.passed]
         together = Counter(name for call in passing for name in call.passed)
-        passes = tuple(name for name, number in together.items() if number == len(passing))
+        always = (name for name, number in together.items() if number == len(passing))
+        passes = tuple(name for name in always if name in symbols or _goes_along(name, passing))
         callees = {call.name.text for one in passing for call in (one.ours, one.theirs)}
         sound = [name for name in sorted(callees) if _is_met(Calls(name, passes), pairs)]
         lacking = {call.theirs.name.text for call in passing}
@@ -52,12 +55,17 @@ def _calls(symbols: tuple[str, ...], pairs: list[tuple[Unit, Unit]]) -> Calls | 
     return None
 
 
+def _goes_along(name: str, calls: list[_ShortCall]) -> bool:
+    """One call can pass anything else too, and a name that the sibling lacks is another gap."""
+    return len(calls) > 1 and all(name in call.known for call in calls)
+
+
 def _is_met(rule: Calls, pairs: list[tuple[Unit, Unit]]) -> bool:
     return not any(Requirement(source, rule).missing for source, _ in pairs)
 
 
 def _short_calls(symbols: tuple[str, ...], source: Unit, unit: Unit) -> Iterator[_ShortCall]:
-    alignment, own = Alignment(source, unit), {f.short_name for f in source.functions}
+    alignment = Alignment(source, unit)
     for use in Usage(source, symbols_of(symbols), symbols_of(())).work:
         if not (partner := alignment.partner(use.statement)):
             continue
@@ -69,5 +77,6 @@ def _short_calls(symbols: tuple[str, ...], source: Unit, unit: Unit) -> Iterator
             passed = tuple(
                 value[0] for value in values if len(value) == 1 and value[0].isidentifier()
             )
-            if passed and ours.name.text not in own:
-                yield _ShortCall(ours, theirs, passed)
+            sides = (source.document, ours), (unit.document, theirs)
+            if passed and not any(file.functions_named(call.name.text) for file, call in sides):
+                yield _ShortCall(ours, theirs, passed, unit.document.names)

@@ -8,7 +8,7 @@ from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.sites import sites_of
 from lockstep.siblings.changes.verdict import EditGroup
 from lockstep.siblings.port import scopes
-from lockstep.siblings.port.damage import damage_in, lacks_semicolon
+from lockstep.siblings.port.damage import damage_in, lacks_semicolon, missing_semicolon
 from lockstep.siblings.port.halves import require_both_halves
 from lockstep.siblings.port.plan import Footprint, Port, PortBlockedError, Replacement
 from lockstep.siblings.port.ported_change import PortedChange
@@ -69,9 +69,9 @@ def ports_of(comparison: Comparison, groups: Sequence[EditGroup]) -> list[Port]:
 
 def _blocker(comparison: Comparison, group: EditGroup) -> str | None:
     for edit in group.roles:
-        if edit.new and lacks_semicolon(edit.new) and not (edit.old and lacks_semicolon(edit.old)):
-            path = comparison.source.after.member.path
-            return f"{path} looks half-written (line {edit.new.line}: a semicolon is missing)"
+        damage = edit.new and missing_semicolon(comparison.source.after, edit.new)
+        if damage and not (edit.old and lacks_semicolon(edit.old)):
+            return damage
     return damage_in(comparison.source) or damage_in(comparison.sibling) or group.port_blocker
 
 
@@ -143,7 +143,8 @@ def _verified(comparison: Comparison, drafts: dict[_Edits, Draft]) -> list[Repla
         return braces
 
     require_both_halves(comparison, edits)
-    require_same_reading(comparison, edits, replacements)
+    starts = (edit.new.start for edit in edits if edit.new)
+    require_same_reading(comparison.source.after, sibling, starts, replacements)
     try:
         return verify([])
     except PortBlockedError:

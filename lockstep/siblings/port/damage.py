@@ -7,7 +7,7 @@ from functools import lru_cache
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.port.guards import opens_branch
 from lockstep.source.brackets import marks
-from lockstep.source.directives import CONTINUES, OPENS
+from lockstep.source.directives import CONTINUES, DIRECTIVE, OPENS
 from lockstep.source.families.units import Unit
 from lockstep.source.languages import PYTHON
 from lockstep.source.model import Document, Statement
@@ -39,8 +39,18 @@ def damage_in(revision: Revision) -> str | None:
 def half_written(unit: Unit, looks: str = "looks") -> str | None:
     if not (problem := _problem(unit.document)):
         return None
+    if not unit.document.problem and (cut := _cut_by_directive(unit.document)):
+        return (
+            f"{unit.member.path}:{cut.line} is cut in two by an `#if`, which a port cannot follow"
+        )
     line = unit.document.line_at(problem.offset)
     return f"{unit.member.path} {looks} half-written (line {line}: {problem.cause})"
+
+
+def missing_semicolon(unit: Unit, statement: Statement) -> str | None:
+    if not lacks_semicolon(statement):
+        return None
+    return f"{unit.member.path} looks half-written (line {statement.line}: a semicolon is missing)"
 
 
 def lacks_semicolon(statement: Statement) -> bool:
@@ -99,6 +109,19 @@ def _unpaired_directive(document: Document) -> SyntaxProblem | None:
         if (word in CONTINUES or word == "endif") and not directive.opener:
             return SyntaxProblem(directive.start, f"this `#{word}` has no `#if`")
     return None
+
+
+def _cut_by_directive(document: Document) -> Statement | None:
+    """A statement that starts under an `#if` and ends after it, or the reverse, in a sound file."""
+
+    def opened(start: int, end: int) -> int:
+        words = [found[2] for found in DIRECTIVE.finditer(document.masked_text, start, end)]
+        return sum(word in OPENS for word in words) - words.count("endif")
+
+    if not document.language.has_preprocessor or opened(0, len(document.text)):
+        return None
+    code = (s for s in document.statements if s.kind != "directive")
+    return next((s for s in code if opened(s.start, s.end)), None)
 
 
 def _nested_comments(document: Document) -> int:

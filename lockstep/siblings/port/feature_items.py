@@ -108,7 +108,10 @@ def _text(gap: MissingHunk, margin: str) -> str:
     source = hunk.statements[0]
     ours = margin_at(source.document.text, tokens[0].start)
     write = writer(hunk.alignment, source, ours, margin)
-    return write.text(tokens[0].start, tokens[-1].end).lstrip(" \t")
+    text = write.text(tokens[0].start, tokens[-1].end).lstrip(" \t")
+    # The source may pad a parameter so that its names stand in a column.
+    is_plain = gap.kind == "parameter" and not set(text) & set("\n\"'")
+    return " ".join(text.split()) if is_plain else text
 
 
 def _comment(gap: MissingHunk) -> str:

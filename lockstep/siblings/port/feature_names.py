@@ -1,7 +1,7 @@
 """Every name in a ported hunk has to mean something in the sibling."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.features.comparison import place_of
@@ -9,8 +9,9 @@ from lockstep.siblings.features.missing import Hunk, Kind, MissingHunk
 from lockstep.siblings.features.required import binders
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.features.usage import extent
+from lockstep.siblings.port.feature_expressions import rewritten_tokens
 from lockstep.siblings.port.feature_statements import carried
-from lockstep.siblings.port.feature_writer import hunk_of, writer
+from lockstep.siblings.port.feature_writer import hunk_of, place_in_source, writer
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.transplant import comments_start, line_end
 from lockstep.source.families.units import Unit
@@ -34,7 +35,7 @@ class Needs:
         for gap in self.gaps:  # The list grows as it is read.
             if len(self.gaps) > _MAX_GAPS:
                 raise PortBlockedError("it draws in too much other code")
-            for statement, name in _names_used(gap):
+            for statement, name in names_written(gap):
                 self._resolve(name, statement, gap)
             if gap.kind in ("statement", "guard"):
                 self._follow(gap)
@@ -69,8 +70,11 @@ class Needs:
             for source in sources:
                 self._add(source, name, alignment)
         else:
-            target = self._unit.member.target
-            raise PortBlockedError(f"it uses {theirs}, which {target} does not define there")
+            where, target = place_in_source(alignment, user), self._unit.member.target
+            why = f"{where} uses {name}, which {target} does not define there"
+            if theirs not in self._unit.document.names:
+                why += "; if it is part of the feature, add it to `symbols`"
+            raise PortBlockedError(why)
 
     def _is_new_parameter(self, name: str, function: Function | None) -> bool:
         scopes = [function.header, *function.header.ancestors()] if function else []
@@ -135,31 +139,22 @@ def _is_ready(binder: Statement, gap: MissingHunk) -> bool:
     return not (place and is_local) or binder.index <= place.index
 
 
-def _names_used(gap: MissingHunk) -> Iterator[tuple[Statement, str]]:
+def names_written(gap: MissingHunk) -> Iterator[tuple[Statement, str]]:
     """Leaves out fields, argument keywords, and names already in the sibling's statement."""
     hunk = hunk_of(gap)
     known = gap.place.names if gap.kind == "expression" and gap.place else frozenset()
     for statement in carried(gap):
         words = hunk.argument.words if hunk.argument else statement.tokens
+        written: Iterable[int] = range(len(words))
         if gap.kind == "expression":
-            words = _without_other_arguments(words, known, gap.names)
-        for before, word, after in zip(("(", *words), words, (*words[1:], ""), strict=False):
+            words = tuple(token.text for token in statement.spelled)
+            written = (at for in_a, _ in rewritten_tokens(gap) for at in in_a)
+        padded = ("(", *words, "")
+        for before, word, after in (padded[at : at + 3] for at in written):
             is_keyword = after == "=" and before in ("(", ",")
             is_field = before in (".", "->", "::") and words[0] != "def"
             if word.isidentifier() and not (is_keyword or is_field or word in known):
                 yield statement, word
-
-
-def _without_other_arguments(
-    words: tuple[str, ...], known: frozenset[str], wanted: tuple[str, ...]
-) -> tuple[str, ...]:
-    """Rewording leaves out whole arguments that are neither shared nor the feature's."""
-    padded = ("", *words, "")
-    return tuple(
-        word
-        for before, word, after in zip(padded, words, padded[2:], strict=False)
-        if word in known or word in wanted or not (before == "," and after in (",", ")"))
-    )
 
 
 def _users(name: str, binder: Statement) -> list[Statement]:

@@ -10,10 +10,11 @@ from lockstep.siblings.features.usage import extent
 from lockstep.siblings.port import transplant
 from lockstep.siblings.port.braces import braces
 from lockstep.siblings.port.feature_expressions import reworded
-from lockstep.siblings.port.feature_writer import hunk_of, writer
+from lockstep.siblings.port.feature_writer import hunk_of, place_in_source, writer
 from lockstep.siblings.port.guards import is_braceless
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.transplant import ends_line, line_end, margin_of, starts_line
+from lockstep.siblings.port.verify_order import orders_others
 from lockstep.source.locals import local_names
 from lockstep.source.model import Statement
 
@@ -86,7 +87,8 @@ def _wrapped(run: list[Statement], shared: list[Statement], alignment: Alignment
     partners = [partner for ours in shared if (partner := alignment.partner(ours))]
     tops = [s for p in partners for s in (p, *p.ancestors()) if s.parent is host]
     port_blocker = PortBlockedError(
-        f"a branch would go around line {partners[0].line}, which differs there"
+        f"the branch on {place_in_source(alignment, run[0])} would go around"
+        f" line {partners[0].line}, which differs there"
     )
     if len(tops) < len(partners):
         raise port_blocker
@@ -115,7 +117,9 @@ def _inserted(run: list[Statement], alignment: Alignment) -> Replacement:
     source, text = run[0].document, alignment.b.document.text
     anchor = after or before
     if not anchor:
-        raise PortBlockedError(f"there is no sure place for line {run[0].line} of the sibling")
+        raise PortBlockedError(
+            f"the code around {place_in_source(alignment, run[0])} has no counterpart there"
+        )
     write = writer(alignment, run[0], *_margins(run[0], anchor, alignment))
     if after:
         last = after.document.statements[after.last]
@@ -203,5 +207,6 @@ def _require_independence(
     variables = local_names(aligned.b) | set(map(aligned.translate, local_names(run)))
     variables |= {s.tokens[0] for s in own if "=" in s.tokens[1:2]}
     touched = variables & {aligned.translate(name) for s in run for name in s.names}
-    if rival := next((s for s in own if touched & s.names), None):
+    is_pivotal = any(map(orders_others, run))
+    if rival := next((s for s in own if is_pivotal or touched & s.names or orders_others(s)), None):
         raise PortBlockedError(f"line {rival.line} is the member's own, and order matters")

@@ -11,6 +11,10 @@ def hunk_of(gap: MissingHunk) -> Hunk:
     return gap.hunk
 
 
+def place_in_source(alignment: Alignment, statement: Statement) -> str:
+    return f"line {statement.line} of {alignment.a.member.target}"
+
+
 def writer(alignment: Alignment, statement: Statement, ours: str, theirs: str) -> Transplanter:
     """`ours` and `theirs` are the two members' margins at one depth."""
     translate = alignment.aligned(statement.function).translate

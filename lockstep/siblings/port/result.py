@@ -1,5 +1,6 @@
 """A sibling with a port in it, and the checks that every port has to pass, whatever its source."""
 
+import re
 from collections.abc import Container, Iterator, Sequence
 
 from lockstep.siblings.port import scopes
@@ -9,6 +10,8 @@ from lockstep.siblings.port.reread import Reread
 from lockstep.source.families.units import Unit
 from lockstep.source.lexer import names_in
 from lockstep.source.model import Function, Statement
+
+_BLOCK_TAG = re.compile(r"\{%[-+]?\s*(end)?(?:for|macro|block|call|filter|with)\b")
 
 
 class Result:
@@ -44,6 +47,11 @@ class Result:
         for new in filter(_lacks_a_body, self.reread.new.statements):
             if new not in self.then or not _lacks_a_body(self.then[new]):
                 raise PortBlockedError(f"it would leave `{new.tokens[0]}` without a body")
+        for new in self.reread.new.statements:
+            if new not in self.then and (name := scopes.constant_assigned(new)):
+                raise PortBlockedError(f"it would assign to {name}, which is constant there")
+        if sum(_opened(text) - _opened(old.text[at:end]) for at, end, text, _ in replacements):
+            raise PortBlockedError("it would leave a block of the template open, or close one")
 
     def reguarded(self) -> Iterator[Statement]:
         """The old statements whose guards changed, and not merely along with a guard's own."""
@@ -102,6 +110,11 @@ def words(statement: Statement) -> list[str]:
     """Its tokens in source order. A body may have braces or not."""
     found = [token.text for token in statement.spelled]
     return found[:-1] if statement.kind == "header" and found[-1] == "{" else found
+
+
+def _opened(text: str) -> int:
+    """How many more blocks of a template it opens than it closes."""
+    return sum(-1 if end else 1 for end in _BLOCK_TAG.findall(text))
 
 
 def _lacks_a_body(header: Statement) -> bool:

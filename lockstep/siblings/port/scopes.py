@@ -1,5 +1,6 @@
 """Which declarations a statement sees, and whether every branch has one."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
@@ -11,8 +12,10 @@ from lockstep.source import brackets
 from lockstep.source.locals import bound_names, substituted
 from lockstep.source.model import Document, Statement
 
+UPDATES = frozenset(("=", "++", "--", *(f"{sign}=" for sign in (*"+-*/%&|^", "<<", "//"))))
 _TYPES = frozenset({"class", "struct", "union", "enum"})
 _ALWAYS_ENTERED = frozenset({"with", "finally", "else"})  # An `else` only needs its `if` to fail.
+_CONSTANT = re.compile(r"\bconst(?:expr)?\b[\w :]*$")
 _MAX_CONDITIONS = 12
 
 Condition = tuple[tuple[str, ...], bool]
@@ -65,6 +68,16 @@ def rivals(name: str, declaration: Statement) -> list[Statement]:
     listed = _declared_in(declaration.document, declaration.parent).get(name, [])
     opposite = _opposite(declaration)
     return [s for s in listed if s is not declaration and opposite.isdisjoint(conditions(s))]
+
+
+def constant_assigned(statement: Statement) -> str | None:
+    """The variable that it gives a new value, if that is declared `const`."""
+    name, *rest = statement.tokens
+    if statement.document.language.binds_by != "type" or UPDATES.isdisjoint(rest[:1]):
+        return None
+    # In `const float* row`, only what it points to is constant.
+    heads = [" ".join(s.tokens[: s.tokens.index(name)]) for s in declarations(name, statement)]
+    return name if heads and all(map(_CONSTANT.search, heads)) else None
 
 
 def introduced(statement: Statement) -> set[str]:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from lockstep.siblings.align.alignment import FunctionAlignment
 from lockstep.siblings.align.sequences import equal_pairs, gaps
-from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.vocabulary import is_standard
 from lockstep.siblings.port.plan import PortBlockedError
 from lockstep.siblings.port.ported_change import PortedChange
+from lockstep.source.families.units import Unit
 
 _BUILT_INS = re.compile(
     r"(?P<CUDA>__sync(?:threads|warp)\w*|__threadfence\w*|__shfl\w*|__(?:global|device|shared)__"
@@ -21,29 +22,33 @@ _BUILT_INS = re.compile(
 
 
 def require_nothing_borrowed(port: PortedChange) -> None:
-    source, sibling = port.source.after.document, port.comparison.sibling.after.document
+    source, sibling = port.source.after, port.comparison.sibling.after
     for edit in port.edits:
-        translate = port.translator(edit)
+        translate, function = port.translator(edit), port.source.function_before(edit)
+        aligned = port.comparison.then.aligned(function) if function else None
         for name in sorted(set(filter(str.isidentifier, edit.gained))):
-            if translate(name) != name:
-                continue
-            is_lacking = _BUILT_INS.fullmatch(name) and name not in sibling.names
-            if is_lacking and (other := _dialects(sibling.names) - _dialects(source.names)):
-                raise PortBlockedError(f"it uses {name}, and {port.target} is in {min(other)}")
-            if not is_standard(name) and (own := _own_name(port, edit, name)):
-                raise PortBlockedError(f"it uses {name}, where {port.target} has {own}")
+            if translate(name) == name:
+                require_not_borrowed(name, source, sibling, aligned)
+
+
+def require_not_borrowed(
+    name: str, source: Unit, sibling: Unit, aligned: FunctionAlignment | None
+) -> None:
+    """`name` is written as the source has it, into the function that is `aligned`, if any."""
+    ours, theirs, target = source.document.names, sibling.document.names, sibling.member.target
+    is_lacking = _BUILT_INS.fullmatch(name) and name not in theirs
+    if is_lacking and (other := _dialects(theirs) - _dialects(ours)):
+        raise PortBlockedError(f"it uses {name}, and {target} is in {min(other)}")
+    if aligned and not is_standard(name) and (own := _own_name(aligned, name)):
+        raise PortBlockedError(f"it uses {name}, where {target} has {own}")
 
 
 def _dialects(names: Iterable[str]) -> set[str]:
     return {str(found.lastgroup) for found in map(_BUILT_INS.fullmatch, names) if found}
 
 
-def _own_name(port: PortedChange, edit: Edit, name: str) -> str | None:
+def _own_name(aligned: FunctionAlignment, name: str) -> str | None:
     """What the sibling's function has in place of a name, if it never uses the name itself."""
-    function = port.source.function_before(edit)
-    if not function:
-        return None
-    aligned = port.comparison.then.aligned(function)
     if any(name in theirs.names for theirs in aligned.b):
         return None
     pairs = ((a.tokens, b.tokens) for a, b in aligned.partners.items() if name in a.names)

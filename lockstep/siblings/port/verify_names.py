@@ -115,8 +115,8 @@ def _require_callers_served(port: PortedChange, theirs: Statement, result: State
     assert theirs.function and result.function
     name, before, after = (
         theirs.function.short_name,
-        _arity(theirs.function),
-        _arity(result.function),
+        arity(theirs.function),
+        arity(result.function),
     )
     old = port.result.reread.old
     for statement in old.statements if not set(before) <= set(after) else ():
@@ -131,7 +131,7 @@ def _require_callers_served(port: PortedChange, theirs: Statement, result: State
                 raise PortBlockedError(f"line {statement.line} would call {name} the old way")
 
 
-def _arity(function: Function) -> range:
+def arity(function: Function) -> range:
     listed = [item.words for item in parameters(function)]
     listed = [item for item in listed if item not in (("self",), ("void",), ("*",), ("/",))]
     is_open = any(map(function.header.document.language.is_spread, listed))

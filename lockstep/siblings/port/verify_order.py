@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from lockstep.siblings.changes.risk import BARRIER, risk_of
+from lockstep.siblings.changes.risk import BARRIER, is_barrier, risk_of
 from lockstep.siblings.port import scopes
 from lockstep.siblings.port.guards import is_annotation
 from lockstep.siblings.port.plan import PortBlockedError
 from lockstep.siblings.port.ported_change import PortedChange
+from lockstep.source.calls import calls
 from lockstep.source.locals import bound_names
 from lockstep.source.model import Statement
 
 _LEAVES = frozenset({"return", "break", "continue", "raise", "throw", "goto"})
-_UPDATES = frozenset(("=", "++", "--", *(f"{sign}=" for sign in (*"+-*/%&|^", "<<", "//"))))
 
 
 def require_known_order(port: PortedChange) -> None:
@@ -69,6 +69,12 @@ def _require_free_moves(port: PortedChange) -> None:
                 raise PortBlockedError(f"it would move code past line {own.line}, {target}'s own")
 
 
+def orders_others(statement: Statement) -> bool:
+    """Whether it is a barrier or an exit, so that no statement can pass it unharmed."""
+    called = (call.name.text for call in calls(statement) if not statement.is_signature)
+    return not _LEAVES.isdisjoint(statement.names) or any(map(is_barrier, called))
+
+
 def _depend(ours: Statement, theirs: Statement) -> bool:
     """Whether one may skip the other, or changes a variable of the other's."""
     shared = ours.names & _updated(theirs) or theirs.names & _updated(ours)
@@ -82,7 +88,9 @@ def _updated(statement: Statement) -> set[str]:
         return set()
     if tokens[0] in ("++", "--"):
         return {tokens[1]}
-    is_update = tokens[1] in _UPDATES or (tokens[1] == "[" and not _UPDATES.isdisjoint(tokens))
+    is_update = tokens[1] in scopes.UPDATES or (
+        tokens[1] == "[" and not scopes.UPDATES.isdisjoint(tokens)
+    )
     is_first_value = tokens[0] in bound_names(statement) and not scopes.declarations(
         tokens[0], statement
     )

@@ -1,11 +1,9 @@
 """The same characters mean something else in a string or a template than in plain code."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from lockstep.siblings.changes.comparison import Comparison
-from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.port.plan import PortBlockedError, Replacement
 from lockstep.siblings.port.reread import is_in_string
 from lockstep.source import lexer
@@ -24,10 +22,9 @@ _INNER_STRING = re.compile(r'"[^"\n]*"')
 
 
 def require_same_reading(
-    comparison: Comparison, edits: Sequence[Edit], replacements: Sequence[Replacement]
+    source: Unit, sibling: Unit, starts: Iterable[int], replacements: Sequence[Replacement]
 ) -> None:
-    source, sibling = comparison.source.after, comparison.sibling.after
-    starts = [edit.new.start for edit in edits if edit.new]
+    """`starts` are the offsets of the source's statements that are ported."""
     ours = {_special_at(source, start) for start in starts}
     for each in replacements:
         theirs = _special_at(sibling, each.start)

@@ -64,7 +64,9 @@ def test_the_rule_has_the_calls_that_carry_a_gap(tree):
         return "\n".join([*steps, kernel(extra=["ratio = tile // keys", "use(ratio)", *calls])])
 
     new = stages("", "decode").replace("use(ratio)", "use(ratio, span)")
-    tree.write({OLD: stages(", ratio, span", "decode_wide"), NEW: new})
+    tree.write({OLD: stages(", ratio, span", "decode_wide"), NEW: stages("", "decode")})
+    assert 'calls.pass = ["ratio"]' in tree.run("status", "--gap", "ratio").out
+    tree.write({NEW: new})
     rules = tree.run("status", "--gap", "ratio").out
     feature = tomllib.loads(rules)["feature"]["ratio"]
     assert feature["calls"] == {"to": ["decode", "decode_wide"], "pass": ["ratio", "span"]}

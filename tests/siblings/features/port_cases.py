@@ -166,6 +166,20 @@ TWINS = {
         +  x /= p.softcap;
          }
     """,
+    "cu: a macro after the last parameter": """
+        +void run(float x, float softcap MORE_PARAMS) {
+        -void run(float x MORE_PARAMS) {
+           load(x);
+        +  clamp(x, softcap);
+         }
+    """,
+    "cu: a name from a structured binding": """
+         void run(Tile tile) {
+           auto [row, column] = tile;
+           load(tile);
+        +  clamp(row, SOFTCAP);
+         }
+    """,
     "rs: an arm": """
          fn run(mode: Mode) {
              match mode {

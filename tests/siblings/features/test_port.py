@@ -128,10 +128,9 @@ def test_callers_in_other_files_are_listed(tree, suffix, caller, is_listed):
     assert (result.code, f"update host.{suffix}:2" in result.err) == (is_listed, is_listed)
 
 
-@pytest.mark.parametrize(("sink", "is_begun"), [("inner", True), ("imported", False)])
-def test_half_a_port_is_written_only_if_the_finding_stays(tree, sink, is_begun):
+def test_a_refusal_writes_no_half_and_lists_each_place_with_its_model(tree):
     ahead, behind = sides(
-        f"""
+        """
         +def inner(x, softcap):
         -def inner(x):
         +    page = table[x]
@@ -139,14 +138,21 @@ def test_half_a_port_is_written_only_if_the_finding_stays(tree, sink, is_begun):
              load(x)
         +    clamp(page, softcap)
         +def launch(x, softcap):
-        +    {sink}(x, softcap)
+        +    inner(x, softcap)
         -def launch(x):
-        -    {sink}(x)
+        -    inner(x)
         """
     )
     after, result = ported(pair(tree, ahead, behind))
-    assert (after != behind, result.code) == (is_begun, 1)
-    assert [finding["severity"] for finding in tree.loud()] == ["error"]
+    assert (after, result.code) == (behind, 1)
+    assert result.err.splitlines() == [
+        "left to port by hand: attn_sm100.py:1 and 3 more: line 5 of sm90 uses page, which sm100"
+        " does not define there; if it is part of the feature, add it to `symbols`",
+        "  line 1: sm90 also takes softcap; see attn_sm90.py:1",
+        "  line 2: sm90 has a statement with softcap after this; see attn_sm90.py:5",
+        "  line 3: sm90 also takes softcap; see attn_sm90.py:6",
+        "  line 4: sm90 also passes softcap; see attn_sm90.py:7",
+    ]
 
 
 def test_an_unknown_feature(tree):
