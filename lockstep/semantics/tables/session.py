@@ -11,6 +11,7 @@ from lockstep.semantics.tables.python import library, operators
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.expressions import variable
+from lockstep.semantics.tables.python.interpreter import Interpreter
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.plain import Flattener
@@ -21,7 +22,7 @@ from lockstep.semantics.tables.python.values import Arguments, Env, Unknown
 class Session:
     def __init__(self, gathering: Gathering) -> None:
         self.gathering = gathering
-        self.machine = Machine(gathering.facts)
+        self.machine = Interpreter(gathering.facts)
         self.flattener = Flattener(self.machine)
         self._scopes: dict[str, Env] = {}
 

@@ -1,4 +1,5 @@
 """A partial evaluator of Python. It loads LibCST, so import it only once it is needed.
 
-Its modules import each other because expressions, statements and calls contain each other.
+Start at `interpreter`. `machine` imports its users back for types alone: a statement imports
+modules, and a module runs statements.
 """

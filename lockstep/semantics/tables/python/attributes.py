@@ -1,9 +1,10 @@
 """Reading and writing attributes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import methods, taint
 from lockstep.semantics.tables.python import values as v
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.values import (
     Arguments,
@@ -13,9 +14,6 @@ from lockstep.semantics.tables.python.values import (
     Place,
     Unknown,
 )
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 ALWAYS_THERE = frozenset(
     ("builtins", "collections", "dataclasses", "enum", "functools", "itertools", "math", "typing")
@@ -34,7 +32,7 @@ def outside(name: str) -> Any:
     return _KNOWN[name] if name in _KNOWN else External(name)
 
 
-def load(m: "Machine", value: Any, name: str) -> Any:
+def load(m: Machine, value: Any, name: str) -> Any:
     value = m.heap.current(value)
     if isinstance(value, External):
         m.risks += value.name.partition(".")[0] not in ALWAYS_THERE
@@ -52,7 +50,7 @@ def load(m: "Machine", value: Any, name: str) -> Any:
     return methods.bound(m, value, name)
 
 
-def _of_object(m: "Machine", value: Object, name: str) -> Any:
+def _of_object(m: Machine, value: Object, name: str) -> Any:
     if name in value.names:
         return value.names[name]
     if name == "__class__":
@@ -73,7 +71,7 @@ def _of_object(m: "Machine", value: Object, name: str) -> Any:
     raise m.fail("AttributeError")
 
 
-def _of_class(m: "Machine", cls: Class, name: str) -> Any:
+def _of_class(m: Machine, cls: Class, name: str) -> Any:
     if owner := cls.find(name):
         return _described(m, owner, name, None, cls)
     if name == "__name__":
@@ -85,7 +83,7 @@ def _of_class(m: "Machine", cls: Class, name: str) -> Any:
     return m.unknown(f"`{name}` of {v.describe(cls)} is not followed", cls)
 
 
-def _of_super(m: "Machine", proxy: Super, name: str) -> Any:
+def _of_super(m: Machine, proxy: Super, name: str) -> Any:
     is_class = isinstance(proxy.value, Class)
     cls = proxy.value if is_class else proxy.value.cls
     line = [cls, *cls.ancestors]
@@ -97,7 +95,7 @@ def _of_super(m: "Machine", proxy: Super, name: str) -> Any:
     return m.unknown(f"`super().{name}` is not followed", proxy.value)
 
 
-def _described(m: "Machine", owner: Class, name: str, instance: Object | None, cls: Class) -> Any:
+def _described(m: Machine, owner: Class, name: str, instance: Object | None, cls: Class) -> Any:
     """A class's attribute, as an instance or the class itself sees it."""
     found = owner.names[name]
     kind = found.kind if isinstance(found, v.Wrapped) else ""
@@ -120,7 +118,7 @@ def _described(m: "Machine", owner: Class, name: str, instance: Object | None, c
 
 
 def store(
-    m: "Machine", target: Any, name: str, value: Any, place: Place | None, force: bool = False
+    m: Machine, target: Any, name: str, value: Any, place: Place | None, force: bool = False
 ) -> None:
     """`force` is `object.__setattr__`, which frozen dataclasses allow."""
     m.mutations += 1
@@ -142,7 +140,7 @@ def store(
         m.escape(m.unknown(f"`{name}` is set on {v.describe(target)}"), value)
 
 
-def _store_on_any(m: "Machine", target: Unknown, name: str, value: Any) -> None:
+def _store_on_any(m: Machine, target: Unknown, name: str, value: Any) -> None:
     m.escape(target, target, value)
     for held in target.holds:
         if isinstance(held, Object | Class | v.PyModule):

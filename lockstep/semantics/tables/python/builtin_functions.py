@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import displays, mappings, methods, operators
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.iteration import Stream, View, certain, items, iterate, leaves
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, IntMember, Object
 from lockstep.semantics.tables.python.values import (
     Arguments,
@@ -17,14 +18,11 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 _TYPES = (bool, int, float, str, bytes, tuple, list, dict, set, frozenset, range, object)
 _TYPE_NAMES = {f"builtins.{kind.__name__}": kind for kind in _TYPES}
 
 
-def _collection(kind: type, m: "Machine", given: Arguments) -> Any:
+def _collection(kind: type, m: Machine, given: Arguments) -> Any:
     (source,) = given.values or ((),)
     if kind in (set, frozenset) and type(source) in (set, frozenset):
         m.spend(len(source) // 16)
@@ -32,35 +30,35 @@ def _collection(kind: type, m: "Machine", given: Arguments) -> Any:
     return displays.collect(m, kind, iterate(m, source))
 
 
-def _dict(m: "Machine", given: Arguments) -> Any:
+def _dict(m: Machine, given: Arguments) -> Any:
     result = m.heap.new({})
     methods.update(m, result, given)
     m.heap.places(result)[...] = m.here
     return result
 
 
-def from_keys(m: "Machine", given: Arguments) -> Any:
+def from_keys(m: Machine, given: Arguments) -> Any:
     keys, value = (*given.values, None)[:2]
     return mappings.merged(m, [(key, value) for key in items(m, keys)])
 
 
-def _length(m: "Machine", given: Arguments) -> int:
+def _length(m: Machine, given: Arguments) -> int:
     (value,) = given.values
     return len(items(m, value) if isinstance(value, View | v.Class) else value)
 
 
-def _bool(m: "Machine", given: Arguments) -> Any:
+def _bool(m: Machine, given: Arguments) -> Any:
     truth = m.truth(given.values[0]) if given.values else False
     return truth.derive() if isinstance(truth, Unknown) else truth
 
 
-def _text(convert: Callable[[Any], str], m: "Machine", given: Arguments) -> str:
+def _text(convert: Callable[[Any], str], m: Machine, given: Arguments) -> str:
     (value,) = given.values or ("",)
     operators.require_printable(m, value)
     return convert(value)
 
 
-def _search(wanted: bool, m: "Machine", given: Arguments) -> Any:
+def _search(wanted: bool, m: Machine, given: Arguments) -> Any:
     """`any` looks for a true item, and `all` for a false one."""
     doubt = None
     for entry in iterate(m, given.values[0]):
@@ -71,7 +69,7 @@ def _search(wanted: bool, m: "Machine", given: Arguments) -> Any:
     return not wanted if doubt is None else doubt.derive()
 
 
-def _extreme(pick: Callable[..., int], m: "Machine", given: Arguments) -> Any:
+def _extreme(pick: Callable[..., int], m: Machine, given: Arguments) -> Any:
     values = given.values if len(given.values) > 1 else items(m, given.values[0])
     if not values and "default" in given.keywords:
         return given.keywords["default"]
@@ -81,14 +79,14 @@ def _extreme(pick: Callable[..., int], m: "Machine", given: Arguments) -> Any:
     return values[pick(range(len(keys)), key=keys.__getitem__)]
 
 
-def _sum(m: "Machine", given: Arguments) -> Any:
+def _sum(m: Machine, given: Arguments) -> Any:
     total = given.values[1] if len(given.values) > 1 else given.keywords.get("start", 0)
     for value in items(m, given.values[0]):
         total = m.heap.current(operators.binary(m, "Add", total, value))
     return total
 
 
-def _round(_: "Machine", given: Arguments) -> Any:
+def _round(_: Machine, given: Arguments) -> Any:
     number = given.values[0]
     digits = given.values[1] if len(given.values) > 1 else given.keywords.get("ndigits")
     if isinstance(number, Unknown) or (digits is not None and abs(digits) > 300):
@@ -96,7 +94,7 @@ def _round(_: "Machine", given: Arguments) -> Any:
     return round(number, digits)
 
 
-def _lazily(m: "Machine", make: Callable[..., Iterator[Any]], sources: Any, *holds: Any) -> Stream:
+def _lazily(m: Machine, make: Callable[..., Iterator[Any]], sources: Any, *holds: Any) -> Stream:
     """One of Python's iterators, which ends in a gap where one of its sources is in doubt."""
     made = make(*(certain(iterate(m, source)) for source in sources))
 
@@ -111,22 +109,22 @@ def _lazily(m: "Machine", make: Callable[..., Iterator[Any]], sources: Any, *hol
     return Stream(m, entries(), *sources, *holds)
 
 
-def _enumerate(m: "Machine", given: Arguments) -> Stream:
+def _enumerate(m: Machine, given: Arguments) -> Stream:
     source, start = (*given.values, given.keywords.get("start", 0))[:2]
     return _lazily(m, partial(enumerate, start=start), [source])
 
 
-def _map(m: "Machine", given: Arguments) -> Stream:
+def _map(m: Machine, given: Arguments) -> Stream:
     function, *sources = given.values
     return _lazily(m, partial(map, partial(m.call, function)), sources, function)
 
 
-def _reversed(m: "Machine", given: Arguments) -> Stream:
+def _reversed(m: Machine, given: Arguments) -> Stream:
     found = items(m, *given.values)
     return Stream(m, reversed(found), found)
 
 
-def _filter(m: "Machine", given: Arguments) -> Stream:
+def _filter(m: Machine, given: Arguments) -> Stream:
     test, source = given.values
 
     def passing(values: list[Any]) -> Iterator[Any]:
@@ -138,7 +136,7 @@ def _filter(m: "Machine", given: Arguments) -> Stream:
     return Stream(m, passing(items(m, source)), test, source)
 
 
-def _next(m: "Machine", given: Arguments) -> Any:
+def _next(m: Machine, given: Arguments) -> Any:
     stream, *default = given.values
     for entry in iterate(m, stream):
         return entry.cause.derive(entry, stream, *default) if type(entry) is Maybe else entry
@@ -147,7 +145,7 @@ def _next(m: "Machine", given: Arguments) -> Any:
     return default[0]
 
 
-def _is_instance(m: "Machine", value: Any, kind: Any) -> bool:
+def _is_instance(m: Machine, value: Any, kind: Any) -> bool:
     if type(kind) is tuple:
         return any(_is_instance(m, value, option) for option in kind)
     if isinstance(value, Unknown | External):
@@ -160,7 +158,7 @@ def _is_instance(m: "Machine", value: Any, kind: Any) -> bool:
     raise UndecidedError(f"whether something is {v.describe(kind)} is not known")
 
 
-def _type(_: "Machine", given: Arguments) -> Any:
+def _type(_: Machine, given: Arguments) -> Any:
     (value,) = given.values
     if isinstance(value, Object):
         return value.cls
@@ -169,7 +167,7 @@ def _type(_: "Machine", given: Arguments) -> Any:
     return External(f"builtins.{kind_of(value).__name__}")
 
 
-def _get_attribute(m: "Machine", given: Arguments) -> Any:
+def _get_attribute(m: Machine, given: Arguments) -> Any:
     value, name, *default = given.values
     if not isinstance(name, str):
         raise TypeError
@@ -184,12 +182,12 @@ def _get_attribute(m: "Machine", given: Arguments) -> Any:
     return found.derive(found, *default) if default and type(found) is Unknown else found
 
 
-def _has_attribute(m: "Machine", given: Arguments) -> Any:
+def _has_attribute(m: Machine, given: Arguments) -> Any:
     found = _get_attribute(m, Arguments([*given.values, given]))
     return found.derive() if type(found) is Unknown else found is not given
 
 
-def _vars(m: "Machine", given: Arguments) -> Any:
+def _vars(m: Machine, given: Arguments) -> Any:
     (value,) = given.values
     if type(value) is not Instance or not value.cls.options.get("frozen"):
         m.escape(cause := m.unknown("`vars` may change any attribute"), value)
@@ -197,7 +195,7 @@ def _vars(m: "Machine", given: Arguments) -> Any:
     return m.heap.new(dict(value.names))
 
 
-def dotted_attribute(m: "Machine", value: Any, path: Any) -> Any:
+def dotted_attribute(m: Machine, value: Any, path: Any) -> Any:
     if not isinstance(path, str):
         return m.unknown("the name of an attribute is not known", value)
     for name in path.split("."):
@@ -205,11 +203,11 @@ def dotted_attribute(m: "Machine", value: Any, path: Any) -> Any:
     return value
 
 
-def item(m: "Machine", value: Any, key: Any) -> Any:
+def item(m: Machine, value: Any, key: Any) -> Any:
     return operators.subscript(m, m.heap.current(value), key)
 
 
-MODELS: dict[str, Callable[["Machine", Arguments], Any]] = {
+MODELS: dict[str, Callable[[Machine, Arguments], Any]] = {
     **{kind.__name__: partial(_collection, kind) for kind in (tuple, list, set, frozenset)},
     "all": partial(_search, False),
     "any": partial(_search, True),

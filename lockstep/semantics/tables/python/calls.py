@@ -3,7 +3,7 @@
 import itertools
 import operator
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
@@ -12,6 +12,7 @@ from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.attributes import Super
 from lockstep.semantics.tables.python.flow import Flow
 from lockstep.semantics.tables.python.iteration import Stream, iterate
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.values import (
     Arguments,
@@ -24,21 +25,18 @@ from lockstep.semantics.tables.python.values import (
 from lockstep.source import lexer
 from lockstep.source.python_tree import UnparsedError
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 MAX_DEPTH = 40
 _SIMPLE = frozenset({int, str, bool, type(None)})
 _VIEWERS = ("builtins.globals", "builtins.locals", "builtins.vars")
 
 
-def define(m: "Machine", node: Any, scope: Env) -> Def:
+def define(m: Machine, node: Any, scope: Env) -> Def:
     listed = (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params)
     defaults = {p.name.value: m.evaluate(p.default, scope) for p in listed if p.default}
     return Def(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
 
 
-def call_expression(m: "Machine", node: cst.Call, scope: Env) -> Any:
+def call_expression(m: Machine, node: cst.Call, scope: Env) -> Any:
     function, given, doubt = m.evaluate(node.func, scope), Arguments(), None
     for argument in node.args:
         value = m.evaluate(argument.value, scope)
@@ -67,7 +65,7 @@ def call_expression(m: "Machine", node: cst.Call, scope: Env) -> Any:
     return m.apply(function, given)
 
 
-def _spread(m: "Machine", star: str, value: Any, given: Arguments) -> Unknown | None:
+def _spread(m: Machine, star: str, value: Any, given: Arguments) -> Unknown | None:
     """Add `*value` or `**value`, or say why that cannot be done."""
     if star == "*":
         entries = list(iterate(m, value))
@@ -80,7 +78,7 @@ def _spread(m: "Machine", star: str, value: Any, given: Arguments) -> Unknown | 
     return None
 
 
-def _super(m: "Machine", scope: Env, given: Arguments) -> Any:
+def _super(m: Machine, scope: Env, given: Arguments) -> Any:
     function = scope.function
     if function and function.owner and not given.values and function.node.params.params:
         first = scope.names.get(function.node.params.params[0].name.value)
@@ -89,7 +87,7 @@ def _super(m: "Machine", scope: Env, given: Arguments) -> Any:
     return m.unknown("this use of `super` is not followed", *scope.names.values())
 
 
-def apply(m: "Machine", function: Any, given: Arguments) -> Any:
+def apply(m: Machine, function: Any, given: Arguments) -> Any:
     m.spend(4)
     if type(function) is Def:
         return _call_once(m, function, given)
@@ -110,13 +108,13 @@ def apply(m: "Machine", function: Any, given: Arguments) -> Any:
     return _not_followed(m, function, function, given)
 
 
-def _not_followed(m: "Machine", cause: Unknown, function: Any, given: Arguments) -> Unknown:
+def _not_followed(m: Machine, cause: Unknown, function: Any, given: Arguments) -> Unknown:
     reached = cause, function, *given.everything()
     m.escape(cause, *reached)
     return cause.derive(*reached)
 
 
-def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
+def _remembered(m: Machine, cached: v.Wrapped, given: Arguments) -> Any:
     """`functools.cache` shows where the result is changed later."""
     key = tuple(given.values), tuple(given.keywords.items())
     earlier = m.call(m.attribute(cached.memory, "get"), key, cached)
@@ -129,7 +127,7 @@ def _remembered(m: "Machine", cached: v.Wrapped, given: Arguments) -> Any:
     return result
 
 
-def _call_once(m: "Machine", function: Def, given: Arguments) -> Any:
+def _call_once(m: Machine, function: Def, given: Arguments) -> Any:
     """Tables over a grid of shapes ask the same small questions many times."""
     kinds = tuple(map(type, given.values))
     if given.keywords or function.scope.kind != "module" or not _SIMPLE.issuperset(kinds):
@@ -149,7 +147,7 @@ def _call_once(m: "Machine", function: Def, given: Arguments) -> Any:
     return result
 
 
-def _bounded_call(m: "Machine", function: Def, given: Arguments) -> Any:
+def _bounded_call(m: Machine, function: Def, given: Arguments) -> Any:
     place = m.here
 
     def give_up(why: str) -> Unknown:
@@ -172,7 +170,7 @@ def _bounded_call(m: "Machine", function: Def, given: Arguments) -> Any:
     return result
 
 
-def _call(m: "Machine", function: Def, given: Arguments) -> Any:
+def _call(m: Machine, function: Def, given: Arguments) -> Any:
     node, home = function.node, function.scope
     names = m.heap.new(_bind(m, function, given))
     scope = Env(home.source, home.module, names, home, function=function)
@@ -187,13 +185,13 @@ def _call(m: "Machine", function: Def, given: Arguments) -> Any:
     return _result(m, m.run(body, scope))
 
 
-def _result(m: "Machine", flow: Flow) -> Any:
+def _result(m: Machine, flow: Flow) -> Any:
     if flow.falls and flow.returns and flow.cause is not None:
         return m.heap.join(flow.returns[0], None, flow.cause)
     return flow.returns[0] if flow.returns else None
 
 
-def _generate(m: "Machine", function: Def, body: list[Any], scope: Env) -> Any:
+def _generate(m: Machine, function: Def, body: list[Any], scope: Env) -> Any:
     """A generator runs to its end at once, which only shows if things change as it goes."""
     scope.yielded = m.heap.new([])
     given = list(scope.names.values())
@@ -222,12 +220,12 @@ def _generate(m: "Machine", function: Def, body: list[Any], scope: Env) -> Any:
     return Stream(m, entries(inputs()), scope.yielded)
 
 
-def give(m: "Machine", scope: Env, entries: list[Any]) -> None:
+def give(m: Machine, scope: Env, entries: list[Any]) -> None:
     scope.first_yield = m.mutations if scope.first_yield is None else scope.first_yield
     methods.extend(m, scope.yielded, entries)
 
 
-def _bind(m: "Machine", function: Def, given: Arguments) -> Names:
+def _bind(m: Machine, function: Def, given: Arguments) -> Names:
     parameters, names, left = function.node.params, Names(), dict(given.keywords)
     by_position = (*parameters.posonly_params, *parameters.params)
     for position, parameter in enumerate((*by_position, *parameters.kwonly_params)):

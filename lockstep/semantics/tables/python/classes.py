@@ -1,12 +1,13 @@
 """Classes: plain ones, dataclasses, named tuples and enumerations."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
 from lockstep.semantics.tables.python import operators
 from lockstep.semantics.tables.python import values as v
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import (
     Instance,
     IntMember,
@@ -24,9 +25,6 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 AUTO = External("enum.auto()")
 _FLAGS = frozenset({"enum.Flag", "enum.IntFlag"})
 _INT_ENUMS = _FLAGS | {"enum.IntEnum", "builtins.int"}
@@ -40,7 +38,7 @@ _HOOKS = ("__new__", "__setattr__", "__getattribute__", "_generate_next_value_",
 _SHOWING = ("__repr__", "__str__", "__format__", "__slots__")
 
 
-def define(m: "Machine", node: cst.ClassDef, scope: Env) -> Any:
+def define(m: Machine, node: cst.ClassDef, scope: Env) -> Any:
     place = m.here
     bases = [m.evaluate(base.value, scope) for base in node.bases]
     keywords = {k.keyword.value: m.evaluate(k.value, scope) for k in node.keywords if k.keyword}
@@ -70,7 +68,7 @@ def define(m: "Machine", node: cst.ClassDef, scope: Env) -> Any:
     return cls
 
 
-def _inheriting(m: "Machine", name: str, names: Names, bases: list[Any]) -> Class:
+def _inheriting(m: Machine, name: str, names: Names, bases: list[Any]) -> Class:
     parents = [base for base in bases if isinstance(base, Class)]
     ancestors = _linearized(m, [*([parent, *parent.ancestors] for parent in parents), [*parents]])
     outside = {base.name for base in bases if isinstance(base, External)}
@@ -80,7 +78,7 @@ def _inheriting(m: "Machine", name: str, names: Names, bases: list[Any]) -> Clas
     return cls
 
 
-def _linearized(m: "Machine", lines: list[list[Class]]) -> list[Class]:
+def _linearized(m: Machine, lines: list[list[Class]]) -> list[Class]:
     """Python's order of ancestors: take the first head that nothing else has to come before."""
     order = []
     while lines := [line for line in lines if line]:
@@ -111,7 +109,7 @@ def _obstacle(cls: Class, bases: list[Any]) -> str:
     return next((f"defines `{hook}`" for hook in hooks if cls.find(hook)), "")
 
 
-def _enumeration(m: "Machine", cls: Class) -> Any:
+def _enumeration(m: Machine, cls: Class) -> Any:
     cls.members, last = {}, 0
     for name, value in list(cls.names.items()):
         if name.startswith("_") or isinstance(value, v.Def | v.Wrapped):
@@ -134,7 +132,7 @@ def _enumeration(m: "Machine", cls: Class) -> Any:
     return cls
 
 
-def _member(m: "Machine", cls: Class, value: Any) -> Any:
+def _member(m: Machine, cls: Class, value: Any) -> Any:
     for member in (cls.members or {}).values():
         m.spend(1)
         if member is value or operators.compare(m, "Equal", member.names["value"], value) is True:
@@ -142,7 +140,7 @@ def _member(m: "Machine", cls: Class, value: Any) -> Any:
     return None
 
 
-def dataclass(m: "Machine", cls: Any, options: dict[str, Any]) -> Any:
+def dataclass(m: Machine, cls: Any, options: dict[str, Any]) -> Any:
     if not isinstance(cls, Class):
         return cls
     if any(type(option) is not bool for option in options.values()):
@@ -155,7 +153,7 @@ def dataclass(m: "Machine", cls: Any, options: dict[str, Any]) -> Any:
     return cls
 
 
-def _own_fields(m: "Machine", cls: Class, kw_only: bool) -> dict[str, DataField]:
+def _own_fields(m: Machine, cls: Class, kw_only: bool) -> dict[str, DataField]:
     fields = {}
     for name, annotation in cls.annotations.items():
         kw_only |= annotation == "KW_ONLY"
@@ -176,7 +174,7 @@ def _own_fields(m: "Machine", cls: Class, kw_only: bool) -> dict[str, DataField]
     return fields
 
 
-def instantiate(m: "Machine", cls: Class, given: Arguments) -> Any:
+def instantiate(m: Machine, cls: Class, given: Arguments) -> Any:
     if cls.members is not None:
         found = _member(m, cls, given.values[0]) if given.values else None
         return m.unknown(f"this `{cls.name}` is not known") if found is None else found
@@ -201,7 +199,7 @@ def instantiate(m: "Machine", cls: Class, given: Arguments) -> Any:
     return instance
 
 
-def _fill(m: "Machine", cls: Class, given: Arguments) -> Names:
+def _fill(m: Machine, cls: Class, given: Arguments) -> Names:
     names, position, taken = Names(), 0, 0
     m.spend(len(cls.fields) // 4)
     for name, field in cls.fields.items():
@@ -221,7 +219,7 @@ def _fill(m: "Machine", cls: Class, given: Arguments) -> Names:
     return names
 
 
-def replaced(m: "Machine", given: Arguments) -> Any:
+def replaced(m: Machine, given: Arguments) -> Any:
     """`dataclasses.replace`."""
     old = given.values[0]
     if not isinstance(old, Object) or not old.cls.fields:

@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
@@ -11,6 +11,7 @@ from lockstep.semantics.tables.python import operators, taint, targets
 from lockstep.semantics.tables.python.flow import NEXT, Flow, branch, combine, repeat, then
 from lockstep.semantics.tables.python.heap import Changes
 from lockstep.semantics.tables.python.iteration import iterate
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import (
     Env,
     ExhaustedError,
@@ -21,26 +22,23 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 MAX_ROUNDS = 20_000
 
 
-def _choose(m: "Machine", test: Any, yes: Callable[[], Flow], no: Callable[[], Flow]) -> Flow:
+def _choose(m: Machine, test: Any, yes: Callable[[], Flow], no: Callable[[], Flow]) -> Flow:
     truth = m.truth(test)
     if isinstance(truth, Unknown):
         return branch(m, truth, yes, no)
     return yes() if truth else no()
 
 
-def _otherwise(m: "Machine", clause: Any, scope: Env) -> Flow:
+def _otherwise(m: Machine, clause: Any, scope: Env) -> Flow:
     if clause is None:
         return NEXT
     return m.run([clause] if isinstance(clause, cst.If) else clause.body, scope)
 
 
-def conditional(m: "Machine", node: cst.If, scope: Env) -> Flow:
+def conditional(m: Machine, node: cst.If, scope: Env) -> Flow:
     test, body = m.evaluate(node.test, scope), partial(m.run, node.body, scope)
     return _choose(m, test, body, partial(_otherwise, m, node.orelse, scope))
 
@@ -50,14 +48,14 @@ def _round(flow: Flow) -> Flow:
     return flow._replace(falls=flow.falls or flow.continues, continues=False)
 
 
-def _finish(m: "Machine", flow: Flow, node: cst.For | cst.While, scope: Env) -> Flow:
+def _finish(m: Machine, flow: Flow, node: cst.For | cst.While, scope: Env) -> Flow:
     after = partial(_otherwise, m, node.orelse, scope)
     if not (flow.breaks and flow.falls and flow.cause is not None):
         return flow._replace(falls=True, breaks=False) if flow.breaks else then(m, flow, after)
     return branch(m, flow.cause, lambda: flow._replace(breaks=False), after)
 
 
-def for_loop(m: "Machine", node: cst.For, scope: Env) -> Flow:
+def for_loop(m: Machine, node: cst.For, scope: Env) -> Flow:
     def body(item: Any) -> Flow:
         targets.assign(m, node.target, item, scope)
         return _round(m.run(node.body, scope))
@@ -77,7 +75,7 @@ def for_loop(m: "Machine", node: cst.For, scope: Env) -> Flow:
     return _finish(m, flow, node, scope)
 
 
-def while_loop(m: "Machine", node: cst.While, scope: Env) -> Flow:
+def while_loop(m: Machine, node: cst.While, scope: Env) -> Flow:
     def body() -> Flow:
         return _round(m.run(node.body, scope))
 
@@ -98,14 +96,14 @@ def while_loop(m: "Machine", node: cst.While, scope: Env) -> Flow:
     raise ExhaustedError
 
 
-def throw(m: "Machine", node: cst.Raise, scope: Env) -> None:
+def throw(m: Machine, node: cst.Raise, scope: Env) -> None:
     # The message is not evaluated: nothing that matters hangs on it.
     named = node.exc.func if isinstance(node.exc, cst.Call) else node.exc
     place = m.here
     raise RaisedError(m.evaluate(named, scope) if named else None, place)
 
 
-def attempt(m: "Machine", node: cst.Try, scope: Env) -> Flow:
+def attempt(m: Machine, node: cst.Try, scope: Env) -> Flow:
     if node.finalbody is None:
         return _handled(m, node, scope)
     try:
@@ -121,7 +119,7 @@ def attempt(m: "Machine", node: cst.Try, scope: Env) -> Flow:
     return flow if last.falls else last
 
 
-def _handled(m: "Machine", node: cst.Try, scope: Env) -> Flow:
+def _handled(m: Machine, node: cst.Try, scope: Env) -> Flow:
     risks, place, raised, flow = m.risks, m.here, None, Flow()
     m.heap.open()
     m.trying += 1
@@ -163,7 +161,7 @@ def _handled(m: "Machine", node: cst.Try, scope: Env) -> Flow:
     return branch(m, cause, succeed, *(partial(recover, handler) for handler in node.handlers))
 
 
-def _forget_progress(m: "Machine", touched: Changes, written: Any, cause: Unknown) -> None:
+def _forget_progress(m: Machine, touched: Changes, written: Any, cause: Unknown) -> None:
     """The body may have stopped anywhere, so whatever it changed is in doubt."""
     cells = {key: state for key, state in touched.items() if not isinstance(state.cell, Names)}
     m.heap.merge([cells, {}], cause)
@@ -176,13 +174,13 @@ def _forget_progress(m: "Machine", touched: Changes, written: Any, cause: Unknow
             m.heap.bind(names, name, value, names.places.get(name))
 
 
-def _handle(m: "Machine", handler: Any, cause: Unknown, scope: Env) -> Flow:
+def _handle(m: Machine, handler: Any, cause: Unknown, scope: Env) -> Flow:
     if handler.name:
         targets.assign(m, handler.name.name, cause, scope)
     return m.run(handler.body, scope)
 
 
-def _catches(m: "Machine", handler: Any, kind: Any, scope: Env) -> bool | None:
+def _catches(m: Machine, handler: Any, kind: Any, scope: Env) -> bool | None:
     if handler.type is None:
         return True
     wanted = m.evaluate(handler.type, scope)
@@ -209,7 +207,7 @@ def is_simple_pattern(pattern: Any) -> bool:
     return isinstance(pattern, cst.MatchValue | cst.MatchSingleton)
 
 
-def match(m: "Machine", cases: list[cst.MatchCase], subject: Any, scope: Env) -> Flow:
+def match(m: Machine, cases: list[cst.MatchCase], subject: Any, scope: Env) -> Flow:
     if not cases:
         return NEXT
     case, others = cases[0], partial(match, m, cases[1:], subject, scope)
@@ -221,7 +219,7 @@ def match(m: "Machine", cases: list[cst.MatchCase], subject: Any, scope: Env) ->
     return _choose(m, _fits(m, case.pattern, subject, scope), guarded, others)
 
 
-def _fits(m: "Machine", pattern: Any, subject: Any, scope: Env) -> Any:
+def _fits(m: Machine, pattern: Any, subject: Any, scope: Env) -> Any:
     if isinstance(pattern, cst.MatchOr):
         fits = [_fits(m, option.pattern, subject, scope) for option in pattern.patterns]
         unsure = (fit for fit in fits if fit is not False)

@@ -4,17 +4,15 @@ import operator
 import warnings
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
 from lockstep.semantics.tables.python import calls, displays, operators, taint, targets
 from lockstep.semantics.tables.python.iteration import iterate
 from lockstep.semantics.tables.python.library import BUILTIN_NAMES
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import Env, External, Lazy, Maybe, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 _CONSTANTS = {"True": True, "False": False, "None": None}
 _UNARY: dict[type, Callable[[Any], Any]] = {
@@ -25,13 +23,13 @@ _UNARY: dict[type, Callable[[Any], Any]] = {
 _CONVERSIONS: dict[str, Callable[[Any], str]] = {"r": repr, "s": str, "a": ascii}
 
 
-def unsupported(m: "Machine", node: Any, scope: Env) -> Any:
+def unsupported(m: Machine, node: Any, scope: Env) -> Any:
     cause = m.unknown(f"this kind of expression ({type(node).__name__}) is not followed")
     taint.forget_statement(m, scope.source.text_of(node), scope, cause)
     return cause
 
 
-def variable(m: "Machine", name: str, scope: Env) -> Any:
+def variable(m: Machine, name: str, scope: Env) -> Any:
     holder: Env | None = scope.outer.get(name, scope)
     while holder:  # `Env.chain`, without the cost of a generator.
         if name in holder.names and (holder is scope or holder.kind != "class"):
@@ -45,7 +43,7 @@ def variable(m: "Machine", name: str, scope: Env) -> Any:
     return m.unknown(f"`{name}` is not defined")
 
 
-def _name(m: "Machine", node: cst.Name, scope: Env) -> Any:
+def _name(m: Machine, node: cst.Name, scope: Env) -> Any:
     name = node.value
     if name in scope.names and type(value := scope.names[name]) is not Lazy:
         return value
@@ -60,7 +58,7 @@ def _literal_value(text: str) -> Any:
         return literal_eval(text)
 
 
-def _literal(m: "Machine", node: Any, _: Env) -> Any:
+def _literal(m: Machine, node: Any, _: Env) -> Any:
     try:
         value = _literal_value(node.value)
         return value if len(node.value) < 100 else operators.checked(m, value)
@@ -68,22 +66,22 @@ def _literal(m: "Machine", node: Any, _: Env) -> Any:
         return m.unknown("this literal is not understood")
 
 
-def _concatenated(m: "Machine", node: cst.ConcatenatedString, scope: Env) -> Any:
+def _concatenated(m: Machine, node: cst.ConcatenatedString, scope: Env) -> Any:
     return _joined(m, [m.evaluate(node.left, scope), m.evaluate(node.right, scope)])
 
 
-def _joined(m: "Machine", parts: list[Any]) -> Any:
+def _joined(m: Machine, parts: list[Any]) -> Any:
     for part in parts:
         if isinstance(part, Unknown):
             return part.derive(truth=any(m.truth(other) is True for other in parts) or None)
     return operators.checked(m, (parts[0][:0] if parts else "").join(parts))
 
 
-def _formatted(m: "Machine", node: cst.FormattedString, scope: Env) -> Any:
+def _formatted(m: Machine, node: cst.FormattedString, scope: Env) -> Any:
     return _joined(m, list(_parts(m, node.parts, node, scope)))
 
 
-def _parts(m: "Machine", parts: Any, string: cst.FormattedString, scope: Env) -> Iterator[Any]:
+def _parts(m: Machine, parts: Any, string: cst.FormattedString, scope: Env) -> Iterator[Any]:
     for part in parts:
         if isinstance(part, cst.FormattedStringText):
             text = part.value.replace("{{", "{").replace("}}", "}")
@@ -104,7 +102,7 @@ def _escaped(quoted: str) -> Any:
         raise TypeError from None
 
 
-def _shown(m: "Machine", part: Any, value: Any, spec: Any) -> str:
+def _shown(m: Machine, part: Any, value: Any, spec: Any) -> str:
     if part.equal:
         raise TypeError
     operators.require_printable(m, value)
@@ -112,21 +110,21 @@ def _shown(m: "Machine", part: Any, value: Any, spec: Any) -> str:
     return operators.formatted(m, value, spec)
 
 
-def _attribute(m: "Machine", node: cst.Attribute, scope: Env) -> Any:
+def _attribute(m: Machine, node: cst.Attribute, scope: Env) -> Any:
     return m.attribute(m.evaluate(node.value, scope), node.attr.value)
 
 
-def _subscript(m: "Machine", node: cst.Subscript, scope: Env) -> Any:
+def _subscript(m: Machine, node: cst.Subscript, scope: Env) -> Any:
     value = m.evaluate(node.value, scope)
     return operators.subscript(m, value, targets.index(m, node, scope))
 
 
-def _binary(m: "Machine", node: cst.BinaryOperation, scope: Env) -> Any:
+def _binary(m: Machine, node: cst.BinaryOperation, scope: Env) -> Any:
     left, right = m.evaluate(node.left, scope), m.evaluate(node.right, scope)
     return operators.binary(m, type(node.operator).__name__, m.heap.current(left), right)
 
 
-def _unary(m: "Machine", node: cst.UnaryOperation, scope: Env) -> Any:
+def _unary(m: Machine, node: cst.UnaryOperation, scope: Env) -> Any:
     value = m.evaluate(node.expression, scope)
     if type(node.operator) is cst.Not:
         truth = m.truth(value)
@@ -136,7 +134,7 @@ def _unary(m: "Machine", node: cst.UnaryOperation, scope: Env) -> Any:
     return m.attempt(lambda: _UNARY[type(node.operator)](value), value)
 
 
-def _boolean(m: "Machine", node: cst.BooleanOperation, scope: Env) -> Any:
+def _boolean(m: Machine, node: cst.BooleanOperation, scope: Env) -> Any:
     left, stops_at = m.evaluate(node.left, scope), type(node.operator) is cst.Or
     truth = m.truth(left)
     if not isinstance(truth, Unknown):
@@ -146,11 +144,11 @@ def _boolean(m: "Machine", node: cst.BooleanOperation, scope: Env) -> Any:
     return m.heap.join_all(either, truth)
 
 
-def _comparison(m: "Machine", node: cst.Comparison, scope: Env) -> Any:
+def _comparison(m: Machine, node: cst.Comparison, scope: Env) -> Any:
     return _chain(m, m.evaluate(node.left, scope), node.comparisons, scope)
 
 
-def _chain(m: "Machine", left: Any, links: Any, scope: Env) -> Any:
+def _chain(m: Machine, left: Any, links: Any, scope: Env) -> Any:
     right = m.evaluate(links[0].comparator, scope)
     result = operators.compare(m, type(links[0].operator).__name__, left, right)
     if result is False or len(links) == 1:
@@ -161,7 +159,7 @@ def _chain(m: "Machine", left: Any, links: Any, scope: Env) -> Any:
     return False if all(outcome is False for outcome in either) else result
 
 
-def _conditional(m: "Machine", node: cst.IfExp, scope: Env) -> Any:
+def _conditional(m: Machine, node: cst.IfExp, scope: Env) -> Any:
     truth = m.truth(m.evaluate(node.test, scope))
     if not isinstance(truth, Unknown):
         return m.evaluate(node.body if truth else node.orelse, scope)
@@ -171,14 +169,14 @@ def _conditional(m: "Machine", node: cst.IfExp, scope: Env) -> Any:
     return m.heap.join_all(either, truth)
 
 
-def _named(m: "Machine", node: cst.NamedExpr, scope: Env) -> Any:
+def _named(m: Machine, node: cst.NamedExpr, scope: Env) -> Any:
     value = m.evaluate(node.value, scope)
     home = next(holder for holder in scope.chain() if holder.kind != "comprehension")
     targets.assign(m, node.target, value, home)
     return value
 
 
-def _yield(m: "Machine", node: cst.Yield, scope: Env) -> Any:
+def _yield(m: Machine, node: cst.Yield, scope: Env) -> Any:
     if scope.yielded is None:
         return unsupported(m, node, scope)
     if isinstance(node.value, cst.From):
@@ -190,7 +188,7 @@ def _yield(m: "Machine", node: cst.Yield, scope: Env) -> Any:
     return None if is_plain else m.unknown("the result of `yield from` is not followed")
 
 
-HANDLERS: dict[type, Callable[["Machine", Any, Env], Any]] = {
+HANDLERS: dict[type, Callable[[Machine, Any, Env], Any]] = {
     cst.Name: _name,
     cst.Integer: _literal,
     cst.Float: _literal,

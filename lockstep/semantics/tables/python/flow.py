@@ -1,12 +1,10 @@
 """How a statement ends, and how to go on where that is not known."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import ExhaustedError, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 _MOST_ROUNDS = 10
 
@@ -28,7 +26,7 @@ class Flow(NamedTuple):
 NEXT = Flow(falls=True)
 
 
-def combine(m: "Machine", flows: list[Flow], cause: Unknown) -> Flow:
+def combine(m: Machine, flows: list[Flow], cause: Unknown) -> Flow:
     returned = [value for flow in flows for value in flow.returns]
     return Flow(
         any(flow.falls for flow in flows),
@@ -39,13 +37,11 @@ def combine(m: "Machine", flows: list[Flow], cause: Unknown) -> Flow:
     )
 
 
-def branch(
-    m: "Machine", cause: Unknown, *branches: Callable[[], Flow], widen: bool = False
-) -> Flow:
+def branch(m: Machine, cause: Unknown, *branches: Callable[[], Flow], widen: bool = False) -> Flow:
     return combine(m, m.either(cause, *branches, widen=widen), cause)
 
 
-def then(m: "Machine", flow: Flow, rest: Callable[[], Flow]) -> Flow:
+def then(m: Machine, flow: Flow, rest: Callable[[], Flow]) -> Flow:
     """What follows `flow`, as far as that falls through."""
     if not flow.falls:
         return flow
@@ -54,7 +50,7 @@ def then(m: "Machine", flow: Flow, rest: Callable[[], Flow]) -> Flow:
     return branch(m, flow.cause, lambda: flow._replace(falls=False), rest)
 
 
-def repeat(m: "Machine", cause: Unknown, body: Callable[[], Flow]) -> Flow:
+def repeat(m: Machine, cause: Unknown, body: Callable[[], Flow]) -> Flow:
     """Any number of rounds: go on until another one would make nothing less known."""
     flows: list[Flow] = []
     for done in range(_MOST_ROUNDS):

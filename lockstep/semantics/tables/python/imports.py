@@ -1,24 +1,20 @@
 """Import statements. A module of the tree is not read until something in it is used."""
 
-from typing import TYPE_CHECKING
-
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
 from lockstep.semantics.tables.python.attributes import ALWAYS_THERE, outside
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import Env, Lazy, PyModule
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
-
-def _find(m: "Machine", name: str, scope: Env, level: int = 0) -> PyModule | None:
+def _find(m: Machine, name: str, scope: Env, level: int = 0) -> PyModule | None:
     # Even a module of the tree may import one that is not installed.
     m.risks += level > 0 or name.partition(".")[0] not in ALWAYS_THERE
     return m.modules.find(name, scope.module, level)
 
 
-def whole_modules(m: "Machine", node: cst.Import, scope: Env) -> None:
+def whole_modules(m: Machine, node: cst.Import, scope: Env) -> None:
     for alias in node.names:
         name = alias.evaluated_name
         m.registries.note_import(scope.module, _find(m, name, scope))
@@ -27,7 +23,7 @@ def whole_modules(m: "Machine", node: cst.Import, scope: Env) -> None:
         m.bind(scope, alias.evaluated_alias or name, value)
 
 
-def names_from(m: "Machine", node: cst.ImportFrom, scope: Env) -> None:
+def names_from(m: Machine, node: cst.ImportFrom, scope: Env) -> None:
     name, level = get_full_name_for_node(node.module or "") or "", len(node.relative)
     module = _find(m, name, scope, level)
     m.registries.note_import(scope.module, module)
@@ -47,7 +43,7 @@ def names_from(m: "Machine", node: cst.ImportFrom, scope: Env) -> None:
         m.bind(scope, alias.evaluated_alias or inner, value)
 
 
-def _everything(m: "Machine", module: PyModule | None, scope: Env) -> None:
+def _everything(m: Machine, module: PyModule | None, scope: Env) -> None:
     if module is None:
         scope.module.is_open = True
         return

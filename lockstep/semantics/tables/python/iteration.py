@@ -1,15 +1,13 @@
 """Going through a value. An entry is an item, or a `Maybe`."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import entries_of
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, Object
 from lockstep.semantics.tables.python.values import Maybe, Partial, UndecidedError, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 MAX_ITEMS = 100_000
 MAX_DEPTH = 40
@@ -19,7 +17,7 @@ _CONTAINERS = (tuple, list, set, frozenset)
 class Stream(v.Opaque):
     """An iterator. Taking from it cannot be undone, so an uncertain branch makes it unknown."""
 
-    def __init__(self, m: "Machine", entries: Iterator[Any], *holds: Any) -> None:
+    def __init__(self, m: Machine, entries: Iterator[Any], *holds: Any) -> None:
         self.entries, self.holds = entries, holds
         self.journal = m.heap.journals[-1] if m.heap.journals else None
         self.made_at = m.steps
@@ -35,7 +33,7 @@ class View(v.Opaque):
     __eq__ = __bool__ = __hash__ = v.Opaque.refuse
 
 
-def iterate(m: "Machine", value: Any) -> Iterator[Any]:
+def iterate(m: Machine, value: Any) -> Iterator[Any]:
     is_simple = type(value) in (tuple, range)
     for count, entry in enumerate(value if is_simple else _entries(m, m.heap.current(value))):
         m.spend(1)
@@ -52,12 +50,12 @@ def certain(entries: Iterable[Any]) -> Iterator[Any]:
         yield entry
 
 
-def items(m: "Machine", value: Any) -> list[Any]:
+def items(m: Machine, value: Any) -> list[Any]:
     """All the items of a value, or `UndecidedError`. An iterator is used up either way."""
     return list(certain(list(iterate(m, value))))
 
 
-def _entries(m: "Machine", value: Any) -> Iterator[Any]:
+def _entries(m: Machine, value: Any) -> Iterator[Any]:
     if isinstance(value, View):
         yield from _viewed(m, m.heap.current(value.holds[0]), value.kind)
     elif isinstance(value, dict) or (isinstance(value, Partial) and value.kind is dict):
@@ -83,7 +81,7 @@ def _entries(m: "Machine", value: Any) -> Iterator[Any]:
         yield Maybe(m.unknown(f"the items of {v.describe(value)} are not known", value))
 
 
-def _viewed(m: "Machine", mapping: Any, kind: str) -> Iterator[Any]:
+def _viewed(m: Machine, mapping: Any, kind: str) -> Iterator[Any]:
     def part(pair: Any) -> Any:
         return pair if kind == "items" else pair[kind == "values"]
 
@@ -95,7 +93,7 @@ def _viewed(m: "Machine", mapping: Any, kind: str) -> Iterator[Any]:
         yield part(entry) if is_sure else Maybe(entry.cause, tuple(map(part, entry.items)))
 
 
-def _streamed(m: "Machine", stream: Stream) -> Iterator[Any]:
+def _streamed(m: Machine, stream: Stream) -> Iterator[Any]:
     m.oldest_stream = min(m.oldest_stream, stream.made_at)
     if stream.spoilt is not None:
         yield Maybe(stream.spoilt.derive(stream))
@@ -139,7 +137,7 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     return 5, repr(value) if type(value) in v.SCALARS else getattr(value, "name", "")
 
 
-def leaves(m: "Machine", value: Any) -> list[Any]:
+def leaves(m: Machine, value: Any) -> list[Any]:
     """All that Python's operators could reach in a value, once that is known to be safe."""
     if type(value) in v.SCALARS:
         return [value]

@@ -7,19 +7,17 @@ import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import attributes, builtin_functions, classes, mappings
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.iteration import Stream, items, iterate, leaves
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, NamedTupleObject
 from lockstep.semantics.tables.python.operators import TOO_LARGE, checked
 from lockstep.semantics.tables.python.values import Arguments, External, UndecidedError, Unknown
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
-Model = Callable[["Machine", Arguments], Any]
+Model = Callable[[Machine, Arguments], Any]
 BUILTIN_NAMES = frozenset(name for name in vars(builtins) if name[0] != "_") | {"__import__"}
 _HARMLESS = frozenset(
     (
@@ -38,7 +36,7 @@ _HARMLESS = frozenset(
 _READERS = frozenset(f"builtins.{name}" for name in ("print", "id", "hash", "callable", "open"))
 
 
-def call(m: "Machine", function: External, given: Arguments) -> Any:
+def call(m: Machine, function: External, given: Arguments) -> Any:
     given.values = [m.heap.current(value) for value in given.values]
     if model := _MODELS.get(function.name):
         outcome = m.attempt(lambda: (model(m, given),), *given.everything())
@@ -54,7 +52,7 @@ def call(m: "Machine", function: External, given: Arguments) -> Any:
 
 
 def _on_numbers(function: Callable[..., Any]) -> Model:
-    def run(m: "Machine", given: Arguments) -> Any:
+    def run(m: Machine, given: Arguments) -> Any:
         for leaf in leaves(m, given.everything()):
             if not isinstance(leaf, int | float | str):
                 raise UndecidedError(leaf if isinstance(leaf, Unknown) else "it is not a number")
@@ -63,25 +61,25 @@ def _on_numbers(function: Callable[..., Any]) -> Model:
     return run
 
 
-def _first(_: "Machine", given: Arguments) -> Any:
+def _first(_: Machine, given: Arguments) -> Any:
     return given.values[0]
 
 
-def _dataclass(m: "Machine", given: Arguments) -> Any:
+def _dataclass(m: Machine, given: Arguments) -> Any:
     def decorate(inner: Arguments) -> Any:
         return classes.dataclass(m, inner.values[0], given.keywords)
 
     return decorate(given) if given.values else v.Native("dataclass", decorate)
 
 
-def _field(m: "Machine", given: Arguments) -> v.DataField:
+def _field(m: Machine, given: Arguments) -> v.DataField:
     options = given.keywords
     flags = {key: bool(options[key]) for key in ("init", "compare", "kw_only") if key in options}
     default = (options["default"],) if "default" in options else ()
     return v.DataField(m.here, default, options.get("default_factory"), **flags)
 
 
-def _as_dict(m: "Machine", value: Any) -> Any:
+def _as_dict(m: Machine, value: Any) -> Any:
     m.spend(1)
     value = m.heap.current(value)
     if isinstance(value, Instance) and value.cls.fields:
@@ -94,7 +92,7 @@ def _as_dict(m: "Machine", value: Any) -> Any:
     return _copy(m, value, {})
 
 
-def _copy(m: "Machine", value: Any, made: dict[int, Any] | None) -> Any:
+def _copy(m: Machine, value: Any, made: dict[int, Any] | None) -> Any:
     """`made` has the copies so far, so that what is shared stays so. Without it, it is shallow."""
     m.spend(1)
     value = m.heap.current(value)
@@ -127,18 +125,18 @@ def _wrapped(kind: str) -> Model:
     return lambda _, given: v.Wrapped(kind, given.values[0])
 
 
-def _cache(m: "Machine", given: Arguments) -> Any:
+def _cache(m: Machine, given: Arguments) -> Any:
     if given.values and not isinstance(given.values[0], int | None):
         return v.Wrapped("cache", given.values[0])
     return v.Native("lru_cache", partial(_cache, m))
 
 
-def _partial(_: "Machine", given: Arguments) -> v.Bound:
+def _partial(_: Machine, given: Arguments) -> v.Bound:
     named = {key: at for key, at in given.places.items() if isinstance(key, str)}
     return v.Bound(given.values[0], Arguments(given.values[1:], given.keywords, {**named}))
 
 
-def _reduce(m: "Machine", given: Arguments) -> Any:
+def _reduce(m: Machine, given: Arguments) -> Any:
     function, iterable, *start = given.values
     result, *rest = *start, *items(m, iterable)
     for item in rest:
@@ -146,12 +144,12 @@ def _reduce(m: "Machine", given: Arguments) -> Any:
     return result
 
 
-def _chain(m: "Machine", iterables: list[Any]) -> Stream:
+def _chain(m: Machine, iterables: list[Any]) -> Stream:
     return Stream(m, (entry for part in iterables for entry in iterate(m, part)), *iterables)
 
 
 def _combinatoric(function: Callable[..., Any]) -> Model:
-    def run(m: "Machine", given: Arguments) -> Stream:
+    def run(m: Machine, given: Arguments) -> Stream:
         def paid(made: Iterator[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
             for item in made:
                 m.spend(len(item) // 4)
@@ -166,7 +164,7 @@ def _combinatoric(function: Callable[..., Any]) -> Model:
     return run
 
 
-def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
+def _named_tuple(m: Machine, given: Arguments) -> v.Class:
     name, listed = given.values
     fields = listed.replace(",", " ").split() if isinstance(listed, str) else items(m, listed)
     names = [field[0] if type(field) is tuple else field for field in fields]
@@ -180,14 +178,14 @@ def _named_tuple(m: "Machine", given: Arguments) -> v.Class:
     return cls
 
 
-def namespace(m: "Machine", given: Arguments) -> Any:
+def namespace(m: Machine, given: Arguments) -> Any:
     instance = Instance().start(_NAMESPACE, m.here)
     for name, value in given.keywords.items():
         m.heap.bind(m.heap.new(instance.names), name, value, given.places.get(name))
     return instance
 
 
-def _force_attribute(m: "Machine", given: Arguments) -> None:
+def _force_attribute(m: Machine, given: Arguments) -> None:
     target, name, value = given.values
     if isinstance(name, str):
         attributes.store(m, target, name, value, m.here, force=True)
@@ -197,8 +195,8 @@ def _force_attribute(m: "Machine", given: Arguments) -> None:
             attributes.store(m, target, known, cause, None, force=True)
 
 
-def _getter(get: Callable[["Machine", Any, Any], Any]) -> Model:
-    def make(m: "Machine", keys: Arguments) -> v.Native:
+def _getter(get: Callable[[Machine, Any, Any], Any]) -> Model:
+    def make(m: Machine, keys: Arguments) -> v.Native:
         def run(given: Arguments) -> Any:
             found = tuple(get(m, given.values[0], key) for key in keys.values)
             return found[0] if len(found) == 1 else found
@@ -208,7 +206,7 @@ def _getter(get: Callable[["Machine", Any, Any], Any]) -> Model:
     return make
 
 
-def _import_module(m: "Machine", given: Arguments) -> Any:
+def _import_module(m: Machine, given: Arguments) -> Any:
     name, package = (*given.values, given.keywords.get("package"))[:2]
     if isinstance(name, str) and isinstance(package, str) and name.startswith("."):
         name = package + name
@@ -223,13 +221,13 @@ def _import_module(m: "Machine", given: Arguments) -> Any:
     return module or External(name)
 
 
-def _unseen_import(m: "Machine", _: Arguments) -> Unknown:
+def _unseen_import(m: Machine, _: Arguments) -> Unknown:
     cause = m.unknown("this import is not followed")
     m.registries.note_unseen_import(m.modules.importer(m.here[0]), cause)
     return cause
 
 
-def _wraps(_: "Machine", outer: Arguments) -> v.Native:
+def _wraps(_: Machine, outer: Arguments) -> v.Native:
     def rename(given: Arguments) -> Any:
         wrapped, wrapper = outer.values[0], given.values[0]
         if not isinstance(wrapped, v.Def) or not isinstance(wrapper, v.Def):

@@ -2,14 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from lockstep.core.facts import Facts
-from lockstep.semantics.tables.python import attributes, calls, expressions, statements, taint
-from lockstep.semantics.tables.python.flow import Flow
 from lockstep.semantics.tables.python.heap import Changes, Heap
-from lockstep.semantics.tables.python.modules import Modules
-from lockstep.semantics.tables.python.registries import Registries
 from lockstep.semantics.tables.python.values import (
     SCALARS,
     Arguments,
@@ -22,6 +17,11 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 
+if TYPE_CHECKING:
+    from lockstep.semantics.tables.python.flow import Flow
+    from lockstep.semantics.tables.python.modules import Modules
+    from lockstep.semantics.tables.python.registries import Registries
+
 MAX_STEPS = 3_000_000
 SPARE_STEPS = 2_000
 """Always allowed, so that plain statements can still be read after a runaway."""
@@ -33,10 +33,17 @@ Result = TypeVar("Result")
 
 
 class Machine:
-    def __init__(self, facts: Facts) -> None:
+    # `Interpreter` gives these, since the code behind them needs a machine itself.
+    modules: "Modules"
+    registries: "Registries"
+    evaluate: Callable[..., Any]
+    run: Callable[..., "Flow"]
+    apply: Callable[..., Any]
+    attribute: Callable[..., Any]
+    escape: Callable[..., None]
+
+    def __init__(self) -> None:
         self.heap: Heap = Heap(self.spend)
-        self.modules = Modules(self, facts)
-        self.registries = Registries(self)
         self.here: Place = ("", 1)
         self.steps, self.deadline = 0, MAX_STEPS
         self.limit = MAX_STEPS
@@ -66,35 +73,11 @@ class Machine:
         self.risks += 1
         return Unknown(why, self.here, holds)
 
-    def evaluate(self, node: Any, scope: Env) -> Any:
-        self.steps += 1  # Each statement and each item of a loop looks at the deadline.
-        value = expressions.HANDLERS.get(type(node), expressions.unsupported)(self, node, scope)
-        if type(value) in SCALARS:
-            return value
-        if isinstance(value, Unknown) or id(value) in self.heap.doubts:
-            self.risks += 1
-            return self.heap.current(value)
-        return value
-
-    def run(self, block: Any, scope: Env) -> Flow:
-        return statements.run_block(self, block, scope)
-
     def call(self, function: Any, *values: Any) -> Any:
         return self.apply(function, Arguments(list(values)))
 
-    def apply(self, function: Any, arguments: Arguments) -> Any:
-        result = calls.apply(self, function, arguments)
-        return result if type(result) in SCALARS else self.heap.current(result)
-
-    def attribute(self, value: Any, name: str) -> Any:
-        return self.heap.current(attributes.load(self, value, name))
-
     def bind(self, scope: Env, name: str, value: Any, place: Place | None = None) -> None:
         self.heap.bind(scope.outer.get(name, scope).names, name, value, place)
-
-    def escape(self, cause: Unknown, *values: Any) -> None:
-        """Code that is not followed has these values, and may do anything to them."""
-        taint.escape(self, cause, values)
 
     def fail(self, kind: str) -> RaisedError:
         return RaisedError(External(f"builtins.{kind}"), self.here)

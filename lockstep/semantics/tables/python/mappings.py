@@ -1,9 +1,10 @@
 """Dicts, whose keys may be in doubt, and which know the line of each key."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python.entries import by_key, entries_of, kind_of
 from lockstep.semantics.tables.python.iteration import items, iterate, leaves
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.symbols import require_distinct
 from lockstep.semantics.tables.python.values import (
     External,
@@ -14,11 +15,8 @@ from lockstep.semantics.tables.python.values import (
     cell_of,
 )
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
-
-def has_key(m: "Machine", container: Any, key: Any) -> bool:
+def has_key(m: Machine, container: Any, key: Any) -> bool:
     parts = leaves(m, key)
     if key in container:
         return True
@@ -28,7 +26,7 @@ def has_key(m: "Machine", container: Any, key: Any) -> bool:
     return False
 
 
-def lookup(m: "Machine", mapping: Any, key: Any, default: tuple[Any, ...] = ()) -> Any:
+def lookup(m: Machine, mapping: Any, key: Any, default: tuple[Any, ...] = ()) -> Any:
     known, gaps = by_key(mapping.entries) if isinstance(mapping, Partial) else (mapping, [])
     if isinstance(mapping, Partial):
         m.spend(len(known) // 4)
@@ -47,7 +45,7 @@ def lookup(m: "Machine", mapping: Any, key: Any, default: tuple[Any, ...] = ()) 
     return default[0]
 
 
-def store(m: "Machine", mapping: Any, entry: Any, place: Place | None = None) -> None:
+def store(m: Machine, mapping: Any, entry: Any, place: Place | None = None) -> None:
     """Add a pair, or a `Maybe` of one, to a dict or to what stands for one."""
     now = m.heap.current(mapping)
     cell = cell_of(now)
@@ -82,7 +80,7 @@ def store(m: "Machine", mapping: Any, entry: Any, place: Place | None = None) ->
         cell.update(entries)
 
 
-def update(m: "Machine", mapping: Any, other: Any) -> None:
+def update(m: Machine, mapping: Any, other: Any) -> None:
     """As `dict.update`, from a dict or from pairs."""
     other = m.heap.current(other)
     if kind_of(other) is dict:
@@ -98,7 +96,7 @@ def update(m: "Machine", mapping: Any, other: Any) -> None:
             store(m, mapping, _pair(m, entry))
 
 
-def _pair(m: "Machine", entry: Any) -> Any:
+def _pair(m: Machine, entry: Any) -> Any:
     pair = m.attempt(lambda: items(m, entry), entry)
     if isinstance(pair, Unknown):
         return Maybe(pair)
@@ -107,7 +105,7 @@ def _pair(m: "Machine", entry: Any) -> Any:
     return tuple(pair)
 
 
-def merged(m: "Machine", *parts: Any) -> Any:
+def merged(m: Machine, *parts: Any) -> Any:
     result = m.heap.new({})
     for part in parts:
         update(m, result, part)

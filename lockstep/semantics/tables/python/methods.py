@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import mappings
 from lockstep.semantics.tables.python import values as v
@@ -15,6 +15,7 @@ from lockstep.semantics.tables.python.iteration import (
     iterate,
     leaves,
 )
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import NamedTupleObject
 from lockstep.semantics.tables.python.operators import TOO_LARGE, checked, require_small_format
 from lockstep.semantics.tables.python.symbols import require_distinct
@@ -27,9 +28,6 @@ from lockstep.semantics.tables.python.values import (
     Unknown,
 )
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 _TYPES = (str, bytes, int, float, tuple, list, dict, set, frozenset, range)
 _READERS = frozenset(name for kind in _TYPES for name in dir(kind) if name[0] != "_") - MUTATORS
 _UNBOUNDED = frozenset({"translate", "format_map", "expandtabs", "to_bytes", "fromkeys"})
@@ -38,7 +36,7 @@ _BLIND = frozenset({"insert", "reverse", "clear", "copy"})
 _PADDERS = frozenset({"ljust", "rjust", "center", "zfill"})
 
 
-def bound(m: "Machine", value: Any, name: str) -> Any:
+def bound(m: Machine, value: Any, name: str) -> Any:
     if isinstance(value, NamedTupleObject) and name in ("_replace", "_asdict", "_fields"):
         return _of_record(m, value, name)
     if isinstance(value, Unknown) and not (isinstance(value, Partial) and name in _OWN):
@@ -54,7 +52,7 @@ def bound(m: "Machine", value: Any, name: str) -> Any:
     return m.unknown(f"`{name}` of {v.describe(value)} is not followed", value)
 
 
-def _of_record(m: "Machine", record: NamedTupleObject, name: str) -> Any:
+def _of_record(m: Machine, record: NamedTupleObject, name: str) -> Any:
     names = record.names
     if name == "_fields":
         return tuple(names)
@@ -63,7 +61,7 @@ def _of_record(m: "Machine", record: NamedTupleObject, name: str) -> Any:
     return v.Bound(record.cls, Arguments([], dict(names), {**names.places}))
 
 
-def _call(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:
+def _call(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
     receiver = m.heap.current(receiver)
     changes = name in MUTATORS
     m.mutations += changes
@@ -83,7 +81,7 @@ def _call(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:
     return outcome[0]
 
 
-def _native(m: "Machine", receiver: Any, name: str, given: Arguments) -> Any:
+def _native(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
     if isinstance(receiver, Unknown):
         receiver.refuse()
     takes_many = name == "join" or (
@@ -112,7 +110,7 @@ def _is_vague(name: str, value: Any) -> bool:
     return name == "join" or not isinstance(value, set | frozenset | list | tuple | dict)
 
 
-def _require_small_text(m: "Machine", text: Any, name: str, values: Any, keywords: Any) -> None:
+def _require_small_text(m: Machine, text: Any, name: str, values: Any, keywords: Any) -> None:
     parts = leaves(m, [values, keywords])
     size = sum(len(part) for part in parts if isinstance(part, str | bytes))
     m.spend((len(text) + size) // 64)
@@ -134,7 +132,7 @@ def _require_small_text(m: "Machine", text: Any, name: str, values: Any, keyword
         raise UndecidedError(TOO_LARGE)
 
 
-def extend(m: "Machine", target: Any, entries: list[Any]) -> None:
+def extend(m: Machine, target: Any, entries: list[Any]) -> None:
     now = m.heap.current(target)
     cell = v.cell_of(now)
     if now is cell and not any(type(entry) is Maybe for entry in entries):
@@ -145,7 +143,7 @@ def extend(m: "Machine", target: Any, entries: list[Any]) -> None:
         m.heap.doubt(cell, Partial(list, whole, getattr(now, "holds", ())), grows=True)
 
 
-def sort(m: "Machine", values: list[Any], given: Arguments) -> list[Any]:
+def sort(m: Machine, values: list[Any], given: Arguments) -> list[Any]:
     key = given.keywords.get("key")
     keys = values if key is None else [m.call(key, value) for value in values]
     leaves(m, keys)
@@ -153,25 +151,25 @@ def sort(m: "Machine", values: list[Any], given: Arguments) -> list[Any]:
     return [values[at] for at in sorted(range(len(keys)), key=keys.__getitem__, reverse=backwards)]
 
 
-def _sort(m: "Machine", target: Any, given: Arguments) -> None:
+def _sort(m: Machine, target: Any, given: Arguments) -> None:
     ordered = sort(m, items(m, target), given)
     m.heap.touch(target)
     target[:] = ordered
 
 
-def update(m: "Machine", target: Any, given: Arguments) -> None:
+def update(m: Machine, target: Any, given: Arguments) -> None:
     for other in given.values:
         mappings.update(m, target, other)
     for key, value in given.keywords.items():
         mappings.store(m, target, (key, value), given.places.get(key))
 
 
-def _get(m: "Machine", mapping: Any, given: Arguments) -> Any:
+def _get(m: Machine, mapping: Any, given: Arguments) -> Any:
     key, default = (*given.values, None)[:2]
     return mappings.lookup(m, mapping, key, (default,))
 
 
-def _set_default(m: "Machine", mapping: Any, given: Arguments) -> Any:
+def _set_default(m: Machine, mapping: Any, given: Arguments) -> Any:
     value = _get(m, mapping, given)
     key = given.values[0]
     mappings.store(m, mapping, (key, value), m.heap.places(mapping).get(key))

@@ -3,12 +3,13 @@
 import posixpath
 import re
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import as_letters, refuse_merge_markers
 from lockstep.semantics.tables.python import taint
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.source import Extent, PythonFile
 from lockstep.semantics.tables.python.values import (
     Env,
@@ -21,15 +22,12 @@ from lockstep.semantics.tables.python.values import (
 from lockstep.source.imports import folders_above, import_roots, python_file
 from lockstep.source.python_tree import UnparsedError
 
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
-
 _MOST_LOADING = 40
 _DOCSTRING = re.compile(r"""[rRuU]?["']s*["']\s*\Z""")
 
 
 class Modules:
-    def __init__(self, machine: "Machine", facts: Facts) -> None:
+    def __init__(self, machine: Machine, facts: Facts) -> None:
         self._m, self.facts = machine, facts
         self._by_stem: dict[str, PyModule | None] = {}
         self._tops: dict[tuple[str, str], PyModule | None] = {}

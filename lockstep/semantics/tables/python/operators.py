@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.python import mappings
 from lockstep.semantics.tables.python import values as v
@@ -16,12 +16,10 @@ from lockstep.semantics.tables.python.iteration import (
     iterate,
     leaves,
 )
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, IntMember
 from lockstep.semantics.tables.python.symbols import require_distinct
 from lockstep.semantics.tables.python.values import External, UndecidedError, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 MAX_BITS = 4096
 _HASH_BITS = 64
@@ -53,7 +51,7 @@ _SEQUENCES = (str, bytes, tuple, list)
 TOO_LARGE = "a value is too large"
 
 
-def binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
+def binary(m: Machine, name: str, left: Any, right: Any) -> Any:
     if type(left) is type(right) is int and right and name in _SHRINKING:
         return BINARY[name](left, right)
     kinds = {kind_of(left), kind_of(right)}
@@ -70,7 +68,7 @@ def binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
     return checked(m, result)
 
 
-def _binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
+def _binary(m: Machine, name: str, left: Any, right: Any) -> Any:
     left, right = (_as_set(m, side) for side in (left, right))
     for side in (left, right):
         if isinstance(side, Unknown | External):
@@ -84,7 +82,7 @@ def _binary(m: "Machine", name: str, left: Any, right: Any) -> Any:
     return BINARY[name](left, right)
 
 
-def _as_set(m: "Machine", value: Any) -> Any:
+def _as_set(m: Machine, value: Any) -> Any:
     if not isinstance(value, View):
         return value
     found = items(m, value)
@@ -103,7 +101,7 @@ def _size(name: str, left: Any, right: Any) -> float:
     return 0
 
 
-def checked(m: "Machine", result: Any) -> Any:
+def checked(m: Machine, result: Any) -> Any:
     """Pay for a new value, and refuse one that could be doubled without end."""
     if isinstance(result, (*_SEQUENCES, dict, set, frozenset)):
         m.spend(len(result) // 16)
@@ -116,7 +114,7 @@ def checked(m: "Machine", result: Any) -> Any:
     return m.unknown(TOO_LARGE) if is_large or isinstance(result, complex) else result
 
 
-def require_printable(m: "Machine", value: Any) -> int:
+def require_printable(m: Machine, value: Any) -> int:
     """Roughly the length of its text."""
     size = sum(len(x) if isinstance(x, str | bytes) else 8 for x in leaves(m, value))
     pending = [value]
@@ -130,7 +128,7 @@ def require_printable(m: "Machine", value: Any) -> int:
     return size
 
 
-def require_small_format(m: "Machine", template: str | bytes, arguments: Any) -> None:
+def require_small_format(m: Machine, template: str | bytes, arguments: Any) -> None:
     text = template if isinstance(template, str) else template.decode("latin-1")
     fields = text.count("%") + text.count("{")
     widths = sum(10 ** min(len(digits), 9) for digits in re.findall(r"\d+", text))
@@ -141,14 +139,14 @@ def require_small_format(m: "Machine", template: str | bytes, arguments: Any) ->
         raise UndecidedError(TOO_LARGE)
 
 
-def formatted(m: "Machine", value: Any, spec: str = "") -> str:
+def formatted(m: Machine, value: Any, spec: str = "") -> str:
     require_printable(m, value)
     if re.search(r"\d{4}", spec):
         raise UndecidedError(TOO_LARGE)
     return format(value, spec)
 
 
-def compare(m: "Machine", name: str, left: Any, right: Any) -> Any:
+def compare(m: Machine, name: str, left: Any, right: Any) -> Any:
     if type(left) is type(right) and type(left) in (int, str) and name in _ORDER:
         return _ORDER[name](left, right)
     left = m.heap.current(left)
@@ -162,7 +160,7 @@ def compare(m: "Machine", name: str, left: Any, right: Any) -> Any:
     return m.attempt(lambda: _compare(m, name, left, right))
 
 
-def _compare(m: "Machine", name: str, left: Any, right: Any) -> bool:
+def _compare(m: Machine, name: str, left: Any, right: Any) -> bool:
     if name != "Equal" or View in (type(left), type(right)):
         left, right = _as_set(m, left), _as_set(m, right)
     ones, others = leaves(m, left), leaves(m, right)
@@ -191,7 +189,7 @@ def _is(left: Any, right: Any) -> bool:
     return left is right
 
 
-def _contains(m: "Machine", container: Any, item: Any) -> bool:
+def _contains(m: Machine, container: Any, item: Any) -> bool:
     if isinstance(container, str | bytes) or (type(container) is range and type(item) is int):
         if isinstance(item, Unknown):
             item.refuse()
@@ -216,7 +214,7 @@ def _contains(m: "Machine", container: Any, item: Any) -> bool:
     return False
 
 
-def subscript(m: "Machine", value: Any, index: Any) -> Any:
+def subscript(m: Machine, value: Any, index: Any) -> Any:
     if kind_of(value) is dict:
         return mappings.lookup(m, value, index)
     if isinstance(value, v.Class):

@@ -2,18 +2,16 @@
 
 import math
 import posixpath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from lockstep.semantics.tables.gathering import spell
 from lockstep.semantics.tables.model import A_FUNCTION
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import by_key
 from lockstep.semantics.tables.python.iteration import MAX_DEPTH, Stream, View, sort_key
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
 from lockstep.semantics.tables.python.values import Partial, Place, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 _INTEGERS = frozenset({int})
 _MOST_VALUES = 2_000_000
@@ -26,7 +24,7 @@ def reason(value: Unknown) -> str:
     return f"{value.why} ({posixpath.basename(path)}:{line})" if path else value.why
 
 
-def fields_of(m: "Machine", value: Any) -> tuple[dict[Any, Any], dict[Any, Place]] | None:
+def fields_of(m: Machine, value: Any) -> tuple[dict[Any, Any], dict[Any, Place]] | None:
     """The parts of a dict or an object, and the line that decides each."""
     value = m.heap.current(value)
     if isinstance(value, Object) and value.cls.members is None:
@@ -52,7 +50,7 @@ def _is_code(name: str, value: Any) -> bool:
 class Flattener:
     """Shared parts are written out each time, so the size of the result needs a bound too."""
 
-    def __init__(self, machine: "Machine") -> None:
+    def __init__(self, machine: Machine) -> None:
         self._m, self._left, self._floor = machine, _MOST_VALUES, 0
 
     def row(self, value: Any) -> tuple[Any, dict[str, Place]]:

@@ -7,16 +7,14 @@ change is in use, the skipped modules that mention it, or a definition that chan
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.semantics.tables.python import taint
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.source import PythonFile
 from lockstep.semantics.tables.python.values import MUTABLE, Def, PyModule, Unknown, cell_of
 from lockstep.source import lexer
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 _MOST_MODULES = 2_000
 _MOST_WRAPPERS = 8
@@ -41,7 +39,7 @@ class _Registry(NamedTuple):
 
 
 class Registries:
-    def __init__(self, machine: "Machine") -> None:
+    def __init__(self, machine: Machine) -> None:
         self._m = machine
         self.watched: set[PyModule] = set()
         """The modules that are certain to be imported with the table, or were loaded for it."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
@@ -18,10 +18,8 @@ from lockstep.semantics.tables.python import (
 )
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.flow import NEXT, Flow, then
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import Env, Maybe, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 _IN_PLACE: dict[tuple[type, str], str] = {
     (list, "Add"): "extend",
@@ -33,7 +31,7 @@ _IN_PLACE: dict[tuple[type, str], str] = {
 }
 
 
-def run_block(m: "Machine", block: Any, scope: Env) -> Flow:
+def run_block(m: Machine, block: Any, scope: Env) -> Flow:
     """`block` is a list of statements, or a node that has one as its body."""
     nodes = getattr(block, "body", block)
     for position, node in enumerate(nodes):
@@ -45,7 +43,7 @@ def run_block(m: "Machine", block: Any, scope: Env) -> Flow:
     return NEXT
 
 
-def unsupported(m: "Machine", node: Any, scope: Env, why: str = "") -> Flow:
+def unsupported(m: Machine, node: Any, scope: Env, why: str = "") -> Flow:
     text = scope.source.text_of(node)
     cause = m.unknown(why or f"`{text.split()[0]}` statements are not followed")
     taint.forget_statement(m, text, scope, cause)
@@ -56,8 +54,8 @@ def unsupported(m: "Machine", node: Any, scope: Env, why: str = "") -> Flow:
     return Flow(True, returns, "break" in words, "continue" in words, cause)
 
 
-def _guarded(handler: Callable[..., Flow], what: str) -> Callable[["Machine", Any, Env], Flow]:
-    def run(m: "Machine", node: Any, scope: Env) -> Flow:
+def _guarded(handler: Callable[..., Flow], what: str) -> Callable[[Machine, Any, Env], Flow]:
+    def run(m: Machine, node: Any, scope: Env) -> Flow:
         def give_up(why: str) -> Flow:
             m.here = scope.source.place(node)
             return unsupported(m, node, scope, f"{what} {why}")
@@ -67,18 +65,18 @@ def _guarded(handler: Callable[..., Flow], what: str) -> Callable[["Machine", An
     return run
 
 
-def _expression(m: "Machine", node: cst.Expr, scope: Env) -> None:
+def _expression(m: Machine, node: cst.Expr, scope: Env) -> None:
     if not isinstance(node.value, cst.SimpleString):
         m.evaluate(node.value, scope)
 
 
-def _assign(m: "Machine", node: cst.Assign, scope: Env) -> None:
+def _assign(m: Machine, node: cst.Assign, scope: Env) -> None:
     value = m.evaluate(node.value, scope)
     for target in node.targets:
         targets.assign(m, target.target, value, scope, targets.deciding_place(node, scope))
 
 
-def _annotated(m: "Machine", node: cst.AnnAssign, scope: Env) -> None:
+def _annotated(m: Machine, node: cst.AnnAssign, scope: Env) -> None:
     if scope.kind == "class" and isinstance(node.target, cst.Name):
         scope.annotations[node.target.value] = _head(node.annotation.annotation)
         scope.names.places[node.target.value] = m.here
@@ -95,7 +93,7 @@ def _head(annotation: Any) -> str:
     return word.strip("\"'").partition("[")[0].rpartition(".")[2] if isinstance(word, str) else ""
 
 
-def _augmented(m: "Machine", node: cst.AugAssign, scope: Env) -> None:
+def _augmented(m: Machine, node: cst.AugAssign, scope: Env) -> None:
     name, place = type(node.operator).__name__.removesuffix("Assign"), m.here
     old, put = targets.access(m, node.target, scope)
     operand = m.evaluate(node.value, scope)
@@ -113,7 +111,7 @@ def _augmented(m: "Machine", node: cst.AugAssign, scope: Env) -> None:
     put(new, place)
 
 
-def _declare(m: "Machine", node: cst.Global | cst.Nonlocal, scope: Env) -> None:
+def _declare(m: Machine, node: cst.Global | cst.Nonlocal, scope: Env) -> None:
     outer = list(scope.chain())[1:]
     for name in (item.name.value for item in node.names):
         if isinstance(node, cst.Global):
@@ -124,16 +122,16 @@ def _declare(m: "Machine", node: cst.Global | cst.Nonlocal, scope: Env) -> None:
             scope.outer[name] = holders[0]
 
 
-def _assert(m: "Machine", node: cst.Assert, scope: Env) -> None:
+def _assert(m: Machine, node: cst.Assert, scope: Env) -> None:
     if m.truth(m.evaluate(node.test, scope)) is False:
         raise m.fail("AssertionError")
 
 
-def _return(m: "Machine", node: cst.Return, scope: Env) -> Flow:
+def _return(m: Machine, node: cst.Return, scope: Env) -> Flow:
     return Flow(returns=(m.evaluate(node.value, scope) if node.value else None,))
 
 
-def _define(m: "Machine", node: cst.FunctionDef | cst.ClassDef, scope: Env) -> None:
+def _define(m: Machine, node: cst.FunctionDef | cst.ClassDef, scope: Env) -> None:
     decorators = [m.evaluate(line.decorator, scope) for line in node.decorators]
     value = (
         classes.define(m, node, scope)
@@ -146,13 +144,13 @@ def _define(m: "Machine", node: cst.FunctionDef | cst.ClassDef, scope: Env) -> N
     targets.assign(m, node.name, value, scope)
 
 
-def _match(m: "Machine", node: cst.Match, scope: Env) -> Flow:
+def _match(m: Machine, node: cst.Match, scope: Env) -> Flow:
     if all(control.is_simple_pattern(case.pattern) for case in node.cases):
         return control.match(m, list(node.cases), m.evaluate(node.subject, scope), scope)
     return unsupported(m, node, scope, "this kind of pattern is not followed")
 
 
-_HANDLERS: dict[type, Callable[["Machine", Any, Env], Flow | None]] = {
+_HANDLERS: dict[type, Callable[[Machine, Any, Env], Flow | None]] = {
     cst.SimpleStatementLine: run_block,
     cst.Expr: _expression,
     cst.Assign: _assign,

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.entries import by_key, entries_of, weaken
 from lockstep.semantics.tables.python.iteration import Stream, View
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, Object
 from lockstep.semantics.tables.python.values import Env, Maybe, Partial, Unknown
 from lockstep.source import lexer
 from lockstep.source.languages import PYTHON
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 MUTATORS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "add"}
@@ -59,24 +57,25 @@ def mentions(text: str) -> Mentions:
     )
 
 
-def forget_statement(m: "Machine", text: str, scope: Env, cause: Unknown) -> None:
+def forget_statement(m: Machine, text: str, scope: Env, cause: Unknown) -> None:
     """A statement was not followed, or not to its end."""
     found = mentions(text)
     reached = list(_mentioned(m, found, scope, cause, follow=True))
-    escape(m, cause, reached)
+    escape(m, cause, *reached)
     code = re.sub(r"[;]|:(?= )", "\n", lexer.layers(text, PYTHON).masked_text)
     assigned = _VARIABLE.findall(" ".join(_TARGETS.findall(code)))
     # Annotations and slices hide targets from the search above.
     assigned += re.findall(r"^[ \t]*(\w+) *:[^\n]*=", text, re.M)
     if re.search(r"\bimport +\*|\b(?:globals|locals|vars|exec)\(", code):
-        escape(m, cause, [scope])
+        escape(m, cause, scope)
     if re.search(r"\bimport\b|import_module", code):
         m.registries.note_unseen_import(scope.module, cause)
     for name in assigned:
         m.bind(scope, name, cause.derive(*reached))
 
 
-def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:
+def escape(m: Machine, cause: Unknown, *values: Any) -> None:
+    """Code that is not followed has these values, and may do anything to them."""
     pending, seen = list(values), dict[int, Any]()
     deadline, m.deadline = m.deadline, 2**62  # Stopping halfway would leave wrong values.
     try:
@@ -91,7 +90,7 @@ def escape(m: "Machine", cause: Unknown, values: Iterable[Any]) -> None:
         m.deadline = deadline
 
 
-def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
+def spoil(m: Machine, value: Any, cause: Unknown) -> None:
     now = m.heap.current(value)
     if type(value) is set:
         m.heap.doubt(value, cause.derive(now))
@@ -113,7 +112,7 @@ def spoil(m: "Machine", value: Any, cause: Unknown) -> None:
         value.rest = cause.derive()
 
 
-def forget_attributes(m: "Machine", holder: Any, names: Iterable[str], cause: Unknown) -> list[Any]:
+def forget_attributes(m: Machine, holder: Any, names: Iterable[str], cause: Unknown) -> list[Any]:
     """Gives the values that the variables had."""
     earlier = {name: holder.names[name] for name in names if name in holder.names}
     for name, held in earlier.items():
@@ -121,7 +120,7 @@ def forget_attributes(m: "Machine", holder: Any, names: Iterable[str], cause: Un
     return list(earlier.values())
 
 
-def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
+def _inside(m: Machine, value: Any, cause: Unknown) -> Iterable[Any]:
     if isinstance(value, Unknown):
         return [*value.holds, value.owner, *getattr(value, "entries", ())]
     if isinstance(value, Object):
@@ -145,7 +144,7 @@ def _inside(m: "Machine", value: Any, cause: Unknown) -> Iterable[Any]:
 
 
 def _mentioned(
-    m: "Machine", found: Mentions, scope: Env, cause: Unknown, follow: bool = False
+    m: Machine, found: Mentions, scope: Env, cause: Unknown, follow: bool = False
 ) -> Iterator[Any]:
     """The values that code names. Imports are followed only if that is likely to matter."""
     for name in found.declared:

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import libcst as cst
 
 from lockstep.semantics.tables.python import attributes, mappings, operators
 from lockstep.semantics.tables.python.entries import kind_of
 from lockstep.semantics.tables.python.iteration import items
+from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.values import Env, External, Place, Unknown
-
-if TYPE_CHECKING:
-    from lockstep.semantics.tables.python.machine import Machine
 
 
 def deciding_place(node: Any, scope: Env) -> Place:
@@ -24,7 +22,7 @@ def deciding_place(node: Any, scope: Env) -> Place:
     return scope.source.place(node)
 
 
-def index(m: "Machine", node: cst.Subscript, scope: Env) -> Any:
+def index(m: Machine, node: cst.Subscript, scope: Env) -> Any:
     def one(part: Any) -> Any:
         if isinstance(part, cst.Index):
             return m.unknown("`*` in an index") if part.star else m.evaluate(part.value, scope)
@@ -36,7 +34,7 @@ def index(m: "Machine", node: cst.Subscript, scope: Env) -> Any:
     return parts[0] if is_single else tuple(parts)
 
 
-def assign(m: "Machine", target: Any, value: Any, scope: Env, place: Place | None = None) -> None:
+def assign(m: Machine, target: Any, value: Any, scope: Env, place: Place | None = None) -> None:
     if type(target) is cst.Name:
         name = target.value
         if scope.kind in ("function", "comprehension") and name not in scope.outer:
@@ -56,7 +54,7 @@ def assign(m: "Machine", target: Any, value: Any, scope: Env, place: Place | Non
         store_item(m, container, index(m, target, scope), value, place)
 
 
-def access(m: "Machine", target: Any, scope: Env) -> tuple[Any, Callable[[Any, Place], None]]:
+def access(m: Machine, target: Any, scope: Env) -> tuple[Any, Callable[[Any, Place], None]]:
     """The value of a target, and a way to replace it, with its parts evaluated only once."""
     if isinstance(target, cst.Name):
         return m.evaluate(target, scope), lambda new, place: assign(m, target, new, scope, place)
@@ -70,7 +68,7 @@ def access(m: "Machine", target: Any, scope: Env) -> tuple[Any, Callable[[Any, P
     return operators.subscript(m, holder, key), partial(store_item, m, holder, key)
 
 
-def _unpack(m: "Machine", elements: Any, value: Any, scope: Env) -> None:
+def _unpack(m: Machine, elements: Any, value: Any, scope: Env) -> None:
     parts = value if type(value) is tuple else m.attempt(partial(items, m, value), value)
     if isinstance(parts, Unknown):
         parts = [parts.derive(parts) for _ in elements]
@@ -84,7 +82,7 @@ def _unpack(m: "Machine", elements: Any, value: Any, scope: Env) -> None:
         assign(m, element.value, parts[position], scope)
 
 
-def store_item(m: "Machine", container: Any, key: Any, value: Any, place: Place | None) -> None:
+def store_item(m: Machine, container: Any, key: Any, value: Any, place: Place | None) -> None:
     m.mutations += 1
     container = m.heap.current(container)
     if kind_of(container) is dict:
@@ -99,7 +97,7 @@ def store_item(m: "Machine", container: Any, key: Any, value: Any, place: Place 
         m.escape(cause, container, value)
 
 
-def delete(m: "Machine", target: Any, scope: Env) -> None:
+def delete(m: Machine, target: Any, scope: Env) -> None:
     m.mutations += 1
     if isinstance(target, cst.Name):
         names = scope.outer.get(target.value, scope).names
@@ -125,7 +123,7 @@ def _is_globals(node: Any) -> bool:
     return isinstance(node, cst.Call) and getattr(node.func, "value", None) == "globals"
 
 
-def _store_global(m: "Machine", target: cst.Subscript, value: Any, scope: Env) -> None:
+def _store_global(m: Machine, target: cst.Subscript, value: Any, scope: Env) -> None:
     """`globals()[name] = ...` is how packages pass on the names of a compiled module."""
     name = index(m, target, scope)
     if not isinstance(name, str):
