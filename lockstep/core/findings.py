@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -125,9 +125,32 @@ def merge(outcomes: Iterable[Outcome]) -> Outcome:
     )
 
 
+def not_in_tree(rule: str, what: str, subject: str, cause: str) -> Finding:
+    """For a part of a pack."""
+    return Finding(
+        rule=rule,
+        severity="note",
+        message=f"{what} is not in this tree",
+        sites=(),
+        subject=subject,
+        details=(cause,),
+        next_step="nothing, unless its files have moved: a pack spans several releases",
+    )
+
+
 def short_hash(*parts: str | None) -> str:
     joined = as_letters("\0".join(part or "" for part in parts))
     return hashlib.sha256(joined.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def first_of(items: Sequence[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if items[most:] else "")
+
+
+def some_of(items: Sequence[str], most: int | None) -> str:
+    """As `first_of`, but one more is named, since that is no longer than counting it."""
+    return first_of(items, len(items) if most is None or len(items) == most + 1 else most)
 
 
 def count(number: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """The source lines that a site stands for."""
 
+from functools import cache
 from typing import NamedTuple
 
 from lockstep.core.errors import LockstepError
@@ -12,7 +13,7 @@ _FARTHEST_OPENING = 100
 _COMMENTS = ("//", "/*", "# ")
 
 
-class Excerpt(NamedTuple):
+class ShownLines(NamedTuple):
     lines: list[tuple[int | None, str]]
     """Printable, and without the indentation that all of them share. A gap has no number."""
     omitted: int = 0
@@ -21,35 +22,35 @@ class Excerpt(NamedTuple):
 class Excerpts:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._files: dict[str, list[str]] = {}
+        self._lines = cache(self._read)
 
-    def of(self, site: Site, most_lines: int | None, width: int, framed: bool = False) -> Excerpt:
+    def of(
+        self, site: Site, most_lines: int | None, width: int, framed: bool = False
+    ) -> ShownLines:
         """Empty if the site has no text, as with a broken link.
 
         `framed` puts the line that opens a call above an argument that has a line to itself.
         """
         lines = self._lines(site.path)
         if not 1 <= site.line <= len(lines):
-            return Excerpt([])
+            return ShownLines([])
         if (site.line, site.end_line) == (1, None) and lines[0].startswith(_COMMENTS):
-            return Excerpt([])  # The site is the whole file, and its licence says nothing.
+            return ShownLines([])  # The site is the whole file, and its licence says nothing.
         whole = lines[site.line - 1 : max(site.end_line or 0, site.line)]
         # To say that one line is left out takes a line too.
         kept = whole if most_lines is None or len(whole) <= most_lines + 1 else whole[:most_lines]
         shown = [*(_frame(lines, site.line) if framed else ()), *enumerate(kept, site.line)]
         indent = min((_indent(line) for _, line in shown if line), default=0)
-        return Excerpt(
+        return ShownLines(
             [(n, clip(line[indent:], width)) for n, line in shown], len(whole) - len(kept)
         )
 
-    def _lines(self, path: str) -> list[str]:
-        if path not in self._files:
-            try:
-                text = as_letters(self._facts.text(path)).removesuffix("\n").expandtabs(4)
-                self._files[path] = [line.rstrip() for line in text.split("\n")]
-            except LockstepError:
-                self._files[path] = []
-        return self._files[path]
+    def _read(self, path: str) -> list[str]:
+        try:
+            text = as_letters(self._facts.text(path)).removesuffix("\n").expandtabs(4)
+        except LockstepError:
+            return []
+        return [line.rstrip() for line in text.split("\n")]
 
 
 def place(site: Site) -> str:

@@ -29,13 +29,17 @@ def prose(text: str) -> str:
 def fence(lines: Sequence[str], path: str) -> str:
     body = "\n".join(map(printable, lines))
     ticks = "`" * max(3, _longest_run(body) + 1)
-    name = fence_name(path) or _DATA.get(PurePosixPath(path).suffix, "")
-    return f"{ticks}{name}\n{body}\n{ticks}"
+    return f"{ticks}{syntax_of(path)}\n{body}\n{ticks}"
 
 
-def table_row(cells: Iterable[str]) -> str:
-    """Each cell is markdown already."""
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+def syntax_of(path: str) -> str:
+    return fence_name(path) or _DATA.get(PurePosixPath(path).suffix, "")
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    """Its lines. Each cell is markdown already."""
+    lines = (heading, ["---"] * len(heading), *rows)
+    return ["| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines]
 
 
 def size(text: str) -> int:

@@ -1,7 +1,7 @@
 """What every format is given, and the words with which a run sums itself up."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -84,6 +84,13 @@ def verdict(results: Results) -> str:
     return f"Found {' and '.join(parts)}." if parts else "No errors or warnings."
 
 
+def rest_of_verdict(results: Results, about_notes: str = "") -> list[str]:
+    """The sentences on notes, and on findings that the choice of rules dropped."""
+    notes = notes_by_excuse(results.outcome.findings)
+    left_out = f"{count(results.left_out, 'finding')} of other rules left out."
+    return [f"{notes}{about_notes}."] * bool(notes) + [left_out] * bool(results.left_out)
+
+
 def notes_by_excuse(findings: Iterable[Finding]) -> str:
     """`5 notes (3 waived, 2 other)`, or nothing."""
     found = Counter[str | None](f.excuse for f in findings if f.severity == "note")
@@ -105,13 +112,6 @@ def evidence(finding: Finding) -> list[Site]:
     for site in finding.related:
         found.setdefault((site.path, site.line), site)
     return [site for where, site in found.items() if where not in taken]
-
-
-def some_of(items: Sequence[str], limit: int | None) -> str:
-    """`a, b and 3 more`."""
-    if limit is None or len(items) <= limit + 1:
-        return ", ".join(items)
-    return f"{', '.join(items[:limit])} and {len(items) - limit:,} more"
 
 
 def tally(findings: Iterable[Finding]) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34"}
 _STYLES |= {"magenta": "35", "cyan": "36"}
@@ -47,6 +48,18 @@ def use_colour() -> bool:
     if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return False
     return sys.stdout is not None and sys.stdout.isatty()
+
+
+def columns(rows: list[list[str]], styles: dict[str, str], colour: bool) -> Iterator[str]:
+    """The first row is the heading. `styles` is by a cell's text, which is printable already."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            paint(cell, "dim" if row is rows[0] else styles.get(cell, ""), colour)
+            + " " * (width - len(cell))
+            for cell, width in zip(row, widths, strict=True)
+        )
+        yield f"  {'  '.join(cells)}".rstrip()
 
 
 def paint(text: str, style: str, colour: bool = True) -> str:

@@ -20,8 +20,11 @@ _ATTRIBUTE = re.compile(
 
 def parse(code: str, language: Language) -> tree_sitter.Tree:
     """Byte offsets in the tree equal offsets in `code`, whose nesting must have been bounded."""
-    source = code.encode() if code.isascii() else re.sub(r"[^\0-\x7f]", "_", code).encode()
-    return tree_sitter.Parser(_grammar(language)).parse(source)
+    return tree_sitter.Parser(_grammar(language)).parse(one_byte_each(code))
+
+
+def one_byte_each(text: str) -> bytes:
+    return (text if text.isascii() else re.sub(r"[^\0-\x7f]", "_", text)).encode()
 
 
 def without_attributes(code: str) -> str:

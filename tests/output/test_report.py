@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from lockstep.core.findings import Cell, Site
 from lockstep.output.formats.markdown import render, title
-from lockstep.output.markup import prose, table_row
+from lockstep.output.markup import prose, table
 from tests.output.samples import HOSTILE, finding, hostile_finding, results
 
 GATE = Site("table.py", 1, label="withheld here")
@@ -176,7 +176,7 @@ def test_prose_puts_only_code_in_code(text, written):
 )
 def test_no_mix_of_punctuation_escapes_from_prose(pieces):
     written = prose("".join(pieces))
-    for text in (f"x {written} `y`", f"| a |\n| - |\n{table_row([written])}"):
+    for text in (f"x {written} `y`", "\n".join(table(["a"], [[written]]))):
         inline = [token for token in tokens(text) if not token.block]
         assert {token.type for token in inline} <= {"text", "code_inline"}
         outside_code = " ".join(token.content for token in inline if token.type == "text")

@@ -9,10 +9,10 @@ from rapidfuzz.distance import Levenshtein
 from lockstep.cli.editor.diagnostics import diagnostic
 from lockstep.cli.editor.session import Buffers, Checked, Mark
 from lockstep.core.errors import LockstepError
+from lockstep.core.findings import some_of
 from lockstep.core.text import decode, has_raw_bytes
 from lockstep.engine.run.ports import wanted_ports
 from lockstep.engine.waivers.suggested import comment_above, comments_for
-from lockstep.output.results import some_of
 from lockstep.output.terminal import clip
 from lockstep.siblings.port.files import rewrites
 

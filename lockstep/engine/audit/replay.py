@@ -52,7 +52,7 @@ class Replay:
 
     def _still_missed(self, source: Revision, sibling: Revision, setting: Setting) -> Missed | None:
         at_the_time = unported_groups(Comparison(source, sibling), setting)
-        owed = {edit for part in at_the_time if part.severity != "note" for edit in part.roles}
+        owed = {edit for group in at_the_time if group.severity != "note" for edit in group.roles}
         if not owed:
             return None
         ours, theirs = (read_unit(self._facts, side.after.member) for side in (source, sibling))

@@ -8,7 +8,8 @@ from lockstep.core import globs
 from lockstep.core.config.host import Proxy
 from lockstep.core.errors import LockstepError, did_you_mean
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Finding, Outcome, Site, count, merge
+from lockstep.core.findings import Finding, Outcome, Site, count, first_of, merge
+from lockstep.core.groups import grouped
 from lockstep.semantics.gates.files import Files, Searched, host_files
 from lockstep.semantics.gates.results import NameTest, NameTests
 from lockstep.source.families.naming import split_location
@@ -28,9 +29,7 @@ def _check_proxy(facts: Facts, name: str) -> Outcome:
         where = facts.config.where(f"proxy.{name}.table")
         raise LockstepError(f"{where}: there is no table `{proxy.table}`{hint}")
     tests = files.cached(_tests, name)
-    by_function: dict[tuple[str, str | None], list[NameTest]] = {}
-    for test in tests.steering:
-        by_function.setdefault((test.site.path, test.site.symbol), []).append(test)
+    by_function = grouped(tests.steering, lambda test: (test.site.path, test.site.symbol))
     findings = [_finding(facts, name, found) for found in by_function.values()]
     return Outcome((*findings, *(_unread(name, site) for site in tests.unread)))
 
@@ -87,13 +86,9 @@ def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
     named, capable = dict[str, bool](), dict[str, bool | None]()
     for row in read_table(facts, proxy.table or "").rows:
         own = [value for value in values_of(row.fields, proxy.field) if isinstance(value, str)]
-        is_named, has = (
-            bool(set(own or [row.name]) & set(names)),
-            selects(program, capability, row.fields),
-        )
         label = own[0] if own and "/" in row.name else row.name
-        named[label] = named.get(label, False) or is_named
-        capable[label] = capable.get(label) or has
+        named[label] = named.get(label, False) or not set(names).isdisjoint(own or [row.name])
+        capable[label] = capable.get(label) or selects(program, capability, row.fields)
     if not named:
         return ()
     adds = [row for row, has in capable.items() if has and not named[row]]
@@ -115,8 +110,7 @@ def _sides(facts: Facts, name: str, names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _listed(rows: list[str]) -> str:
-    more = f" and {len(rows) - _MAX_LISTED} more" if len(rows) > _MAX_LISTED else ""
-    return ", ".join(rows[:_MAX_LISTED]) + more or "no row"
+    return first_of(rows, _MAX_LISTED) or "no row"
 
 
 def _unread(name: str, site: Site) -> Finding:

@@ -1,11 +1,9 @@
 """A parity test can pass without having compared anything."""
 
-from msgspec.structs import replace
-
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Site, merge
-from lockstep.semantics.gates.files import EVERYWHERE, Files, MissingError, Searched, unmatched
+from lockstep.semantics.gates.files import EVERYWHERE, Files, Searched, unmatched
 from lockstep.semantics.gates.results import ParityTests, Skip
 
 RULE = "silent-skip"
@@ -17,10 +15,8 @@ def check(facts: Facts) -> Outcome:
     for name in facts.rules.parity:
         try:
             parity = Files(facts, EVERYWHERE).cached(_parity_tests, name)
-        except MissingError as error:
-            outcomes.append(unmatched(facts, RULE, f"parity.{name}", error))
         except LockstepError as error:
-            outcomes.append(Outcome(problems=(str(error),)))
+            outcomes.append(unmatched(facts, RULE, f"parity.{name}", error))
         else:
             tests.update(parity.tests)
             skips |= {skip.site: skip for skip in parity.skips}
@@ -40,37 +36,28 @@ def _parity_tests(facts: Facts, key: str, name: str) -> Searched[ParityTests]:
 def _finding(skip: Skip) -> Finding:
     test = skip.site.symbol
     visible = _VISIBLE_SKIPS.get(skip.site.path.rpartition(".")[2], "`GTEST_SKIP`")
-    finding = Finding(
-        rule=RULE,
-        severity="note" if skip.is_ignored else "error",
-        message=f"{test} can pass before it asserts anything",
+    fault = "can pass before it asserts anything"
+    step = f"fail there, or make the skip visible with {visible}"
+    if skip.is_undecided:
+        fault, step = "is too complex to tell whether it asserts", "split it, or waive this"
+    elif skip.is_script and skip.has_assertion:
+        fault = "can exit 0 before it compares anything"
+        step = "exit there with a skip code, such as 77"
+    elif skip.is_script:
+        fault, step = "exits 0 whatever the results are", "exit with 1 if they differ"
+    elif not skip.has_assertion:
+        fault, step = "has no assertion", "assert that the results agree"
+    return Finding(
+        rule="unknown-value" if skip.is_undecided else RULE,
+        severity="warning" if skip.is_undecided else "note" if skip.is_ignored else "error",
+        message=f"{test} {fault}",
         sites=(skip.site,),
         related=skip.exits,
         subject=f"{skip.site.path} {test}",
         details=(f"that depends on: {'; '.join(skip.depends)}",) if skip.depends else (),
         impact="CI is green although nothing was compared.",
-        next_step=f"fail there, or make the skip visible with {visible}",
+        next_step=step,
     )
-    if skip.is_undecided:
-        message, step = (
-            f"{test} is too complex to tell whether it asserts",
-            "split it, or waive this",
-        )
-        return replace(
-            finding, rule="unknown-value", severity="warning", message=message, next_step=step
-        )
-    if skip.is_script:
-        message, step = (
-            ("can exit 0 before it compares anything", "exit there with a skip code, such as 77")
-            if skip.has_assertion
-            else ("exits 0 whatever the results are", "exit with 1 if they differ")
-        )
-        return replace(finding, message=f"{test} {message}", next_step=step)
-    if not skip.has_assertion:
-        return replace(
-            finding, message=f"{test} has no assertion", next_step="assert that the results agree"
-        )
-    return finding
 
 
 def _uncalled(name: str, sibling: str, first_test: Site) -> Finding:

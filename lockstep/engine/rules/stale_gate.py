@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Severity
+from lockstep.core.groups import gathered
 from lockstep.semantics.tables.model import Offer
 from lockstep.siblings.features import wording
 from lockstep.siblings.features.status import KernelStatus, kernels, survey
@@ -30,12 +31,12 @@ def _needlessly_withheld(facts: Facts, feature: str) -> list[_Withheld]:
     ready -= {k.verdict.member.path for k in everywhere if not k.verdict.is_ready}
     offers = facts.cached(survey).offers.get(feature, ())
     needed = {(offer.row, offer.shape) for offer in offers if offer.path not in ready}
-    found: dict[tuple[str, str, bool], _Withheld] = {}
-    for kernel in everywhere:
-        for offer in kernel.offers:
-            if offer.offered is False and (offer.row, offer.shape) not in needed:
-                key = offer.row, kernel.verdict.member.target, bool(kernel.rows(True))
-                found.setdefault(key, []).append((offer, kernel))
+    found = gathered(
+        ((offer.row, kernel.verdict.member.target, bool(kernel.rows(True))), (offer, kernel))
+        for kernel in everywhere
+        for offer in kernel.offers
+        if offer.offered is False and (offer.row, offer.shape) not in needed
+    )
     return list(found.values())
 
 

@@ -1,13 +1,14 @@
 """A gate admits an input that its dispatch does not handle, or never admits one that it does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Finding, Outcome, Site, count, merge
-from lockstep.semantics.gates.files import MissingError, unmatched
+from lockstep.core.findings import Finding, Outcome, Site, count, first_of, merge
+from lockstep.core.groups import gathered
+from lockstep.semantics.gates.files import unmatched
 from lockstep.semantics.gates.results import OperationSupport, Refusal
 from lockstep.semantics.gates.support.matrix import Support, support
 
@@ -29,10 +30,8 @@ def check(facts: Facts) -> Outcome:
     for name in facts.rules.dispatch:
         try:
             found = support(facts, name)
-        except MissingError as error:
-            outcomes.append(unmatched(facts, RULE, f"dispatch.{name}", error))
         except LockstepError as error:
-            outcomes.append(Outcome(problems=(str(error),)))
+            outcomes.append(unmatched(facts, RULE, f"dispatch.{name}", error))
         else:
             outcomes.append(Outcome(tuple(_findings(name, found)), {"dispatch": 1}))
             operations += [each for each in found if each.name]
@@ -46,15 +45,13 @@ def check(facts: Facts) -> Outcome:
 
 
 def _findings(name: str, found: Support) -> Iterator[Finding]:
-    kinds: dict[str, list[tuple[OperationSupport, Refusal]]] = {}
     for each in found:
         if each.name and each.refusals:
             yield _of_operation(name, each)
         elif each.name and each.state == "implemented":
             yield _never_admitted(name, each)
-        for refusal in () if each.name else each.refusals:
-            kinds.setdefault(refusal.kind, []).append((each, refusal))
-    for refused in kinds.values():
+    whole = (each for each in found if not each.name)
+    for refused in gathered((r.kind, (each, r)) for each in whole for r in each.refusals).values():
         yield _of_variants(name, refused[0][0], [refusal for _, refusal in refused])
     if unfinished := [each for each in found if each.unfollowed]:
         yield _given_up(name, unfinished)
@@ -81,23 +78,17 @@ def _of_operation(name: str, operation: OperationSupport) -> Finding:
         for anchor in (r.variants[:1] if r.variants[_MAX_ANCHORS:] else r.variants)
     )
     label = f"admits {operation.name}"
-    return _graded(
-        Finding(
-            rule=RULE,
-            severity="error",
-            message=f"{gate.symbol} admits {admitted}, which {arms} {_VERBS[first.kind]}",
-            sites=tuple(
-                replace(gate, anchor=f"{operation.name} {a}", label=label) for a in anchors
-            ),
-            related=tuple(map(_evidence, dict.fromkeys([*shown, *operation.refusals]))),
-            subject=f"{name} {operation.name}",
-            impact=_IMPACT,
-            next_step=f"narrow that case of {gate.symbol}, or implement what is refused",
-        ),
-        first,
-        admitted,
-        arms,
+    finding = Finding(
+        rule=RULE,
+        severity="error",
+        message=f"{gate.symbol} admits {admitted}, which {arms} {_VERBS[first.kind]}",
+        sites=tuple(replace(gate, anchor=f"{operation.name} {a}", label=label) for a in anchors),
+        related=tuple(map(_evidence, dict.fromkeys([*shown, *operation.refusals]))),
+        subject=f"{name} {operation.name}",
+        impact=_IMPACT,
+        next_step=f"narrow that case of {gate.symbol}, or implement what is refused",
     )
+    return _graded(finding, first, admitted, arms)
 
 
 def _evidence(refusal: Refusal) -> Site:
@@ -113,7 +104,7 @@ def _of_variants(name: str, pair: OperationSupport, refusals: list[Refusal]) -> 
         for refusal in refusals
         for variant, site in zip(refusal.variants, refusal.sites, strict=True)
     }
-    listed, verb = _listed(admitting), _VERBS[first.kind]
+    listed, verb = first_of(list(admitting), _MAX_LISTED), _VERBS[first.kind]
     sites = [replace(site, anchor=v, label=f"admits {v}") for v, site in admitting.items()]
     refusing = first.evidence if first.evidence.symbol == arms else pair.arm
     finding = Finding(
@@ -154,7 +145,7 @@ def _never_admitted(name: str, operation: OperationSupport) -> Finding:
 
 def _given_up(name: str, operations: list[OperationSupport]) -> Finding:
     arms = operations[0].arm.symbol
-    names = _listed(operation.name or "its variants" for operation in operations)
+    names = first_of([operation.name or "its variants" for operation in operations], _MAX_LISTED)
     places = dict.fromkeys(place for operation in operations for place in operation.unfollowed)
     return Finding(
         rule="unknown-value",
@@ -177,9 +168,3 @@ def _nothing_compared(name: str) -> Finding:
         subject=name,
         next_step="if they should, point `arms` at the function that holds the `match` or `switch`",
     )
-
-
-def _listed(names: Iterable[str]) -> str:
-    every = list(names)
-    more = f" and {len(every) - _MAX_LISTED} more" if every[_MAX_LISTED:] else ""
-    return ", ".join(every[:_MAX_LISTED]) + more

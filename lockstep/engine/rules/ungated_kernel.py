@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lockstep.core.errors import did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, merge
+from lockstep.core.groups import grouped
 from lockstep.semantics.gates.files import EVERYWHERE, Files, Searched, host_files
 from lockstep.semantics.gates.results import Reach, Reached
 from lockstep.source.lexer import names_in
@@ -32,7 +33,11 @@ def check(facts: Facts) -> Outcome:
     mentions = files.search(ban.kernel for ban in bans)
     named = tuple(ban for ban in bans if mentions[ban.kernel])
     reaches = files.cached(_reaches, named) if named else []
-    findings = (f for ban, r in zip(named, reaches, strict=True) for f in _findings(ban, r))
+    findings = (
+        _finding(ban, calls)
+        for ban, reach in zip(named, reaches, strict=True)
+        for calls in grouped(reach, lambda r: (r.site.path, r.site.symbol, bool(r.opaque))).values()
+    )
     own = Outcome(tuple(findings), {"restricted kernel": len({ban.kernel for ban in bans})})
     return merge([own, *(_never_named(facts, ban) for ban in bans if ban not in named)])
 
@@ -64,14 +69,6 @@ def _reaches(facts: Facts, key: str, bans: tuple[_Ban, ...]) -> Searched[list[Re
     return Searched([answer for _, _, answer in found], program.files.lookups)
 
 
-def _findings(ban: _Ban, reach: Reach) -> Iterator[Finding]:
-    by_function: dict[tuple[str, str | None, bool], list[Reached]] = {}
-    for reached in reach:
-        key = (reached.site.path, reached.site.symbol, bool(reached.opaque))
-        by_function.setdefault(key, []).append(reached)
-    yield from (_finding(ban, calls) for calls in by_function.values())
-
-
 def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
     first = calls[0]
     where = f"on {ban.target}" + (f" with ${ban.variable} unset" if ban.variable else "")
@@ -80,17 +77,14 @@ def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
     details += [f"reached when {' and '.join(first.example[-6:])}"] if first.example else []
     details += [f"here {', '.join(first.settings[:6])}"] if first.settings else []
     launch = replace(first.launch, label=f"launches {ban.kernel}")
+    label = f"may be reachable {where}" if first.opaque else f"reachable {where}"
+    prefix = f"{ban.target} {ban.kernel}"
     finding = Finding(
         rule=RULE,
         severity="error",
         message=f"{ban.kernel} can be launched {where}" + (f": {ban.reason}" if ban.reason else ""),
         sites=tuple(
-            replace(
-                call.site,
-                label=f"reachable {where}",
-                anchor=f"{ban.target} {ban.kernel} {call.site.anchor}",
-            )
-            for call in calls
+            replace(c.site, label=label, anchor=f"{prefix} {c.site.anchor}") for c in calls
         ),
         related=(launch,) if first.launch != first.site else (),
         subject=f"{ban.kernel} {first.site.path} {first.site.symbol}",
@@ -106,7 +100,6 @@ def _finding(ban: _Ban, calls: list[Reached]) -> Finding:
         rule="unknown-value",
         severity="warning",
         message=f"whether {ban.kernel} can be launched {where} hangs on {hangs}",
-        sites=tuple(replace(site, label=f"may be {site.label}") for site in finding.sites),
         details=(*finding.details, *([f"denied: {ban.reason}"] if ban.reason else [])),
         next_step=f"{gate} by a test that `[host]` holds, or waive this",
     )

@@ -2,10 +2,12 @@
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Finding, Outcome, Site, merge
+from lockstep.core.findings import Finding, Outcome, Site, merge, not_in_tree
 from lockstep.source.families.sets import Member, resolve_families
 from lockstep.source.families.units import read_unit
 from lockstep.source.reader import find_problem
+
+RULE = "unmatched-family"
 
 
 def check(facts: Facts) -> Outcome:
@@ -19,7 +21,7 @@ def check(facts: Facts) -> Outcome:
         elif pack not in matching_packs:
             problems.append(f"no family of the pack {pack} matches this tree; is the root right?")
         else:
-            findings.append(_unmatched(name, pack, cause))
+            findings.append(not_in_tree(RULE, f"family {name} of the pack {pack}", name, cause))
     members = list(dict.fromkeys(m for siblings in families.sets for m in siblings.members))
     checked = {"sibling set": len(families.sets), "member": len(members)}
     own = Outcome(tuple(findings), checked, tuple(problems))
@@ -38,18 +40,6 @@ def _distinct(facts: Facts, members: list[Member]) -> list[Member]:
                 continue
         by_real.setdefault((member.path if route.problem else route.real, member.function), member)
     return list(by_real.values())
-
-
-def _unmatched(family: str, pack: str, cause: str) -> Finding:
-    return Finding(
-        rule="unmatched-family",
-        severity="note",
-        message=f"family {family} of the pack {pack} is not in this tree",
-        sites=(),
-        subject=family,
-        details=(cause,),
-        next_step="nothing, unless its files have moved: a pack spans several releases",
-    )
 
 
 def examine(facts: Facts, member: Member) -> Outcome:

@@ -3,13 +3,13 @@
 import os
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.groups import grouped
 from lockstep.engine.waivers.model import Comment
 
 if TYPE_CHECKING:
@@ -27,10 +27,8 @@ _HASH_COMMENTS = (".toml",)
 
 def find_comments(facts: Facts, paths: Iterable[str]) -> Comments:
     """Paths are batched by their hash: few records, and an edit spoils only one of them."""
-    batches = defaultdict(list)
-    for path in sorted(set(paths)):
-        if not path.endswith(_NO_COMMENTS):
-            batches[zlib.crc32(os.fsencode(path)) % _BATCHES].append(path)
+    wanted = (path for path in sorted(set(paths)) if not path.endswith(_NO_COMMENTS))
+    batches = grouped(wanted, lambda path: zlib.crc32(os.fsencode(path)) % _BATCHES)
     marked = sorted(p for batch in batches.values() for p in facts.cached(_marked, tuple(batch)))
     found = facts.cached_each(_comments_in, [facts.route(path).real for path in marked])
     return {path: comments for path, comments in zip(marked, found, strict=True) if comments}

@@ -21,11 +21,11 @@ VERSION = 1
 _HEADING = "# Written by `lockstep waive`, which keeps no comments: say it in the reason."
 
 
-class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
-class WaivedSite(_Table, frozen=True, kw_only=True):
+class WaivedSite(_Strict, frozen=True, kw_only=True):
     """A site, without its line."""
 
     path: str
@@ -38,7 +38,7 @@ class WaivedSite(_Table, frozen=True, kw_only=True):
     """For a change, hashes of the statements by which it set the two members apart."""
 
 
-class WaiverEntry(_Table, frozen=True, kw_only=True):
+class WaiverEntry(_Strict, frozen=True, kw_only=True):
     rule: RuleName
     fingerprint: Annotated[str, Meta(pattern="^[0-9a-f]{16}$")]
     finding: str = ""
@@ -53,7 +53,7 @@ class WaiverEntry(_Table, frozen=True, kw_only=True):
             raise ValueError(f"the waiver of {self.fingerprint} gives no reason")
 
 
-class _WaiverFile(_Table, frozen=True, kw_only=True):
+class _WaiverFile(_Strict, frozen=True, kw_only=True):
     version: int
     waiver: tuple[WaiverEntry, ...] = ()
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.core.groups import gathered
 from lockstep.engine.waivers import questions
 from lockstep.engine.waivers.file import WaivedSite
 from lockstep.engine.waivers.members import Members
@@ -46,11 +47,8 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Waived
         for slot, p in places.items()
         if not (p.differs and _pairs(members, p)) and facts.exists(p.path)
     }
-    by_pair: dict[tuple[Member, Member], list[Slot]] = defaultdict(list)
-    for slot, place in places.items():
-        for lagging, source in _pairs(members, place) if place.differs else ():
-            by_pair[source, lagging].append(slot)
-            by_pair[lagging, source].append(slot)
+    pairs = ((pair, slot) for slot, p in places.items() if p.differs for pair in _pairs(members, p))
+    by_pair = gathered((way, slot) for (a, b), slot in pairs for way in ((b, a), (a, b)))
     for edited, (pair, slots) in product((False, True), by_pair.items()):
         if not (pending := [slot for slot in slots if slot not in found]):
             continue

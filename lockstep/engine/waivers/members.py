@@ -1,12 +1,12 @@
 """Which members, and so which targets, a place belongs to."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.core.groups import grouped
 from lockstep.source.families import naming
 from lockstep.source.families.sets import Member, SiblingSet, resolve_families
 
@@ -26,12 +26,8 @@ def _names(member: Member) -> set[str]:
 def words_at(site: Site) -> set[str]:
     """What a comment may call a place that is in no family: its function, its file, or a word."""
     words = naming.words_of(f"{site.path}::{site.symbol or ''}")
-    file = site.path.rpartition("/")[2]
-    whole = (
-        file,
-        file.partition(".")[0],
-        (site.symbol or "").replace("::", ".").rpartition(".")[2],
-    )
+    file, function = site.path.rpartition("/")[2], (site.symbol or "").replace("::", ".")
+    whole = file, file.partition(".")[0], function.rpartition(".")[2]
     return {*words, *naming.marks("", words), *map(str.lower, whole)}
 
 
@@ -73,8 +69,5 @@ class Members:
             families = self._facts.cached(resolve_families)
         except LockstepError:
             return {}  # The checks report it.
-        found = defaultdict(list)
-        for siblings in (*families.sets, *families.lone):
-            for member in siblings.members:
-                found[self._facts.route(member.path).real].append((member, siblings))
-        return found
+        held = ((member, s) for s in (*families.sets, *families.lone) for member in s.members)
+        return grouped(held, lambda pair: self._facts.route(pair[0].path).real)

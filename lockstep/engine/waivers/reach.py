@@ -2,15 +2,13 @@
 
 from bisect import bisect_left
 from functools import lru_cache
-from itertools import accumulate
 
 from msgspec.structs import replace
 
 from lockstep.engine.waivers.model import CoveredCode
+from lockstep.source import brackets
 from lockstep.source.lexer import Token, tokens
 from lockstep.source.model import Document, Statement
-
-_OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
 
 
 def reach_of(document: Document, comment: Token) -> CoveredCode:
@@ -163,5 +161,7 @@ def _words_and_depths(statement: Statement) -> tuple[list[Token], list[int]]:
     """A bracket is at the depth of what surrounds it."""
     document = statement.document
     words = tokens(document.masked_text, document.language, statement.start, statement.end)
-    after = accumulate((word.text in _OPENING) - (word.text in _CLOSING) for word in words)
-    return words, [depth - (w.text in _OPENING) for w, depth in zip(words, after, strict=True)]
+    after = brackets.depths(word.text for word in words)
+    return words, [
+        depth - (w.text in brackets.OPENERS) for w, depth in zip(words, after, strict=True)
+    ]

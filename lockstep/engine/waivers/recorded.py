@@ -1,11 +1,11 @@
 """Apply the entries of the waiver file to findings."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from lockstep.core.findings import Finding, Site, short_hash
+from lockstep.core.groups import gathered
 from lockstep.engine.waivers.file import WAIVER_FILE, WaivedSite, WaiverEntry
 from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
 
@@ -33,10 +33,8 @@ class FileWaivers:
     def __init__(self, entries: Sequence[WaiverEntry]) -> None:
         self.entries = entries
         self.used: set[Slot] = set()
-        self._slots: dict[_Key, list[Slot]] = defaultdict(list)
-        for position, entry in enumerate(entries):
-            for slot, place in slots_of(position, entry):
-                self._slots[_key(entry.rule, entry.fingerprint, place)].append(slot)
+        slots = ((e, *slot) for position, e in enumerate(entries) for slot in slots_of(position, e))
+        self._slots = gathered((_key(e.rule, e.fingerprint, at), slot) for e, slot, at in slots)
 
     def apply(self, finding: Finding) -> list[Finding]:
         if not self.entries or finding.excuse:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from lockstep.core.findings import Finding, Site, count
+from lockstep.core.groups import grouped
 
 Kind = Literal["old", "waived", "owed"]
 
@@ -28,10 +29,8 @@ def excuse_sites(finding: Finding, excuses: Mapping[int, Excuse]) -> list[Findin
     """`excuses` is by the sites' positions. The parts all keep the finding's fingerprint."""
     if not excuses:
         return [finding]
-    groups: dict[Kind | None, list[int]] = {}
-    for position in range(len(finding.sites)):
-        kind = excuses[position].kind if position in excuses else None
-        groups.setdefault(kind, []).append(position)
+    kinds = {position: excuse.kind for position, excuse in excuses.items()}
+    groups = grouped(range(len(finding.sites)), kinds.get)
     parts = []
     for kind, positions in groups.items():
         part = with_sites(finding, [finding.sites[position] for position in positions])

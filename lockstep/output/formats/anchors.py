@@ -4,15 +4,17 @@ A pull request shows only what is on a changed line, and nothing that is on a sy
 port goes at the edit that was made, and every place goes by its real path.
 """
 
+from functools import cache
+
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
 
 from lockstep.core.config.load import RULES_FILE
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Finding, Site
+from lockstep.core.findings import Finding, Site, some_of
 from lockstep.output.excerpts import place
-from lockstep.output.results import Results, some_of
+from lockstep.output.results import Results
 from lockstep.output.terminal import clip
 
 _MOST_PLACES, _MOST_DETAILS, _LONGEST_LINE = 10, 5, 600
@@ -21,7 +23,7 @@ _MOST_PLACES, _MOST_DETAILS, _LONGEST_LINE = 10, 5, 600
 class Anchors:
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._changes: dict[str, frozenset[int]] = {}
+        self._changes = cache(_changed_lines)
 
     def of(self, finding: Finding) -> Site:
         origins = [site.origin for site in finding.sites if site.origin]
@@ -60,10 +62,8 @@ class Anchors:
         facts, before = self._results.facts, self._results.before
         if before is None:
             return None
-        real = facts.route(site.path).real
-        if real not in self._changes:
-            self._changes[real] = _changed_lines(before, facts, real)
-        lines = self._changes[real].intersection(range(site.line, (site.end_line or site.line) + 1))
+        changed = self._changes(before, facts, facts.route(site.path).real)
+        lines = changed.intersection(range(site.line, (site.end_line or site.line) + 1))
         return replace(site, line=min(lines), end_line=None) if lines else None
 
 

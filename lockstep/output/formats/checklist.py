@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lockstep.core.findings import Finding
+from lockstep.core.findings import Finding, some_of
 from lockstep.output.excerpts import place
 from lockstep.output.markup import code, prose
-from lockstep.output.results import Results, some_of
+from lockstep.output.results import Results
 
 _NEEDS_PORT = {"unported-feature", "ungated-feature"}
 _MOST_GATES = 10
@@ -47,8 +47,10 @@ def _feature_steps(
     }
     lacking = [finding for finding in findings if finding.rule in _NEEDS_PORT]
     yield f"{name} on {where}, where it is {'missing' if lacking else 'ported'}"
-    for gate in _gates([f for f in findings if f.rule == "ungated-feature"]):
-        yield f"[ ] Until it is ported, close the gate at {gate}"
+    open_gates = [f.gate for f in findings if f.gate and f.rule == "ungated-feature"]
+    for gate in open_gates[:_MOST_GATES]:  # The label has its row: the line may serve others too.
+        at = f"{code(place(gate))}, where {prose(gate.label)}"
+        yield f"[ ] Until it is ported, close the gate at {at}"
     kernels = (
         site for f in findings for site in (f.related if f.rule == "stale-gate" else f.sites)
     )
@@ -60,9 +62,3 @@ def _feature_steps(
     gated = (f.gate for f in findings if f.gate and f.rule != "unvalidated-feature")
     if places := list(dict.fromkeys(code(place(gate)) for gate in gated)):
         yield f"[ ] Open the gate for these kernels: {some_of(places, 3)}"
-
-
-def _gates(findings: list[Finding]) -> list[str]:
-    """Each with its row and its shapes, as the line may serve others too."""
-    gates = [finding.gate for finding in findings if finding.gate]
-    return [f"{code(place(gate))}, where {prose(gate.label)}" for gate in gates[:_MOST_GATES]]

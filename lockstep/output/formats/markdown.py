@@ -1,10 +1,10 @@
 """Findings as a report that can be filed as an issue."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from lockstep import __version__
-from lockstep.core.findings import Finding, Site, count
+from lockstep.core.findings import Finding, Site, count, some_of
+from lockstep.core.groups import gathered, grouped
 from lockstep.output import results as words
 from lockstep.output.excerpts import Excerpts, place, same_place
 from lockstep.output.formats import checklist, matrix
@@ -38,7 +38,7 @@ def render(results: Results) -> str:
     loud, pending, notes = _by_urgency(outcome.findings)
     head = [
         f"# {prose(title(results))}",
-        _summary(results),
+        " ".join([words.verdict(results), *words.rest_of_verdict(results)]),
         *_section("Not checked", bullets(list(map(prose, outcome.problems)), _ROOM_FOR_PART)),
     ]
     if outcome.cells:
@@ -68,15 +68,6 @@ def _by_urgency(findings: Iterable[Finding]) -> tuple[list[Finding], ...]:
         else:
             (pending if is_gated or finding.excuse == "owed" else notes).append(finding)
     return loud, pending, notes
-
-
-def _summary(results: Results) -> str:
-    parts = [words.verdict(results)]
-    if notes := words.notes_by_excuse(results.outcome.findings):
-        parts.append(f"{notes}.")
-    if results.left_out:
-        parts.append(f"{count(results.left_out, 'finding')} of other rules left out.")
-    return " ".join(parts)
 
 
 def _section(heading: str, text: str) -> list[str]:
@@ -136,24 +127,19 @@ def _tag(finding: Finding) -> str:
 
 def _where(sites: Iterable[Site]) -> Iterator[str]:
     """Each file, with all of its functions that have a site."""
-    by_path: dict[str, list[Site]] = defaultdict(list)
-    for site in sites:
-        by_path[site.path].append(site)
-    for path, found in by_path.items():
+    for path, found in grouped(sites, lambda site: site.path).items():
         names = [code(name) for name in dict.fromkeys(site.symbol for site in found) if name]
-        listed = words.some_of(names, len(fit(names, _ROOM_FOR_NAMES - 1000)))
+        listed = some_of(names, len(fit(names, _ROOM_FOR_NAMES - 1000)))
         yield f"In {code(path)}: {listed}" if names else f"In {code(path)}"
 
 
 def _sites(sites: Sequence[Site], excerpts: Excerpts) -> Iterator[str]:
     """Sites that have the same fault, over the same text, are told once."""
-    groups: dict[tuple[str, ...], list[Site]] = defaultdict(list)
-    for site in sites:
-        groups[site.label, _code(site.origin or site, excerpts)].append(site)
+    groups = grouped(sites, lambda site: (site.label, _code(site.origin or site, excerpts)))
     has_one_file = len({site.path for site in sites}) == 1
     for (label, quoted), group in groups.items():
         places = list(dict.fromkeys(code(place(site)) for site in group))
-        lead = f"At {_lines(group) if has_one_file else words.some_of(places, _MOST_LISTED)}"
+        lead = f"At {_lines(group) if has_one_file else some_of(places, _MOST_LISTED)}"
         lead += f": {prose(label)}" if label else ""
         if origin := group[0].origin:
             lead += f". From {code(place(origin))}:"
@@ -163,11 +149,9 @@ def _sites(sites: Sequence[Site], excerpts: Excerpts) -> Iterator[str]:
 
 def _lines(sites: Sequence[Site]) -> str:
     """`lines 4, 9 in f; 20 in g`."""
-    by_symbol: dict[str | None, list[str]] = defaultdict(list)
-    for symbol, line in dict.fromkeys((site.symbol, site.line) for site in sites):
-        by_symbol[symbol].append(str(line))
+    by_symbol = gathered(dict.fromkeys((site.symbol, str(site.line)) for site in sites))
     parts = [
-        words.some_of(lines, _MOST_LISTED) + (f" in {code(symbol)}" if symbol else "")
+        some_of(lines, _MOST_LISTED) + (f" in {code(symbol)}" if symbol else "")
         for symbol, lines in by_symbol.items()
     ]
     parts[_MOST_LISTED:] = ["and more"] if parts[_MOST_LISTED:] else []

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from lockstep.core.findings import Cell
+from lockstep.core.findings import Cell, some_of
 from lockstep.output import markup
 from lockstep.source.families.naming import natural_order
 
@@ -67,12 +67,6 @@ def kernel_label(group: str, location: str) -> str:
     return group.partition("/")[2] or group or location.rpartition("/")[2]
 
 
-def some(names: Sequence[str], most: int) -> tuple[Sequence[str], str]:
-    """The first names, and the words for the rest."""
-    shown = names if len(names) <= most + 1 else names[:most]
-    return shown, f" and {len(names) - len(shown)} more" if len(shown) < len(names) else ""
-
-
 def render(cells: Sequence[Cell], room: int) -> str:
     evidence = {(cell.feature, cell.target): cell.evidence for cell in cells if cell.evidence}
     kernels: dict[tuple[str, str], Stages] = defaultdict(lambda: defaultdict(list))
@@ -89,23 +83,15 @@ def table(kernels: Mapping[tuple[str, str], Stages], room: int) -> str:
     every_target = sorted({target for _, target in kernels}, key=natural_order)
     targets = every_target[:_MOST_TARGETS]
     # Where all that a table shows is one set of siblings, its name would tell nothing.
-    named = (
-        len({name for stages in kernels.values() for names in stages.values() for name in names})
-        > 1
-    )
-    rows = [
-        ["Feature", *map(markup.prose, targets)],
-        ["---"] * (len(targets) + 1),
-        *(
-            [markup.code(feature), *(_entry(kernels.get((feature, t), {}), named) for t in targets)]
-            for feature in features
-        ),
-    ]
+    names = {name for stages in kernels.values() for own in stages.values() for name in own}
+    entries = {key: _entry(stages, len(names) > 1) for key, stages in kernels.items()}
+    cells = ([markup.code(f), *(entries.get((f, t), "-") for t in targets)] for f in features)
+    rows = markup.table(["Feature", *map(markup.prose, targets)], cells)
     used = {word for stages in kernels.values() for stage in stages for word in stage}
     legend = " ".join(
         f"*{word.capitalize()}*: {text}." for word, text in _MEANINGS.items() if word in used
     )
-    lines = markup.fit(map(markup.table_row, rows), room - markup.size(legend) - 100)
+    lines = markup.fit(rows, room - markup.size(legend) - 100)
     if len(lines) < len(rows) or targets != every_target:
         legend += " Some features or targets did not fit in this table."
     return "\n".join(lines) + "\n\n" + legend
@@ -119,6 +105,6 @@ def _entry(stages: Stages, named: bool) -> str:
     parts = []
     for stage in worst_first(stages):
         text = f"**{stage.words}**" if stage.overclaims else stage.words
-        shown, rest = some(sorted(set(stages[stage]), key=natural_order), _MOST_KERNELS)
-        parts.append(f"{text}: {', '.join(map(markup.code, shown))}{rest}" if named else text)
+        names = [markup.code(name) for name in sorted(set(stages[stage]), key=natural_order)]
+        parts.append(f"{text}: {some_of(names, _MOST_KERNELS)}" if named else text)
     return "; ".join(parts) or "-"

@@ -1,12 +1,13 @@
 """Findings as annotated source, for a terminal, a hook or a CI log."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from lockstep.core.findings import Finding, PassedOver, Site, count
+from lockstep.core.findings import Finding, PassedOver, Site, count, some_of
 from lockstep.output import results as words
-from lockstep.output.excerpts import Excerpt, Excerpts, place, same_place
+from lockstep.output.excerpts import Excerpts, ShownLines, place, same_place
 from lockstep.output.results import Results
 from lockstep.output.terminal import clip, paint, printable
 
@@ -14,7 +15,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _MARGIN_STYLE = "bold blue"
 
 
-class _Limits(NamedTuple):
+class _Folding(NamedTuple):
     """How much is shown. `None` is all of it."""
 
     annotated: int | None
@@ -28,10 +29,10 @@ class _Limits(NamedTuple):
     passed_over: int | None = None
 
 
-_BRIEF = _Limits(
+_BRIEF = _Folding(
     annotated=6, listed=12, hunk_lines=4, names=6, details=5, prose=400, source=140, passed_over=30
 )
-_FULL = _Limits(None, 0, None, None, None, None, source=1000)
+_FULL = _Folding(None, 0, None, None, None, None, source=1000)
 
 
 def render(
@@ -52,10 +53,11 @@ def render(
 
 
 class _Page:
-    def __init__(self, excerpts: Excerpts, limits: _Limits, colour: bool) -> None:
+    def __init__(self, excerpts: Excerpts, limits: _Folding, colour: bool) -> None:
         self.limits = limits
         self._excerpts = excerpts
-        self._colour = colour
+        self._paint = partial(paint, colour=colour)
+        self._prose = partial(clip, width=limits.prose)
         self._margin = 0
 
     def finding(self, finding: Finding) -> Iterator[str]:
@@ -110,12 +112,8 @@ class _Page:
         found = {finding.severity for finding in outcome.findings}
         style = _STYLES["warning"] if "warning" in found else "bold green"
         style = _STYLES["error"] if outcome.problems or "error" in found else style
-        parts = [self._paint(words.verdict(results), style)]
-        if notes := words.notes_by_excuse(outcome.findings):
-            parts.append(f"{notes} shown." if verbose else f"{notes} hidden; see --verbose.")
-        if results.left_out:
-            parts.append(f"{count(results.left_out, 'finding')} of other rules left out.")
-        yield " ".join(parts)
+        rest = words.rest_of_verdict(results, " shown" if verbose else " hidden; see --verbose")
+        yield " ".join([self._paint(words.verdict(results), style), *rest])
         yield printable(words.scope(results))
 
     def _heading(self, finding: Finding, message_style: str = "bold") -> str:
@@ -141,7 +139,7 @@ class _Page:
         where = place(site) + (f" in {site.symbol}" if site.symbol else "")
         return f"{' ' * self._margin}{self._paint(arrow, _MARGIN_STYLE)} {self._prose(where)}"
 
-    def _source(self, excerpt: Excerpt, style: str) -> Iterator[str]:
+    def _source(self, excerpt: ShownLines, style: str) -> Iterator[str]:
         for number, line in excerpt.lines:
             yield self._in_margin("|", self._paint(line, style), str(number or ""))
         if excerpt.omitted:
@@ -153,7 +151,7 @@ class _Page:
         if sites and (folded := _folded(finding.sites[0], sites, self.limits.names)):
             yield folded
         if evidence:
-            yield f"see also {words.some_of(_places(evidence), 2)}"
+            yield f"see also {some_of(_places(evidence), 2)}"
         details = finding.details[: self.limits.details]
         yield from details
         if rest := len(finding.details) - len(details):
@@ -167,26 +165,20 @@ class _Page:
     def _in_margin(self, bar: str, text: str, number: str = "") -> str:
         return f"{self._paint(f'{number:>{self._margin}} {bar}', _MARGIN_STYLE)} {text}".rstrip()
 
-    def _prose(self, text: str) -> str:
-        return clip(text, self.limits.prose)
-
-    def _paint(self, text: str, style: str) -> str:
-        return paint(text, style, self._colour)
-
 
 def _folded(first: Site, others: Sequence[Site], most: int | None) -> str:
     """The other functions and files, or else the other lines."""
     elsewhere = [site for site in others if (site.path, site.symbol) != (first.path, first.symbol)]
     names = list(dict.fromkeys(_name(site, first) for site in elsewhere))
     if len(names) == len(others):
-        return f"also in {words.some_of(names, most)}"
+        return f"also in {some_of(names, most)}"
     total = f"({len(others) + 1:,} places in all)"
     if names:
-        return f"also in {words.some_of(names, most)} {total}"
+        return f"also in {some_of(names, most)} {total}"
     lines = list(dict.fromkeys(str(site.line) for site in others if site.line != first.line))
     if not lines:
         return f"{len(others) + 1:,} hunks belong here" if first.origin else ""
-    return f"also at {'lines' if lines[1:] else 'line'} {words.some_of(lines, most)}"
+    return f"also at {'lines' if lines[1:] else 'line'} {some_of(lines, most)}"
 
 
 def _name(site: Site, first: Site) -> str:

@@ -1,14 +1,12 @@
 """Source text with syntax colours. This is the only place that makes markup by hand."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
-from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import (
     Comment,
@@ -24,8 +22,9 @@ from pygments.token import (
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.output.markup import syntax_of
 from lockstep.output.terminal import clip
-from lockstep.source.languages import fence_name, is_source
+from lockstep.source.languages import is_source
 from lockstep.source.model import Document
 from lockstep.source.reader import read_document
 
@@ -34,9 +33,9 @@ Span = tuple[int, int]
 _LONGEST_LINE = 400
 _MOST_COLOURED = 20_000
 """Characters at once. Some of Pygments' patterns take quadratic time."""
+_lexer = cache(get_lexer_by_name)
 _CONTEXT = 2
 _MOST_LINES = 12
-_DATA = {".toml": "toml", ".json": "json"}
 _CLASSES = (
     *((Comment.Preproc, "k"), (Comment, "c"), (String, "s"), (Number, "n"), (Keyword.Type, "t")),
     *((Keyword, "k"), (Operator.Word, "k"), (Name.Function, "f"), (Name.Class, "f")),
@@ -59,7 +58,7 @@ class Snippet(NamedTuple):
 class Snippets:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._documents: dict[str, Document | None] = {}
+        self._document = cache(self._read)
 
     def of(self, site: Site, names: Sequence[str] = ()) -> Snippet:
         """The site with the lines around it. Its columns are marked, or else the names in it."""
@@ -91,13 +90,11 @@ class Snippets:
         ]
         return Snippet(site, [*lines, CodeLine(None, Markup())] if last < end_line else lines)
 
-    def _document(self, path: str) -> Document | None:
-        if path not in self._documents:
-            try:
-                self._documents[path] = read_document(self._facts, path)
-            except LockstepError:
-                self._documents[path] = None  # As with a broken link, which its finding explains.
-        return self._documents[path]
+    def _read(self, path: str) -> Document | None:
+        try:
+            return read_document(self._facts, path)
+        except LockstepError:
+            return None  # As with a broken link, which its finding explains.
 
 
 def coloured(
@@ -112,8 +109,7 @@ def coloured(
     """Each line of `span`, less up to `indent` blanks. The lexer starts at `lead`."""
     start, end = span
     lead = start if lead is None or end - lead > _MOST_COLOURED else lead
-    language = fence_name(path) or _DATA.get(PurePosixPath(path).suffix, "text")
-    styles = list(_styles(text[lead:end], language)[start - lead :])
+    styles = list(_styles(text[lead:end], syntax_of(path) or "text")[start - lead :])
     for low, high in marks:
         for position in range(max(low, start) - start, min(high, end) - start):
             styles[position] += " m"
@@ -140,24 +136,14 @@ def _html(line: str, styles: Sequence[str]) -> Markup:
 @lru_cache(maxsize=16_384)
 def _styles(text: str, language: str) -> tuple[str, ...]:
     """The class of each character. Siblings share most statements, so most are lexed once."""
-    styles = [""] * (len(text) + 1)
-    for start, style, length in _runs(text, language) if len(text) <= _MOST_COLOURED else ():
-        styles[start : start + length] = [style] * length
-    return tuple(styles[: len(text)])
-
-
-def _runs(text: str, language: str) -> Iterator[tuple[int, str, int]]:
-    start = 0  # The offsets that a lexer gives start again inside nested lexers.
-    for _, kind, word in _lexer(language).get_tokens_unprocessed(text + "\n"):
-        yield start, _class_of(kind), len(word)
-        start += len(word)
+    tokens = (
+        _lexer(language).get_tokens_unprocessed(text + "\n") if len(text) <= _MOST_COLOURED else ()
+    )
+    # By lengths: the offsets that a lexer gives start again inside nested lexers.
+    styles = [style for _, kind, word in tokens for style in [_class_of(kind)] * len(word)]
+    return tuple((styles + [""] * len(text))[: len(text)])
 
 
 @cache
 def _class_of(kind: _TokenType) -> str:
     return next((style for parent, style in _CLASSES if is_token_subtype(kind, parent)), "")
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language)

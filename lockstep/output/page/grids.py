@@ -1,9 +1,10 @@
 """The two tables by target: of features and gaps, and of kernels."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from lockstep.core.groups import grouped
 from lockstep.engine.status.model import KernelSet, MatrixCell, MatrixRow, Status
 from lockstep.output.formats.matrix import Stage, kernel_label, stage_of, worst_first
 from lockstep.source.families.naming import natural_order
@@ -105,9 +106,7 @@ def _columns(targets: Iterable[str]) -> list[str]:
 
 
 def _stages(row: MatrixRow, cells: Sequence[MatrixCell], column: str) -> list[KernelsAtStage]:
-    by_stage: dict[Stage, list[MatrixCell]] = defaultdict(list)
-    for cell in cells:
-        by_stage[stage_of(cell.code, cell.gate, cell.evidence)].append(cell)
+    by_stage = grouped(cells, lambda cell: stage_of(cell.code, cell.gate, cell.evidence))
 
     def name(cell: MatrixCell) -> str:
         label = kernel_label(cell.group, cell.kernel)

@@ -1,11 +1,11 @@
 """Which siblings the page sets side by side, and what each of them is missing."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from lockstep.core.findings import Finding, Site
+from lockstep.core.groups import gathered
 from lockstep.engine.status.model import KernelSet, Status
 from lockstep.source.families.naming import natural_order
 from lockstep.source.families.sets import Member
@@ -35,9 +35,8 @@ def shown_pairs(status: Status, findings: Sequence[Finding], most: int | None) -
     ranked = []
     for kernels in status.sets:
         members = sorted(kernels.siblings.members, key=lambda m: natural_order(m.target))
-        lacks: dict[tuple[Member, ...], list[Lack]] = defaultdict(list)
-        for lack in (*_of_findings(members, findings), *_of_gaps(status, kernels)):
-            lacks[tuple(sorted((lack.has, lack.lacks), key=members.index))].append(lack)
+        every = (*_of_findings(members, findings), *_of_gaps(status, kernels))
+        lacks = gathered((tuple(sorted((x.has, x.lacks), key=members.index)), x) for x in every)
         by_weight = sorted(lacks, key=lambda two: (not _has_hunk(lacks[two]), -len(lacks[two])))
         seen: set[Member] = set()
         for rank, two in enumerate(dict.fromkeys([*by_weight, *pairwise(members)])):

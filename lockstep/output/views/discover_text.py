@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from lockstep.core.findings import count
+from lockstep.core.groups import grouped
 from lockstep.output.terminal import printable
 from lockstep.semantics.gates.support.suggestions import SuggestedDispatch
 from lockstep.siblings.discover.model import Discovery, Siblings
@@ -134,9 +135,7 @@ def _summary(
 
 def _where(paths: Iterable[str], everything: bool) -> str:
     """The top folders, each followed down for as long as it holds all of its files."""
-    tops: dict[str, list[str]] = {}
-    for path in paths:
-        tops.setdefault(path.partition("/")[0] if "/" in path else "", []).append(path)
+    tops = grouped(paths, lambda path: path.partition("/")[0] if "/" in path else "")
     largest = sorted(tops.values(), key=lambda group: -len(group))
     places = [posixpath.commonpath(group) or "." for group in largest]
     shown = places if everything else places[:_SHOWN_FOLDERS]

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 from lockstep.engine.rules.explanations import Explanation
-from lockstep.output.markup import table_row
+from lockstep.output.markup import table
 from lockstep.output.terminal import paint
 
 _WIDTH = 100
@@ -39,13 +39,12 @@ def for_terminal(page: Explanation, colour: bool) -> str:
 
 
 def reference(pages: Sequence[Explanation]) -> str:
-    rows = [("Rule", "Fires when"), ("---", "---")]
-    rows += [(f"[`{page.rule}`](#{page.rule})", page.summary) for page in pages]
+    rows = [(f"[`{page.rule}`](#{page.rule})", page.summary) for page in pages]
     demoted = [
         _rewrite(page.page, "#{} {}".format, "```{}\n{}```".format).rstrip() + "\n"
         for page in pages
     ]
-    return "\n".join([_INTRODUCTION, *map(table_row, rows), "", *demoted])
+    return "\n".join([_INTRODUCTION, *table(("Rule", "Fires when"), rows), "", *demoted])
 
 
 def _rewrite(page: str, heading: Callable[[str, str], str], code: Callable[[str, str], str]) -> str:

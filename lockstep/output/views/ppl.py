@@ -21,11 +21,11 @@ _LONGEST_QUOTE = 36
 
 
 def as_text(comparison: CaptureComparison, colour: bool = False) -> str:
-    blocks = []
-    if comparison.figures:
-        blocks.append(_figures(comparison.figures, comparison.limits))
-    if comparison.decoding:
-        blocks.append(_decoding(comparison.decoding, comparison.limits))
+    blocks, limits = [], comparison.limits
+    if figures := comparison.figures:
+        blocks.append(_figures(figures, limits))
+    if decoding := comparison.decoding:
+        blocks.append(_decoding(decoding, limits))
     if comparison.worst:
         heading = f"{'move':>8}  {'reference':>9}  {'candidate':>9}  {'line':>6}  token"
         blocks.append([paint(heading, "bold", colour), *map(_move, comparison.worst)])

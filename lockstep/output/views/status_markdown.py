@@ -66,7 +66,7 @@ def _plain(cell: str) -> str:
 
 
 def _table(heading: list[str], rows: Sequence[list[str]], total: int, most: int | None) -> str:
-    lines = list(map(markup.table_row, [heading, ["---"] * len(heading), *rows]))
+    lines = markup.table(heading, rows)
     lines = markup.fit(lines, _ROOM, gap=1) if most else lines
     rest = total - (len(lines) - 2)
     return "\n".join(lines) + (f"\n\nAnd {rest:,} more; `--all` shows all." if rest else "")

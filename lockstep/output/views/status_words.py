@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from lockstep.core.findings import Site, count
+from lockstep.core.findings import Site, count, some_of
+from lockstep.core.groups import gathered
 from lockstep.engine.status.model import Debt, KernelSet, MatrixRow, Status
-from lockstep.output.formats.matrix import Stages, kernel_label, some, stage_of
+from lockstep.output.formats.matrix import Stages, kernel_label, stage_of
 from lockstep.output.results import age
 from lockstep.siblings.gaps.model import Side
 from lockstep.source.families.naming import natural_order
@@ -57,12 +58,8 @@ def grid(status: Status, sets: Sequence[KernelSet]) -> list[list[str]]:
 
 def kernels_of(sides: Sequence[Side]) -> str:
     """`sm90, sm100 prefill`; or for several sets, `sm90 prefill, decode and 2 more`."""
-    by_set, by_target = defaultdict(list), defaultdict(list)
-    for side in sides:
-        label = kernel_label(side.group, side.member.location)
-        by_set[label].append(side.member.target)
-        by_target[side.member.target].append(label)
-    if len(by_target) == 1:
+    by_set = gathered((kernel_label(s.group, s.member.location), s.member.target) for s in sides)
+    if len({side.member.target for side in sides}) == 1:
         return f"{sides[0].member.target} {listed(list(by_set))}"
     return listed([f"{'/'.join(targets)} {label}" for label, targets in by_set.items()], 2)
 
@@ -87,5 +84,4 @@ def place(site: Site) -> str:
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMES) -> str:
-    shown, rest = some(names, most)
-    return ", ".join(shown) + rest
+    return some_of(names, most)

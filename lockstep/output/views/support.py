@@ -6,7 +6,7 @@ from typing import Any
 
 from lockstep.core.findings import count
 from lockstep.output import markup
-from lockstep.output.terminal import clip, paint, printable
+from lockstep.output.terminal import clip, columns, paint, printable
 from lockstep.semantics.gates.results import OperationSupport
 from lockstep.semantics.gates.support.matrix import Matrix
 
@@ -56,8 +56,8 @@ def markdown(matrix: Matrix) -> str:
         [markup.code(name), *(f"**{s}**" if s == "overclaimed" else s for s in states)]
         for name, *states in rows
     )
-    lines = [list(map(markup.prose, heading)), ["---"] * len(heading), *cells]
-    return f"## Operations\n\n{_LEGEND}.\n\n" + "\n".join(map(markup.table_row, lines))
+    lines = markup.table(list(map(markup.prose, heading)), cells)
+    return f"## Operations\n\n{_LEGEND}.\n\n" + "\n".join(lines)
 
 
 def plain(matrix: Matrix) -> dict[str, Any]:
@@ -114,12 +114,4 @@ def _totals(matrix: Matrix) -> list[list[str]]:
 
 
 def _aligned(rows: list[list[str]], colour: bool) -> Iterator[str]:
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        styles = ("dim" if row is cells[0] else _STYLES.get(cell, "") for cell in row)
-        padded = zip(row, styles, widths, strict=True)
-        yield (
-            "  "
-            + "  ".join(paint(c, s, colour) + " " * (w - len(c)) for c, s, w in padded).rstrip()
-        )
+    return columns([list(map(printable, row)) for row in rows], _STYLES, colour)

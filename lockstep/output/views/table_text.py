@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lockstep.core.findings import Site, count
-from lockstep.output.terminal import clip, paint, printable
+from lockstep.output.terminal import clip, columns, paint, printable
 from lockstep.semantics.tables.model import A_FUNCTION, Offer, Row, TableReading, why_unknown
 
 _VALUE_WIDTH = 72
@@ -155,13 +155,4 @@ def _place(site: Site) -> str:
 
 
 def _columns(lines: list[list[str]], colour: bool) -> Iterator[str]:
-    """The first line is the header."""
-    cells = [[clip(cell, 200) for cell in line] for line in lines]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for position, line in enumerate(cells):
-        styled = (
-            paint(cell, _STYLES.get(cell, "") if position else "dim", colour)
-            + " " * (width - len(cell))
-            for cell, width in zip(line, widths, strict=True)
-        )
-        yield f"  {'  '.join(styled)}".rstrip()
+    return columns([[clip(cell, 200) for cell in line] for line in lines], _STYLES, colour)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from lockstep.core.findings import count
+from lockstep.core.findings import count, first_of
 from lockstep.output.formats.json import dumps
 from lockstep.output.terminal import printable
 from lockstep.semantics.targets.overview import BuildView, RouteView, TargetView
@@ -60,13 +60,8 @@ def _route(route: RouteView) -> Iterator[str]:
     yield f"{route.target} {verb} {route.chain[0]}"
     yield from (f"  -> {step}" for step in route.chain[1:])
     if route.by:
-        yield f"  {'from' if route.role == 'header' else 'with'}: {_some(route.by)}"
+        yield f"  {'from' if route.role == 'header' else 'with'}: {first_of(route.by, _LISTED)}"
     if route.builds != (route.target,):
-        yield f"  in: {_some(route.builds)}"
+        yield f"  in: {first_of(route.builds, _LISTED)}"
     if route.kernels:
-        yield f"  kernels: {_some(route.kernels)}"
-
-
-def _some(names: Sequence[str]) -> str:
-    rest = f" and {len(names) - _LISTED} more" if names[_LISTED:] else ""
-    return ", ".join(names[:_LISTED]) + rest
+        yield f"  kernels: {first_of(route.kernels, _LISTED)}"

@@ -12,7 +12,8 @@ from msgspec import Struct
 
 from lockstep.core.errors import LockstepError, UnreadableError, did_you_mean
 from lockstep.core.facts import Facts
-from lockstep.core.findings import Finding, Outcome, short_hash
+from lockstep.core.findings import Outcome, not_in_tree, short_hash
+from lockstep.core.groups import gathered
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.text import encode
 from lockstep.source.languages import LanguageName, is_evaluated, language_of
@@ -173,10 +174,8 @@ class Files:
         return [self.facts.cached(_index, shard) for shard in self._shards]
 
     def _definitions(self, names: Collection[str], *, by_index: bool) -> Index:
-        if by_index:
-            return {
-                n: sorted(p for index in self._indexes for p in index.get(n, ())) for n in names
-            }
+        if by_index and names:
+            return _joined(self._indexes, names)
         return self._by_shard(_search_definitions, names)
 
     def _by_shard(
@@ -186,7 +185,11 @@ class Files:
     ) -> Index:
         wanted = tuple(sorted(set(words)))
         found = [self.facts.cached(function, shard, wanted) for shard in self._shards if wanted]
-        return {word: sorted(p for index in found for p in index.get(word, ())) for word in wanted}
+        return _joined(found, wanted)
+
+
+def _joined(indexes: list[Index], words: Iterable[str]) -> Index:
+    return {word: sorted(p for index in indexes for p in index.get(word, ())) for word in words}
 
 
 def host_files(facts: Facts) -> Files:
@@ -199,21 +202,14 @@ def host_files(facts: Facts) -> Files:
     return files
 
 
-def unmatched(facts: Facts, rule: str, key: str, error: MissingError) -> Outcome:
+def unmatched(facts: Facts, rule: str, key: str, error: LockstepError) -> Outcome:
     """A table of the user's has to match. One of a pack may be for another release."""
+    if not isinstance(error, MissingError):
+        return Outcome(problems=(str(error),))
     pack = facts.config.pack_of(key)
     if pack is None:
         return Outcome(problems=(f"{facts.config.where(key)}: {error}",))
-    note = Finding(
-        rule=rule,
-        severity="note",
-        message=f"{key} of the pack {pack} is not in this tree",
-        sites=(),
-        subject=key,
-        details=(str(error),),
-        next_step="nothing, unless its files have moved: a pack spans several releases",
-    )
-    return Outcome((note,))
+    return Outcome((not_in_tree(rule, f"{key} of the pack {pack}", key, str(error)),))
 
 
 def no_such_file(facts: Facts, pattern: str) -> str:
@@ -243,16 +239,14 @@ def _holding(facts: Facts, contents: list[tuple[str, bytes]], word: str) -> list
 
 
 def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
-    index = Index()
-    for path in paths:
-        keys = {
+    def keys(path: str) -> set[str]:
+        return {
             f"{kind} {name.decode()}"
             for kind, pattern in _DEFINITIONS.get(language_of(path).name, ())
             for name in re.findall(rb"\w+", b" ".join(re.findall(pattern, _content(facts, path))))
         }
-        for key in sorted(keys):
-            index.setdefault(key, []).append(path)
-    return index
+
+    return gathered((key, path) for path in paths for key in sorted(keys(path)))
 
 
 def _content(facts: Facts, path: str) -> bytes:

@@ -2,18 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from lockstep.core.findings import Site
 from lockstep.semantics.gates.source import Source as Source
 from lockstep.semantics.gates.source import Span as Span
+from lockstep.source.languages import LanguageName
 
 Scalar = bool | int | float | str | None
+Found = TypeVar("Found", bound="Node")
 
 
 class Node(Struct, eq=False):
     at: Span
+
+    @property
+    def language(self) -> LanguageName:
+        return self.at.source.language
+
+    def find(self, kind: type[Found]) -> list[Found]:
+        return [node for node in self.walk() if isinstance(node, kind)]
 
     def children(self) -> Iterator["Node"]:
         for field in self.__struct_fields__[1:]:
@@ -116,7 +126,7 @@ class If(Node):
     """An `#if` or a `#[cfg]`: what it declares lives on after it."""
 
 
-class Arm(Node):
+class MatchArm(Node):
     pattern: Node | None
     """None for the `default` of a `switch`."""
     guard: Node | None
@@ -125,7 +135,7 @@ class Arm(Node):
 
 class Match(Node):
     subject: Node
-    arms: list[Arm]
+    arms: list[MatchArm]
     is_switch: bool = False
 
 
@@ -200,6 +210,9 @@ class HostFunction(Struct, eq=False, dict=True, kw_only=True):
     def path(self) -> str:
         return self.at.source.path
 
+    def site(self, label: str = "") -> Site:
+        return self.header.site(self.symbol, label)
+
     @property
     def symbol(self) -> str | None:
         if self.is_test:
@@ -263,8 +276,21 @@ def dotted(node: Node) -> str:
     return ".".join([node.path if isinstance(node, Name) else "", *reversed(parts)])
 
 
+def called(node: Node | None) -> str:
+    """The dotted name of what it calls. Empty if it is no call."""
+    return dotted(node.callee) if isinstance(node, HostCall) else ""
+
+
+def one_or_tuple(at: Span, parts: list[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Items(at, parts)
+
+
 def last_part(path: str) -> str:
     return path.rpartition(".")[2]
+
+
+def last_name(node: Node) -> str:
+    return last_part(dotted(node))
 
 
 def statements(code: Node) -> Iterator[Node]:
@@ -278,7 +304,4 @@ def statements(code: Node) -> Iterator[Node]:
 
 
 def is_failure(departure: Exit) -> bool:
-    value = departure.value
-    return departure.kind == "raise" or (
-        isinstance(value, HostCall) and dotted(value.callee) == "Err"
-    )
+    return departure.kind == "raise" or called(departure.value) == "Err"

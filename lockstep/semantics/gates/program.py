@@ -35,7 +35,7 @@ class Program:
         """The files read so far, under any build."""
         self.expansions: dict[tuple[m.Node, m.Macro], m.Node | None] = {}
         self.module = files.remember(self._module)
-        self.directives = files.remember(self._directives)
+        self.directives = files.remember(lambda path: Directives(self._source(path)))
         self.included = files.remember(self._included)
         self.noreturn = files.remember(self._noreturn)
         self.file_conditions = files.remember(self._file_conditions)
@@ -140,7 +140,8 @@ class Program:
             modules = [self.module(header) for header in headers]
         elif source.language == "c" or name.isupper():
             near = self._candidates("constant", name, source, qualifier)
-            modules = next((n for n in near if any(_has_constant(each, name) for each in n)), [])
+            having = (n for n in near if any(c.name == name for each in n for c in each.constants))
+            modules = next(having, [])
         else:
             return []
         found = [c for module in modules for c in module.constants if c.name == name]
@@ -165,9 +166,13 @@ class Program:
         enums = next(filter(None, found), []) if source.language == "c" else [*chain(*found)]
         return next((enum for enum in enums if enum[0] == scope), next(iter(enums), None))
 
-    def _qualified(self, path: str, source: m.Source) -> tuple[str, str]:
+    def imported(self, path: str, source: m.Source) -> str:
+        """With its first name spelled as what was imported under it."""
         first, dot, rest = path.partition(".")
-        parts = (self.module(source.path).imports.get(first, first) + dot + rest).split(".")
+        return self.module(source.path).imports.get(first, first) + dot + rest
+
+    def _qualified(self, path: str, source: m.Source) -> tuple[str, str]:
+        parts = self.imported(path, source).split(".")
         return parts[-2] if len(parts) > 1 else "", parts[-1]
 
     def _candidates(
@@ -204,9 +209,6 @@ class Program:
             return read_cpp(self.directives(path), self.decide)
         source = self._source(path)
         return read_rust(source) if source.language == "rust" else read_python(source)
-
-    def _directives(self, path: str) -> Directives:
-        return Directives(self._source(path))
 
     def _source(self, path: str) -> m.Source:
         text = as_letters(self.files.facts.text(path))
@@ -252,10 +254,6 @@ class Program:
                 own = self.module(parent).submodules.get(name, ()) if found[1] else ()
                 return self.file_conditions(parent) + own
         return ()
-
-
-def _has_constant(module: m.Module, name: str) -> bool:
-    return any(constant.name == name for constant in module.constants)
 
 
 def _within(

@@ -1,6 +1,7 @@
 """What a call that lockstep cannot read does, going by the conventions of its name."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from lockstep.semantics.gates import model as m
@@ -35,6 +36,24 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(name))
 
 
+def has_word(*wanted: str) -> Callable[[str], bool]:
+    """A test of a name."""
+    any_of = frozenset(wanted)
+    return lambda name: not any_of.isdisjoint(words(name))
+
+
+says_launch = has_word(*_LAUNCHES - {"run", "dispatch"})
+sounds_like_guard = has_word(
+    "require", "ensure", "need", "validate", "check", "guard", "refuse", "reject", "assert"
+)
+sounds_like_setup = has_word(
+    "make", "create", "build", "generate", "gen", "prepare", "get", "ref", "reference"
+)
+reads_into = has_word(
+    "get", "read", "query", "parse", "load", "detect", "probe", "init", "fill", "update"
+)
+
+
 def is_log(name: str) -> bool:
     found, last = set(words(name)), words(m.last_part(name))
     if found & _MATHEMATICS or is_abort(name):
@@ -48,19 +67,14 @@ def only_logs(node: m.Node) -> bool:
     while isinstance(node, m.Op) and node.operator == "<<":
         node = node.operands[0]
     if isinstance(node, m.HostCall):
-        name = m.dotted(node.callee)
-        if (
-            name.startswith(".")
-            and isinstance(node.callee, m.Field)
-            and only_logs(node.callee.owner)
-        ):
-            return True
-        return is_log(name) and not is_fatal_log(node)
+        name, callee = m.called(node), node.callee
+        goes_on = name.startswith(".") and isinstance(callee, m.Field) and only_logs(callee.owner)
+        return goes_on or (is_log(name) and not is_fatal_log(node))
     return isinstance(node, m.Name) and is_log(node.path)
 
 
 def is_fatal_log(call: m.HostCall) -> bool:
-    return m.dotted(call.callee) == "LOG" and any(a.at.code == "FATAL" for a in call.arguments)
+    return m.called(call) == "LOG" and any(a.at.code == "FATAL" for a in call.arguments)
 
 
 def is_abort(name: str) -> bool:
@@ -75,6 +89,11 @@ def is_abort(name: str) -> bool:
     if "." in name and name.partition(".")[0] not in _ABORTING_OWNERS:
         return False
     return found[-1] in _ABORTS - {"exit", "raise"} or found in _ABORTING_NAMES
+
+
+def gives_up(node: m.Node) -> bool:
+    """Whether it raises or aborts."""
+    return node.kind == "raise" if isinstance(node, m.Exit) else is_abort(m.called(node))
 
 
 def checked_relation(name: str) -> str | None:
@@ -97,10 +116,8 @@ def checks_status(name: str) -> bool:
 def is_bookkeeping(name: str) -> bool:
     """Waiting for the device, or asking it for errors, computes nothing."""
     found = set(words(m.last_part(name)))
-    return bool(found & {"synchronize", "sync", "flush", "check", "assert"}) or found >= {
-        "last",
-        "error",
-    }
+    asks_for_errors = found >= {"last", "error"}
+    return asks_for_errors or bool(found & {"synchronize", "sync", "flush", "check", "assert"})
 
 
 def looks_up(name: str) -> bool:
@@ -112,10 +129,6 @@ def looks_up(name: str) -> bool:
 def only_asks(name: str) -> bool:
     found = set(words(m.last_part(name)))
     return bool(found & _QUERIES) and not found & _LAUNCHES
-
-
-def says_launch(name: str) -> bool:
-    return bool(set(words(name)) & _LAUNCHES - {"run", "dispatch"})
 
 
 def is_error_code(name: str) -> bool:
@@ -132,13 +145,3 @@ def is_distinctive(name: str) -> bool:
 
 def starts_work(name: str) -> bool:
     return bool(set(words(m.last_part(name))) & _LAUNCHES)
-
-
-def sounds_like_guard(name: str) -> bool:
-    verbs = {"require", "ensure", "need", "validate", "check", "guard", "refuse", "reject"}
-    return bool({*verbs, "assert"} & set(words(name)))
-
-
-def sounds_like_setup(name: str) -> bool:
-    verbs = {"make", "create", "build", "generate", "gen", "prepare", "get", "ref", "reference"}
-    return bool(verbs & set(words(name)))

@@ -42,7 +42,7 @@ def feature_offers(
     found = [
         offer
         for row, value, home, own in rows
-        for offer in _Judge(session, advertised, row, value, home).offers(own)
+        for offer in _RowOffers(session, advertised, row, value, home).offers(own)
     ]
     for gap in gathering.gaps:
         why = f"there may be more rows: {gap.label}"
@@ -92,7 +92,7 @@ def _wanted(session: Session, has: Any, home: str) -> Any:
     return has if value is ABSENT or isinstance(value, v.Def | v.PyModule | v.Class) else value
 
 
-class _Judge:
+class _RowOffers:
     def __init__(
         self, session: Session, advertised: Advertised, row: Row, value: Any, home: str
     ) -> None:

@@ -149,12 +149,9 @@ def data_rows(gathering: Gathering, source: TableSource) -> None:
     for name, at, value in entries:
         value = _storable(value)
         fields = as_fields(value)
-        places = {f: (path, line) for f in _dotted(fields) if (line := _line(lines, at, f))}
+        found = {field: lines.get((*at, *field.split("."))) for field in _dotted(fields)}
+        places = {field: (path, line) for field, line in found.items() if line}
         gathering.add(Row(name, fields, Site(path, lines.get(at, 1)), places), value, path)
-
-
-def _line(lines: dict[KeyPath, int], row: KeyPath, field: str) -> int | None:
-    return lines.get((*row, *field.split(".")))
 
 
 def _storable(value: Any) -> Any:

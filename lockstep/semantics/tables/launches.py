@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from lockstep.core import globs
@@ -60,9 +61,8 @@ def _of_row(session: Session, row: Row, value: Any, home: str) -> Iterator[Shape
     if function is not ABSENT:
         yield from _named(session, session.safely(lambda: m.call(function, value)), home)
     elif not patterns:
-        yield from (
-            ShapedLaunch(None, launch) for launch in _guessed(session.gathering.facts, row, home)
-        )
+        for launch in _guessed(session.gathering.facts, row, home):
+            yield ShapedLaunch(None, launch)
     for pattern in patterns:
         if _is_field(pattern):
             lacking = Unknown(f"the row has no `{pattern}`", ("", 0))
@@ -130,14 +130,12 @@ def _guessed(facts: Facts, row: Row, home: str) -> list[Launch]:
     members = [member for siblings in families.sets for member in siblings.members]
     paths = sorted({member.path for member in members if member.target in words})
     if len(paths) > 1:
-        paths = [p for p in paths if words.issuperset(re.findall(r"[^\W_]+", _stem(p)))]
+        paths = [
+            p for p in paths if words.issuperset(re.findall(r"[^\W_]+", PurePosixPath(p).stem))
+        ]
     if len(paths) == 1:
         return [Launch(paths[0])]
     return [Launch(None, why="the table has no `kernels`, and the row does not name one")]
-
-
-def _stem(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _texts(value: Any) -> Iterator[str]:

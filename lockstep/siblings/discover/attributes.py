@@ -12,7 +12,7 @@ from lockstep.core.facts import Facts
 _SETTING = re.compile(r"([-!]?)(?:linguist|gitlab)-(generated|vendored)(?:=(\w+))?")
 
 
-class _Line(NamedTuple):
+class _AttributeLine(NamedTuple):
     pattern: str
     attribute: str
     value: bool | None
@@ -31,7 +31,7 @@ class Attributes:
         return None
 
 
-def _lines(facts: Facts, file: str) -> Iterator[_Line]:
+def _lines(facts: Facts, file: str) -> Iterator[_AttributeLine]:
     try:
         text = facts.text(file)
     except UnreadableError:
@@ -44,4 +44,6 @@ def _lines(facts: Facts, file: str) -> Iterator[_Line]:
         anchored = pattern.lstrip("/") if "/" in pattern else f"**/{pattern}"
         for setting in filter(None, map(_SETTING.fullmatch, settings)):
             value = None if setting[1] == "!" else not setting[1] and setting[3] != "false"
-            yield _Line(posixpath.join(posixpath.dirname(file), anchored), setting[2], value)
+            yield _AttributeLine(
+                posixpath.join(posixpath.dirname(file), anchored), setting[2], value
+            )

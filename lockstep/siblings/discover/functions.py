@@ -12,9 +12,9 @@ from typing import NamedTuple
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.grouping import Grouper
+from lockstep.siblings.discover.model import Likely
 from lockstep.siblings.discover.name_relations import (
     NEEDED,
-    Kind,
     Targets,
     function_name,
     name_relation,
@@ -40,14 +40,7 @@ _GRID_POSITION = re.compile(
 )
 
 
-class FunctionSet(NamedTuple):
-    names: tuple[str, ...]
-    kind: Kind
-    similarity: float
-    length: int
-
-
-def sibling_functions(code: str, language: Language) -> tuple[FunctionSet, ...]:
+def sibling_functions(code: str, language: Language) -> tuple[Likely, ...]:
     cut = list(likely_functions(code, language))
     uses = Counter(span.name for span in cut)
     # A name that is defined twice would stand for both definitions in a family.
@@ -77,7 +70,7 @@ def sibling_functions(code: str, language: Language) -> tuple[FunctionSet, ...]:
         and name_relation(names[first], names[second], targets)
     ]
     return tuple(
-        FunctionSet(tuple(spans[m].name for m in members), kind, score, len(content(members[0])))
+        Likely(tuple(spans[m].name for m in members), kind, score, len(content(members[0])))
         for members, kind, score in Grouper(names, alike, targets, _NEEDED).groups(pairs)
     )
 

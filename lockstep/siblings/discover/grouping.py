@@ -18,8 +18,6 @@ MAX_MEMBERS = 24
 _SLACK = 0.1
 _KINDS = list(NEEDED)
 
-Alike = Callable[[int, int], float]
-
 
 class Group(NamedTuple):
     members: tuple[int, ...]
@@ -34,26 +32,22 @@ class _Link(NamedTuple):
     pair: Pair
 
 
-class Grouper:
-    """Members are positions in `names`. `needed` is the similarity that each kind takes."""
-
-    def __init__(
-        self,
-        names: Sequence[NameWords],
-        alike: Alike,
-        targets: Targets,
-        needed: Mapping[Kind, float],
-    ) -> None:
-        self._names, self._alike, self._targets, self._needed = names, alike, targets, needed
+class Grouper(NamedTuple):
+    names: Sequence[NameWords]
+    """Members are positions in it."""
+    alike: Callable[[int, int], float]
+    targets: Targets
+    needed: Mapping[Kind, float]
+    """The similarity that each kind takes."""
 
     def groups(self, pairs: Iterable[Pair], forks: Iterable[Pair] = ()) -> list[Group]:
         """A file may be in one set across targets, and in one of variants for its own target.
 
         Keeping the two apart stops a grid of targets, shapes and dtypes from becoming one set.
         """
-        links = [_Link(k, self._alike(*pair), pair) for pair in pairs if (k := self._kind(*pair))]
-        links += (_Link("fork", self._alike(*pair), pair) for pair in forks)
-        links = [link for link in links if link.similarity >= self._needed[link.kind]]
+        links = [_Link(k, self.alike(*pair), pair) for pair in pairs if (k := self._kind(*pair))]
+        links += (_Link("fork", self.alike(*pair), pair) for pair in forks)
+        links = [link for link in links if link.similarity >= self.needed[link.kind]]
         links.sort(key=lambda link: (_KINDS.index(link.kind), -link.similarity, link.pair))
         across: dict[int, Group] = {}
         variants: dict[int, Group] = {}
@@ -71,24 +65,24 @@ class Grouper:
             return
         if all(self._fit_together(a, b, link.kind) for a in ours for b in theirs):
             members = tuple(sorted(ours + theirs))
-            least = min(self._alike(*pair) for pair in combinations(members, 2))
+            least = min(self.alike(*pair) for pair in combinations(members, 2))
             sets.update(dict.fromkeys(members, Group(members, link.kind, least)))
 
     def _fit_together(self, first: int, second: int, joined_as: Kind) -> bool:
         """Two variants of one file need not be variants of each other."""
         kind = joined_as if joined_as in ACROSS_TARGETS else self._kind(first, second)
-        return kind is not None and self._alike(first, second) >= self._needed[kind] - _SLACK
+        return kind is not None and self.alike(first, second) >= self.needed[kind] - _SLACK
 
     def _fills_a_gap(self, ours: tuple[int, ...], theirs: tuple[int, ...]) -> bool:
         """A file without a namesake may stand in for a target that the others lack."""
         first, second = (
-            {self._targets.among(self._names[member].words) for member in side}
+            {self.targets.among(self.names[member].words) for member in side}
             for side in (ours, theirs)
         )
         return min(len(ours), len(theirs)) == 1 and not first & second
 
     def _kind(self, first: int, second: int) -> Kind | None:
-        return name_relation(self._names[first], self._names[second], self._targets)
+        return name_relation(self.names[first], self.names[second], self.targets)
 
 
 def _members(sets: dict[int, Group], member: int) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ import itertools
 import posixpath
 from collections.abc import Container, Sequence
 
+from lockstep.siblings.discover.model import Likely, Siblings
 from lockstep.siblings.discover.name_relations import Targets
 from lockstep.siblings.discover.vocabulary import ROLES
 from lockstep.source.families import naming
@@ -28,6 +29,13 @@ def set_name(locations: Sequence[str], taken: Container[str]) -> str:
     ]
     numbered = (f"{names[0]}_{number}" for number in itertools.count(2))
     return next(name for name in itertools.chain(names, numbered) if name not in taken)
+
+
+def add_named(sets: dict[str, Siblings], found: Likely, targets: Targets) -> None:
+    locations, kind, score, length = found
+    name = set_name(locations, sets)
+    members = dict(zip(target_names(locations, targets), locations, strict=True))
+    sets[name] = Siblings(name, members, kind, round(score, 2), round(score * length))
 
 
 def target_names(locations: Sequence[str], targets: Targets) -> list[str]:

@@ -1,9 +1,20 @@
 """What discovery finds."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from lockstep.siblings.discover.name_relations import Kind
 from lockstep.source.families.naming import split_location
+
+
+class Likely(NamedTuple):
+    """Files or functions that are alike, before their set has a name."""
+
+    names: tuple[str, ...]
+    kind: Kind
+    similarity: float
+    length: int
 
 
 class Siblings(Struct, frozen=True):

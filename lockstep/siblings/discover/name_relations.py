@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from lockstep.siblings.discover import vocabulary
@@ -62,13 +62,10 @@ class Targets:
 
     def __init__(self, learnt: Iterable[str] = ()) -> None:
         self.learnt = frozenset(learnt)
-        self._among: dict[frozenset[str], frozenset[str]] = {}
+        self.among = cache(self._among)
 
-    def among(self, words: frozenset[str]) -> frozenset[str]:
-        if words not in self._among:
-            known = filter(vocabulary.is_known_target, words)
-            self._among[words] = (words & self.learnt).union(known)
-        return self._among[words]
+    def _among(self, words: frozenset[str]) -> frozenset[str]:
+        return (words & self.learnt).union(filter(vocabulary.is_known_target, words))
 
     def without(self, words: frozenset[str]) -> frozenset[str]:
         return words - self.among(words)

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover import pairs
 from lockstep.siblings.discover.grouping import MAX_MEMBERS, Grouper
-from lockstep.siblings.discover.labels import set_name, target_names
-from lockstep.siblings.discover.model import Discovery, Siblings
+from lockstep.siblings.discover.labels import add_named
+from lockstep.siblings.discover.model import Discovery, Likely
 from lockstep.siblings.discover.name_relations import (
     ACROSS_TARGETS,
     NEEDED,
@@ -23,7 +23,7 @@ from lockstep.siblings.discover.name_relations import (
     file_name,
 )
 from lockstep.siblings.discover.sketch import Sketch, similarity
-from lockstep.siblings.discover.survey import survey_with_profiles
+from lockstep.siblings.discover.survey import likeness, survey_with_profiles
 from lockstep.siblings.discover.vocabulary import HELPERS
 from lockstep.source.families.naming import words_of
 from lockstep.source.languages import language_of
@@ -55,10 +55,8 @@ def survey_with_namesakes(facts: Facts) -> Discovery:
         for name in [name for name, known in sets.items() if set(known.locations) <= set(paths)]:
             del sets[name]
         least = min(similarity(sketches[a], sketches[b]) for a, b in combinations(paths, 2))
-        weight = round(least * min(sketches[path].length for path in paths))
-        name = set_name(paths, sets)
-        members = dict(zip(target_names(paths, targets), paths, strict=True))
-        sets[name] = Siblings(name, members, kind, round(least, 2), weight)
+        length = min(sketches[path].length for path in paths)
+        add_named(sets, Likely(tuple(paths), kind, least, length), targets)
 
     for paths in _across_targets(sketches, targets):
         add(paths, "target")
@@ -98,11 +96,7 @@ def _leads_a_back_end(path: str, folder_sizes: Counter[str], targets: Targets) -
 
 def _variants(sketches: _Sketches, targets: Targets) -> Iterator[tuple[list[str], Kind]]:
     paths, known = list(sketches), list(sketches.values())
-    names = list(map(file_name, paths))
-
-    def alike(first: int, second: int) -> float:
-        same_language = language_of(paths[first]) is language_of(paths[second])
-        return similarity(known[first], known[second]) if same_language else 0
+    names, alike = list(map(file_name, paths)), likeness(paths, known)
 
     candidates = pairs.by_content(known) | pairs.by_name(names, targets)
     for members, kind, _ in Grouper(names, alike, targets, _NEEDED_OF_VARIANTS).groups(candidates):

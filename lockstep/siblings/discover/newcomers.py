@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.groups import gathered
 from lockstep.siblings.discover.name_relations import (
     NEEDED,
     Kind,
@@ -94,10 +95,7 @@ class _Nearby:
     def __init__(self, paths: Sequence[str], members: Sequence[str]) -> None:
         self._names: dict[str, NameWords] = {path: file_name(path) for path in paths}
         self._members = [path for path in members if path in self._names]
-        self._by_word: dict[str, list[str]] = defaultdict(list)
-        for path, name in self._names.items():
-            for word in name.last:
-                self._by_word[word].append(path)
+        self._by_word = gathered((w, path) for path in paths for w in self._names[path].last)
 
     def candidates(self, path: str, targets: Targets) -> list[tuple[str, Kind]]:
         """Files with a related name, and then members, whatever their name."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from posixpath import basename, dirname, join
 
+from lockstep.core.groups import gathered
 from lockstep.siblings.discover.name_relations import NameWords, Targets
 from lockstep.siblings.discover.sketch import Sketch
 from lockstep.siblings.discover.vocabulary import is_dtype
@@ -49,10 +50,7 @@ def forks(paths: Sequence[str], links: dict[str, str]) -> Iterator[Pair]:
 
 def _sharing(keys: Iterable[Hashable], neighbours: int) -> Iterator[Pair]:
     """The positions that have one key. In a crowd, each meets only its nearest."""
-    holders: dict[Hashable, list[int]] = defaultdict(list)
-    for position, key in enumerate(keys):
-        if key is not None:
-            holders[key].append(position)
+    holders = gathered((key, position) for position, key in enumerate(keys) if key is not None)
     for group in holders.values():
         for distance in range(1, min(len(group), neighbours + 1)):
             yield from zip(group, group[distance:], strict=False)

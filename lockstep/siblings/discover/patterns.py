@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from lockstep.core import globs
 from lockstep.core.config.families import Family
 from lockstep.core.config.model import Config, Rules
 from lockstep.core.facts import Facts
+from lockstep.core.groups import gathered
 from lockstep.siblings.discover.model import Siblings
 from lockstep.siblings.discover.vocabulary import is_known_target, shared_start
 from lockstep.source.families.naming import natural_order
@@ -66,10 +66,7 @@ def as_families(facts: Facts, sets: Sequence[Siblings]) -> list[Written]:
     left = [siblings for siblings in sets if not siblings.are_functions]
     written = []
     for widen in (_any_file, _any_folder):
-        shared: dict[str, list[Siblings]] = defaultdict(list)
-        for siblings in left:
-            if found := template(siblings.locations):
-                shared[widen(found.pattern)].append(siblings)
+        shared = gathered((widen(t.pattern), s) for s in left if (t := template(s.locations)))
         for pattern, group in shared.items():
             if len(group) > 1 and (family := _exactly(facts, _narrowed(pattern, group), group)):
                 written.append(family)

@@ -1,7 +1,6 @@
 """What discovery keeps of each file's content."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from zlib import crc32
@@ -10,7 +9,9 @@ from msgspec import Struct
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
-from lockstep.siblings.discover.functions import FunctionSet, sibling_functions
+from lockstep.core.groups import grouped
+from lockstep.siblings.discover.functions import sibling_functions
+from lockstep.siblings.discover.model import Likely
 from lockstep.siblings.discover.scope import Reason, says_generated
 from lockstep.siblings.discover.sketch import BINS, Sketch, plain_code, sketch_of
 from lockstep.source.languages import language_of
@@ -27,15 +28,13 @@ _ASSEMBLY = re.compile(r"\b(?:asm|__asm__)\b")
 class Profile(Struct, frozen=True, array_like=True):
     sketch: Sketch = Sketch(bytes(BINS), 0)
     unfit: Reason | None = None
-    functions: tuple[FunctionSet, ...] = ()
+    functions: tuple[Likely, ...] = ()
 
 
 def profiles(facts: Facts, paths: Sequence[str]) -> dict[str, Profile]:
     """Cached in batches. A file's batch follows from its path, so an edit redoes just one."""
     number = min(1 << (len(paths) // _FILES_PER_BATCH).bit_length(), _MAX_BATCHES)
-    batches = defaultdict(list)
-    for path in paths:
-        batches[crc32(ascii(path).encode()) % number].append(path)
+    batches = grouped(paths, lambda path: crc32(ascii(path).encode()) % number)
     asked = [tuple(batch) for batch in batches.values()]
     found: dict[str, Profile] = {}
     for batch, answers in zip(asked, facts.cached_each(_batch, asked), strict=True):

@@ -3,37 +3,28 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover import functions, learning, pairs
 from lockstep.siblings.discover.grouping import Grouper
-from lockstep.siblings.discover.labels import set_name, target_names
-from lockstep.siblings.discover.model import Discovery, Siblings
+from lockstep.siblings.discover.labels import add_named
+from lockstep.siblings.discover.model import Discovery, Likely, Siblings
 from lockstep.siblings.discover.name_relations import (
     NEEDED,
-    Kind,
     Targets,
     file_name,
     is_convincing,
 )
 from lockstep.siblings.discover.profiles import Profile, profiles
 from lockstep.siblings.discover.scope import SourceFilter
-from lockstep.siblings.discover.sketch import similarity
+from lockstep.siblings.discover.sketch import Sketch, similarity
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.vocabulary import is_known_target
 from lockstep.source.families.naming import words_of
 from lockstep.source.languages import language_of
 
 _PILE, _STAMPED = 8, 0.95
-
-
-class _Found(NamedTuple):
-    locations: list[str]
-    kind: Kind
-    similarity: float
-    length: int
 
 
 def survey(facts: Facts) -> Discovery:
@@ -77,14 +68,16 @@ def stamped_out(fit: dict[str, Profile]) -> list[str]:
     return [path for pile in copies if len(pile) >= _PILE for path in pile]
 
 
-def _sibling_files(fit: dict[str, Profile], links: dict[str, str]) -> tuple[list[_Found], Targets]:
-    paths = list(fit)
-    names, languages = list(map(file_name, paths)), list(map(language_of, paths))
-    sketches = [profile.sketch for profile in fit.values()]
+def likeness(paths: list[str], sketches: list[Sketch]) -> Callable[[int, int], float]:
+    """Of two files, by their positions. Those of two languages have none."""
+    languages = list(map(language_of, paths))
+    return lambda a, b: similarity(sketches[a], sketches[b]) if languages[a] is languages[b] else 0
 
-    def alike(first: int, second: int) -> float:
-        same_language = languages[first] == languages[second]
-        return similarity(sketches[first], sketches[second]) if same_language else 0
+
+def _sibling_files(fit: dict[str, Profile], links: dict[str, str]) -> tuple[list[Likely], Targets]:
+    paths = list(fit)
+    names, sketches = list(map(file_name, paths)), [profile.sketch for profile in fit.values()]
+    alike = likeness(paths, sketches)
 
     candidates = pairs.by_content(sketches) | pairs.by_name(names, Targets())
     scores = {pair: alike(*pair) for pair in candidates}
@@ -95,27 +88,25 @@ def _sibling_files(fit: dict[str, Profile], links: dict[str, str]) -> tuple[list
     similar = [pair for pair, score in scores.items() if score >= NEEDED["target"]]
     groups = Grouper(names, alike, targets, NEEDED).groups(similar, pairs.forks(paths, links))
     return [
-        _Found([paths[member] for member in members], kind, score, length)
+        Likely(tuple(paths[member] for member in members), kind, score, length)
         for members, kind, score in groups
         if is_convincing(kind, score, length := min(sketches[member].length for member in members))
     ], targets
 
 
-def _sibling_functions(facts: Facts, fit: dict[str, Profile]) -> Iterator[_Found]:
+def _sibling_functions(facts: Facts, fit: dict[str, Profile]) -> Iterator[Likely]:
     holders = {path: profile.functions for path, profile in fit.items() if profile.functions}
     unsure = [path for path in holders if not functions.is_certain(path)]
     defined = dict(zip(unsure, facts.cached_each(functions.defined_once, unsure), strict=True))
     for path, sets in holders.items():
-        for names, kind, score, length in sets:
-            locations = [f"{path}::{name}" for name in names if name in defined.get(path, names)]
-            if len(locations) > 1:
-                yield _Found(locations, kind, score, length)
+        for found in sets:
+            names = [name for name in found.names if name in defined.get(path, found.names)]
+            if len(names) > 1:
+                yield found._replace(names=tuple(f"{path}::{name}" for name in names))
 
 
-def _named(found: list[_Found], targets: Targets) -> tuple[Siblings, ...]:
+def _named(found: list[Likely], targets: Targets) -> tuple[Siblings, ...]:
     sets: dict[str, Siblings] = {}
-    for locations, kind, score, length in sorted(found):
-        name = set_name(locations, sets)
-        members = dict(zip(target_names(locations, targets), locations, strict=True))
-        sets[name] = Siblings(name, members, kind, round(score, 2), round(score * length))
+    for each in sorted(found):
+        add_named(sets, each, targets)
     return tuple(sets.values())

@@ -39,7 +39,7 @@ class SiblingSet(Struct, frozen=True):
     differs: tuple[str, ...] = ()
 
 
-class Families(Struct, frozen=True):
+class FamilySets(Struct, frozen=True):
     sets: tuple[SiblingSet, ...]
     unmatched: dict[str, str]
     """Why, for each family that has no set in this tree."""
@@ -51,7 +51,7 @@ def sibling_sets(facts: Facts) -> tuple[SiblingSet, ...]:
     return facts.cached(resolve_families).sets
 
 
-def resolve_families(facts: Facts) -> Families:
+def resolve_families(facts: Facts) -> FamilySets:
     sets: list[SiblingSet] = []
     lone: list[SiblingSet] = []
     unmatched = {}
@@ -64,7 +64,7 @@ def resolve_families(facts: Facts) -> Families:
         lone += (siblings for siblings in found if len(siblings.members) == 1)
         if why_not:
             unmatched[name] = why_not
-    return Families(tuple(sets), unmatched, tuple(lone))
+    return FamilySets(tuple(sets), unmatched, tuple(lone))
 
 
 def make_set(

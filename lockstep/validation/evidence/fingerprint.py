@@ -1,17 +1,17 @@
 """The code that evidence speaks for: some kernels, and what they use of the tree's other files."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from lockstep.core.config.section import as_tuple
 from lockstep.core.facts import Facts
 from lockstep.core.findings import short_hash
+from lockstep.core.groups import gathered
 from lockstep.siblings.features.status import FeatureStatus, statuses
 from lockstep.source.directives import Header
 from lockstep.source.imports import guess_headers, module_file, rust_module
 from lockstep.source.languages import RUST, is_evaluated, language_of
-from lockstep.validation.evidence.parts import Import, Part, read_parts
+from lockstep.validation.evidence.parts import CodePart, Import, read_parts
 
 _DIGEST_LENGTH = 12
 
@@ -35,7 +35,7 @@ def _tables(facts: Facts) -> Iterator[tuple[str, str]]:
 
 
 class _ReachedFile:
-    def __init__(self, parts: tuple[Part, ...]) -> None:
+    def __init__(self, parts: tuple[CodePart, ...]) -> None:
         self.parts = parts
         self.reached: set[int] = set()
         self.wanted: set[str] = set()
@@ -43,10 +43,7 @@ class _ReachedFile:
         self.modules: set[str] = set()
         """Files imported whole, in which any of those names may be looked up too."""
         self.imports: set[str] = set()
-        self.definitions: dict[str, list[int]] = defaultdict(list)
-        for position, part in enumerate(parts):
-            for name in part.defines:
-                self.definitions[name].append(position)
+        self.definitions = gathered((n, at) for at, part in enumerate(parts) for n in part.defines)
 
 
 class _Reach:
@@ -107,7 +104,9 @@ class _Reach:
             file = self._open(path)
             if new := wanted - file.wanted:
                 file.wanted |= new
-                self._pending += [(path, at) for name in new for at in file.definitions[name]]
+                self._pending += [
+                    (path, at) for name in new for at in file.definitions.get(name, ())
+                ]
                 asked += [(module, new) for module in file.modules]
 
     def _import(self, path: str, taken: Import) -> None:

@@ -16,4 +16,4 @@ def parity_tests(facts: Facts) -> dict[Site, bool]:
     program = Program(Files(facts, EVERYWHERE))
     places = tuple(place for parity in facts.rules.parity.values() for place in parity.tests)
     tests = tests_at(program, places)
-    return {test.header.site(test.symbol): any(map(_IGNORE.match, test.marks)) for test in tests}
+    return {test.site(): any(map(_IGNORE.match, test.marks)) for test in tests}

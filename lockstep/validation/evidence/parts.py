@@ -31,7 +31,7 @@ class Import(Struct, frozen=True, order=True):
     """Whether it is an include, not a module."""
 
 
-class Part(Struct, frozen=True):
+class CodePart(Struct, frozen=True):
     """A top-level definition, statement or imported name."""
 
     digest: str
@@ -45,7 +45,7 @@ class Part(Struct, frozen=True):
 
 def read_parts(
     facts: Facts, path: str, gate_lines: tuple[int, ...], tables: tuple[str, ...]
-) -> tuple[Part, ...]:
+) -> tuple[CodePart, ...]:
     """Without the gates and capability tables, which change when evidence has done its work."""
     document = parse_document(as_letters(facts.text(path)), path)
     if document.language.has_preprocessor:
@@ -57,7 +57,7 @@ def read_parts(
     return tuple(part for part in parts if not _is_table(part, tables))
 
 
-def _is_table(part: Part, tables: tuple[str, ...]) -> bool:
+def _is_table(part: CodePart, tables: tuple[str, ...]) -> bool:
     return bool(part.digest and not part.functions and set(part.defines) & set(tables))
 
 
@@ -95,9 +95,9 @@ def _python_blocks(document: Document) -> list[list[Statement]]:
     return blocks
 
 
-def _python_parts(block: list[Statement], gates: set[Statement]) -> list[Part]:
+def _python_parts(block: list[Statement], gates: set[Statement]) -> list[CodePart]:
     if block[0].kind == "import":
-        return [Part("", _bound([one]), (), (one,)) for one in _python_imports(block[0])]
+        return [CodePart("", _bound([one]), (), (one,)) for one in _python_imports(block[0])]
     lines, imports, defines = [], [], list[str]()
     code = [statement for statement in block if statement not in gates]
     for statement in code:
@@ -112,7 +112,7 @@ def _python_parts(block: list[Statement], gates: set[Statement]) -> list[Part]:
     if not code:
         return []
     uses = _uses([statement for statement in code if statement.kind != "import"])
-    return [Part(_digest(lines), tuple(defines), uses, tuple(imports), _function_names(code))]
+    return [CodePart(_digest(lines), tuple(defines), uses, tuple(imports), _function_names(code))]
 
 
 def _is_module_level(statement: Statement) -> bool:
@@ -157,7 +157,7 @@ def _rust_items(document: Document) -> list[list[Statement]]:
     return items
 
 
-def _rust_parts(item: list[Statement]) -> list[Part]:
+def _rust_parts(item: list[Statement]) -> list[CodePart]:
     tokens = rust_items.without_lints([token for one in item for token in one.tokens])
     if not tokens or rust_items.is_only_for_tests(tokens):
         return []
@@ -165,7 +165,7 @@ def _rust_parts(item: list[Statement]) -> list[Part]:
     if bare[:1] == ["use"]:
         # Under an attribute such as `cfg`, a `use` is code.
         digest = _digest([(0, tuple(sorted(tokens)))]) if tokens[0] == "#" else ""
-        return [Part(digest, _rust_bound(one), (), (one,)) for one in _rust_uses(tokens)]
+        return [CodePart(digest, _rust_bound(one), (), (one,)) for one in _rust_uses(tokens)]
     if tokens[0] != "#" and bare[:1] == ["mod"] and "{" not in bare:
         return []  # Paths are followed without it, and rustfmt sorts these.
     imports = [Import(path) for path in rust_items.written_paths(tokens)]
@@ -179,7 +179,7 @@ def _rust_parts(item: list[Statement]) -> list[Part]:
             spelled += (token for statement in run for token in statement.tokens)
     digest = _digest([(0, rust_items.unformatted(rust_items.without_lints(spelled)))])
     defines = tuple(rust_items.defined(tokens))
-    return [Part(digest, defines, _uses(item), tuple(imports), _function_names(item))]
+    return [CodePart(digest, defines, _uses(item), tuple(imports), _function_names(item))]
 
 
 def _rust_uses(tokens: list[str]) -> list[Import]:
@@ -191,10 +191,10 @@ def _rust_bound(use: Import) -> tuple[str, ...]:
     return () if name in ("*", "_") else (name,)
 
 
-def _c_parts(document: Document) -> Iterator[Part]:
+def _c_parts(document: Document) -> Iterator[CodePart]:
     """Each outermost function is a part, and so is the code between any two."""
     for included in filter(None, map(_included, document.statements)):
-        yield Part("", (), (), (included,))
+        yield CodePart("", (), (), (included,))
     for owner, owned in groupby(document.statements, _outermost):
         statements = list(owned)
         lines = []
@@ -203,7 +203,7 @@ def _c_parts(document: Document) -> Iterator[Part]:
             # Formatters sort includes and drop repeats, but move none past a `#define`.
             lines += sorted(set(own)) if are_includes else own
         named = (owner.short_name,) if owner and owner.short_name.isidentifier() else ()
-        yield Part(_digest(lines), named, _uses(statements), (), _function_names(statements))
+        yield CodePart(_digest(lines), named, _uses(statements), (), _function_names(statements))
 
 
 def _outermost(statement: Statement) -> Function | None:

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from lockstep.core.errors import LockstepError, did_you_mean
-from lockstep.core.findings import Site, count
+from lockstep.core.findings import Site, count, first_of
+from lockstep.core.groups import grouped
 from lockstep.source.languages import RUST, language_of
 from lockstep.validation.evidence.cases import Case
 
@@ -45,11 +46,10 @@ def tally(cases: list[Case], silent: Sequence[Site]) -> CaseCounts:
     for case in cases:
         is_silent = case.status == "passed" and any(_sources(case, by_name))
         outside = f"{case.suite or 'the run'} (outside any test)"
-        named["silent" if is_silent else case.status].append(
-            case.full_name if case.name else outside
-        )
+        name = case.full_name if case.name else outside
+        named["silent" if is_silent else case.status].append(name[:_LONGEST_NAME])
     reasons = [
-        f"{count(len(names), 'test')} {wording}: {_some(names)}"
+        f"{count(len(names), 'test')} {wording}: {first_of(names, _NAMES_SHOWN)}"
         for status, wording in _WORDING.items()
         if (names := named[status])
     ]
@@ -83,21 +83,12 @@ def _dotted(name: str) -> str:
     return re.sub(r"\.py(?:::|$)|::|/", ".", name)
 
 
-def _some(names: list[str]) -> str:
-    shown = ", ".join(name[:_LONGEST_NAME] for name in names[:_NAMES_SHOWN])
-    more = len(names) - _NAMES_SHOWN
-    return f"{shown} and {more:,} more" if more > 0 else shown
-
-
 def _words(name: str) -> list[str]:
     return re.split(r"\.|::|/", name)
 
 
 def _by_name(tests: Sequence[Site]) -> dict[str, list[Site]]:
-    found: dict[str, list[Site]] = {}
-    for site in tests:
-        found.setdefault(_words(site.symbol or "")[-1], []).append(site)
-    return found
+    return grouped(tests, lambda site: _words(site.symbol or "")[-1])
 
 
 def _sources(case: Case, tests: dict[str, list[Site]]) -> Iterator[Site]:

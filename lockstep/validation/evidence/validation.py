@@ -1,11 +1,11 @@
 """Where a feature stands on a target, by the evidence recorded for it."""
 
-from collections import defaultdict
 from typing import Literal
 
 from msgspec import Struct
 
 from lockstep.core.facts import Facts
+from lockstep.core.groups import grouped
 from lockstep.siblings.features.status import FeatureStatus, statuses
 from lockstep.source.imports import USUAL_ROOTS
 from lockstep.validation.evidence.ledger import Attestation, LedgerLine, read_ledger
@@ -83,15 +83,12 @@ def present_code(
 
 def differences(tested: dict[str, str], present: dict[str, str]) -> tuple[Difference, ...]:
     """A file that only moved is no difference."""
-    left: dict[str, list[str]] = defaultdict(list)
-    for path, digest in tested.items():
-        if path not in present:
-            left[digest].append(path)
+    left = grouped((path for path in tested if path not in present), tested.__getitem__)
     found = []
     for path, digest in present.items():
         if path in tested:
             found += [Difference(path, "changed", digest)] if tested[path] != digest else []
-        elif left[digest]:
+        elif left.get(digest):
             left[digest].pop()
         else:
             found.append(Difference(path, "new", digest))

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from msgspec import Struct
 
@@ -116,7 +116,11 @@ def perplexity(values: list[float]) -> float:
 
 def usable_values(capture: Capture) -> list[float]:
     scored = (value for window in capture.windows for value in window.logprobs[1:])
-    return [value for value in scored if value is not None and _FLOOR < value < _CEILING]
+    return [value for value in scored if _is_usable(value)]
+
+
+def _is_usable(value: float | None) -> TypeGuard[float]:
+    return value is not None and _FLOOR < value < _CEILING
 
 
 def _exp(power: float) -> float:
@@ -135,7 +139,7 @@ def _problems(side: str, capture: Capture) -> Iterator[str]:
         (number, position)
         for number, window in enumerate(capture.windows, 1)
         for position, value in enumerate(window.logprobs[1:], 2)
-        if value is None or not _FLOOR < value < _CEILING
+        if not _is_usable(value)
     ]
     if unusable:
         yield (
@@ -175,18 +179,15 @@ def _measure(
     alike: list[tuple[int, Window, Window]], limits: Limits, worst: int
 ) -> tuple[Figures | None, list[tuple[int, int]]]:
     """With the window and the position of the `worst` largest moves."""
-    before, after, moves, positions, numbers = [], [], [], [], []
+    before, after, moves, places = [], [], [], []
     for number, old, new in alike:
         for position in range(1, partings.agreed(old, new)):
             was, now = old.logprobs[position], new.logprobs[position]
-            if was is None or now is None:
-                continue
-            if _FLOOR < was < _CEILING and _FLOOR < now < _CEILING:
+            if _is_usable(was) and _is_usable(now):
                 before.append(was)
                 after.append(now)
                 moves.append(abs(now - was))
-                positions.append(position)
-                numbers.append(number)
+                places.append((number, position))
     if not moves:
         return None, []
     figures = Figures(
@@ -199,7 +200,7 @@ def _measure(
         tokens_over=sum(move > limits.move + _ROUNDING for move in moves),
     )
     largest = heapq.nlargest(worst, range(len(moves)), key=moves.__getitem__)
-    return figures, [(numbers[at], positions[at]) for at in largest]
+    return figures, [places[at] for at in largest]
 
 
 def _partings(alike: list[tuple[int, Window, Window]]) -> tuple[Decoding, list[Move]]:

@@ -98,11 +98,7 @@ def generated_scores(reply: Reply, prompt: Prompt, max_tokens: int) -> Window:
     if len(tokens) > max_tokens:
         raise LockstepError(f"the server gave {len(tokens)} tokens when asked for {max_tokens}")
     alternatives = [
-        {
-            token: value
-            for token, value in (own or {}).items()
-            if value is not None and math.isfinite(value)
-        }
+        {token: v for token, value in (own or {}).items() if (v := _finite(value)) is not None}
         for own in (listed if len(listed) == len(tokens) else ())
     ]
     finite = list(map(_finite, values))

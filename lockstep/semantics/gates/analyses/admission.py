@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
-from lockstep.core.findings import Site
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates import vocabulary
-from lockstep.semantics.gates.analyses import cpu_features
+from lockstep.semantics.gates.analyses.cpu_features import brings, declared_by, needs_of
 from lockstep.semantics.gates.analyses.deciders import deciders
 from lockstep.semantics.gates.evaluator.logic import NEVER, Condition, TooComplexError
 from lockstep.semantics.gates.evaluator.machine import Evaluator
@@ -49,7 +48,7 @@ class _AdmissionWatch(Evaluator):
     def value(self, node: m.Node) -> Value:
         is_part = isinstance(node, m.Field) and node.name in ("major", "minor")
         if is_part and not _OTHER_VERSION.search(node.at.code):
-            return self._part(m.last_part(m.dotted(node)))
+            return self._part(m.last_name(node))
         if isinstance(node, m.Name) and not self.slot(node.path):
             self._note(node.path, node)
         return super().value(node)
@@ -77,11 +76,10 @@ class _AdmissionWatch(Evaluator):
             return just(0)
         if vocabulary.only_asks(name) and re.search("Func|Occupancy", name):
             return just(0)
-        return self.unknown(call.at.brief(), "opaque") if self._note(name, call) else None
+        return self.opaque(call) if self._note(name, call) else None
 
     def _note(self, name: str, node: m.Node) -> bool:
-        is_own = sum(frame.function is not None for frame in self.frames) == 1
-        if is_noted := is_own and self._is_sought(name):
+        if is_noted := len(self.running) == 1 and self._is_sought(name):
             key = name, node.at.written
             self.uses[key] = self.logic.either(self.uses.get(key, NEVER), self.path)
         return is_noted
@@ -147,46 +145,28 @@ def _cpu_gates_in(program: Program, function: m.HostFunction) -> Iterator[WeakGa
     def needs(name: str) -> dict[str, tuple[str, m.HostFunction]]:
         """What every function that the name may mean needs."""
         meant = program.functions(name, function.at.source, function.owner, False)
-        each = [cpu_features.needs_of(one) for one in meant]
-        return {
-            f: (why, meant[0])
-            for own in each[:1]
-            for f, why in own.items()
-            if all(f in o for o in each)
-        }
+        each = [needs_of(one) for one in meant]
+        first = each[0].items() if each else ()
+        return {f: (why, meant[0]) for f, why in first if all(f in other for other in each)}
 
     watch = _AdmissionWatch(program, lambda name: bool(name and needs(name)), _NEWEST)
     watch.run(function)
-    own = {
-        brought for f in cpu_features.declared_by(function) for brought in cpu_features.brings(f)
-    }
+    logic, own = watch.logic, set[str]().union(*map(brings, declared_by(function)))
     for (name, at), condition in watch.uses.items():
-        tested = {
-            s: s.text.removeprefix(_FEATURE)
-            for s in watch.logic.symbols(condition)
-            if s.text.startswith(_FEATURE)
-        }
+        asked = (symbol for symbol in logic.symbols(condition) if symbol.text.startswith(_FEATURE))
+        tested = {symbol: symbol.text.removeprefix(_FEATURE) for symbol in asked}
         # The fallback, which is reached when every test fails, has no gate to be weak.
         if (
             not tested
-            or watch.logic.verdict(watch.logic.given(condition, dict.fromkeys(tested, False)))
-            != "no"
+            or logic.verdict(logic.given(condition, dict.fromkeys(tested, False))) != "no"
         ):
             continue
         for feature, (why, callee) in needs(name).items():
-            absent = {
-                s: False for s, asked in tested.items() if feature in cpu_features.brings(asked)
-            }
-            if (
-                feature not in own
-                and watch.logic.verdict(watch.logic.given(condition, absent)) == "yes"
-            ):
-                gate = _gate(
-                    program, function, at, CPU_TESTS, callee.name, f"a CPU without {feature}"
-                )
-                yield gate._replace(
-                    need=callee.header.site(callee.symbol, f"needs {feature}: it {why}")
-                )
+            absent = {symbol: False for symbol in tested if feature in brings(tested[symbol])}
+            if feature not in own and logic.verdict(logic.given(condition, absent)) == "yes":
+                need = callee.site(f"needs {feature}: it {why}")
+                chip = f"a CPU without {feature}"
+                yield _gate(program, function, at, CPU_TESTS, callee.name, chip)._replace(need=need)
 
 
 def _gate(
@@ -201,7 +181,7 @@ def _gate(
     telling = [
         test for test in tests if re.search(r"(?i)major|cc|sm|capab|cpu|feature|avx", test.code)
     ]
-    gate: Site = (telling or tests or [at])[-1].site(function.symbol, f"lets in {chip}")
+    gate = (telling or tests or [at])[-1].site(function.symbol, f"lets in {chip}")
     pattern = word_pattern(words)
     callers = users(program, function.name)[2] if function.name else []
     tests_too = next((c.symbol for c in callers if c is not function and uses(c, pattern)), None)

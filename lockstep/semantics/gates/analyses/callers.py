@@ -18,10 +18,7 @@ def may_call(
     for node in caller.code.walk():
         if isinstance(node, m.Unread) and node.is_lost and is_called_in(node.at, function):
             return True
-        if (
-            isinstance(node, m.Name | m.Field)
-            and m.last_part(name := m.dotted(node)) == function.name
-        ):
+        if (name := m.dotted(node)) and m.last_part(name) == function.name:
             is_method = isinstance(node, m.Field) and bool(function.owner)
             found = program.functions(name, caller.at.source, caller.owner, is_method)
             if function in found or (not found and vocabulary.is_distinctive(function.name)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from lockstep.semantics.gates import model as m
-from lockstep.semantics.gates.vocabulary import checked_relation, is_abort
+from lockstep.semantics.gates.vocabulary import checked_relation, gives_up
 
 
 class Decider(NamedTuple):
@@ -35,7 +35,7 @@ def _between(outer: m.Node, inner: m.Node) -> Iterator[Decider]:
             yield Decider(
                 outer.test.at, "fork" if outer.otherwise else "branch", inner is outer.then
             )
-        case m.Match() if isinstance(inner, m.Arm):
+        case m.Match() if isinstance(inner, m.MatchArm):
             parts = filter(None, (outer.subject, inner.pattern, inner.guard))
             yield from (Decider(part.at, "fork", True) for part in parts)
         case m.Op(operator="and" | "or") if inner is not outer.operands[0]:
@@ -50,17 +50,14 @@ def _between(outer: m.Node, inner: m.Node) -> Iterator[Decider]:
 
 
 def _ways_out(statement: m.Node) -> Iterator[Decider]:
-    if isinstance(statement, m.HostCall) and checked_relation(m.dotted(statement.callee)):
+    if checked_relation(m.called(statement)):
         yield Decider(statement.at, "refusal")
     for node in statement.walk():
         if isinstance(node, m.If | m.Match):
             test = node.test if isinstance(node, m.If) else node.subject
-            parts = list(node.walk())
-            exits = [part for part in parts if isinstance(part, m.Exit)]
+            exits = node.find(m.Exit)
             if not all(map(m.is_failure, exits)):
                 yield Decider(test.at, "exit")
-            elif exits or any(
-                isinstance(p, m.HostCall) and is_abort(m.dotted(p.callee)) for p in parts
-            ):
+            elif exits or any(map(gives_up, node.walk())):
                 yield Decider(test.at, "refusal")
             return

@@ -10,7 +10,7 @@ from lockstep.semantics.gates.analyses.steering import Steering, only_feeds_logs
 from lockstep.semantics.gates.evaluator.logic import Symbol, TooComplexError
 from lockstep.semantics.gates.evaluator.machine import Evaluator
 from lockstep.semantics.gates.evaluator.state import Invocation
-from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, name_of
+from lockstep.semantics.gates.evaluator.values import Leaf, Tag, Value, items_of, name_of
 from lockstep.semantics.gates.places import aliases_in, mentions, uses, word_pattern
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.results import NameTest, NameTests
@@ -25,16 +25,15 @@ def name_tests(program: Program, proxy: Proxy) -> NameTests:
     # A search finds the ends of words, so it covers prefixed spellings too.
     ends = (w for w in spellings if not any(w != end and w.endswith(end) for end in spellings))
     paths = {path for word in ends for path in program.files.mentioning(word)}
-    fields = {
-        p for word in (proxy.field, f"{proxy.field}_") for p in program.files.mentioning(word)
-    }
+    mentioning = program.files.mentioning
+    fields = {*mentioning(proxy.field), *mentioning(f"{proxy.field}_")}
     for path in sorted(paths & fields):
         for function in program.module(path).functions:
             if uses(function, values) and not program.is_test_code(function):
                 try:
                     found += _steering_tests(program, function, proxy, spellings)
                 except (TooComplexError, RecursionError):
-                    unread.append(function.header.site(function.symbol))
+                    unread.append(function.site())
     return NameTests(tuple(found), tuple(unread))
 
 
@@ -45,12 +44,8 @@ def _spellings(program: Program, proxy: Proxy) -> list[str]:
         for path in program.files.mentioning(value) if len(found) < _MAX_SPELLINGS else ():
             if _may_hold_constant(program.files.facts.text(path), value, path):
                 found += [a for a in aliases_in(program.module(path), value) if a not in found]
-    forms = ((value.upper(), value.title().replace("_", "")) for value in proxy.values)
-    return [
-        *found,
-        *(form for each in forms for form in each),
-        *(f"k{v.title()}" for v in proxy.values),
-    ]
+    found += (form for v in proxy.values for form in (v.upper(), v.title().replace("_", "")))
+    return found + [f"k{value.title()}" for value in proxy.values]
 
 
 def _may_hold_constant(text: str, value: str, path: str) -> bool:
@@ -59,21 +54,16 @@ def _may_hold_constant(text: str, value: str, path: str) -> bool:
     return any(value in item for item in re.findall(r"(?:const|static)\s+\w+\s*:[^=]*=[^;]*", text))
 
 
-def _field_spellings(proxy: Proxy) -> list[str]:
-    return [f"{prefix}{proxy.field}" for prefix in ("", "_", "m_", "get_")] + [f"{proxy.field}_"]
-
-
 def _steering_tests(
     program: Program, function: m.HostFunction, proxy: Proxy, spellings: list[str]
 ) -> Iterator[NameTest]:
-    watch = _NameWatch(
-        program, proxy, _irrelevant(function, [*spellings, *_field_spellings(proxy)])
-    )
+    fields = [form.format(proxy.field) for form in ("{}", "_{}", "m_{}", "get_{}", "{}_")]
+    watch = _NameWatch(program, proxy, _irrelevant(function, spellings + fields))
     watch.run(function)
     tests = {node: names for node, names in watch.tests.items() if set(names) & set(proxy.values)}
     for node, names in tests.items():
         if Steering(program, function).steers(node) and not only_feeds_logs(program, function):
-            at = node.pattern.at if isinstance(node, m.Arm) and node.pattern else node.at
+            at = node.pattern.at if isinstance(node, m.MatchArm) and node.pattern else node.at
             yield NameTest(at.site(function.symbol), tuple(names))
 
 
@@ -115,17 +105,9 @@ class _NameWatch(Evaluator):
 
     def intercept(self, call: Invocation) -> Value | None:
         """Only a helper that is given a value can compare the field with it."""
-        passed = (leaf for value in (*call.arguments, *call.keywords.values()) for leaf in value)
-        self.is_given_value = any(map(self._holds_value, passed))
+        passed = (leaf for value in call.passed for leaf in value)
+        self.is_given_value = any(item in self.values for leaf in passed for item in items_of(leaf))
         return None
-
-    def _holds_value(self, leaf: Leaf) -> bool:
-        parts = (
-            [part for value in leaf.values for part in value]
-            if isinstance(leaf, Compound)
-            else [leaf]
-        )
-        return any(part in self.values for part in parts)
 
     def may_follow(self, name: str) -> bool:
         return self.is_given_value and len(self.frames) < 4
@@ -139,12 +121,6 @@ class _NameWatch(Evaluator):
             return
         node = next((f.call for f in self.frames if f.function and f.call), self.node)
         if name := constant if isinstance(constant, str) else name_of(constant):
-            spelled = next(
-                (
-                    v
-                    for v in self.values
-                    if words(v) in (words(name), words(name)[1:] if name[0] == "k" else ())
-                ),
-                name,
-            )
+            spellings = words(name), words(name)[1:] if name[0] == "k" else ()
+            spelled = next((value for value in self.values if words(value) in spellings), name)
             self.tests.setdefault(node, {})[name if isinstance(constant, str) else spelled] = None

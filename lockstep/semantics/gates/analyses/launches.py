@@ -105,7 +105,7 @@ class LaunchWatch(Evaluator):
     def intercept(self, call: Invocation) -> Value | None:
         if vocabulary.only_logs(call.node):
             return None
-        passed = self.logic.any(map(self._is_kernel, (*call.arguments, *call.keywords.values())))
+        passed = self.logic.any(map(self._is_kernel, call.passed))
         if passed and vocabulary.looks_up(call.name) and self._is_fetch(call):
             return self._fetch(call, passed)
         if following := self._next():
@@ -116,10 +116,10 @@ class LaunchWatch(Evaluator):
         )
         if not self.logic.both(self.path, launches):
             # A builder's methods hand the kernel on.
-            return call.receiver if call.receiver and self._is_handle(call.receiver) else None
+            return call.receiver if _FETCHED in map(name_of, call.receiver or ()) else None
         self._record(call, launches)
         run_passed_closures(self, call)
-        return self.unknown(call.node.at.brief(), "opaque")
+        return self.opaque(call.node)
 
     def _runs(self, call: Invocation) -> Condition:
         """When what is called is the kernel, or a method that starts it."""
@@ -132,16 +132,11 @@ class LaunchWatch(Evaluator):
             return int(mentions(call.node.at, self.kernel.word))
         return self._is_kernel(call.receiver) if call.receiver and starts else NEVER
 
-    def _is_handle(self, value: Value) -> bool:
-        return any(name_of(leaf) == _FETCHED for leaf in value)
-
     def _next(self) -> m.HostFunction | None:
-        depth = sum(frame.function is not None for frame in self.frames)
-        return self.chain[depth] if depth < len(self.chain) and self._is_on_chain() else None
+        return next(iter(self.chain[len(self.running) :]), None) if self._is_on_chain() else None
 
     def _is_on_chain(self) -> bool:
-        running = tuple(frame.function for frame in self.frames if frame.function)
-        return running == self.chain[: len(running)]
+        return self.running == self.chain[: len(self.running)]
 
     def _record(self, call: Invocation, when: Condition) -> None:
         if self._is_on_chain():
@@ -155,14 +150,11 @@ class LaunchWatch(Evaluator):
         """A wrapper may be passed on, or be called from another language."""
         passed = (
             self.where(value, lambda leaf: int(isinstance(leaf, Tag) and leaf.name == wrapper.name))
-            for value in (*call.arguments, *call.keywords.values())
+            for value in call.passed
         )
         when = NEVER if vocabulary.only_asks(call.name) else self.logic.any(passed)
-        if (
-            m.last_part(call.name) == wrapper.name
-            and vocabulary.is_distinctive(wrapper.name)
-            and not candidates(self, call)
-        ):
+        is_named = m.last_part(call.name) == wrapper.name
+        if is_named and vocabulary.is_distinctive(wrapper.name) and not candidates(self, call):
             when = ALWAYS
         if when:
             self._record(call, when)
@@ -171,21 +163,15 @@ class LaunchWatch(Evaluator):
         """A host function with the kernel's name is a wrapper if the launch is inside it."""
         if m.last_part(call.name) != self.kernel.name or call.node.kind == "launch":
             return False
-        running = [frame.function for frame in self.frames]
-        return any(
-            isinstance(node, m.HostCall)
-            and not vocabulary.only_logs(node)
-            and mentions(node.at, self.kernel.word)
-            for function in candidates(self, call)
-            if function not in running
-            for node in function.code.walk()
-        )
+        wrappers = (function for function in candidates(self, call) if function not in self.running)
+        calls = (node for function in wrappers for node in function.code.find(m.HostCall))
+        return any(not vocabulary.only_logs(c) and mentions(c.at, self.kernel.word) for c in calls)
 
     def _is_fetch(self, call: Invocation) -> bool:
         """The name comes last, and the result is kept."""
         if not call.arguments or not self._is_kernel(call.arguments[-1]):
             return False
-        function = next(frame.function for frame in reversed(self.frames) if frame.function)
+        function = self.running[-1]
         if function in self.kernel.exported:
             return False
         return bool(_outputs(call)) or call.node not in m.statements(function.code)

@@ -24,7 +24,7 @@ def parity_tests(
     called = _names_used(program, tests) if siblings else set()
     return ParityTests(
         tuple(skip for test in tests if (skip := _examine(program, test))),
-        tuple(test.header.site(test.symbol) for test in tests),
+        tuple(test.site() for test in tests),
         tuple(name for name in siblings if re.split(r"::|\.", name)[-1] not in called),
     )
 
@@ -57,7 +57,7 @@ def _script(module: m.Module) -> m.HostFunction | None:
     header = main and main.header
     if source.language == "python":
         guard, top = _MAIN_GUARD.search(source.code), named[""]
-        names = {node.path for node in top.code.walk() if isinstance(node, m.Name)}
+        names = {node.path for node in top.code.find(m.Name)}
         start = top if guard or "main" in names else main
         header = header or (m.Span(source, *guard.span()) if guard else None)
     if not start or not header or source.language == "rust":
@@ -72,7 +72,7 @@ def _examine(program: Program, test: m.HostFunction) -> Skip | None:
     for is_coarse in (False, True):
         with suppress(TooComplexError, RecursionError):
             return (silent_exit if is_script else silent_path)(program, test, is_coarse)
-    return Skip(test.header.site(test.symbol), is_undecided=True)
+    return Skip(test.site(), is_undecided=True)
 
 
 def _names_used(program: Program, tests: list[m.HostFunction]) -> set[str]:
@@ -83,18 +83,13 @@ def _names_used(program: Program, tests: list[m.HostFunction]) -> set[str]:
         used.update(re.findall(r"\w+", " ".join(function.marks)))
         for node in function.code.walk():
             if isinstance(node, m.Const | m.Name | m.Field):
-                used.add(
-                    str(node.value) if isinstance(node, m.Const) else m.last_part(m.dotted(node))
-                )
+                used.add(str(node.value) if isinstance(node, m.Const) else m.last_name(node))
             if not isinstance(node, m.HostCall):
                 continue
-            name, source = m.dotted(node.callee), function.at.source
+            name, source = m.called(node), function.at.source
             if node.kind == "macro" or name.isupper():
-                used.update(
-                    re.findall(
-                        r"\w+", " ".join(d.body for d in program.macros(m.last_part(name), node.at))
-                    )
-                )
+                for macro in program.macros(m.last_part(name), node.at):
+                    used.update(re.findall(r"\w+", macro.body))
             for is_method in {False, isinstance(node.callee, m.Field)}:
                 for helper in program.functions(name, source, function.owner, is_method):
                     if helper not in seen and is_support(helper, test):

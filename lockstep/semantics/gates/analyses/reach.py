@@ -32,7 +32,7 @@ _MAX_SHOWN = 3
 Chain = tuple[m.HostFunction, ...]
 
 
-class _Step(NamedTuple):
+class _CallStep(NamedTuple):
     """One call that can lead to a launch, seen from the function that makes it."""
 
     chain: Chain
@@ -45,13 +45,13 @@ class _Step(NamedTuple):
 
 
 def reach(program: Program, name: str) -> Reach:
-    return _Search(program, KernelHandles(name)).run()
+    return _LaunchSearch(program, KernelHandles(name)).run()
 
 
-class _Search:
+class _LaunchSearch:
     def __init__(self, program: Program, kernel: KernelHandles) -> None:
         self.program, self.kernel = program, kernel
-        self.known: dict[tuple[Chain, bool], list[_Step]] = {}
+        self.known: dict[tuple[Chain, bool], list[_CallStep]] = {}
         self.runs = 0
         self.users = cache(lambda word: users(program, word))
         self.found: dict[Site, Reached] = {}
@@ -67,7 +67,7 @@ class _Search:
                 self._lost(span, module, self.kernel.word)
         return tuple(self.found.values())
 
-    def steps(self, chain: Chain, *, is_thorough: bool = True) -> list[_Step]:
+    def steps(self, chain: Chain, *, is_thorough: bool = True) -> list[_CallStep]:
         if (chain, is_thorough) not in self.known:
             self.known[chain, is_thorough] = self._steps(chain, is_thorough)
         return self.known[chain, is_thorough]
@@ -92,7 +92,7 @@ class _Search:
                 self.known.pop(((provider,), True), None)
         return list(starts)
 
-    def _climb(self, step: _Step) -> None:
+    def _climb(self, step: _CallStep) -> None:
         if step.verdict == "no":
             return
         if step.decides or len(step.chain) > _MAX_WRAPPERS:
@@ -106,7 +106,7 @@ class _Search:
         if not callers and self._is_entry(step):
             self._report(step)
 
-    def _report(self, step: _Step) -> None:
+    def _report(self, step: _CallStep) -> None:
         """The call is decided here, but its callers may still keep it from the target."""
         reached, is_called, doubt = step.reached, False, None
         for caller in self._callers(step):
@@ -122,7 +122,7 @@ class _Search:
         if reached.site not in self.found or self.found[reached.site].opaque:
             self.found[reached.site] = reached
 
-    def _is_live(self, step: _Step, levels: int) -> bool:
+    def _is_live(self, step: _CallStep, levels: int) -> bool:
         is_called = False
         for caller in self._callers(step) if levels > 1 and step.is_followed else ():
             if caller and self._is_live(caller, levels - 1):
@@ -130,7 +130,7 @@ class _Search:
             is_called = True
         return not is_called
 
-    def _callers(self, step: _Step, *, is_thorough: bool = False) -> Iterator[_Step | None]:
+    def _callers(self, step: _CallStep, *, is_thorough: bool = False) -> Iterator[_CallStep | None]:
         """The calls of its function that lead to the same launch. None is one that is gated."""
         function = step.chain[0]
         if function.name in ("", "main"):
@@ -158,7 +158,7 @@ class _Search:
             watch.watch()
         return bool(watch.launches)
 
-    def _is_entry(self, step: _Step) -> bool:
+    def _is_entry(self, step: _CallStep) -> bool:
         """Nothing calls it and nothing in it decides. Is it a program's way in, or a wrapper?"""
         function = step.chain[0]
         if function.name in ("", "main"):
@@ -170,7 +170,7 @@ class _Search:
             function.name
         )
 
-    def _steps(self, chain: Chain, is_thorough: bool) -> list[_Step]:
+    def _steps(self, chain: Chain, is_thorough: bool) -> list[_CallStep]:
         function, self.runs = chain[0], self.runs + 1
         try:
             if self.runs > _MAX_RUNS:
@@ -186,7 +186,7 @@ class _Search:
             return [_undecided(chain, function.header, "the function is too complex to follow")]
         return steps + [_undecided(chain, at, "code that could not be parsed") for at in watch.lost]
 
-    def _step(self, watch: LaunchWatch, launch: SeenLaunch) -> _Step:
+    def _step(self, watch: LaunchWatch, launch: SeenLaunch) -> _CallStep:
         logic, chain, call = watch.logic, watch.chain, launch.calls[0]
         verdict, function = logic.verdict(launch.condition), chain[0]
         found = self._deciders(chain, call.written)
@@ -202,7 +202,7 @@ class _Search:
         )
         is_hidden = bool(call.source.invocation) and launch.condition != ALWAYS
         decides = launch.is_chosen or is_hidden or self._decides(watch, found)
-        return _Step(chain, launch.calls, verdict, reached, decides)
+        return _CallStep(chain, launch.calls, verdict, reached, decides)
 
     def _deciders(self, chain: Chain, call: m.Span) -> list[Decider]:
         """The conditions around the call, and of the places where the kernel is picked for it."""
@@ -244,9 +244,9 @@ class _Search:
                 self.found[site] = Reached(site, site, opaque=("code that could not be parsed",))
 
 
-def _undecided(chain: Chain, at: m.Span, cause: str) -> _Step:
+def _undecided(chain: Chain, at: m.Span, cause: str) -> _CallStep:
     site = at.site(chain[0].symbol)
-    return _Step(chain, (at,), "unknown", Reached(site, site, opaque=(cause,)), True, False)
+    return _CallStep(chain, (at,), "unknown", Reached(site, site, opaque=(cause,)), True, False)
 
 
 def _shown(found: list[Decider]) -> tuple[str, ...]:

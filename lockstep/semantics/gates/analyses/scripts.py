@@ -90,7 +90,7 @@ class _ScriptWatch(SkipWatch):
             case m.Items() if len(node.items) > (
                 _MAX_COARSE_ITEMS if self.is_coarse else _MAX_ITEMS
             ):
-                return self.unknown(node.at.brief(), "opaque")
+                return self.opaque(node)
             case m.Block():
                 self.statements.update(node.body[: -1 if node.has_value else None])
             case m.Loop():
@@ -145,8 +145,8 @@ class _ScriptWatch(SkipWatch):
 
     def _loop(self, loop: m.Loop) -> Value:
         """A count of failures keeps its value, so that it still shows if nothing was compared."""
-        uses = Counter(node.path for node in loop.walk() if isinstance(node, m.Name))
-        updates = (node for node in loop.body.walk() if isinstance(node, m.Assign))
+        uses = Counter(node.path for node in loop.find(m.Name))
+        updates = loop.body.find(m.Assign)
         writes = Counter(node.target.path for node in updates if isinstance(node.target, m.Name))
         outer = dict(self.pinned)
         for name in writes:
@@ -163,18 +163,13 @@ def _raised_exit(node: m.Exit) -> m.Node:
     """The front end keeps no value of a `raise`."""
     python, root = Python(node.at.source).fragment("", node.at, "")
     call = python.first(root.named_children[0])
-    return (
-        call
-        if isinstance(call, m.HostCall)
-        else m.HostCall(node.at, m.Name(node.at, "SystemExit"), [])
-    )
+    is_call = isinstance(call, m.HostCall)
+    return call if call and is_call else m.HostCall(node.at, m.Name(node.at, "SystemExit"), [])
 
 
 def _drops(watch: _ScriptWatch) -> bool:
-    calls = (node for node in watch.statements if isinstance(node, m.HostCall))
-    return any(m.dotted(call.callee) == "main" for call in calls) and any(
-        re.match(r"return\s+\S", at.code) for _, at, _ in watch.detours
-    )
+    returns = (re.match(r"return\s+\S", at.code) for _, at, _ in watch.detours)
+    return "main" in map(m.called, watch.statements) and any(returns)
 
 
 def _explain(watch: _ScriptWatch, silent: Condition, sound: Condition) -> Skip:
@@ -201,8 +196,6 @@ def _deciding(
     """Without the tests that only say how the run got this far."""
     kept = list(steps)
     for step in steps:
-        others, rest = [other for other in kept if other is not step], sound
-        for test, holds in others:
-            rest = (logic.both if holds else logic.without)(rest, logic.test(*test))
-        kept = kept if rest else others
+        others = [other for other in kept if other is not step]
+        kept = kept if logic.both(sound, logic.of_outcomes(others)) else others
     return kept

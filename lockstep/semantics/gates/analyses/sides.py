@@ -60,10 +60,10 @@ class _RowEvaluator(Evaluator):
 
     def value(self, node: m.Node) -> Value:
         if isinstance(node, m.Name | m.Field):
-            name = m.last_part(m.dotted(node))
+            name = m.last_name(node)
             return self._plain(next(iter(values_of(self.row, name)), {}), name)
         if isinstance(node, m.HostCall):
-            return self.unknown(node.at.brief(), "opaque")
+            return self.opaque(node)
         return super().value(node)
 
     def _plain(self, value: Any, name: str) -> Value:

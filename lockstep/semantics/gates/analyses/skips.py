@@ -174,8 +174,7 @@ def hard_coded_paths(program: Program, test: m.HostFunction, depends: list[str])
     texts, seen = list(depends), set[str]()
     values = {
         m.dotted(n.target) if not isinstance(n.target, m.Bind) else n.target.name: n.value.at.code
-        for n in test.code.walk()
-        if isinstance(n, m.Assign)
+        for n in test.code.find(m.Assign)
     }
     for text in texts:
         for word in re.findall(r"[A-Za-z_]\w*", text):
@@ -219,19 +218,15 @@ def _fails(node: m.Node) -> bool:
         node = node.operands[0]
     if isinstance(node, m.Exit):
         return m.is_failure(node) and "Skip" not in node.at.code
-    name = m.dotted(node.callee) if isinstance(node, m.HostCall) else ""
-    return (vocabulary.is_abort(name) and not name.endswith("exit")) or bool(
-        _FAILURE.fullmatch(name)
-    )
+    name = m.called(node)
+    aborts = vocabulary.is_abort(name) and not name.endswith("exit")
+    return aborts or bool(_FAILURE.fullmatch(name))
 
 
 def is_support(function: m.HostFunction, test: m.HostFunction) -> bool:
     if _sounds_asserting(function.name):
         return True
     if function.path == test.path:
-        return (
-            not test.scopes
-            or function.scopes[:1] == test.scopes[:1]
-            or test.at.source.language == "c"
-        )
+        is_beside = not test.scopes or function.scopes[:1] == test.scopes[:1]
+        return is_beside or test.at.source.language == "c"
     return bool(_SUPPORT.search(function.path))

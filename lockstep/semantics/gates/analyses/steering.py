@@ -14,28 +14,17 @@ _REPORTS = {"diag", "dump", "diagnose", "diagnostic", "diagnostics"}
 
 def only_feeds_logs(program: Program, function: m.HostFunction) -> bool:
     """Whether it is a small pure helper that has callers, none of which is steered by it."""
-    writes = (n.target for n in function.code.walk() if isinstance(n, m.Assign))
     if not function.name or len(function.at.code) > _MAX_PREDICATE or not is_pure(function):
         return False
-    if not all(isinstance(target, m.Bind) for target in writes) or _refuses(function):
+    writes = any(not isinstance(n.target, m.Bind) for n in function.code.find(m.Assign))
+    if writes or any(map(vocabulary.gives_up, function.code.walk())):
         return False
     words, _, callers = users(program, function.name)
     uses = [
-        (caller, node)
-        for caller in callers
-        for node in caller.code.walk()
-        if isinstance(node, m.Name | m.Field) and m.last_part(m.dotted(node)) == function.name
+        (f, node) for f in callers for node in f.code.walk() if m.last_name(node) == function.name
     ]
     steers = (Steering(program, caller).steers(node) for caller, node in uses)
     return len(words) == 1 and bool(uses) and not any(steers)
-
-
-def _refuses(function: m.HostFunction) -> bool:
-    return any(
-        (isinstance(node, m.Exit) and node.kind == "raise")
-        or (isinstance(node, m.HostCall) and vocabulary.is_abort(m.dotted(node.callee)))
-        for node in function.code.walk()
-    )
 
 
 class Steering:
@@ -74,8 +63,7 @@ class Steering:
 
     def _is_kept(self, choice: m.If | m.Match) -> bool:
         """Whether it picks a value that steers. A branch that ends in a log picks none."""
-        branches = [a.body for a in choice.arms] if isinstance(choice, m.Match) else [choice.then]
-        return any(map(self._gives_value, branches)) and self.steers(choice)
+        return self._gives_value(choice) and self.steers(choice)
 
     def _gives_value(self, node: m.Node) -> bool:
         if isinstance(node, m.Block):
@@ -84,9 +72,8 @@ class Steering:
             branches = [a.body for a in node.arms] if isinstance(node, m.Match) else [node.then]
             return any(map(self._gives_value, branches))
         is_unit = isinstance(node, m.Items) and not node.items and not node.type
-        return not is_unit and not (
-            isinstance(node, m.HostCall | m.Op) and self._only_reports(node)
-        )
+        is_report = isinstance(node, m.HostCall | m.Op) and self._only_reports(node)
+        return not is_unit and not is_report
 
     def _is_statement(self, node: m.Node) -> bool:
         parent = self.parents.get(node)
@@ -95,18 +82,19 @@ class Steering:
         if isinstance(parent, m.Block):
             is_tail = parent.has_value and node is parent.body[-1]
             return not is_tail or self._is_statement(parent)
-        if isinstance(parent, m.If | m.Arm | m.Match) and node is not next(parent.children()):
+        if isinstance(parent, m.If | m.MatchArm | m.Match) and node is not next(parent.children()):
             return self._is_statement(parent)
         return isinstance(parent, m.Loop) and node is parent.body
 
     def _variable_steers(self, target: m.Node) -> bool:
-        names = [
-            part.name if isinstance(part, m.Bind) else m.dotted(part)
-            for part in target.walk()
-            if isinstance(part, m.Bind | m.Name)
-        ]
-        if not all(isinstance(part, m.Bind | m.Name | m.Items) for part in target.walk()):
+        parts = list(target.walk())
+        if not all(isinstance(part, m.Bind | m.Name | m.Items) for part in parts):
             return True
+        names = [
+            p.name if isinstance(p, m.Bind) else p.path
+            for p in parts
+            if isinstance(p, m.Bind | m.Name)
+        ]
         return any(not self._is_local(name) or self._is_read_to_steer(name) for name in names)
 
     def _is_local(self, name: str) -> bool:
@@ -122,11 +110,8 @@ class Steering:
             return False
         self._following.add(name)
         try:
-            return any(
-                self.steers(node)
-                for node in self.nodes
-                if isinstance(node, m.Name) and node.path == name and not self._is_written(node)
-            )
+            uses = (node for node in self.nodes if isinstance(node, m.Name) and node.path == name)
+            return any(self.steers(node) for node in uses if not self._is_written(node))
         finally:
             self._following.discard(name)
 
@@ -138,7 +123,7 @@ class Steering:
         """What a branch reads in order to log it, such as a device buffer, is no effect."""
         for branch in filter(None, branches):
             nodes = list(branch.walk())
-            logs = any(isinstance(n, m.HostCall | m.Op) and self._is_report(n) for n in nodes)
+            logs = self._logs(nodes)
             if any(self._is_effect(node, branch, logs) for node in nodes):
                 return True
         return False
@@ -150,7 +135,7 @@ class Steering:
             return False
         if isinstance(node, m.Assign):
             if isinstance(node.target, m.Bind):
-                return not logs and any(isinstance(part, m.HostCall) for part in node.value.walk())
+                return not logs and bool(node.value.find(m.HostCall))
             return self.steers(node.value)
         is_done = isinstance(node, m.HostCall) and (
             self._is_statement(node) or node is branch is self.function.code.body
@@ -167,9 +152,7 @@ class Steering:
 
     def _leaves_only_logs(self, departure: m.Exit) -> bool:
         """A bare `return` from a function that does nothing but log skips nothing else."""
-        if departure.kind != "return" or departure.value:
-            return False
-        return self._does_nothing_but_log()
+        return departure.kind == "return" and not departure.value and self._does_nothing_but_log()
 
     def _does_nothing_but_log(self) -> bool:
         for node in self.nodes:
@@ -177,18 +160,16 @@ class Steering:
                 return False
             if isinstance(node, m.Assign) and not isinstance(node.target, m.Bind | m.Name):
                 return False
-            if (
-                isinstance(node, m.HostCall)
-                and self._is_statement(node)
-                and not self._only_reports(node)
-            ):
+            is_done = isinstance(node, m.HostCall) and self._is_statement(node)
+            if is_done and not self._only_reports(node):
                 return False
-        body = self.function.code.body
-        logs = any(isinstance(n, m.HostCall | m.Op) and self._is_report(n) for n in self.nodes)
-        return logs and not self._gives_value(body)
+        return self._logs(self.nodes) and not self._gives_value(self.function.code.body)
+
+    def _logs(self, nodes: list[m.Node]) -> bool:
+        return any(isinstance(node, m.HostCall | m.Op) and self._is_report(node) for node in nodes)
 
     def _is_report(self, node: m.Node) -> bool:
-        name = m.last_part(m.dotted(node.callee)) if isinstance(node, m.HostCall) else ""
+        name = m.last_part(m.called(node))
         return vocabulary.only_logs(node) or bool(_REPORTS & set(vocabulary.words(name)))
 
     def _only_reports(self, node: m.Node) -> bool:
@@ -196,7 +177,7 @@ class Steering:
             return True
         if not isinstance(node, m.HostCall):
             return False
-        name = m.dotted(node.callee)
+        name = m.called(node)
         if {"synchronize", "flush"} & set(vocabulary.words(m.last_part(name))):
             return True
         if self.depth >= _MAX_HELPER_DEPTH or node.kind != "plain" or vocabulary.is_abort(name):

@@ -32,7 +32,7 @@ from lockstep.semantics.gates.evaluator.values import (
 _MAX_ALTERNATIVES = 300
 _MAX_TEXT = 90
 _MAX_STEPS = 100_000
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
+ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -131,10 +131,7 @@ class Algebra:
             return self.unknown("a value with too many alternatives", "opaque")
         cases = []
         for combination in product(*(value.items() for value in values)):
-            condition = ALWAYS
-            for _, guard in combination:
-                condition = self.logic.both(condition, guard)
-            if condition:
+            if condition := self.logic.all([guard for _, guard in combination]):
                 cases.append((condition, function(*(leaf for leaf, _ in combination))))
         return self.merge(cases)
 
@@ -170,7 +167,7 @@ class Algebra:
     def arithmetic(self, spelled: str, *operands: Leaf) -> Value:
         if all(isinstance(operand, int | float) for operand in operands):
             try:
-                result = _ARITHMETIC[spelled](*operands)
+                result = ARITHMETIC[spelled](*operands)
                 if abs(result) < 2**200:
                     return just(result)
             except (KeyError, ArithmeticError, TypeError, ValueError):
@@ -212,10 +209,10 @@ class Algebra:
             return int(left == right)
         if isinstance(left, Symbol):
             return self._symbol_equals(left, right)
-        if isinstance(left, Tag) or isinstance(right, Tag):
-            return (
-                self._tag_equals(left, right) if isinstance(left, Tag) else self._equal(right, left)
-            )
+        if isinstance(left, Tag):
+            return self._tag_equals(left, right)
+        if isinstance(right, Tag):
+            return self._equal(right, left)
         if not isinstance(left, Compound) or not isinstance(right, Compound):
             return NEVER
         result = int(left.type == right.type and len(left.values) == len(right.values))

@@ -9,7 +9,8 @@ from lockstep.semantics.gates.evaluator.logic import Symbol
 from lockstep.semantics.gates.evaluator.names import python_flag, read_field, run_macros
 from lockstep.semantics.gates.evaluator.patterns import spoil
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation, State
-from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Leaf, Tag, Value, just
+from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Tag, Value, just
+from lockstep.semantics.gates.vocabulary import reads_into
 
 _STANDARD_MACROS = {
     *("format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"),
@@ -18,7 +19,7 @@ _STANDARD_MACROS = {
 
 
 def run_call(state: State, node: m.HostCall) -> Value:
-    name = m.dotted(node.callee)
+    name = m.called(node)
     if (value := state.intercept_early(node, name)) is not None:
         return value
     if vocabulary.is_abort(name) or vocabulary.is_fatal_log(node):
@@ -47,7 +48,7 @@ def _invoke(state: State, call: Invocation) -> Value:
         return run_closure(state, callee, call.arguments, node)
     if callee is None:
         return state.stop(node)
-    is_python = node.at.source.language == "python"
+    is_python = node.language == "python"
     if is_python and (flag := python_flag(state, m.last_part(name))):
         return flag
     for meaning in (library.built_in, type(state).intercept, follow, library.accessor):
@@ -69,7 +70,7 @@ def _check(state: State, node: m.HostCall, name: str) -> Value | None:
 
 
 def _macro(state: State, node: m.HostCall, name: str) -> Value | None:
-    is_c = node.at.source.language == "c" and isinstance(node.callee, m.Name)
+    is_c = node.language == "c" and isinstance(node.callee, m.Name)
     if not (is_c or node.kind == "macro") or vocabulary.is_log(name):
         return None
     name = m.last_part(name)
@@ -79,7 +80,7 @@ def _macro(state: State, node: m.HostCall, name: str) -> Value | None:
     if not macros:
         return None
     serial = state.serial
-    value = run_macros(state, macros, node, lambda: state.unknown(node.at.brief(), "opaque"))
+    value = run_macros(state, macros, node, lambda: state.opaque(node))
     if vocabulary.is_bookkeeping(name) and not state.loops_run:
         state.presume_success(serial)
     return value
@@ -90,21 +91,16 @@ def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
     if isinstance(callee, m.Field):
         receiver = state.value(callee.owner)
         tags = [leaf for leaf in receiver if isinstance(leaf, Tag)]
-        is_module = callee.at.source.language == "python" and len(tags) == len(receiver) == 1
+        is_module = callee.language == "python" and len(tags) == len(receiver) == 1
         if is_module and not state.is_enumerator(tags[0]) and callee.name not in library.MAP_READS:
             name, receiver = f"{tags[0].path}.{callee.name}", None
-        is_stored = receiver and any((leaf, callee.name) in state.stored for leaf in receiver)
-        value = (
-            read_field(state, receiver, callee.name, callee)
-            if receiver and is_stored
-            else just(Tag(name))
-        )
+        value = just(Tag(name))
+        if receiver and any((leaf, callee.name) in state.stored for leaf in receiver):
+            value = read_field(state, receiver, callee.name, callee)
     elif isinstance(callee, m.Name) and not state.slot(name):
-        imports = state.program.module(node.at.source.path).imports
-        value = just(Tag(imports.get(name, name)))
-        if node.at.source.language == "python" and not state.program.functions(
-            name, node.at.source, "", False
-        ):
+        source = node.at.source
+        value = just(Tag(state.program.module(source.path).imports.get(name, name)))
+        if source.language == "python" and not state.program.functions(name, source, "", False):
             value = state.value(callee)
     else:
         value = state.value(callee)
@@ -119,25 +115,17 @@ def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
 
 def _unread(state: State, call: Invocation) -> Value:
     node = call.node
-    if node.at.source.language == "c" and call.name in state.program.noreturn(node.at.source.path):
+    if node.language == "c" and call.name in state.program.noreturn(node.at.source.path):
         return state.stop(node)
     run_passed_closures(state, call)
-    if isinstance(node.callee, m.Field) and call.receiver and any(map(_is_mutable, call.receiver)):
+    is_mutable = any(isinstance(leaf, Compound | Symbol) for leaf in call.receiver or ())
+    if isinstance(node.callee, m.Field) and is_mutable:
         spoil(state, node.callee.owner)
-    if node.at.source.language == "c" and node.kind == "plain" and not vocabulary.is_log(call.name):
+    if node.language == "c" and node.kind == "plain" and not vocabulary.is_log(call.name):
         for argument in node.arguments:
             # C++ may take it by reference.
             slot = state.slot(argument.path) if isinstance(argument, m.Name) else None
-            if slot and slot.is_literal and not call.name.isupper() and _reads_into(call.name):
+            if slot and slot.is_literal and not call.name.isupper() and reads_into(call.name):
                 spoil(state, argument)
     name = m.last_part(call.name).removeprefix("get_") if not call.arguments else ""
     return state.unknown(node.at.brief(), "opaque", name=name)
-
-
-def _is_mutable(leaf: Leaf) -> bool:
-    return isinstance(leaf, Compound | Symbol)
-
-
-def _reads_into(name: str) -> bool:
-    verbs = {"get", "read", "query", "parse", "load", "detect", "probe", "init", "fill", "update"}
-    return bool(verbs & set(vocabulary.words(name)))

@@ -40,7 +40,7 @@ def run_match(state: State, node: m.Match) -> Value:
     if node.is_switch:
         return _switch(state, state.program.written_out(node))
     logic, subject, ends = state.logic, state.value(node.subject), []
-    rest, is_exhaustive = state.path, node.at.source.language == "rust"
+    rest, is_exhaustive = state.path, node.language == "rust"
     for arm in node.arms:
         with state.scope():
             state.path = rest
@@ -74,11 +74,8 @@ def run_loop(state: State, node: m.Loop) -> Value:
             done = logic.either(done, logic.without(state.path, goes_on))
             state.path = logic.both(state.path, goes_on)
             if node.target and node.over and over is not None:
-                assign(
-                    state,
-                    node.target,
-                    items[index] if items else any_item(state, over, node.target),
-                )
+                item = items[index] if items else any_item(state, over, node.target)
+                assign(state, node.target, item)
             if state.path:
                 state.value(node.body)
             state.path, target.continues = logic.either(state.path, target.continues), NEVER
@@ -207,7 +204,7 @@ def _switch(state: State, node: m.Match) -> Value:
     )
 
 
-def _arm_matches(state: State, subject: Value, arm: m.Arm) -> Condition:
+def _arm_matches(state: State, subject: Value, arm: m.MatchArm) -> Condition:
     state.node = arm
     hit = matches(state, subject, arm.pattern) if arm.pattern else ALWAYS
     if arm.guard and hit:

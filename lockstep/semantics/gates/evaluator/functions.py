@@ -9,13 +9,14 @@ from lockstep.semantics.gates.evaluator.names import all_hold
 from lockstep.semantics.gates.evaluator.patterns import assign, spoil
 from lockstep.semantics.gates.evaluator.state import Departure, Frame, Invocation, State
 from lockstep.semantics.gates.evaluator.values import Lambda, Slot, Value, just
-from lockstep.semantics.gates.vocabulary import checked_relation, is_abort, only_logs
+from lockstep.semantics.gates.vocabulary import checked_relation, gives_up, only_logs
 
 _MAX_DEPTH = 12
 _MAX_HELPER_STEPS = 6_000
 _MAX_HELPER_CHARACTERS = 8_000
 _MAX_IMPURE_CHARACTERS = 1_500
 _MAX_OVERLOADS = 4
+_FOR_EACH_ITEM = ("map", "for_each", "filter", "try_for_each")
 
 
 def run_function(state: State, function: m.HostFunction) -> list[Departure]:
@@ -32,17 +33,12 @@ def run_function(state: State, function: m.HostFunction) -> list[Departure]:
 
 def candidates(state: State, call: Invocation) -> list[m.HostFunction]:
     """The definitions that a call may mean."""
-    source, is_method = call.node.at.source, call.receiver is not None
-    path = (
-        call.name if not is_method or call.name.count(".") == 1 else f"_.{m.last_part(call.name)}"
-    )
-    found = state.program.functions(
-        path.lstrip(".") if not is_method else path, source, state.owner, is_method
-    )
-    count = len(call.arguments) + len(call.keywords)
-    return [f for f in found if _takes(f, count, call)] or found[
-        : len(found) == 1 and not is_method
-    ]
+    path, is_method = call.name.lstrip("."), call.receiver is not None
+    if is_method:
+        path = call.name if call.name.count(".") == 1 else f"_.{m.last_part(call.name)}"
+    found = state.program.functions(path, call.node.at.source, state.owner, is_method)
+    fitting = [function for function in found if _takes(function, call)]
+    return fitting or (found[:1] if len(found) == 1 and not is_method else [])
 
 
 def follow(state: State, call: Invocation) -> Value | None:
@@ -82,45 +78,30 @@ def follow(state: State, call: Invocation) -> Value | None:
 def run_closure(state: State, closure: Lambda, arguments: list[Value], call: m.Node) -> Value:
     closure.has_run = True
     if len(state.frames) > _MAX_DEPTH:
-        return state.unknown(call.at.brief(), "opaque")
+        return state.opaque(call)
     with state.entering(Frame(None, call, [*closure.scopes, {}])) as frame:
         for position, parameter in enumerate(closure.code.parameters):
-            if position < len(arguments):
-                value = arguments[position]
-            else:
-                value = any_item(state, {}, parameter)
+            value = arguments[position] if arguments[position:] else any_item(state, {}, parameter)
             assign(state, parameter.pattern, value)
         return join(state, _run_body(state, frame, closure.code))
 
 
 def run_passed_closures(state: State, call: Invocation) -> None:
     """A function that lockstep did not read may call the closures that it is given."""
-    for value in (*call.arguments, *call.keywords.values()):
-        for closure in value:
-            if isinstance(closure, Lambda):
-                start = state.path
-                runs = ALWAYS if state.loops_run else state.maybe()
-                state.path = state.logic.both(start, runs)
-                items = (
-                    [any_item(state, call.receiver, closure.code)]
-                    if _is_listed(call) and call.receiver
-                    else []
-                )
-                run_closure(state, closure, items, call.node)
-                state.path = state.logic.choose(runs, state.path, start)
+    over = call.receiver if m.last_part(call.name) in _FOR_EACH_ITEM else None
+    for closure in (leaf for value in call.passed for leaf in value if isinstance(leaf, Lambda)):
+        start, runs = state.path, ALWAYS if state.loops_run else state.maybe()
+        state.path = state.logic.both(start, runs)
+        items = [any_item(state, over, closure.code)] if over else []
+        run_closure(state, closure, items, call.node)
+        state.path = state.logic.choose(runs, state.path, start)
 
 
 @lru_cache(maxsize=1024)
 def is_pure(function: m.HostFunction) -> bool:
     """Whether it does nothing but compute, log and refuse."""
-    calls = (
-        s for s in m.statements(function.code) if isinstance(s, m.HostCall) and not only_logs(s)
-    )
-    return all(is_abort(name := m.dotted(c.callee)) or checked_relation(name) for c in calls)
-
-
-def _is_listed(call: Invocation) -> bool:
-    return m.last_part(call.name) in ("map", "for_each", "filter", "try_for_each")
+    calls = (s for s in m.statements(function.code) if isinstance(s, m.HostCall))
+    return all(only_logs(c) or gives_up(c) or checked_relation(m.called(c)) for c in calls)
 
 
 def _is_worth(state: State, function: m.HostFunction) -> bool:
@@ -135,13 +116,13 @@ def _is_worth(state: State, function: m.HostFunction) -> bool:
     return is_pure(function) or (size <= _MAX_IMPURE_CHARACTERS and is_near)
 
 
-def _takes(function: m.HostFunction, count: int, call: Invocation) -> bool:
+def _takes(function: m.HostFunction, call: Invocation) -> bool:
     parameters = function.code.parameters[_skips_receiver(function, call) :]
     if any(p.name.startswith("*") or p.at.code == "..." for p in parameters) or _splats(call):
         return True
     is_declared_elsewhere = function.at.source.language == "c"  # Its defaults may be in a header.
     required = 0 if is_declared_elsewhere else sum(p.default is None for p in parameters)
-    return required <= count <= len(parameters)
+    return required <= len(call.passed) <= len(parameters)
 
 
 def _splats(call: Invocation) -> bool:
@@ -166,7 +147,7 @@ def run_alternatives(state: State, call: Invocation, functions: list[m.HostFunct
                 _bind(state, function, call)
                 ends += _run_body(state, frame, function.code)
     state.source = source
-    unread = state.unknown(call.node.at.brief(), "opaque") if rest else {}
+    unread = state.opaque(call.node) if rest else {}
     value = join(state, [*ends, Departure(rest, unread, call.node)])
     for parameter, argument in zip(functions[0].code.parameters, call.node.arguments, strict=False):
         if parameter.is_output:

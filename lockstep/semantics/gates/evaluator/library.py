@@ -20,6 +20,7 @@ from lockstep.semantics.gates.evaluator.values import (
     Tag,
     Value,
     is_scalar,
+    items_of,
     just,
     show,
     some,
@@ -82,17 +83,14 @@ _ACCESSORS = {
 
 
 def built_in(state: State, call: Invocation) -> Value | None:
-    name = m.last_part(call.name)
-    operands = [call.receiver, *call.arguments] if call.receiver is not None else call.arguments
+    name, operands = m.last_part(call.name), call.operands
     if call.receiver is None and (made := _constructed(state, call, name)) is not None:
         return made
     if name in ("end", "cend") and len(operands) == 1:
         return just(END)
     if not operands or _is_own(state, call, name) or not _may_be_standard(call, name):
         return None
-    is_same = name in _SAME and not (
-        call.receiver is not None and call.arguments and name not in _METHODS
-    )
+    is_same = name in (_METHODS if call.receiver is not None and call.arguments else _SAME)
     if is_same or call.name.endswith(_CONSTRUCTORS):
         return operands[0]
     closure = next((leaf for leaf in operands[-1] if isinstance(leaf, Lambda)), None)
@@ -106,20 +104,17 @@ def built_in(state: State, call: Invocation) -> Value | None:
 
 def accessor(state: State, call: Invocation) -> Value | None:
     """A well-known way to look at a value gives a value that is just as free."""
-    name = m.last_part(call.name)
-    operands = [call.receiver, *call.arguments] if call.receiver is not None else call.arguments
-    if (
-        name not in _ACCESSORS
-        or not operands
-        or any(isinstance(v, Lambda) for o in operands for v in o)
-    ):
+    name, operands = m.last_part(call.name), call.operands
+    takes_closure = any(isinstance(leaf, Lambda) for operand in operands for leaf in operand)
+    if name not in _ACCESSORS or not operands or takes_closure:
         return None
     if call.receiver is None and name not in ("isinstance", "hasattr", "isnan", "isfinite", "pow"):
         return None
     operands = operands[:1] if name in ("isinstance", "load") else operands
     spelled = "".join(call.node.at.code.split()) if name == "isinstance" else name
     return state.apply(
-        lambda *leaves: state.derive(_text(call, leaves), spelled, *leaves, name=name), *operands
+        lambda *leaves: state.derive(call_text(call, leaves), spelled, *leaves, name=name),
+        *operands,
     )
 
 
@@ -129,7 +124,7 @@ def _may_be_standard(call: Invocation, name: str) -> bool:
         return True
     if call.name.removeprefix("std.") != name:
         return call.name.endswith((*_CONSTRUCTORS, *_DEFERRED)) or call.name.startswith("std.")
-    return name not in _METHODS and (call.node.at.source.language != "rust" or name in _NUMERIC)
+    return name not in _METHODS and (call.node.language != "rust" or name in _NUMERIC)
 
 
 def _is_own(state: State, call: Invocation, name: str) -> bool:
@@ -142,7 +137,7 @@ def _is_own(state: State, call: Invocation, name: str) -> bool:
 
 
 def _constructed(state: State, call: Invocation, name: str) -> Value | None:
-    arguments, language = call.arguments, call.node.at.source.language
+    node, arguments, language = call.node, call.arguments, call.node.language
     if f".{call.name}".endswith(tuple(f".{getter}" for getter in _GETENV)) and arguments:
         found = state.apply(lambda leaf: variable(state, leaf), arguments[0])
         default = arguments[1] if len(arguments) > 1 else call.keywords.get("default")
@@ -158,14 +153,14 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
     if call.name == "range" and 0 < len(arguments) < 3:
         return state.apply(lambda *ends: just(Interval(*ends)), *[just(0), *arguments][-2:])
     if call.name == "getattr" and len(arguments) > 1:
-        return state.apply(
-            lambda key: (
-                read_field(state, arguments[0], str(key), call.node)
-                if isinstance(key, str)
-                else state.unknown(call.node.at.brief(), "opaque")
-            ),
-            arguments[1],
-        )
+
+        def field(key: Leaf) -> Value:
+            is_known = isinstance(key, str)
+            return (
+                read_field(state, arguments[0], str(key), node) if is_known else state.opaque(node)
+            )
+
+        return state.apply(field, arguments[1])
     if call.name.endswith(("AtomicBool.new", "AtomicUsize.new", "AtomicU32.new", "AtomicU8.new")):
         return state.unknown("an atomic variable", "free")
     if language == "python" and call.keywords and not arguments and _is_record(state, call):
@@ -191,14 +186,14 @@ def _comparison(state: State, call: Invocation, name: str, operands: list[Value]
         return state.boolean(state.equal(*operands))
     if name in ("ne", "strcmp", "strcasecmp", "compare"):
         return state.boolean(state.logic.negate(state.equal(*operands)))
-    is_count = name == "count" and call.node.at.source.language != "rust"
+    is_count = name == "count" and call.node.language != "rust"
     if name in ("contains", "contains_key") or is_count:
         return state.boolean(state.contains(*operands))
     return None
 
 
 def _search(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
-    language, first = call.node.at.source.language, operands[0]
+    language, first = call.node.language, operands[0]
     is_map = all(isinstance(leaf, Compound) or leaf == ENVIRONMENT for leaf in first)
     is_key = len(operands) > 1 and all(isinstance(leaf, str) for leaf in operands[1])
     if name == "get" and len(operands) > 1 and (is_map or (is_key and language == "python")):
@@ -266,20 +261,16 @@ def _computed(state: State, call: Invocation, name: str, operands: list[Value]) 
             with suppress(TypeError, ValueError, ArithmeticError):
                 if is_scalar(result := function(*known)) and len(str(result)) < 1000:
                     return just(result)
-        if name in _TEXT_TESTS and isinstance(first, Symbol):
-            for leaf in leaves[1:2]:
-                options = (
-                    [o for v in leaf.values for o in v] if isinstance(leaf, Compound) else [leaf]
-                )
-                for option in options:
-                    state.on_compare(first, option)
+        if name in _TEXT_TESTS and isinstance(first, Symbol) and leaves[1:]:
+            for option in items_of(leaves[1]):
+                state.on_compare(first, option)
         kept = first.name if name in _TEXT and isinstance(first, Symbol | Tag) else ""
-        return state.derive(_text(call, leaves), name, *leaves, name=kept)
+        return state.derive(call_text(call, leaves), name, *leaves, name=kept)
 
     return state.apply(compute, *operands)
 
 
-def _text(call: Invocation, leaves: tuple[Leaf, ...]) -> str:
+def call_text(call: Invocation, leaves: tuple[Leaf, ...]) -> str:
     shown, name = list(map(show, leaves)), m.last_part(call.name)
     if call.receiver is None:
         return f"{name}({', '.join(shown)})"

@@ -6,6 +6,7 @@ with a constant, and the tests of a symbol are adjacent, so one pass over a diag
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import reduce
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -120,16 +121,15 @@ class Logic:
         return self.choose(excluded, NEVER, condition)
 
     def any(self, conditions: Iterable[Condition]) -> Condition:
-        result = NEVER
-        for condition in conditions:
-            result = self.either(result, condition)
-        return result
+        return reduce(self.either, conditions, NEVER)
 
     def all(self, conditions: Iterable[Condition]) -> Condition:
-        result = ALWAYS
-        for condition in conditions:
-            result = self.both(result, condition)
-        return result
+        return reduce(self.both, conditions, ALWAYS)
+
+    def of_outcomes(self, outcomes: Iterable[tuple[Test, bool]]) -> Condition:
+        """When each test comes out as given."""
+        tests = ((self.test(*test), holds) for test, holds in outcomes)
+        return self.all(test if holds else self.negate(test) for test, holds in tests)
 
     def forget(self, condition: Condition, is_forgotten: Callable[[Symbol], bool]) -> Condition:
         """What is left of a condition if those symbols take whatever value suits it."""

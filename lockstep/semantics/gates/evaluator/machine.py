@@ -58,7 +58,7 @@ class DirectiveEvaluator(Evaluator):
     """Decides an `#if` while its file is being read, when no function can be looked up."""
 
     def intercept_early(self, call: m.HostCall, name: str) -> Value | None:
-        return self.unknown(call.at.brief(), "opaque")
+        return self.opaque(call)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _items(state: State, node: m.Items) -> Value:
     pairs = [item for item in node.items if isinstance(item, m.Pair)]
     values = [state.value(item.value if isinstance(item, m.Pair) else item) for item in node.items]
     if any(isinstance(item, m.Op) and item.operator == "splat" for item in node.items):
-        return state.unknown(node.at.brief(), "opaque")
+        return state.opaque(node)
     keys = [state.value(pair.key) for pair in pairs] if len(pairs) == len(values) else None
     for key, value in zip(keys or (), values, strict=False):
         if node.type:
@@ -119,7 +119,7 @@ def _unread(state: State, node: m.Node) -> Value:
     for part in node.children():
         if state.path:
             state.value(part)
-    return state.unknown(node.at.brief(), "opaque")
+    return state.opaque(node)
 
 
 def _operation(state: State, node: m.Op) -> Value:
@@ -149,7 +149,7 @@ def _operation(state: State, node: m.Op) -> Value:
 
 def _arithmetic(state: State, node: m.Op, operands: list[Value]) -> Value:
     operator, leaves = node.operator, [leaf for value in operands for leaf in value]
-    if operator == "/" and node.at.source.language != "python":
+    if operator == "/" and node.language != "python":
         operator = "/" if any(isinstance(leaf, float) for leaf in leaves) else "//"
     is_symbolic = any(all(isinstance(leaf, Symbol) for leaf in value) for value in operands)
     if is_symbolic and prod(map(len, operands)) > _MAX_FORMULAS and operator not in "&|^":
@@ -182,7 +182,7 @@ def _short_circuit(state: State, node: m.Op) -> Value:
         value = state.value(operand)
         holds = state.truth(value)
         stops = ALWAYS if operand is node.operands[-1] else holds if is_or else logic.negate(holds)
-        is_plain = node.at.source.language != "python"
+        is_plain = node.language != "python"
         cases.append((logic.both(undecided, stops), state.boolean(holds) if is_plain else value))
         finished = logic.either(finished, logic.both(state.path, stops))
         undecided, state.path = logic.without(undecided, stops), logic.without(state.path, stops)

@@ -19,7 +19,7 @@ def read_name(state: State, node: m.Name) -> Value:
         return state.narrow(slot.value)
     if node.path == "__name__":
         return state.unknown(node.path, "free", node.path)
-    if node.at.source.language != "c":
+    if node.language != "c":
         return read_global(state, node.path, node)
     name = node.path
     if name in state.build.macros:
@@ -38,8 +38,7 @@ def read_name(state: State, node: m.Name) -> Value:
 
 def read_global(state: State, path: str, node: m.Node) -> Value:
     source = node.at.source
-    first, dot, rest = path.partition(".")
-    imported = state.program.module(source.path).imports.get(first, first) + dot + rest
+    imported = state.program.imported(path, source)
     if source.language == "python" and (flag := python_flag(state, m.last_part(imported))):
         return flag
     constants = [c for c in state.program.constants(path, source) if c not in state.active]
@@ -127,7 +126,7 @@ def variable(state: State, name: Leaf) -> Value:
 
 def read_flag(state: State, node: m.Flag) -> Condition:
     spelled = node.name if node.value is None else f'{node.name} = "{node.value}"'
-    is_c = node.at.source.language == "c"
+    is_c = node.language == "c"
     known = state.build.flag(node.name, node.value)
     if is_c and node.name in state.build.macros:
         known = state.build.macros[node.name] is not None
@@ -138,11 +137,8 @@ def read_flag(state: State, node: m.Flag) -> Condition:
     if not macros or node.name in state.active or len(state.active) > _MAX_ACTIVE:
         text = f"defined({spelled})" if is_c else f"cfg({spelled})"
         return state.truth(state.unknown(text, "free", text))
-    state.active.append(node.name)
-    try:
+    with state.working_out(node.name):
         return state.logic.any(all_hold(state, macro.conditions) for macro in macros)
-    finally:
-        state.active.pop()
 
 
 def read_directive_name(state: State, node: m.Name) -> Value:
@@ -166,10 +162,9 @@ def run_macros(
 ) -> Value:
     """Run, in place, the first definition that fits and is compiled."""
     if len(state.active) > _MAX_ACTIVE:
-        return state.unknown(use.at.brief(), "opaque")
+        return state.opaque(use)
     logic, rest, after, cases = state.logic, state.path, NEVER, []
-    state.active.append(macros[0].name)
-    try:
+    with state.working_out(macros[0].name):
         for macro in macros:
             holds = all_hold(state, macro.conditions)
             if logic.both(rest, holds) and (code := _expansion(state, macro, use, in_directive)):
@@ -177,8 +172,6 @@ def run_macros(
                 value = state.value(code)
                 cases.append((state.path, value))
                 after = logic.either(after, state.path)
-    finally:
-        state.active.pop()
     state.path = logic.either(after, rest)
     return state.narrow(state.merge([*cases, (rest, otherwise() if rest else {})]))
 
@@ -217,12 +210,10 @@ def _constant(state: State, constant: m.Constant) -> Value:
     if constant not in state.globals:
         path, source, raised = state.path, state.source, len(state.raised)
         state.path = ALWAYS
-        state.active.append(constant)
         try:
-            with state.entering(Frame(None, None, [{}])):
+            with state.working_out(constant), state.entering(Frame(None, None, [{}])):
                 state.globals[constant] = state.value(constant.lower())
         finally:
-            state.active.pop()
             state.path, state.source = path, source
             del state.raised[raised:]
     return state.globals[constant]

@@ -12,7 +12,7 @@ _PRESENCE = {"is_some": True, "is_ok": True, "has_value": True, "is_none": False
 
 
 def method(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
-    if call.receiver is None or call.node.at.source.language == "python":
+    if call.receiver is None or call.node.language == "python":
         return None
     option, last = operands[0], operands[-1]
     if name in _PRESENCE:
@@ -64,11 +64,8 @@ def method(state: State, call: Invocation, name: str, operands: list[Value]) -> 
 
 
 def _is_iterator(call: Invocation) -> bool:
-    before = call.node.callee.at.code
-    return (
-        any(f"{maker}(" in before for maker in ("iter", "chunks", "zip", "enumerate", ".."))
-        or ".." in before
-    )
+    marks = ("iter(", "chunks(", "zip(", "enumerate(", "..")
+    return any(mark in call.node.callee.at.code for mark in marks)
 
 
 def _known_absent(state: State, option: Value) -> Condition:
@@ -90,7 +87,7 @@ def _call(state: State, call: Invocation, function: Value, arguments: list[Value
     closure = next(iter(function), None)
     if isinstance(closure, Lambda) and len(function) == 1:
         return run_closure(state, closure, arguments, call.node)
-    return state.unknown(call.node.at.brief(), "opaque")
+    return state.opaque(call.node)
 
 
 def _branch(

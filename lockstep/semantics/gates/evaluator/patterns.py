@@ -42,13 +42,12 @@ def assign(state: State, target: m.Node, value: Value) -> None:
         case m.Field(owner=owner, name=name):
             state.on_store(name, value)
             for leaf, guard in state.value(owner).items():
+                field = read_field(state, just(leaf), name, target)
                 old, here = (
-                    read_field(state, just(leaf), name, target),
+                    state.stored.get((leaf, name), field),
                     state.logic.both(state.path, guard),
                 )
-                state.stored[leaf, name] = state.select(
-                    here, value, state.stored.get((leaf, name), old)
-                )
+                state.stored[leaf, name] = state.select(here, value, old)
         case m.Items(items=parts, type="") if not any(isinstance(p, m.Pair) for p in parts):
             for position, part in enumerate(parts):
                 assign(state, part, _part(state, value, position, parts))
@@ -74,7 +73,7 @@ def _assign_name(state: State, name: str, value: Value, target: m.Node) -> None:
     if slot := state.slot(name):
         state.overwrite(slot, value)
         return
-    if target.at.source.language == "python":
+    if target.language == "python":
         state.declare(name, value)
         return
     state.on_store(name, value)
@@ -91,7 +90,7 @@ def _assign_element(state: State, owner: m.Node, key: Value, value: Value) -> No
         keys, values = zip(*pairs, (key, value), strict=True)
         state.overwrite(slot, just(Compound(list(values), list(keys))))
         return
-    state.on_store(m.last_part(m.dotted(owner)), value)
+    state.on_store(m.last_name(owner), value)
     spoil(state, owner)
 
 
@@ -106,7 +105,7 @@ def _matches_parts(state: State, value: Value, pattern: m.Items) -> Condition:
         inside = ALWAYS if "NotPresent" in pattern.at.code else inside
         return logic.both(inside, state.absent(value))
     result = ALWAYS
-    if kind and pattern.at.source.language == "python":
+    if kind and pattern.language == "python":
         result = state.truth(
             state.apply(lambda v: state.derive(pattern.at.brief(), kind, v), value)
         )
@@ -124,17 +123,11 @@ def _matches_parts(state: State, value: Value, pattern: m.Items) -> Condition:
 
 
 def _fits(state: State, leaf: Leaf, pattern: m.Items) -> Condition:
+    code = pattern.at.code
     if isinstance(leaf, Compound):
-        return int(
-            len(leaf.values) == len(pattern.items)
-            or ".." in pattern.at.code
-            or "*" in pattern.at.code
-        )
-    return (
-        state.truth(state.derive(f"{show(leaf)} is {pattern.at.brief()}", pattern.at.code, leaf))
-        if leaf
-        else NEVER
-    )
+        return int(len(leaf.values) == len(pattern.items) or ".." in code or "*" in code)
+    text = f"{show(leaf)} is {pattern.at.brief()}"
+    return state.truth(state.derive(text, code, leaf)) if leaf else NEVER
 
 
 def _part(state: State, value: Value, position: int, parts: list[m.Node]) -> Value:

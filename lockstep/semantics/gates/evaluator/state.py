@@ -52,6 +52,14 @@ class Invocation(NamedTuple):
     arguments: list[Value]
     keywords: dict[str, Value]
 
+    @property
+    def operands(self) -> list[Value]:
+        return self.arguments if self.receiver is None else [self.receiver, *self.arguments]
+
+    @property
+    def passed(self) -> tuple[Value, ...]:
+        return *self.arguments, *self.keywords.values()
+
 
 class State(Algebra):
     loops_run = False
@@ -118,8 +126,16 @@ class State(Algebra):
         return self.frames[-1]
 
     @property
+    def running(self) -> tuple[m.HostFunction, ...]:
+        """Outermost first."""
+        return tuple([frame.function for frame in self.frames if frame.function])
+
+    @property
     def owner(self) -> str:
         return next((f.function.owner for f in reversed(self.frames) if f.function), "")
+
+    def opaque(self, node: m.Node) -> Value:
+        return self.unknown(node.at.brief(), "opaque")
 
     def is_enumerator(self, tag: Tag) -> bool:
         scope = m.last_part(tag.path.rpartition(".")[0])
@@ -165,11 +181,8 @@ class State(Algebra):
         """A call that does real work returns if it can: what it hides decides nothing."""
 
         def is_hidden(symbol: Symbol) -> bool:
-            return (
-                symbol.serial > since
-                and not symbol.is_variable
-                and (symbol.kind != "free" or not symbol.text)
-            )
+            is_input = symbol.is_variable or (symbol.kind == "free" and symbol.text)
+            return symbol.serial > since and not is_input
 
         if self.serial > since:
             self.path = self.logic.forget(self.path, is_hidden)
@@ -184,6 +197,14 @@ class State(Algebra):
             yield
         finally:
             frame.scopes = outer
+
+    @contextmanager
+    def working_out(self, macro_or_constant: object) -> Iterator[None]:
+        self.active.append(macro_or_constant)
+        try:
+            yield
+        finally:
+            self.active.pop()
 
     @contextmanager
     def entering(self, frame: Frame) -> Iterator[Frame]:

@@ -53,6 +53,7 @@ class Interval(NamedTuple):
 Leaf = m.Scalar | Symbol | Tag | Compound | Lambda | Interval
 Value = dict[Leaf, Condition]
 
+OPPOSITES = {"==": "!=", "<": ">=", "<=": ">"}
 ERROR = Compound([], type="Err")
 END = Compound([], type="end")
 """What a C++ search gives when it finds nothing."""
@@ -69,6 +70,11 @@ def some(value: Value) -> Value:
 
 def is_scalar(leaf: Leaf) -> bool:
     return leaf is None or isinstance(leaf, int | float | str)
+
+
+def items_of(leaf: Leaf) -> list[Leaf]:
+    """All that a collection may hold. Anything else stands for itself."""
+    return [item for v in leaf.values for item in v] if isinstance(leaf, Compound) else [leaf]
 
 
 def name_of(leaf: Leaf) -> str:
@@ -94,16 +100,13 @@ def describe(example: Iterable[tuple[Test, bool]]) -> list[str]:
 
 
 def _describe(test: Test, holds: bool) -> str:
-    symbol, relation, constant = test
+    (symbol, relation, constant), is_variable = test, test.symbol.is_variable
+    quoted = "{}" if is_variable else "`{}`"
     if relation == "true":
-        if symbol.is_variable:
-            return f"{symbol.text} is {'set' if holds else 'unset or empty'}"
-        return f"`{symbol.text}` is {'true' if holds else 'false'}"
-    if constant is None:
-        if symbol.is_variable:
-            return f"{symbol.text} is {'unset' if holds else 'set'}"
-        return f"`{symbol.text}` gives {'nothing' if holds else 'a value'}"
-    spelled = relation if holds else {"==": "!=", "<": ">=", "<=": ">"}[relation]
-    if symbol.is_variable:
-        return f"{symbol.text} {spelled} {show(constant)}"
-    return f"`{symbol.text} {spelled} {show(constant)}`"
+        words = ("is unset or empty", "is set") if is_variable else ("is false", "is true")
+    elif constant is None:
+        words = ("is set", "is unset") if is_variable else ("gives a value", "gives nothing")
+    else:
+        spelled = relation if holds else OPPOSITES[relation]
+        return quoted.format(f"{symbol.text} {spelled} {show(constant)}")
+    return f"{quoted.format(symbol.text)} {words[holds]}"

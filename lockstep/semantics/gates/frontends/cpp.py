@@ -17,7 +17,7 @@ _SCALAR = re.compile(r"(?:std::)?(?:auto|bool|char|int|unsigned.*|\w+_t|string(?
 
 
 class Region(NamedTuple):
-    """Text that is compiled only if `test` holds."""
+    """Text that is compiled only if `test` holds, which rules out the earlier branches too."""
 
     start: int
     end: int
@@ -25,7 +25,6 @@ class Region(NamedTuple):
 
 
 class Cpp(Lowering):
-    language = "c"
     transparent = frozenset(
         {"parenthesized_expression", "else_clause", "init_statement", "user_defined_literal"}
         | {"type_descriptor"}
@@ -87,16 +86,15 @@ class Cpp(Lowering):
         return m.Field(self.span(node), self.part(node, "argument"), name)
 
     def on_call_expression(self, node: Syntax) -> m.Node:
-        listed = node.child_by_field_name("arguments")
-        arguments = [self._argument(child) for child in (listed.named_children if listed else ())]
+        arguments = list(map(self._argument, self.listed(node, "arguments")))
         is_launch = any(child.type == "kernel_call_syntax" for child in node.named_children)
         callee, named = self.part(node, "function"), node.child_by_field_name("function")
         while named and named.type == "qualified_identifier":
             named = named.child_by_field_name("name")
-        if is_launch or not named or named.type != "template_function":
-            return m.HostCall(
-                self.span(node), callee, arguments, "launch" if is_launch else "plain"
-            )
+        if is_launch:
+            return m.HostCall(self.span(node), callee, arguments, "launch")
+        if not named or named.type != "template_function":
+            return m.HostCall(self.span(node), callee, arguments)
         generics = self.each(named.named_children[-1].named_children)
         return m.HostCall(self.span(node), callee, arguments, generics=generics)
 
@@ -141,9 +139,7 @@ class Cpp(Lowering):
     def on_declaration(self, node: Syntax) -> m.Node:
         at, body = self.span(node), list[m.Node]()
         for declarator in node.children_by_field_name("declarator"):
-            name = self.text(declared_name(declarator))
-            names: list[m.Node] = [m.Bind(at, word) for word in re.findall(r"\w+", name)]
-            target = names[0] if len(names) == 1 else m.Items(at, names)
+            target = _bound(at, self.text(declared_name(declarator)))
             body.append(m.Assign(at, target, self.initial_value(node, declarator)))
         return body[0] if len(body) == 1 else m.Block(at, body, scoped=False)
 
@@ -160,27 +156,24 @@ class Cpp(Lowering):
                 return m.Name(self.span(declarator), inside)
         if value is None:
             return m.Unread(self.span(declarator), [])
-        return (
-            self.lower(value)
-            if "[" in self.text(declarator, "declarator")
-            else self._initial(declaration, value)
-        )
+        is_array = "[" in self.text(declarator, "declarator")
+        return self.lower(value) if is_array else self._initial(declaration, value)
 
     def on_compound_statement(self, node: Syntax) -> m.Node:
         return m.Block(self.span(node), self._statements(node.named_children, node))
 
     def on_switch_statement(self, node: Syntax) -> m.Node:
-        body, arms = node.child_by_field_name("body"), list[m.Arm]()
-        for case in body.named_children if body else ():
+        arms = list[m.MatchArm]()
+        for case in self.listed(node, "body"):
             at, label = self.span(case), case.child_by_field_name("value")
             if case.type != "case_statement":
                 # A macro that writes a case, or a statement before the first one.
-                arms.append(m.Arm(at, m.Unread(at, []), None, self.lower(case)))
+                arms.append(m.MatchArm(at, m.Unread(at, []), None, self.lower(case)))
                 continue
             tests = list(self.conditions(case, node))
             statements = self._statements(case.named_children[bool(label) :], node)
             pattern, guard = self.optional(case, "value"), m.Op(at, "and", tests) if tests else None
-            arms.append(m.Arm(at, pattern, guard, m.Block(at, statements, scoped=False)))
+            arms.append(m.MatchArm(at, pattern, guard, m.Block(at, statements, scoped=False)))
         return m.Match(self.span(node), self.part(node, "condition"), arms, is_switch=True)
 
     def on_while_statement(self, node: Syntax) -> m.Node:
@@ -198,9 +191,7 @@ class Cpp(Lowering):
 
     def on_for_range_loop(self, node: Syntax) -> m.Node:
         at = self.span(node)
-        words = re.findall(r"\w+", self.text(node, "declarator"))
-        names: list[m.Node] = [m.Bind(at, word) for word in words]
-        target = names[0] if len(names) == 1 else m.Items(at, names)
+        target = _bound(at, self.text(node, "declarator"))
         return m.Loop(at, None, target, self.part(node, "right"), self.part(node, "body"))
 
     def on_try_statement(self, node: Syntax) -> m.Node:
@@ -220,8 +211,7 @@ class Cpp(Lowering):
         declarator, parameters = node.child_by_field_name("declarator"), []
         while declarator and not declarator.child_by_field_name("parameters"):
             declarator = _inner(declarator)
-        listed = declarator.child_by_field_name("parameters") if declarator else None
-        for child in listed.named_children if listed else ():
+        for child in self.listed(declarator, "parameters") if declarator else ():
             at, name = self.span(child), self.text(declared_name(child)) or "_"
             is_output = "&" in at.code and not re.search(r"\bconst\b", at.code)
             default = self.optional(child, "default_value")
@@ -263,6 +253,10 @@ class Cpp(Lowering):
                 lowered = m.If(lowered.at, condition, lowered, is_compiled=True)
             body.append(lowered)
         return body
+
+
+def _bound(at: m.Span, names: str) -> m.Node:
+    return m.one_or_tuple(at, [m.Bind(at, word) for word in re.findall(r"\w+", names)])
 
 
 def declared_name(declarator: Syntax | None) -> Syntax | None:

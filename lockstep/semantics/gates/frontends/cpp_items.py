@@ -34,10 +34,6 @@ def read_cpp(directives: Directives, decide: Callable[[m.Node], bool | None]) ->
     return module
 
 
-def _is_tried(function: Syntax) -> bool:
-    return function.children[-1].type == "try_statement"
-
-
 class _CppItems:
     def __init__(self, module: m.Module) -> None:
         self.module = module
@@ -50,7 +46,9 @@ class _CppItems:
     def read(self, parent: Syntax, owner: str, scopes: tuple[str, ...]) -> None:
         for node in parent.named_children:
             name, body = self.cpp.text(node, "name"), node.child_by_field_name("body")
-            if node.type == "function_definition" and (body or _is_tried(node)):
+            if node.type == "function_definition" and (
+                body or node.children[-1].type == "try_statement"
+            ):
                 self._function(node, owner, scopes)
             elif node.type == "namespace_definition" and body:
                 self.read(body, "", (*scopes, *path_of(name).split(".")))
@@ -97,10 +95,8 @@ class _CppItems:
         self.module.functions.append(function)
 
     def _generics(self, function: Syntax) -> tuple[str, ...]:
-        listed = function.parent and function.parent.child_by_field_name("parameters")
-        declared = (
-            (p.child_by_field_name("declarator") for p in listed.named_children) if listed else ()
-        )
+        listed = self.cpp.listed(function.parent, "parameters") if function.parent else []
+        declared = (parameter.child_by_field_name("declarator") for parameter in listed)
         return tuple(self.cpp.text(declared_name(declarator)) for declarator in declared)
 
     def _variables(self, node: Syntax, owner: str) -> None:
@@ -117,9 +113,6 @@ class _CppItems:
             if "static" in specifiers and not is_constant:
                 is_constant = self._writes[name] == 1
             if "extern" not in specifiers or declarator.type == "init_declarator":
-                value, conditions = (
-                    partial(cpp.initial_value, node, declarator),
-                    cpp.conditions(node),
-                )
-                constant = m.Constant(name, at, value, conditions, owner, not is_constant)
+                value = partial(cpp.initial_value, node, declarator)
+                constant = m.Constant(name, at, value, cpp.conditions(node), owner, not is_constant)
                 self.module.constants.append(constant)

@@ -12,17 +12,11 @@ from lockstep.semantics.gates.frontends.cpp import Cpp, Region
 from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.source import directives
 from lockstep.source.directives import CONTINUES, OPENS, Directive, Header
+from lockstep.source.grammar import one_byte_each
 from lockstep.source.macros import parse_macro
 from lockstep.source.pieces import MAX_NESTING
 
 _WHOLE = re.compile(r"(?:\A|[;{}:,])\s*\Z")
-
-
-class Branch(NamedTuple):
-    start: int
-    end: int
-    test: m.Node
-    """Its own condition, and that of no earlier branch."""
 
 
 class Directives:
@@ -31,15 +25,16 @@ class Directives:
         self.macros: list[m.Macro] = []
         self.undefs: list[m.Undef] = []
         self.includes: list[Header] = []
-        self.groups: list[list[Branch]] = []
-        self._open: list[tuple[list[Branch], list[m.Node]]] = []
+        self.groups: list[list[Region]] = []
+        self._open: list[tuple[list[Region], list[m.Node]]] = []
         self._lines = directives.directives_in(source.code, source.masked_text)
         for line, following in zip(self._lines, [*self._lines[1:], None], strict=False):
             self._read(line, following)
 
     def live_code(self, decide: Callable[[m.Node], bool | None]) -> "LiveCode":
         """Blank the directives, and the branches that are dead or cannot be parsed side by side."""
-        code, masked_text = map(_one_byte_each, (self.source.code, self.source.masked_text))
+        views = self.source.code, self.source.masked_text
+        code, masked_text = (bytearray(one_byte_each(view)) for view in views)
 
         def blank(start: int, end: int) -> None:
             code[start:end] = masked_text[start:end] = b" " * (end - start)
@@ -57,7 +52,7 @@ class Directives:
                 if branch not in live:
                     blank(branch.start, branch.end)
                 elif not isinstance(branch.test, m.Const):
-                    regions.append(Region(*branch))
+                    regions.append(branch)
         return LiveCode(code.decode(), regions, dropped, dead)
 
     def _read(self, directive: Directive, following: Directive | None) -> None:
@@ -94,7 +89,7 @@ class Directives:
     def _enter(self, line: m.Span, test: m.Node) -> None:
         group, refused = self._open[-1]
         whole = m.Op(line, "and", [*refused, test]) if refused else test
-        group.append(Branch(line.end, len(self.source.code), whole))
+        group.append(Region(line.end, len(self.source.code), whole))
         refused.append(m.Op(line, "not", [test]))
 
     def _test(self, word: str, rest: m.Span, line: m.Span) -> m.Node:
@@ -131,10 +126,6 @@ class _Condition(Cpp):
 def _defined_as_name(found: re.Match[str]) -> str:
     text = found[0] if "(" in found[0] else found[0].rstrip(") \t")
     return "d" * len(text) + found[0][len(text) :]
-
-
-def _one_byte_each(text: str) -> bytearray:
-    return bytearray(text if text.isascii() else re.sub(r"[^\0-\x7f]", "_", text), "ascii")
 
 
 def _stands_alone(masked_text: str) -> bool:

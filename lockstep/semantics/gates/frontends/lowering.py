@@ -8,8 +8,9 @@ from tree_sitter import Node as Syntax
 
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.model import Const, Node, Op, Source, Span, Unread
+from lockstep.source.brackets import between_commas
 from lockstep.source.grammar import parse
-from lockstep.source.languages import LanguageName, language_named
+from lockstep.source.languages import language_named
 
 _MAX_DEPTH = 100
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!="}
@@ -21,7 +22,6 @@ _NUMBER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0[bB][01]+|\d+))(?:[uUlL]*|[iu](?:
 class Lowering:
     """A subclass has a method `on_TYPE` for each type of node that it understands."""
 
-    language: ClassVar[LanguageName]
     transparent: ClassVar[frozenset[str]]
     """Types that mean what their first child does."""
 
@@ -55,6 +55,11 @@ class Lowering:
         child = node.child_by_field_name(field)
         return self.lower(child) if child else None
 
+    def listed(self, node: Syntax, field: str) -> list[Syntax]:
+        """The named children of a field, which may be missing."""
+        child = node.child_by_field_name(field)
+        return child.named_children if child else []
+
     def first(self, node: Syntax) -> Node | None:
         return self.lower(node.named_children[0]) if node.named_child_count else None
 
@@ -70,10 +75,8 @@ class Lowering:
     ) -> tuple[Self, Syntax]:
         """Parse part of the text in a frame that makes it whole, keeping its offsets."""
         lowering = type(self)(self.source, inside.start - len(before))
-        lowering.depth = self.depth + 4
-        return lowering, parse(
-            before + (respelled or inside.code) + after, language_named(self.language)
-        ).root_node
+        lowering.depth, code = self.depth + 4, before + (respelled or inside.code) + after
+        return lowering, parse(code, language_named(self.source.language)).root_node
 
     def binary(self, node: Syntax) -> Node:
         """A run of one logical operator becomes one node, however long it is."""
@@ -170,11 +173,6 @@ def descend(node: Syntax, *types: str) -> Syntax | None:
 
 def split_commas(span: Span) -> list[Span]:
     """The parts between commas that no bracket encloses."""
-    parts, depth, start = [], 0, span.start
-    for mark in re.compile(r"[()\[\]{},]").finditer(span.source.masked_text, span.start, span.end):
-        depth += (mark[0] in "([{") - (mark[0] in ")]}")
-        if mark[0] == "," and not depth:
-            parts.append(Span(span.source, start, mark.start()))
-            start = mark.end()
-    last = Span(span.source, start, span.end)
-    return [*parts, last] if last.code.strip() else parts
+    items = between_commas(span.source.masked_text, span.start, span.end)
+    parts = [Span(span.source, *item) for item in items]
+    return parts if parts[-1].code.strip() else parts[:-1]

@@ -13,6 +13,7 @@ from lockstep.semantics.gates.frontends.respelling import ended_macros
 from lockstep.semantics.gates.frontends.rust import Rust
 from lockstep.semantics.gates.source import is_too_deep
 from lockstep.source import lexer
+from lockstep.source.brackets import depths
 from lockstep.source.directives import DIRECTIVE
 from lockstep.source.languages import RUST
 from lockstep.source.macros import MacroDefinition
@@ -28,11 +29,11 @@ _MACRO_CALL = re.compile(r"\b([A-Z][A-Z0-9_]*)\s*\(((?:[^()]|\([^()]*\))*+)\)")
 def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
     """None if the arguments do not fit."""
     inside = _inside(use) if macro.parameters is not None else None
-    is_rust = use.at.source.language == "rust"
+    is_rust = use.language == "rust"
     text = _rust_text(macro, inside) if is_rust else _c_text(macro, inside)
     if text is None:
         return None
-    source = m.Source(use.at.source.path, text[:_MAX_CHARACTERS], use.at.source.language)
+    source = m.Source(use.at.source.path, text[:_MAX_CHARACTERS], use.language)
     source.invocation, source.macro = use.at, (macro.name, macro.at)
     whole = m.Span(source, 0, len(source.text))
     if len(text) > _MAX_CHARACTERS or is_too_deep(source):
@@ -68,16 +69,15 @@ def expand_cases(macros: Macros, switch: m.Match) -> m.Match:
         return switch
     body = DIRECTIVE.sub("", "".join(parts) + source.code[position:end])
     block = expand(m.Macro("switch", switch.at, None, body), switch, in_directive=False)
-    written = next((n for n in block.walk() if isinstance(n, m.Match)), None) if block else None
-    return written or switch
+    return next(iter(block.find(m.Match) if block else ()), switch)
 
 
 def chain_elses(macros: Macros, block: m.Block) -> m.Block:
     """A macro that ends in `else` takes the statement after it for that branch."""
-    body = list(block.body) if block.at.source.language == "c" else []
+    body = list(block.body) if block.language == "c" else []
     for position in reversed(range(len(body) - 1)):
         use = body[position]
-        name = m.dotted(use.callee) if isinstance(use, m.HostCall) else ""
+        name = m.called(use)
         macro = next(iter(macros(name, use.at)), None) if name.isupper() else None
         if macro and re.search(r"\belse\s*$", macro.body) and (code := expand(macro, use, False)):
             branches = [node for node in code.children() if isinstance(node, m.If)]
@@ -125,12 +125,8 @@ def _rust_text(macro: m.Macro, inside: m.Span | None) -> str | None:
             position = end
         else:
             return None
-    rest = (
-        inside.source.code[tokens[position].start : inside.end]
-        if inside and tokens[position:]
-        else ""
-    )
-    rest = rest.strip(", \n")
+    left = inside._replace(start=tokens[position].start) if inside and tokens[position:] else None
+    rest = left.code.strip(", \n") if left else ""
     if rest and not repetition:
         return None
     for name in _FRAGMENT.findall(pattern[repetition.start() :]) if repetition else ():
@@ -140,10 +136,6 @@ def _rust_text(macro: m.Macro, inside: m.Span | None) -> str | None:
 
 
 def _fragment_end(tokens: list[lexer.Token], start: int, stop: str) -> int:
-    depth = 0
-    for position in range(start, len(tokens)):
-        text = tokens[position].text
-        if not depth and text == stop and position > start:
-            return position
-        depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
-    return len(tokens)
+    texts = [token.text for token in tokens[start:]]
+    following = enumerate(zip(depths(texts), texts[1:], strict=False), start + 1)
+    return next((at for at, found in following if found == (0, stop)), len(tokens))

@@ -11,7 +11,6 @@ _SILENT |= {"import_statement", "import_from_statement", "future_import_statemen
 
 
 class Python(Lowering):
-    language = "python"
     transparent = frozenset(
         {"expression_statement", "parenthesized_expression", "await", "if_clause"}
         | {"else_clause", "finally_clause", "as_pattern_target", "interpolation"}
@@ -36,8 +35,7 @@ class Python(Lowering):
 
     def on_subscript(self, node: Syntax) -> m.Node:
         at, keys = self.span(node), self.each(node.children_by_field_name("subscript"))
-        key = keys[0] if len(keys) == 1 else m.Items(at, keys)
-        return m.Op(at, "index", [self.part(node, "value"), key])
+        return m.Op(at, "index", [self.part(node, "value"), m.one_or_tuple(at, keys)])
 
     def on_call(self, node: Syntax) -> m.Node:
         listed = node.child_by_field_name("arguments")
@@ -126,9 +124,7 @@ class Python(Lowering):
     def on_with_statement(self, node: Syntax) -> m.Node:
         at, body = self.span(node), self.part(node, "body")
         items = [self.part(item, "value") for item in node.named_children[0].named_children]
-        if any(
-            isinstance(i, m.HostCall) and m.dotted(i.callee).endswith("suppress") for i in items
-        ):
+        if any(m.called(item).endswith("suppress") for item in items):
             return m.Try(at, body, [m.Block(items[0].at, [])])
         return m.Block(at, [*items, body], scoped=False)
 
@@ -153,8 +149,8 @@ class Python(Lowering):
         return m.HostCall(at, m.Name(at, "assert"), self.each(node.named_children[:1]))
 
     def on_lambda(self, node: Syntax) -> m.Closure:
-        listed, parameters = node.child_by_field_name("parameters"), []
-        for child in listed.named_children if listed else ():
+        parameters = []
+        for child in self.listed(node, "parameters"):
             if child.named_child_count or child.type == "identifier":
                 at, name = self.span(child), self.text(next(iter(child.named_children), child))
                 name = f"*{name}" if "splat" in child.type else name
@@ -170,14 +166,14 @@ class Python(Lowering):
         return self.part(node, "definition")
 
     def on_match_statement(self, node: Syntax) -> m.Node:
-        at, body, arms = self.span(node), node.child_by_field_name("body"), []
-        for clause in body.named_children if body else ():
+        at, arms = self.span(node), []
+        for clause in self.listed(node, "body"):
             parts = [self._pattern(c) for c in clause.named_children if c.type == "case_pattern"]
-            pattern = parts[0] if len(parts) == 1 else m.Items(self.span(clause), parts)
+            pattern = m.one_or_tuple(self.span(clause), parts)
             guard, then = self.optional(clause, "guard"), self.part(clause, "consequence")
-            arms.append(m.Arm(self.span(clause), pattern, guard, then))
+            arms.append(m.MatchArm(self.span(clause), pattern, guard, then))
         subjects = self.each(node.children_by_field_name("subject"))
-        return m.Match(at, subjects[0] if len(subjects) == 1 else m.Items(at, subjects), arms)
+        return m.Match(at, m.one_or_tuple(at, subjects), arms)
 
     def _pattern(self, node: Syntax) -> m.Node:
         at, children = self.span(node), node.named_children

@@ -6,14 +6,11 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.frontends.cfg import attribute_condition, predicate
 from lockstep.semantics.gates.frontends.lowering import Lowering, descend, path_of, split_commas
 
-_ITEMS = {
-    *("use_declaration", "struct_item", "enum_item", "impl_item", "type_item"),
-    *("macro_definition",),
-}
+_SILENT = {"use_declaration", "struct_item", "enum_item", "impl_item", "type_item"}
+_SILENT |= {"macro_definition", "label", "empty_statement"}
 
 
 class Rust(Lowering):
-    language = "rust"
     transparent = frozenset(
         {"expression_statement", "parenthesized_expression", "else_clause", "unsafe_block"}
         | {"await_expression", "type_cast_expression", "generic_function", "const_block"}
@@ -40,8 +37,7 @@ class Rust(Lowering):
         return m.Field(self.span(node), self.part(node, "value"), self.text(node, "field"))
 
     def on_call_expression(self, node: Syntax) -> m.Node:
-        arguments = node.child_by_field_name("arguments")
-        passed = self.each(arguments.named_children if arguments else ())
+        passed = self.each(self.listed(node, "arguments"))
         return m.HostCall(self.span(node), self.part(node, "function"), passed)
 
     def on_unary_expression(self, node: Syntax) -> m.Node:
@@ -75,8 +71,8 @@ class Rust(Lowering):
     on_array_expression = on_unit_expression = on_tuple_expression
 
     def on_struct_expression(self, node: Syntax) -> m.Node:
-        body, fields = node.child_by_field_name("body"), list[m.Node]()
-        for field in body.named_children if body else ():
+        fields = list[m.Node]()
+        for field in self.listed(node, "body"):
             if field.type.endswith("field_initializer") and field.named_child_count:
                 key = m.Const(self.span(field), self.text(field.named_children[0]))
                 fields.append(m.Pair(key.at, key, self.lower(field.named_children[-1])))
@@ -113,8 +109,7 @@ class Rust(Lowering):
         return m.Op(self.span(node), "and", self.each(node.named_children))
 
     def on_match_expression(self, node: Syntax) -> m.Node:
-        body = node.child_by_field_name("body")
-        arms = [self._arm(arm) for arm in (body.named_children if body else ())]
+        arms = list(map(self._arm, self.listed(node, "body")))
         return m.Match(self.span(node), self.part(node, "value"), arms)
 
     def on_loop_expression(self, node: Syntax) -> m.Node:
@@ -133,8 +128,8 @@ class Rust(Lowering):
         return m.Exit(self.span(node), "continue", None, self._label(node))
 
     def on_closure_expression(self, node: Syntax) -> m.Closure:
-        listed, parameters = node.child_by_field_name("parameters"), []
-        for child in listed.named_children if listed else ():
+        parameters = []
+        for child in self.listed(node, "parameters"):
             at = self.span(child)
             if child.type == "self_parameter":
                 parameters.append(m.Parameter(at, "self", m.Bind(at, "self")))
@@ -212,14 +207,14 @@ class Rust(Lowering):
         at = self.span(node)
         return m.Pair(at, m.Const(at, self.text(node, "name")), self.pattern(node.children[-1]))
 
-    def _arm(self, node: Syntax) -> m.Arm:
+    def _arm(self, node: Syntax) -> m.MatchArm:
         at, head = self.span(node), node.child_by_field_name("pattern")
         if not head:
-            return m.Arm(at, m.Unread(at, [], True), None, self.lower(node))
+            return m.MatchArm(at, m.Unread(at, [], True), None, self.lower(node))
         guards = list(self.conditions(node.named_children[:-2]))
         guards += filter(None, [self.optional(head, "condition")])
         guard = m.Op(guards[-1].at, "and", guards) if guards else None
-        return m.Arm(at, self.pattern(head.children[0]), guard, self.part(node, "value"))
+        return m.MatchArm(at, self.pattern(head.children[0]), guard, self.part(node, "value"))
 
     def _matches(self, at: m.Span, subject: m.Span, pattern: m.Span) -> m.Node:
         outer, root = self.fragment("fn f(){(", subject, ")}")
@@ -237,7 +232,7 @@ class Rust(Lowering):
             if child.type == "attribute_item":
                 attributes.append(child)
                 continue
-            if child.type not in _ITEMS and child.type not in ("label", "empty_statement"):
+            if child.type not in _SILENT:
                 lowered = self.lower(child)
                 for condition in self.conditions(attributes):
                     at = m.Span(self.source, condition.at.start, lowered.at.end)
@@ -253,12 +248,9 @@ class Rust(Lowering):
 def _chain_alternatives(body: list[m.Node]) -> None:
     """Of several `#[cfg] { .. }` blocks that end a block, the one compiled gives its value."""
 
-    def is_alternative(node: m.Node) -> bool:
-        return isinstance(node, m.If) and node.is_compiled
-
-    while len(body) > 1 and is_alternative(body[-1]) and is_alternative(earlier := body[-2]):
-        assert isinstance(earlier, m.If)
-        if not (isinstance(earlier.then, m.Block) and earlier.then.has_value):
+    while len(body) > 1 and isinstance(earlier := body[-2], m.If) and isinstance(body[-1], m.If):
+        gives_value = isinstance(earlier.then, m.Block) and earlier.then.has_value
+        if not (gives_value and earlier.is_compiled and body[-1].is_compiled):
             break
         at = earlier.at._replace(end=body[-1].at.end)
         body[-2:] = [m.If(at, earlier.test, earlier.then, body[-1], is_compiled=True)]

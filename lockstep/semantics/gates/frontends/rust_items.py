@@ -35,15 +35,11 @@ class _RustItems:
             elif node.type == "attribute_item":
                 attributes.append(node)
             else:
-                conditions = outer + rust.conditions(attributes)
-                if node.type == "function_item":
-                    marks = tuple(rust.text(attribute) for attribute in attributes)
-                    self._function(node, conditions, owner, scopes, marks)
-                else:
-                    self._item(node, conditions, owner, scopes)
+                marks = tuple(map(rust.text, attributes))
+                self._item(node, outer + rust.conditions(attributes), owner, scopes, marks)
                 attributes = []
 
-    def _function(
+    def _item(
         self,
         node: Syntax,
         conditions: tuple[m.Node, ...],
@@ -51,27 +47,24 @@ class _RustItems:
         scopes: tuple[str, ...],
         marks: tuple[str, ...],
     ) -> None:
-        rust, name = self.rust, node.child_by_field_name("name") or node
-        function = m.HostFunction(
-            name=rust.text(name),
-            at=rust.span(node),
-            header=rust.span(name),
-            lower=partial(rust.on_closure_expression, node),
-            owner=owner,
-            scopes=scopes,
-            conditions=conditions,
-            marks=marks,
-            is_test=any(map(_TEST.match, marks)),
-            is_private=not owner and node.children[0].type != "visibility_modifier",
-        )
-        self.module.functions.append(function)
-
-    def _item(
-        self, node: Syntax, conditions: tuple[m.Node, ...], owner: str, scopes: tuple[str, ...]
-    ) -> None:
         rust, module = self.rust, self.module
         at, name, body = rust.span(node), rust.text(node, "name"), node.child_by_field_name("body")
         match node.type:
+            case "function_item":
+                named = node.child_by_field_name("name") or node
+                function = m.HostFunction(
+                    name=rust.text(named),
+                    at=at,
+                    header=rust.span(named),
+                    lower=partial(rust.on_closure_expression, node),
+                    owner=owner,
+                    scopes=scopes,
+                    conditions=conditions,
+                    marks=marks,
+                    is_test=any(map(_TEST.match, marks)),
+                    is_private=not owner and node.children[0].type != "visibility_modifier",
+                )
+                module.functions.append(function)
             case "mod_item" if body:
                 self.read(body, conditions, "", (*scopes, name))
             case "mod_item":

@@ -3,19 +3,25 @@
 from collections.abc import Iterable
 
 from lockstep.semantics.gates import model as m
-from lockstep.semantics.gates.vocabulary import words
+from lockstep.semantics.gates.vocabulary import has_word, words
 
 _OPERATIONS = {"op", "ops", "operation", "operator", "opcode", "layer", "node", "primitive"}
 _RUN_TIME = {
     *("ctx", "context", "dev", "device", "backend", "stream", "queue", "handle", "cuda", "cpu"),
     *("buffer", "buf", "data", "ptr", "extra", "flags", "name", "view", "offs", "offset"),
 }
-_LAYOUTS = {"contiguous", "contiguously", "contig", "dense", "strided", "permuted", "transposed"}
-_STRIDES = {"nb", "stride", "strides", "pitch"}
-_SHAPES = {"ne", "shape", "dims", "sizes", "extents"}
+_IRREGULAR = ("strided", "permuted", "transposed")
 _VERDICTS = {"support", "supports", "supported", "valid", "allowed", "ok", "enabled", "available"}
-_OPERANDS = {"src", "srcs", "source", "sources", "in", "input", "inputs", "operand", "operands"}
-_RESULTS = {"dst", "dest", "out", "output", "result", "node", "op"}
+
+is_layout = has_word("contiguous", "contiguously", "contig", "dense", *_IRREGULAR)
+is_irregular_layout = has_word(*_IRREGULAR)
+is_stride = has_word("nb", "stride", "strides", "pitch")
+is_shape = has_word("ne", "shape", "dims", "sizes", "extents")
+is_operand = has_word(
+    "src", "srcs", "source", "sources", "in", "input", "inputs", "operand", "operands"
+)
+is_result = has_word("dst", "dest", "out", "output", "result", "node", "op")
+is_element_type = has_word("type", "dtype", "format")
 
 
 def names_operations(names: Iterable[str]) -> bool:
@@ -29,25 +35,9 @@ def is_run_time(name: str) -> bool:
     return bool(found) and found[-1] in _RUN_TIME
 
 
-def is_layout(name: str) -> bool:
-    return bool(_LAYOUTS.intersection(words(name)))
-
-
 def is_strictest_layout(name: str) -> bool:
     """`is_contiguous` promises all that `is_contiguous_rows` does, and not the reverse."""
     return name.lower().removesuffix("_0").endswith(("contiguous", "contig", "dense"))
-
-
-def is_irregular_layout(name: str) -> bool:
-    return bool({"strided", "permuted", "transposed"}.intersection(words(name)))
-
-
-def is_stride(name: str) -> bool:
-    return bool(_STRIDES.intersection(words(name)))
-
-
-def is_shape(name: str) -> bool:
-    return bool(_SHAPES.intersection(words(name)))
 
 
 def is_predicate(name: str) -> bool:
@@ -58,18 +48,6 @@ def is_predicate(name: str) -> bool:
 
 def is_getter(name: str) -> bool:
     return "get" in words(m.last_part(name))
-
-
-def is_operand(name: str) -> bool:
-    return bool(_OPERANDS.intersection(words(name)))
-
-
-def is_element_type(name: str) -> bool:
-    return bool({"type", "dtype", "format"}.intersection(words(name)))
-
-
-def is_result(name: str) -> bool:
-    return bool(_RESULTS.intersection(words(name)))
 
 
 def is_sentinel(name: str) -> bool:

@@ -46,7 +46,7 @@ class ExpressionEvaluator(VariantEvaluator):
                 return self._unread(node)
             case m.Closure():
                 return just(Lambda(node, self.frame.scopes, self.path, has_run=True))
-            case m.Try() if node.at.source.language == "c" and all(map(_gives_up, node.handlers)):
+            case m.Try() if node.language == "c" and all(map(_gives_up, node.handlers)):
                 return self.value(node.body)
             case m.Block() if self._is_called_body(node):
                 return self._body(node)
@@ -140,8 +140,8 @@ class ExpressionEvaluator(VariantEvaluator):
         if not isinstance(target, m.Bind):
             self.on_work(node)
         is_copy = isinstance(node.value, m.Op) and node.value.operator == "*_"
-        if is_copy and node.at.source.language == "c" and "&" not in node.at.code:
-            value = self.unknown(node.value.at.brief(), "opaque")  # It is copied to be changed.
+        if is_copy and node.language == "c" and "&" not in node.at.code:
+            value = self.opaque(node.value)  # It is copied to be changed.
         elif len(value) > _MAX_NUMBERS and not any(map(self._is_telling, value)):
             value = self.unrelated(target.at.brief(), *value)
         assign(self, target, value)
@@ -158,8 +158,8 @@ class ExpressionEvaluator(VariantEvaluator):
         table, variant = next(iter(owner), None), next(iter(key), None)
         is_one = len(owner) == len(key) == 1 and self.is_variant(variant)
         self.node = node
-        if isinstance(table, Compound) and not table.values and node.at.source.language == "c":
-            return self.unknown(node.at.brief(), "opaque")  # `int sizes[4] {}`, to be filled in.
+        if isinstance(table, Compound) and not table.values and node.language == "c":
+            return self.opaque(node)  # `int sizes[4] {}`, to be filled in.
         if not (is_one and isinstance(table, Compound) and table.keys and table.values):
             return subscript(self, owner, key, node)
         if not any(isinstance(row, Compound) for row in table.values[0]):
@@ -179,14 +179,14 @@ class ExpressionEvaluator(VariantEvaluator):
         if not node.is_lost:
             return super().value(node)
         self.on_lost(node)  # Its parts may have lost the conditions that they stood under.
-        return self.unknown(node.at.brief(), "opaque")
+        return self.opaque(node)
 
 
 def _logs(call: m.HostCall, name: str) -> bool:
     """`op_log(ctx, dst)` takes a logarithm: a log is a macro or a method, or is given a text."""
     if not vocabulary.only_logs(call):
         return False
-    has_text = any(isinstance(n, m.Const) and isinstance(n.value, str) for n in call.walk())
+    has_text = any(isinstance(constant.value, str) for constant in call.find(m.Const))
     is_plain = call.kind == "plain" and name.islower() and "." not in name and call.arguments
     return has_text or not is_plain
 
@@ -195,17 +195,11 @@ def _may_be_status(checked: m.Node, macro: str) -> bool:
     """Zero is a good status, and a bad condition."""
     if not isinstance(checked, m.HostCall):
         return isinstance(checked, m.Name | m.Const) and macro != "CHECK"
-    name = m.dotted(checked.callee)
+    name = m.called(checked)
     return not conventions.is_predicate(name) and "has" not in vocabulary.words(name)
 
 
 def _gives_up(handler: m.Node) -> bool:
-    return any(
-        (isinstance(node, m.Exit) and node.kind == "raise")
-        or (isinstance(node, m.HostCall) and _ends_program(m.dotted(node.callee)))
-        for node in handler.walk()
-    )
-
-
-def _ends_program(name: str) -> bool:
-    return vocabulary.is_abort(name.removeprefix("std."))
+    names = (m.called(call).removeprefix("std.") for call in handler.find(m.HostCall))
+    raises = any(way.kind == "raise" for way in handler.find(m.Exit))
+    return raises or any(map(vocabulary.is_abort, names))

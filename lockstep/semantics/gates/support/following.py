@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from lockstep.core.groups import gathered
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates import vocabulary
 from lockstep.semantics.gates.evaluator import library
@@ -23,7 +24,7 @@ from lockstep.semantics.gates.evaluator.logic import (
 )
 from lockstep.semantics.gates.evaluator.patterns import spoil
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation
-from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, just, show
+from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, items_of, just
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.expressions import ExpressionEvaluator
@@ -73,7 +74,7 @@ class Follower(ExpressionEvaluator):
 
     def intercept(self, call: Invocation) -> Value | None:
         name = m.last_part(call.name)
-        passed = [call.receiver or {}, *call.arguments, *call.keywords.values()]
+        passed = [call.receiver or {}, *call.passed]
         leaves = [leaf for value in passed for leaf in value]
         has_input = any(map(self.matters, leaves)) or self._is_carried(leaves)
         is_layout = conventions.is_layout(name) and {"is", "are"} & {*vocabulary.words(name)}
@@ -81,7 +82,8 @@ class Follower(ExpressionEvaluator):
             return self._fact(call, passed)
         if has_input and vocabulary.words(name)[-2:] == ("is", "empty") and not _takes_more(leaves):
             return just(False)  # Nothing is promised about an empty input.
-        is_handed_over = len(self.frames) == 2 and self.is_dispatch and self._has_whole(leaves)
+        is_whole = (len(self.about(leaf).path) == 1 for leaf in leaves)
+        is_handed_over = len(self.frames) == 2 and self.is_dispatch and any(is_whole)
         found = self._definitions(call) if has_input or call.receiver is None else []
         found = found if has_input else [f for f in found if len(f.at.code) <= _SMALL]
         if found and self.is_dispatch and self.is_aside(call, found, leaves):
@@ -97,7 +99,8 @@ class Follower(ExpressionEvaluator):
         if source.language == "c" and name in self.program.noreturn(source.path):
             return self.stop(call.node)
         is_getter = conventions.is_getter(name) or (call.receiver and not call.arguments)
-        if not found and (is_getter or self._states_fact(name, leaves)):
+        states_fact = conventions.is_predicate(name) and not any(map(self.is_variant, leaves))
+        if not found and (is_getter or states_fact):
             return self._fact(call, passed)
         if not found and is_handed_over:
             self.undefined.setdefault(name, call.node.at)
@@ -107,7 +110,7 @@ class Follower(ExpressionEvaluator):
 
     def matters(self, leaf: Leaf) -> bool:
         if isinstance(leaf, Compound):
-            return any(self.matters(inner) for value in leaf.values for inner in value)
+            return any(map(self.matters, items_of(leaf)))
         if isinstance(leaf, Tag):
             return self.is_enumerator(leaf)
         return self.about(leaf).role == "input"
@@ -118,7 +121,7 @@ class Follower(ExpressionEvaluator):
             return None
         if is_blurred := self.is_dispatch and self._costs[found[0]] > _MAX_EXACT_COST:
             call = self._blurred(call)
-        passed = (call.receiver or {}, *call.arguments, *call.keywords.values())
+        passed = (call.receiver or {}, *call.passed)
         values = (*passed, *map(self.value, call.node.generics))
         key = (self.is_dispatch, *found, *call.keywords, *(tuple(v.items()) for v in values))
         if key in self._summaries:
@@ -172,8 +175,8 @@ class Follower(ExpressionEvaluator):
             self.work.append((self.path, outer.at.written.end))
 
     def _note_home(self, node: m.Node) -> None:
-        if function := next((f.function for f in reversed(self.frames) if f.function), None):
-            self.homes[node] = function
+        if running := self.running:
+            self.homes[node] = running[-1]
 
     def _summarise(self, call: Invocation, found: list[m.HostFunction]) -> Summary | None:
         if len(self.frames) > _MAX_DEPTH:
@@ -209,9 +212,7 @@ class Follower(ExpressionEvaluator):
         return join(self, ends)
 
     def _by_place(self) -> list[Departure]:
-        places: dict[m.Node, list[Condition]] = {}
-        for departure in self.raised:
-            places.setdefault(departure.node, []).append(self._unspent(departure.condition))
+        places = gathered((way.node, self._unspent(way.condition)) for way in self.raised)
         return [Departure(self.logic.any(each), {}, node) for node, each in places.items()]
 
     def _unspent(self, condition: Condition) -> Condition:
@@ -245,25 +246,18 @@ class Follower(ExpressionEvaluator):
             return not any(leaf in self.objects for leaf in leaves)  # A table of tuned sizes.
         symbols = [leaf for leaf in leaves if isinstance(leaf, Symbol)]
         inputs = [symbol for symbol in symbols if self.about(symbol).role == "input"]
-        if any(self.about(s).path and not self.is_number(s) for s in inputs) or self._is_carried(
-            leaves
-        ):
+        has_object = any(self.about(s).path and not self.is_number(s) for s in inputs)
+        if has_object or self._is_carried(leaves):
             return False
         is_small = call.receiver is None and all(len(f.at.code) <= _SMALL for f in found)
         if len(inputs) == len(symbols) or is_small:
             return False
         may_refuse = inputs and any(_MAY_REFUSE.search(f.at.code) for f in found)
-        is_c_method = call.receiver is not None and call.node.at.source.language == "c"
+        is_c_method = call.receiver is not None and call.node.language == "c"
         return is_c_method or (all(map(is_pure, found)) and not may_refuse)
 
     def _is_carried(self, leaves: list[Leaf]) -> bool:
         return bool(self.carriers) and self.carriers <= set(leaves)
-
-    def _states_fact(self, name: str, leaves: list[Leaf]) -> bool:
-        return conventions.is_predicate(name) and not any(map(self.is_variant, leaves))
-
-    def _has_whole(self, leaves: list[Leaf]) -> bool:
-        return any(len(self.about(leaf).path) == 1 for leaf in leaves)
 
     def _fact(self, call: Invocation, passed: list[Value]) -> Value:
         """The same pure function of the same arguments is the same value, on both sides."""
@@ -272,9 +266,8 @@ class Follower(ExpressionEvaluator):
             return self.unrelated(call.node.at.brief(), *(leaf for v in values for leaf in v))
 
         def applied(*leaves: Leaf) -> Value:
-            shown = list(map(show, leaves))
-            owner = f"{shown.pop(0)}." if call.receiver else ""
-            return self.derive(f"{owner}{name}({', '.join(shown)})", name, *leaves, name=name)
+            text = library.call_text(call._replace(receiver=call.receiver or None), leaves)
+            return self.derive(text, name, *leaves, name=name)
 
         return self.apply(applied, *values)
 
@@ -287,12 +280,9 @@ def _takes_more(leaves: list[Leaf]) -> bool:
 @lru_cache(maxsize=4096)
 def _measures(function: m.HostFunction) -> bool:
     """Whether it only computes a number from sizes in a loop, such as a count of bytes."""
-    nodes = list(function.code.walk())
-    if not any(isinstance(node, m.Loop) for node in nodes) or len(function.code.parameters) != 1:
+    code = function.code
+    if len(code.parameters) != 1 or not code.find(m.Loop) or code.find(m.Match):
         return False
-    returned = [node.value for node in nodes if isinstance(node, m.Exit) and node.value]
+    returned = [way.value for way in code.find(m.Exit) if way.value]
     is_answer = any(isinstance(v, m.Const) and isinstance(v.value, bool) for v in returned)
-    is_plain = not any(isinstance(node, m.Match) for node in nodes)
-    return (
-        bool(returned) and is_plain and not is_answer and not _MAY_REFUSE.search(function.at.code)
-    )
+    return bool(returned) and not is_answer and not _MAY_REFUSE.search(function.at.code)

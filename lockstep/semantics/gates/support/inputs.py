@@ -44,7 +44,7 @@ class Domain(NamedTuple):
     is_whole: bool
 
 
-class Mention(NamedTuple):
+class Naming(NamedTuple):
     at: m.Span
     function: m.HostFunction | None
     is_case: bool
@@ -75,7 +75,7 @@ class InputEvaluator(Evaluator):
         """What the dispatch calls the parts of the input."""
         self.objects: set[Symbol] = set()
         """Those that a field was read from."""
-        self.tested: dict[Symbol, dict[Leaf, Mention]] = {}
+        self.tested: dict[Symbol, dict[Leaf, Naming]] = {}
         self.flags_agree: Condition = ALWAYS
         """Ties each flag to the conditions under which the source defines it."""
         self._compiled: dict[Hashable, Value] = {}
@@ -145,10 +145,10 @@ class InputEvaluator(Evaluator):
         if is_new and self.source and (whole := members(self.program, [tag], [self.source])):
             self.domains[name] = Domain(tuple(whole), True)
 
-    def here(self) -> Mention:
+    def here(self) -> Naming:
         assert self.node
-        function = next((f.function for f in reversed(self.frames) if f.function), None)
-        return Mention(self.node.at, function, isinstance(self.node, m.Arm))
+        function = next(reversed(self.running), None)
+        return Naming(self.node.at, function, isinstance(self.node, m.MatchArm))
 
     def is_enumerator(self, tag: Tag) -> bool:
         if tag not in self._enumerators:

@@ -67,7 +67,8 @@ class KernelFollower(Follower):
         return super().intercept(call)
 
     def arithmetic(self, spelled: str, *operands: Leaf) -> Value:
-        if spelled == "+" and any(map(_is_text, operands)) and not all(map(_is_plain, operands)):
+        is_plain = all(isinstance(operand, str) for operand in operands)
+        if spelled == "+" and any(map(_is_text, operands)) and not is_plain:
             return just(Compound(list(map(just, operands)), type=_TEXT))
         return super().arithmetic(spelled, *operands)
 
@@ -78,7 +79,7 @@ class KernelFollower(Follower):
         return self._missing.pop(len(self.frames) + 1, NEVER)
 
     def _print(self, buffer: m.Node, arguments: list[Value]) -> Value:
-        name = next((node.path for node in buffer.walk() if isinstance(node, m.Name)), "")
+        name = next((node.path for node in buffer.find(m.Name)), "")
         if slot := self.slot(name):
             is_whole = isinstance(buffer, m.Name)
             unknown = self.unknown(name, "opaque")
@@ -97,7 +98,7 @@ class KernelFollower(Follower):
             self._note_home(call.node)
             self.raised.append(Departure(missing, {}, call.node))
             self.fetches[call.node] = text
-        return self.unknown(call.node.at.brief(), "opaque")
+        return self.opaque(call.node)
 
     def missing(
         self, kernels: ShaderKernels, start: str, parts: list[Value], when: Condition = ALWAYS
@@ -141,10 +142,6 @@ def _formatted(run: Follower, arguments: list[Value]) -> Value:
         return just(Compound([part for part in parts if part != just("")], type=_TEXT))
 
     return run.apply(filled, arguments[0])
-
-
-def _is_plain(leaf: Leaf) -> bool:
-    return isinstance(leaf, str)
 
 
 def _is_text(leaf: Leaf) -> bool:

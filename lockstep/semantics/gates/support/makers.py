@@ -175,17 +175,10 @@ class MakerFollower(KernelFollower):
         path: Path = ()
         while (about := self.about(place)).operation[:1] in (".", "["):
             step = about.operands[1] if about.operation == "[]" else about.operation[1:]
-            place, path = (
-                about.operands[0],
-                (step if isinstance(step, int) else show(step).strip('"'), *path),
-            )
+            path = (step if isinstance(step, int) else show(step).strip('"'), *path)
+            place = about.operands[0]
         is_stride = any(conventions.is_stride(str(step)) for step in path)  # Only a view's are set.
-        if (
-            isinstance(place, Symbol)
-            and path
-            and self.about(place).role != "input"
-            and not is_stride
-        ):
+        if isinstance(place, Symbol) and path and about.role != "input" and not is_stride:
             self._store(place, path, value)
         return value
 

@@ -4,7 +4,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lockstep.core.facts import Facts
-from lockstep.core.facts.tree import Question
 from lockstep.semantics.gates.files import MissingError, Searched, host_files
 from lockstep.semantics.gates.results import OperationSupport
 
@@ -21,7 +20,8 @@ def support(facts: Facts, dispatch: str) -> Support:
     files = host_files(facts)
     files.searches_often = True
     slices = files.cached(_slices, dispatch)
-    facts.prepare(_questions(dispatch, slices), label=f"Checking dispatch.{dispatch}")
+    questions = [(_slice, ("", dispatch, name)) for name in slices]
+    facts.prepare(questions, label=f"Checking dispatch.{dispatch}")
     return tuple(each for name in slices for each in files.cached(_slice, dispatch, name))
 
 
@@ -37,10 +37,6 @@ def matrix(facts: Facts, only: str | None = None) -> Matrix:
         else:
             found |= {dispatch: operations} if operations else {}
     return found
-
-
-def _questions(dispatch: str, slices: list[str]) -> list[Question]:
-    return [(_slice, ("", dispatch, name)) for name in slices]
 
 
 def _slices(facts: Facts, key: str, dispatch: str) -> Searched[list[str]]:

@@ -1,22 +1,13 @@
 """What sizes can be at once: `n == 128` settles `n % 4 == 0`, and so does `n % 8 == 0`."""
 
-import operator
-from collections.abc import Callable
 from math import lcm
 
+from lockstep.semantics.gates.evaluator.algebra import ARITHMETIC
 from lockstep.semantics.gates.evaluator.logic import Condition, Symbol
 from lockstep.semantics.gates.evaluator.values import Leaf
 from lockstep.semantics.gates.support.variants import VariantEvaluator
 
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "&": operator.and_,
-    ">>": operator.rshift,
-}
+_SOLVED = ("+", "-", "*", "//", "%", "&", ">>")
 
 
 def base_of(run: VariantEvaluator, symbol: Symbol) -> Symbol:
@@ -24,7 +15,7 @@ def base_of(run: VariantEvaluator, symbol: Symbol) -> Symbol:
     about = run.about(symbol)
     unknown = [leaf for leaf in about.operands if not isinstance(leaf, int)]
     bases = {base_of(run, leaf) if isinstance(leaf, Symbol) else None for leaf in unknown}
-    is_plain = about.operation in _ARITHMETIC and len(about.operands) == 2 and len(bases) == 1
+    is_plain = about.operation in _SOLVED and len(about.operands) == 2 and len(bases) == 1
     return (bases.pop() or symbol) if is_plain else symbol
 
 
@@ -47,11 +38,8 @@ def consistent(run: VariantEvaluator, base: Symbol, family: list[Symbol]) -> Con
         tuple(test.holds_for(_value(run, test.symbol, base, size)) for test in tests)
         for size in _sizes(constants, factors, may_be_zero=may_be_zero)
     }
-    conditions = [logic.test(*test) for test in tests]
-    return logic.any(
-        logic.all(c if holds else logic.negate(c) for c, holds in zip(conditions, row, strict=True))
-        for row in sorted(outcomes)
-    )
+    rows = (zip(tests, row, strict=True) for row in sorted(outcomes))
+    return logic.any(map(logic.of_outcomes, rows))
 
 
 def _sizes(constants: set[float], factors: set[int], *, may_be_zero: bool) -> set[float]:
@@ -65,7 +53,7 @@ def _sizes(constants: set[float], factors: set[int], *, may_be_zero: bool) -> se
 
 def _constants(run: VariantEvaluator, symbol: Symbol) -> list[int]:
     about = run.about(symbol)
-    operands = about.operands if about.operation in _ARITHMETIC else ()
+    operands = about.operands if about.operation in _SOLVED else ()
     nested = (c for leaf in operands if isinstance(leaf, Symbol) for c in _constants(run, leaf))
     own = [abs(leaf) + (about.operation == "&") for leaf in operands if isinstance(leaf, int)]
     return [*own, *nested]
@@ -79,6 +67,6 @@ def _value(run: VariantEvaluator, leaf: Leaf, base: Symbol, size: float) -> floa
     about = run.about(leaf)
     left, right = (int(_value(run, operand, base, size)) for operand in about.operands)
     try:
-        return _ARITHMETIC[about.operation](left, right)
+        return int(ARITHMETIC[about.operation](left, right))
     except (ArithmeticError, ValueError):
         return 0

@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 
-from lockstep.core.findings import Site
 from lockstep.semantics.gates import model as m
-from lockstep.semantics.gates.evaluator.logic import Symbol, TooComplexError
+from lockstep.semantics.gates.evaluator.logic import TooComplexError
 from lockstep.semantics.gates.evaluator.machine import bounded
 from lockstep.semantics.gates.evaluator.state import Invocation
 from lockstep.semantics.gates.evaluator.values import Leaf, Value, just, show
@@ -16,7 +15,7 @@ from lockstep.semantics.gates.support.claims import Claims
 from lockstep.semantics.gates.support.following import Follower
 from lockstep.semantics.gates.support.inputs import members
 from lockstep.semantics.gates.support.pairing import Pairing, Pins
-from lockstep.semantics.gates.support.refusals import Splitter
+from lockstep.semantics.gates.support.refusals import InputSplitter
 from lockstep.semantics.gates.support.runs import SupportRun
 from lockstep.semantics.gates.support.survey import QuickRun
 from lockstep.semantics.gates.support.wording import site_of, worded
@@ -34,7 +33,7 @@ def check_operation(program: Program, pairing: Pairing, pins: Pins) -> list[Oper
     except TooComplexError:
         gate, arm = site_of(None, pairing.gate), site_of(pairing.cases.get(name), pairing.arms)
         function = pairing.arms if run.is_dispatch else pairing.gate
-        place = function.header.site(function.symbol, f"{function.name} is too complex")
+        place = function.site(f"{function.name} is too complex")
         return [OperationSupport(name, gate, arm, True, name in pairing.cases, (), (place,))]
     return [each for pin in inner for each in check_operation(program, pairing, (*pins, pin))]
 
@@ -53,7 +52,7 @@ def _compare(run: SupportRun, name: str, admitted: int) -> OperationSupport:
         return found._replace(is_implemented=bool(case and claims.succeeds), is_idle=is_idle)
     if name and not case and is_idle and not (claims.admitted and _is_passed_on(run)):
         return found._replace(is_implemented=True, is_idle=True)
-    splitter = Splitter(claims)
+    splitter = InputSplitter(claims)
     sets = list(splitter.sets())
     if name and not case and is_idle and splitter.left:
         sets.append(splitter.everything("idle"))
@@ -65,12 +64,8 @@ def _compare(run: SupportRun, name: str, admitted: int) -> OperationSupport:
         found = found._replace(is_idle=not sets)
     return found._replace(
         refusals=tuple(worded(splitter, each, gate) for each in sets),
-        unfollowed=tuple(_place(at, why) for why, at in unfollowed.items()),
+        unfollowed=tuple(at.site(None, why) for why, at in unfollowed.items()),
     )
-
-
-def _place(at: m.Span, why: str) -> Site:
-    return at.site(None, why)
 
 
 def _inner_operations(run: SupportRun) -> list[tuple[str, Leaf]]:
@@ -78,22 +73,12 @@ def _inner_operations(run: SupportRun) -> list[tuple[str, Leaf]]:
     for symbol, tested in run.in_gate.items():
         names = [show(leaf) for leaf, mention in tested.items() if mention.is_case]
         if names and conventions.names_operations(names):
-            arms = QuickRun(run.program, run.pairing.arms, _pins_in_arms(run))
-            enum = set(names) | _members(run, symbol)
+            program, pairing = run.program, run.pairing
+            arms = QuickRun(program, pairing.arms, {pairing.selector_in_arms: run.operation})
+            enum = {*names, *map(show, members(program, list(tested), [pairing.gate.at.source]))}
             more = [leaf for each in arms.tested.values() for leaf in each if show(leaf) in enum]
             return [(symbol.text, leaf) for leaf in {show(v): v for v in (*tested, *more)}.values()]
     return []
-
-
-def _members(run: SupportRun, symbol: Symbol) -> set[str]:
-    return {
-        show(tag)
-        for tag in members(run.program, list(run.in_gate[symbol]), [run.pairing.gate.at.source])
-    }
-
-
-def _pins_in_arms(run: SupportRun) -> dict[str, Leaf]:
-    return {run.pairing.selector_in_arms: run.operation}
 
 
 def _is_passed_on(run: SupportRun) -> bool:

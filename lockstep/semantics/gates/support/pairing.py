@@ -9,7 +9,7 @@ from lockstep.semantics.gates.evaluator.logic import Symbol
 from lockstep.semantics.gates.evaluator.values import Leaf, Tag, show
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.support import conventions
-from lockstep.semantics.gates.support.inputs import Domain, Mention, Path, members
+from lockstep.semantics.gates.support.inputs import Domain, Naming, Path, members
 from lockstep.semantics.gates.support.survey import QuickRun
 from lockstep.semantics.gates.vocabulary import words
 
@@ -34,7 +34,7 @@ class Pairing(NamedTuple):
     """Empty for a dispatch that is about one operation."""
     pins: Pins
     """That one operation, if the gate serves several."""
-    cases: dict[str, Mention]
+    cases: dict[str, Naming]
     """Where the dispatch names each operation."""
     start: int
     """Where the dispatch starts to choose. A return before it, as for no work, handles nothing."""
@@ -111,12 +111,11 @@ def _common_owner(
     """If `a.kind` is `b.src.kind`, then `a` is `b.src`."""
     while True:
         first, second = ours.about(in_gate), theirs.about(in_arms)
-        if not first.operation or first.operation != second.operation:
-            return in_arms.text, first.path
-        owner, other = first.operands[0], second.operands[0]
+        is_same = first.operation == second.operation and first.operands[1:] == second.operands[1:]
+        owner, other = (
+            (first.operands[0], second.operands[0]) if is_same and first.operation else (None, None)
+        )
         if not isinstance(owner, Symbol) or not isinstance(other, Symbol):
-            return in_arms.text, first.path
-        if first.operands[1:] != second.operands[1:]:
             return in_arms.text, first.path
         in_gate, in_arms = owner, other
 
@@ -195,11 +194,7 @@ def _domains(ours: QuickRun, theirs: QuickRun, selector: Symbol | None) -> dict[
     domains = {}
     for name, tags in tested.items():
         whole = members(ours.program, tags, sources)
-        is_one_enum = {*map(show, tags)} <= {*map(show, whole)} or not whole
-        if tags and (is_one_enum or _are_sentinels(tags, whole)):
+        strangers = {*map(show, tags)} - {*map(show, whole)}
+        if tags and (not whole or all(map(conventions.is_sentinel, strangers))):
             domains[name] = Domain(tuple(whole or dict.fromkeys(tags)), bool(whole))
     return domains
-
-
-def _are_sentinels(tags: list[Leaf], whole: list[Leaf]) -> bool:
-    return all(map(conventions.is_sentinel, {*map(show, tags)} - {*map(show, whole)}))

@@ -38,7 +38,7 @@ class InputSet(NamedTuple):
         return islice(product(*(clause.values or [None] for clause in self.clauses)), _MAX_VARIANTS)
 
 
-class Splitter:
+class InputSplitter:
     def __init__(self, claims: Claims) -> None:
         self.claims, self.run, self.logic = claims, claims.run, claims.logic
         self.left = claims.admitted
@@ -84,11 +84,7 @@ class Splitter:
 
     def _clause(self, symbol: Symbol, example: list[tuple[Test, bool]]) -> Clause:
         outcomes = [outcome for outcome in example if outcome[0].symbol is symbol]
-        return Clause(symbol, self._condition(outcomes), [], outcomes)
-
-    def _condition(self, outcomes: list[tuple[Test, bool]]) -> Condition:
-        tests = ((self.logic.test(*test), holds) for test, holds in outcomes)
-        return self.logic.all(test if holds else self.logic.negate(test) for test, holds in tests)
+        return Clause(symbol, self.logic.of_outcomes(outcomes), [], outcomes)
 
     def _fewest(self, clauses: list[Clause], good: Condition) -> list[Clause]:
         """Drop each clause and test that the refusal does not need, and widen the rest."""
@@ -119,12 +115,9 @@ class Splitter:
             for inputs in (self.left, good)
         )
         refused = logic.without(admitted, handled)
-        values = [
-            v
-            for v in self.claims.values[symbol]
-            if logic.both(refused, self.run.is_value(symbol, v))
-        ]
-        return Clause(symbol, logic.any(self.run.is_value(symbol, v) for v in values), values, [])
+        tests = {value: self.run.is_value(symbol, value) for value in self.claims.values[symbol]}
+        values = [value for value in tests if logic.both(refused, tests[value])]
+        return Clause(symbol, logic.any(tests[value] for value in values), values, [])
 
     def _doubted(self, found: InputSet) -> InputSet:
         """It is unknown if the gate may turn away just these inputs by a test that was not read."""

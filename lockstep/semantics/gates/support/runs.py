@@ -10,7 +10,7 @@ from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition, S
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation
 from lockstep.semantics.gates.evaluator.values import ERROR, Compound, Leaf, Tag, Value, just
 from lockstep.semantics.gates.program import Program
-from lockstep.semantics.gates.support.inputs import Mention
+from lockstep.semantics.gates.support.inputs import Naming
 from lockstep.semantics.gates.support.makers import MakerFollower, makers
 from lockstep.semantics.gates.support.pairing import Pairing, Pins
 
@@ -24,12 +24,12 @@ class SupportRun(MakerFollower):
         self.pairing, self.pinned, self.step_limit = pairing, dict(pins), _MAX_STEPS
         self.operation = pins[-1][1] if pins else None
         self.has_maker = False
-        self.case: Mention | None = None
+        self.case: Naming | None = None
         """Where the function that ran last names the operation."""
         self.case_serial = 0
         """Symbols up to this one come before the gate's `case`, and so concern every operation."""
-        self.in_gate: dict[Symbol, dict[Leaf, Mention]] = {}
-        self.in_arms: dict[Symbol, dict[Leaf, Mention]] = {}
+        self.in_gate: dict[Symbol, dict[Leaf, Naming]] = {}
+        self.in_arms: dict[Symbol, dict[Leaf, Naming]] = {}
         self.ends: list[Departure] = []
         self.says_yes: Condition = NEVER
         self._doomed: Condition = NEVER
@@ -58,7 +58,7 @@ class SupportRun(MakerFollower):
         ends = self.run(self.pairing.gate)
         exits = [end.node for end in ends if isinstance(end.node, m.Exit)]
         if exits and self.operation and not self.case:  # Its `default` stands for the case.
-            self.case = Mention(exits[-1].at, None, False)
+            self.case = Naming(exits[-1].at, None, False)
         self.in_gate = {symbol: dict(tested) for symbol, tested in self.tested.items()}
         self.says_yes = self.logic.any(
             self.logic.both(end.condition, self.pairing.says_nothing or self._is_yes(end.value))

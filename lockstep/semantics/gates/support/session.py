@@ -40,8 +40,6 @@ class SupportSession:
                 found[str(number)] = pairing, pairing.pins
                 continue
             for operation in pairing.operations:
-                found[f"{number} {show(operation)}"] = (
-                    pairing,
-                    ((pairing.selector.text, operation),),
-                )
+                pin = pairing.selector.text, operation
+                found[f"{number} {show(operation)}"] = pairing, (pin,)
         return found

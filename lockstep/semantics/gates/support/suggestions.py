@@ -10,26 +10,17 @@ from typing import NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
-from lockstep.semantics.gates.vocabulary import words
+from lockstep.semantics.gates.vocabulary import has_word, words
 from lockstep.source.languages import is_source, language_of
 
 _MIN_CASES = 4
 """Fewer shared cases than this are as likely a helper that names or sizes the variants."""
 _CASE = re.compile(r"\bcase\s+(?:\w+(?:::|\.))*([A-Z]\w*)\s*:|\w::([A-Z]\w*)[^\n;|=]*(?:=>|\|)")
 _ANSWER = re.compile(r"\b(?:return|=>)\s*(?:[Tt]rue|[Ff]alse)\b|=>\s*(?:true|false)|matches!")
-_ASKS = {"support", "supports", "supported", "can", "accepts", "handles", "implements"}
-_RUNS = {
-    "compute",
-    "forward",
-    "run",
-    "dispatch",
-    "execute",
-    "exec",
-    "encode",
-    "launch",
-    "build",
-    "eval",
-}
+_asks = has_word("support", "supports", "supported", "can", "accepts", "handles", "implements")
+_runs = has_word(
+    "compute", "forward", "run", "dispatch", "execute", "exec", "encode", "launch", "build", "eval"
+)
 
 
 class SuggestedDispatch(NamedTuple):
@@ -70,10 +61,9 @@ def _switches(facts: Facts, path: str) -> Iterator[_Switch]:
         text = facts.text(path) if data.count(b"case ") + data.count(b"=>") >= _MIN_CASES else ""
     except UnreadableError:
         return
-    heads = list(re.finditer(language_of(path).function_line or "(?!)", f"\n{text}"))
+    heads = list(re.finditer(language_of(path).function_line, f"\n{text}"))
     for head, following in zip(heads, [*heads[1:], None], strict=False):
-        name = head[2]
-        asks, runs = (bool(kind.intersection(words(name))) for kind in (_ASKS, _RUNS))
+        name, asks, runs = head[2], _asks(head[2]), _runs(head[2])
         body = text[head.end() : following.start() if following else None] if asks or runs else ""
         cases = frozenset(a or b for a, b in _CASE.findall(body))
         if len(cases) >= _MIN_CASES and (not asks or _ANSWER.search(body)):

@@ -65,9 +65,9 @@ class QuickRun(Follower):
         super().on_compare(symbol, constant)
         if self.node and constant is not None:
             outer = next((f.call for f in self.frames if f.function and f.call), self.node)
-            if isinstance(constant, Tag | str) or isinstance(self.node, m.Arm):
+            if isinstance(constant, Tag | str) or isinstance(self.node, m.MatchArm):
                 self.offsets.setdefault(symbol, []).append(outer.at.written.start)
-            is_case = isinstance(self.node, m.Arm)
+            is_case = isinstance(self.node, m.MatchArm)
             self._has_operations |= is_case and self.holds_operations(symbol)
 
     def enter(self, call: Invocation, found: list[m.HostFunction]) -> Value | None:
@@ -82,7 +82,11 @@ class QuickRun(Follower):
         return [] if self._has_operations and not self.pinned else super()._definitions(call)
 
     def holds_operations(self, symbol: Symbol) -> bool:
-        return are_operations(symbol, list(self.tested.get(symbol, ())))
+        """Whether each of its values selects other code, rather than a variant of the same."""
+        tested, says_so = self.tested.get(symbol, ()), conventions.names_operations
+        names = [c.path if isinstance(c, Tag) else c for c in tested if isinstance(c, Tag | str)]
+        is_named = says_so(names) or says_so([symbol.name])
+        return len(names) > 1 and (is_named or len(names) > _MANY_CASES)
 
     def enum(self, symbol: Symbol) -> set[str]:
         """The names that it may be compared with, if it is compared with names at all."""
@@ -117,14 +121,7 @@ class QuickRun(Follower):
             inputs = (s for s in self.offsets if self.about(s).role == "input")
             return min((offset for s in inputs for offset in self.offsets[s]), default=0)
         offsets = self.offsets.get(selector, [0])
-        switches = [node.at for node in self.function.code.walk() if isinstance(node, m.Match)]
+        switches = [node.at for node in self.function.code.find(m.Match)]
         held = {at.start: sum(at.start <= o < at.end for o in offsets) for at in switches}
         largest = max(held, key=held.__getitem__, default=0)
         return largest if 2 * held.get(largest, 0) > len(offsets) else min(offsets)
-
-
-def are_operations(symbol: Symbol, constants: list[Leaf]) -> bool:
-    """Whether each of these values selects other code, rather than a variant of the same."""
-    names = [c.path if isinstance(c, Tag) else c for c in constants if isinstance(c, Tag | str)]
-    is_named = conventions.names_operations(names) or conventions.names_operations([symbol.name])
-    return len(names) > 1 and (is_named or len(names) > _MANY_CASES)

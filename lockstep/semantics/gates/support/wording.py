@@ -1,27 +1,24 @@
 """Sets of inputs in words."""
 
-from lockstep.core.findings import Site
+from lockstep.core.findings import Site, some_of
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.logic import Symbol, Test
-from lockstep.semantics.gates.evaluator.values import Leaf, show
+from lockstep.semantics.gates.evaluator.values import OPPOSITES, Leaf, show
 from lockstep.semantics.gates.results import Refusal
 from lockstep.semantics.gates.support.claims import OTHER
-from lockstep.semantics.gates.support.inputs import Mention
+from lockstep.semantics.gates.support.inputs import Naming
 from lockstep.semantics.gates.support.kernel_names import kernel_names
-from lockstep.semantics.gates.support.refusals import Clause, InputSet, Splitter
+from lockstep.semantics.gates.support.refusals import Clause, InputSet, InputSplitter
 from lockstep.semantics.gates.support.runs import SupportRun
 
 _MAX_LISTED = 4
-_OPPOSITES = {"==": "!=", "<": ">=", "<=": ">"}
 
 
-def site_of(mention: Mention | None, function: m.HostFunction) -> Site:
-    if mention is None:
-        return function.header.site(function.symbol)
-    return mention.at.site((mention.function or function).symbol)
+def site_of(mention: Naming | None, function: m.HostFunction) -> Site:
+    return mention.at.site((mention.function or function).symbol) if mention else function.site()
 
 
-def worded(splitter: Splitter, found: InputSet, gate: Site) -> Refusal:
+def worded(splitter: InputSplitter, found: InputSet, gate: Site) -> Refusal:
     run = splitter.run
     clauses = [_with_sizes(run, clause) for clause in found.clauses if clause.symbol.text]
     clauses = [clause for clause in clauses if run.about(clause.symbol).role != "maker"]
@@ -44,11 +41,11 @@ def worded(splitter: Splitter, found: InputSet, gate: Site) -> Refusal:
     )
 
 
-def _evidence(splitter: Splitter, found: InputSet) -> Site:
+def _evidence(splitter: InputSplitter, found: InputSet) -> Site:
     run, arms = splitter.run, splitter.run.pairing.arms
     node, when = splitter.evidence(found) if found.kind != "idle" else (None, 0)
     if node is None or node is arms.code.body:
-        return arms.header.site(arms.symbol)
+        return arms.site()
     label = ""
     if node in run.fetches:
         kernels = run.program.files.facts.cached(kernel_names)
@@ -69,7 +66,7 @@ def _with_sizes(run: SupportRun, clause: Clause) -> Clause:
     return clause._replace(values=[size for size in sizes if logic.given(refused, {symbol: size})])
 
 
-def _variant(splitter: Splitter, clause: Clause, value: Leaf, is_alone: bool) -> str:
+def _variant(splitter: InputSplitter, clause: Clause, value: Leaf, is_alone: bool) -> str:
     if not clause.values:
         return _clause(splitter, clause)
     if is_alone and not isinstance(value, int) and not splitter.run.pairing.operations:
@@ -77,15 +74,14 @@ def _variant(splitter: Splitter, clause: Clause, value: Leaf, is_alone: bool) ->
     return f"{_name(splitter.run, clause.symbol)} = {_value(value)}"
 
 
-def _clause(splitter: Splitter, clause: Clause) -> str:
+def _clause(splitter: InputSplitter, clause: Clause) -> str:
     name, values = _name(splitter.run, clause.symbol), clause.values
     if not values:
         return _tests(name, clause.outcomes)
     others = [v for v in splitter.claims.values.get(clause.symbol, ()) if v not in values]
     if len(values) > _MAX_LISTED >= len(others) > 0:
         return f"{name} other than {', '.join(map(_value, others))}"
-    more = f" and {len(values) - _MAX_LISTED + 1} more" if len(values) > _MAX_LISTED else ""
-    return f"{name} = {', '.join(map(_value, values[: _MAX_LISTED - bool(more)]))}{more}"
+    return f"{name} = {some_of(list(map(_value, values)), _MAX_LISTED - 1)}"
 
 
 def _tests(name: str, outcomes: list[tuple[Test, bool]]) -> str:
@@ -97,9 +93,9 @@ def _tests(name: str, outcomes: list[tuple[Test, bool]]) -> str:
 def _test(name: str, test: Test, holds: bool) -> str:
     if test.relation != "true":
         return (
-            f"{name} {test.relation if holds else _OPPOSITES[test.relation]} {show(test.constant)}"
+            f"{name} {test.relation if holds else OPPOSITES[test.relation]} {show(test.constant)}"
         )
-    for relation, opposite in _OPPOSITES.items():
+    for relation, opposite in OPPOSITES.items():
         if f" {relation} " in name:
             return name if holds else name.replace(f" {relation} ", f" {opposite} ", 1)
     if " " in name and not name.endswith(")"):

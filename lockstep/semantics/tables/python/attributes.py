@@ -6,14 +6,6 @@ from lockstep.semantics.tables.python import methods, taint
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
-from lockstep.semantics.tables.python.values import (
-    Arguments,
-    Bound,
-    Class,
-    External,
-    Place,
-    Unknown,
-)
 
 ALWAYS_THERE = frozenset(
     ("builtins", "collections", "dataclasses", "enum", "functools", "itertools", "math", "typing")
@@ -23,25 +15,25 @@ _KNOWN = {"typing.TYPE_CHECKING": False, "math.inf": float("inf")}
 
 
 class Super(v.Opaque):
-    def __init__(self, owner: Class, value: Any) -> None:
+    def __init__(self, owner: v.Class, value: Any) -> None:
         self.owner, self.value = owner, value
 
 
 def outside(name: str) -> Any:
     name = name.replace("typing_extensions.", "typing.", 1)
-    return _KNOWN[name] if name in _KNOWN else External(name)
+    return _KNOWN[name] if name in _KNOWN else v.External(name)
 
 
 def load(m: Machine, value: Any, name: str) -> Any:
     value = m.heap.current(value)
-    if isinstance(value, External):
+    if isinstance(value, v.External):
         m.risks += value.name.partition(".")[0] not in ALWAYS_THERE
         return outside(f"{value.name}.{name}") if len(value.name) < 500 else m.unknown("too long")
     if isinstance(value, v.PyModule):
         return m.modules.attribute(value, name)
     if isinstance(value, Object):
         return _of_object(m, value, name)
-    if isinstance(value, Class):
+    if isinstance(value, v.Class):
         return _of_class(m, value, name)
     if isinstance(value, Super):
         return _of_super(m, value, name)
@@ -71,7 +63,7 @@ def _of_object(m: Machine, value: Object, name: str) -> Any:
     raise m.fail("AttributeError")
 
 
-def _of_class(m: Machine, cls: Class, name: str) -> Any:
+def _of_class(m: Machine, cls: v.Class, name: str) -> Any:
     if owner := cls.find(name):
         return _described(m, owner, name, None, cls)
     if name == "__name__":
@@ -84,7 +76,7 @@ def _of_class(m: Machine, cls: Class, name: str) -> Any:
 
 
 def _of_super(m: Machine, proxy: Super, name: str) -> Any:
-    is_class = isinstance(proxy.value, Class)
+    is_class = isinstance(proxy.value, v.Class)
     cls = proxy.value if is_class else proxy.value.cls
     line = [cls, *cls.ancestors]
     for owner in line[line.index(proxy.owner) + 1 :] if proxy.owner in line else ():
@@ -95,12 +87,12 @@ def _of_super(m: Machine, proxy: Super, name: str) -> Any:
     return m.unknown(f"`super().{name}` is not followed", proxy.value)
 
 
-def _described(m: Machine, owner: Class, name: str, instance: Object | None, cls: Class) -> Any:
+def _described(m: Machine, owner: v.Class, name: str, instance: Object | None, cls: v.Class) -> Any:
     """A class's attribute, as an instance or the class itself sees it."""
     found = owner.names[name]
     kind = found.kind if isinstance(found, v.Wrapped) else ""
     if kind in ("staticmethod", "classmethod"):
-        return Bound(found.function, Arguments([cls] * (kind == "classmethod")))
+        return v.Bound(found.function, v.Arguments([cls] * (kind == "classmethod")))
     if instance is None:
         return found
     if kind == "property":
@@ -110,15 +102,15 @@ def _described(m: Machine, owner: Class, name: str, instance: Object | None, cls
         m.heap.bind(instance.names, name, value)
         return value
     if isinstance(found, v.Def | v.Wrapped | v.Native):
-        return Bound(found, Arguments([instance]))
-    if isinstance(found, Unknown) or (isinstance(found, Object) and found.cls.find("__get__")):
-        cause = found if isinstance(found, Unknown) else m.unknown("a descriptor is not followed")
+        return v.Bound(found, v.Arguments([instance]))
+    if isinstance(found, v.Unknown) or (isinstance(found, Object) and found.cls.find("__get__")):
+        cause = found if isinstance(found, v.Unknown) else m.unknown("a descriptor is not followed")
         return cause.derive(found, instance)
     return found
 
 
 def store(
-    m: Machine, target: Any, name: str, value: Any, place: Place | None, force: bool = False
+    m: Machine, target: Any, name: str, value: Any, place: v.Place | None, force: bool = False
 ) -> None:
     """`force` is `object.__setattr__`, which frozen dataclasses allow."""
     m.mutations += 1
@@ -128,20 +120,20 @@ def store(
         if target.cls.options.get("frozen") and not force:
             raise m.fail("AttributeError")
         owner = target.cls.find(name)
-        is_managed = owner and isinstance(owner.names[name], v.Wrapped | Unknown)
+        is_managed = owner and isinstance(owner.names[name], v.Wrapped | v.Unknown)
         if is_managed and name not in target.cls.fields:
             m.escape(m.unknown(f"the setter of `{name}` is not followed"), target, value)
             return
-    if isinstance(target, Object | Class | v.PyModule):
+    if isinstance(target, Object | v.Class | v.PyModule):
         m.heap.bind(target.names, name, value, place or m.here)
-    elif isinstance(target, Unknown):
+    elif isinstance(target, v.Unknown):
         _store_on_any(m, target, name, value)
     else:
         m.escape(m.unknown(f"`{name}` is set on {v.describe(target)}"), value)
 
 
-def _store_on_any(m: Machine, target: Unknown, name: str, value: Any) -> None:
+def _store_on_any(m: Machine, target: v.Unknown, name: str, value: Any) -> None:
     m.escape(target, target, value)
     for held in target.holds:
-        if isinstance(held, Object | Class | v.PyModule):
+        if isinstance(held, Object | v.Class | v.PyModule):
             m.heap.bind(held.names, name, target.derive(value))

@@ -14,14 +14,6 @@ from lockstep.semantics.tables.python.flow import Flow
 from lockstep.semantics.tables.python.iteration import Stream, iterate
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Object
-from lockstep.semantics.tables.python.values import (
-    Arguments,
-    Def,
-    Env,
-    External,
-    Names,
-    Unknown,
-)
 from lockstep.source import lexer
 from lockstep.source.python_tree import UnparsedError
 
@@ -30,14 +22,14 @@ _SIMPLE = frozenset({int, str, bool, type(None)})
 _VIEWERS = ("builtins.globals", "builtins.locals", "builtins.vars")
 
 
-def define(m: Machine, node: Any, scope: Env) -> Def:
+def define(m: Machine, node: Any, scope: v.Env) -> v.Def:
     listed = (*node.params.posonly_params, *node.params.params, *node.params.kwonly_params)
     defaults = {p.name.value: m.evaluate(p.default, scope) for p in listed if p.default}
-    return Def(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
+    return v.Def(node.name.value if hasattr(node, "name") else "lambda", node, scope, defaults)
 
 
-def call_expression(m: Machine, node: cst.Call, scope: Env) -> Any:
-    function, given, doubt = m.evaluate(node.func, scope), Arguments(), None
+def call_expression(m: Machine, node: cst.Call, scope: v.Env) -> Any:
+    function, given, doubt = m.evaluate(node.func, scope), v.Arguments(), None
     for argument in node.args:
         value = m.evaluate(argument.value, scope)
         if argument.star:
@@ -53,7 +45,7 @@ def call_expression(m: Machine, node: cst.Call, scope: Env) -> Any:
     m.here = scope.source.place(node)
     if doubt is not None:
         return _not_followed(m, doubt, function, given)
-    if isinstance(function, External):
+    if isinstance(function, v.External):
         if function.name == "builtins.super":
             return _super(m, scope, given)
         if function.name in _VIEWERS and not node.args:
@@ -65,20 +57,20 @@ def call_expression(m: Machine, node: cst.Call, scope: Env) -> Any:
     return m.apply(function, given)
 
 
-def _spread(m: Machine, star: str, value: Any, given: Arguments) -> Unknown | None:
+def _spread(m: Machine, star: str, value: Any, given: v.Arguments) -> v.Unknown | None:
     """Add `*value` or `**value`, or say why that cannot be done."""
     if star == "*":
         entries = list(iterate(m, value))
         given.values += entries
         return next((entry.cause for entry in entries if type(entry) is v.Maybe), None)
     if type(value) is not dict:
-        return value if isinstance(value, Unknown) else m.unknown("`**` is not given a dict")
+        return value if isinstance(value, v.Unknown) else m.unknown("`**` is not given a dict")
     given.keywords.update(value)
     given.places.update({key: at for key, at in m.heap.places(value).items() if key in value})
     return None
 
 
-def _super(m: Machine, scope: Env, given: Arguments) -> Any:
+def _super(m: Machine, scope: v.Env, given: v.Arguments) -> Any:
     function = scope.function
     if function and function.owner and not given.values and function.node.params.params:
         first = scope.names.get(function.node.params.params[0].name.value)
@@ -87,9 +79,9 @@ def _super(m: Machine, scope: Env, given: Arguments) -> Any:
     return m.unknown("this use of `super` is not followed", *scope.names.values())
 
 
-def apply(m: Machine, function: Any, given: Arguments) -> Any:
+def apply(m: Machine, function: Any, given: v.Arguments) -> Any:
     m.spend(4)
-    if type(function) is Def:
+    if type(function) is v.Def:
         return _call_once(m, function, given)
     if isinstance(function, v.Bound):
         return m.apply(function.function, given.after(function.arguments))
@@ -99,35 +91,35 @@ def apply(m: Machine, function: Any, given: Arguments) -> Any:
         return classes.instantiate(m, function, given)
     if isinstance(function, v.Wrapped) and function.kind == "cache":
         return _remembered(m, function, given)
-    if isinstance(function, External):
+    if isinstance(function, v.External):
         return library.call(m, function, given)
     if isinstance(function, Object) and function.cls.find("__call__"):
         return m.apply(m.attribute(function, "__call__"), given)
-    if not isinstance(function, Unknown):
+    if not isinstance(function, v.Unknown):
         function = m.unknown(f"{v.describe(function)} cannot be called", function)
     return _not_followed(m, function, function, given)
 
 
-def _not_followed(m: Machine, cause: Unknown, function: Any, given: Arguments) -> Unknown:
+def _not_followed(m: Machine, cause: v.Unknown, function: Any, given: v.Arguments) -> v.Unknown:
     reached = cause, function, *given.everything()
     m.escape(cause, *reached)
     return cause.derive(*reached)
 
 
-def _remembered(m: Machine, cached: v.Wrapped, given: Arguments) -> Any:
+def _remembered(m: Machine, cached: v.Wrapped, given: v.Arguments) -> Any:
     """`functools.cache` shows where the result is changed later."""
     key = tuple(given.values), tuple(given.keywords.items())
     earlier = m.call(m.attribute(cached.memory, "get"), key, cached)
-    if earlier is not cached and not isinstance(earlier, Unknown):
+    if earlier is not cached and not isinstance(earlier, v.Unknown):
         return earlier
     result = m.apply(cached.function, given)
-    if isinstance(earlier, Unknown):
+    if isinstance(earlier, v.Unknown):
         return result if type(result) in v.SCALARS else earlier.derive(earlier, result)
     targets.store_item(m, cached.memory, key, result, None)
     return result
 
 
-def _call_once(m: Machine, function: Def, given: Arguments) -> Any:
+def _call_once(m: Machine, function: v.Def, given: v.Arguments) -> Any:
     """Tables over a grid of shapes ask the same small questions many times."""
     kinds = tuple(map(type, given.values))
     if given.keywords or function.scope.kind != "module" or not _SIMPLE.issuperset(kinds):
@@ -147,10 +139,10 @@ def _call_once(m: Machine, function: Def, given: Arguments) -> Any:
     return result
 
 
-def _bounded_call(m: Machine, function: Def, given: Arguments) -> Any:
+def _bounded_call(m: Machine, function: v.Def, given: v.Arguments) -> Any:
     place = m.here
 
-    def give_up(why: str) -> Unknown:
+    def give_up(why: str) -> v.Unknown:
         m.here = place
         return _not_followed(m, m.unknown(f"`{function.name}` {why}"), function, given)
 
@@ -170,10 +162,10 @@ def _bounded_call(m: Machine, function: Def, given: Arguments) -> Any:
     return result
 
 
-def _call(m: Machine, function: Def, given: Arguments) -> Any:
+def _call(m: Machine, function: v.Def, given: v.Arguments) -> Any:
     node, home = function.node, function.scope
     names = m.heap.new(_bind(m, function, given))
-    scope = Env(home.source, home.module, names, home, function=function)
+    scope = v.Env(home.source, home.module, names, home, function=function)
     m.called.add(node)
     if type(node) is cst.Lambda:
         return m.evaluate(node.body, scope)
@@ -191,7 +183,7 @@ def _result(m: Machine, flow: Flow) -> Any:
     return flow.returns[0] if flow.returns else None
 
 
-def _generate(m: Machine, function: Def, body: list[Any], scope: Env) -> Any:
+def _generate(m: Machine, function: v.Def, body: list[Any], scope: v.Env) -> Any:
     """A generator runs to its end at once, which only shows if things change as it goes."""
     scope.yielded = m.heap.new([])
     given = list(scope.names.values())
@@ -220,13 +212,13 @@ def _generate(m: Machine, function: Def, body: list[Any], scope: Env) -> Any:
     return Stream(m, entries(inputs()), scope.yielded)
 
 
-def give(m: Machine, scope: Env, entries: list[Any]) -> None:
+def give(m: Machine, scope: v.Env, entries: list[Any]) -> None:
     scope.first_yield = m.mutations if scope.first_yield is None else scope.first_yield
     methods.extend(m, scope.yielded, entries)
 
 
-def _bind(m: Machine, function: Def, given: Arguments) -> Names:
-    parameters, names, left = function.node.params, Names(), dict(given.keywords)
+def _bind(m: Machine, function: v.Def, given: v.Arguments) -> v.Variables:
+    parameters, names, left = function.node.params, v.Variables(), dict(given.keywords)
     by_position = (*parameters.posonly_params, *parameters.params)
     for position, parameter in enumerate((*by_position, *parameters.kwonly_params)):
         name = parameter.name.value

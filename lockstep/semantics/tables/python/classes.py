@@ -5,27 +5,12 @@ from typing import Any
 
 import libcst as cst
 
-from lockstep.semantics.tables.python import operators
+from lockstep.semantics.tables.python import objects, operators
 from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.machine import Machine
-from lockstep.semantics.tables.python.objects import (
-    Instance,
-    IntMember,
-    NamedTupleObject,
-    Object,
-    StrMember,
-)
-from lockstep.semantics.tables.python.values import (
-    Arguments,
-    Class,
-    DataField,
-    Env,
-    External,
-    Names,
-    Unknown,
-)
+from lockstep.semantics.tables.python.objects import Instance, NamedTupleObject, Object
 
-AUTO = External("enum.auto()")
+AUTO = v.External("enum.auto()")
 _FLAGS = frozenset({"enum.Flag", "enum.IntFlag"})
 _INT_ENUMS = _FLAGS | {"enum.IntEnum", "builtins.int"}
 _STR_ENUMS = frozenset({"enum.StrEnum", "builtins.str"})
@@ -38,18 +23,19 @@ _HOOKS = ("__new__", "__setattr__", "__getattribute__", "_generate_next_value_",
 _SHOWING = ("__repr__", "__str__", "__format__", "__slots__")
 
 
-def define(m: Machine, node: cst.ClassDef, scope: Env) -> Any:
+def define(m: Machine, node: cst.ClassDef, scope: v.Env) -> Any:
     place = m.here
     bases = [m.evaluate(base.value, scope) for base in node.bases]
     keywords = {k.keyword.value: m.evaluate(k.value, scope) for k in node.keywords if k.keyword}
-    body = Env(scope.source, scope.module, m.heap.new(Names()), scope, "class")
+    body = v.Env(scope.source, scope.module, m.heap.new(v.Variables()), scope, "class")
     m.run(node.body, body)
     m.here = place
     cls = _inheriting(m, node.name.value, body.names, bases)
-    if why := _obstacle(cls, bases + ([keywords["metaclass"]] if "metaclass" in keywords else [])):
+    metaclass = [keywords["metaclass"]] if "metaclass" in keywords else []
+    if why := _why_not_followed(cls, bases + metaclass):
         cause = m.unknown(f"class `{cls.name}` {why}", cls, *bases)
         # These are run as the class is made, and are how classes register themselves.
-        hooked = [b for b in bases if isinstance(b, Class) and b.find("__init_subclass__")]
+        hooked = [b for b in bases if isinstance(b, v.Class) and b.find("__init_subclass__")]
         m.escape(cause, keywords.get("metaclass"), *hooked)
         return cause
     cls.annotations = body.annotations
@@ -59,26 +45,26 @@ def define(m: Machine, node: cst.ClassDef, scope: Env) -> Any:
         function = value.function if isinstance(value, v.Wrapped) else value
         if isinstance(function, v.Def) and function.scope is body:
             function.owner = cls
-    if any(isinstance(base, External) and base.name == "typing.NamedTuple" for base in bases):
+    if any(v.is_same_symbol(base, "typing.NamedTuple") for base in bases):
         cls.fields = _own_fields(m, cls, False)
     if cls.outside & _ENUMS:
         return _enumeration(m, cls)
     if parent := next((base for base in cls.ancestors if "__init_subclass__" in base.names), None):
-        m.apply(parent.names["__init_subclass__"], Arguments([cls], keywords))
+        m.apply(parent.names["__init_subclass__"], v.Arguments([cls], keywords))
     return cls
 
 
-def _inheriting(m: Machine, name: str, names: Names, bases: list[Any]) -> Class:
-    parents = [base for base in bases if isinstance(base, Class)]
+def _inheriting(m: Machine, name: str, names: v.Variables, bases: list[Any]) -> v.Class:
+    parents = [base for base in bases if isinstance(base, v.Class)]
     ancestors = _linearized(m, [*([parent, *parent.ancestors] for parent in parents), [*parents]])
-    outside = {base.name for base in bases if isinstance(base, External)}
-    cls = Class(name, names, ancestors, frozenset(outside.union(*(p.outside for p in parents))))
+    outside = {base.name for base in bases if isinstance(base, v.External)}
+    cls = v.Class(name, names, ancestors, frozenset(outside.union(*(p.outside for p in parents))))
     if model := next((owner for owner in ancestors if owner.fields), None):
         cls.fields, cls.options = model.fields, model.options
     return cls
 
 
-def _linearized(m: Machine, lines: list[list[Class]]) -> list[Class]:
+def _linearized(m: Machine, lines: list[list[v.Class]]) -> list[v.Class]:
     """Python's order of ancestors: take the first head that nothing else has to come before."""
     order = []
     while lines := [line for line in lines if line]:
@@ -91,15 +77,15 @@ def _linearized(m: Machine, lines: list[list[Class]]) -> list[Class]:
     return order
 
 
-def _obstacle(cls: Class, bases: list[Any]) -> str:
+def _why_not_followed(cls: v.Class, bases: list[Any]) -> str:
     allowed = _HARMLESS_BASES | (
         _ENUMS | _INT_ENUMS | _STR_ENUMS if cls.outside & _ENUMS else set()
     )
     for position, base in enumerate(bases):
-        if isinstance(base, External) and base.name not in allowed:
+        if isinstance(base, v.External) and base.name not in allowed:
             return f"builds on {v.describe(base)}, which is not followed"
-        is_metaclass = isinstance(base, Class) and base not in cls.ancestors
-        if is_metaclass or not isinstance(base, Class | External):
+        is_metaclass = isinstance(base, v.Class) and base not in cls.ancestors
+        if is_metaclass or not isinstance(base, v.Class | v.External):
             return f"has a base that is not known (number {position + 1})"
     hooks = [*_HOOKS, "__init__", "_ignore_"] if cls.outside & _ENUMS else [*_HOOKS]
     if cls.outside & (_INT_ENUMS | _STR_ENUMS | {"typing.NamedTuple"}):
@@ -109,7 +95,7 @@ def _obstacle(cls: Class, bases: list[Any]) -> str:
     return next((f"defines `{hook}`" for hook in hooks if cls.find(hook)), "")
 
 
-def _enumeration(m: Machine, cls: Class) -> Any:
+def _enumeration(m: Machine, cls: v.Class) -> Any:
     cls.members, last = {}, 0
     for name, value in list(cls.names.items()):
         if name.startswith("_") or isinstance(value, v.Def | v.Wrapped):
@@ -119,10 +105,10 @@ def _enumeration(m: Machine, cls: Class) -> Any:
             value = name.lower() if "enum.StrEnum" in cls.outside else following
         last = value if type(value) is int else last
         if cls.outside & _INT_ENUMS and type(value) is int:
-            member = IntMember(value).start(cls, m.here)
+            member = objects.IntMember(value).start(cls, m.here)
         elif cls.outside & _STR_ENUMS and type(value) is str:
-            member = StrMember(value).start(cls, m.here)
-        elif cls.outside & (_INT_ENUMS | _STR_ENUMS) or isinstance(value, Unknown):
+            member = objects.StrMember(value).start(cls, m.here)
+        elif cls.outside & (_INT_ENUMS | _STR_ENUMS) or isinstance(value, v.Unknown):
             return m.unknown(f"the value of `{cls.name}.{name}` is not known")
         else:
             member = Instance().start(cls, m.here)
@@ -132,7 +118,7 @@ def _enumeration(m: Machine, cls: Class) -> Any:
     return cls
 
 
-def _member(m: Machine, cls: Class, value: Any) -> Any:
+def _member(m: Machine, cls: v.Class, value: Any) -> Any:
     for member in (cls.members or {}).values():
         m.spend(1)
         if member is value or operators.compare(m, "Equal", member.names["value"], value) is True:
@@ -141,7 +127,7 @@ def _member(m: Machine, cls: Class, value: Any) -> Any:
 
 
 def dataclass(m: Machine, cls: Any, options: dict[str, Any]) -> Any:
-    if not isinstance(cls, Class):
+    if not isinstance(cls, v.Class):
         return cls
     if any(type(option) is not bool for option in options.values()):
         return m.unknown(f"the options of dataclass `{cls.name}` are not known", cls)
@@ -153,7 +139,7 @@ def dataclass(m: Machine, cls: Any, options: dict[str, Any]) -> Any:
     return cls
 
 
-def _own_fields(m: Machine, cls: Class, kw_only: bool) -> dict[str, DataField]:
+def _own_fields(m: Machine, cls: v.Class, kw_only: bool) -> dict[str, v.DataField]:
     fields = {}
     for name, annotation in cls.annotations.items():
         kw_only |= annotation == "KW_ONLY"
@@ -161,10 +147,8 @@ def _own_fields(m: Machine, cls: Class, kw_only: bool) -> dict[str, DataField]:
             continue
         place, owner = cls.names.places.get(name, m.here), cls.find(name)
         default = (owner.names[name],) if owner else ()
-        field = (
-            default[0]
-            if default and isinstance(default[0], DataField)
-            else DataField(place, default)
+        field = next(
+            (d for d in default if isinstance(d, v.DataField)), v.DataField(place, default)
         )
         fields[name] = replace(field, kw_only=kw_only if field.kw_only is None else field.kw_only)
         if field.default:
@@ -174,12 +158,12 @@ def _own_fields(m: Machine, cls: Class, kw_only: bool) -> dict[str, DataField]:
     return fields
 
 
-def instantiate(m: Machine, cls: Class, given: Arguments) -> Any:
+def instantiate(m: Machine, cls: v.Class, given: v.Arguments) -> Any:
     if cls.members is not None:
         found = _member(m, cls, given.values[0]) if given.values else None
         return m.unknown(f"this `{cls.name}` is not known") if found is None else found
     if "typing.TypedDict" in cls.outside:
-        return m.apply(External("builtins.dict"), given)
+        return m.apply(v.External("builtins.dict"), given)
     if "typing.NamedTuple" in cls.outside:
         names = _fill(m, cls, given)
         record = NamedTupleObject(names.values()).start(cls, m.here)
@@ -189,7 +173,7 @@ def instantiate(m: Machine, cls: Class, given: Arguments) -> Any:
     m.heap.new(instance.names)
     for owner in (cls, *cls.ancestors):
         if "__init__" in owner.names:
-            m.apply(owner.names["__init__"], given.after(Arguments([instance])))
+            m.apply(owner.names["__init__"], given.after(v.Arguments([instance])))
             break
         if owner.options.get("owner") is owner and owner.options["init"]:
             instance.names = m.heap.new(_fill(m, owner, given))
@@ -199,8 +183,8 @@ def instantiate(m: Machine, cls: Class, given: Arguments) -> Any:
     return instance
 
 
-def _fill(m: Machine, cls: Class, given: Arguments) -> Names:
-    names, position, taken = Names(), 0, 0
+def _fill(m: Machine, cls: v.Class, given: v.Arguments) -> v.Variables:
+    names, position, taken = v.Variables(), 0, 0
     m.spend(len(cls.fields) // 4)
     for name, field in cls.fields.items():
         key: int | str = name
@@ -219,12 +203,14 @@ def _fill(m: Machine, cls: Class, given: Arguments) -> Names:
     return names
 
 
-def replaced(m: Machine, given: Arguments) -> Any:
+def replaced(m: Machine, given: v.Arguments) -> Any:
     """`dataclasses.replace`."""
     old = given.values[0]
     if not isinstance(old, Object) or not old.cls.fields:
-        cause = old if isinstance(old, Unknown) else m.unknown("`replace` is not given a dataclass")
+        cause = (
+            old if isinstance(old, v.Unknown) else m.unknown("`replace` is not given a dataclass")
+        )
         return cause.derive(*given.everything())
     kept = {name: m.attribute(old, name) for name, field in old.cls.fields.items() if field.init}
-    earlier = Arguments([], kept, {**old.names.places})
-    return instantiate(m, old.cls, Arguments([], given.keywords, given.places).after(earlier))
+    earlier = v.Arguments([], kept, {**old.names.places})
+    return instantiate(m, old.cls, v.Arguments([], given.keywords, given.places).after(earlier))

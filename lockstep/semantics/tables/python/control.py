@@ -17,9 +17,9 @@ from lockstep.semantics.tables.python.values import (
     ExhaustedError,
     External,
     Maybe,
-    Names,
     RaisedError,
     Unknown,
+    Variables,
 )
 
 MAX_ROUNDS = 20_000
@@ -163,7 +163,7 @@ def _handled(m: Machine, node: cst.Try, scope: Env) -> Flow:
 
 def _forget_progress(m: Machine, touched: Changes, written: Any, cause: Unknown) -> None:
     """The body may have stopped anywhere, so whatever it changed is in doubt."""
-    cells = {key: state for key, state in touched.items() if not isinstance(state.cell, Names)}
+    cells = {key: state for key, state in touched.items() if not isinstance(state.cell, Variables)}
     m.heap.merge([cells, {}], cause)
     for key, name in written:
         if key in cells:

@@ -10,7 +10,7 @@ from lockstep.semantics.tables.python.entries import weaken
 from lockstep.semantics.tables.python.flow import NEXT, Flow, repeat
 from lockstep.semantics.tables.python.iteration import MAX_ITEMS, Stream, certain, iterate, leaves
 from lockstep.semantics.tables.python.machine import Machine
-from lockstep.semantics.tables.python.values import Def, Env, Maybe, Names, Unknown
+from lockstep.semantics.tables.python.values import Def, Env, Maybe, Unknown, Variables
 
 
 def collect(m: Machine, kind: type, entries: Iterator[Any]) -> Any:
@@ -68,7 +68,7 @@ def _dict(m: Machine, node: cst.Dict, scope: Env) -> Any:
 
 def _produce(m: Machine, node: Any, scope: Env, make: Callable[[Env], Any]) -> Iterator[Any]:
     """The entries of a comprehension. As in Python, the first iterable is evaluated at once."""
-    inner = Env(scope.source, scope.module, m.heap.new(Names()), scope, "comprehension")
+    inner = Env(scope.source, scope.module, m.heap.new(Variables()), scope, "comprehension")
     return _loop(m, node.for_in, m.evaluate(node.for_in.iter, scope), inner, make)
 
 

@@ -65,8 +65,8 @@ def join_entries(
     while shared < min(len(left), len(right)) and same(left[shared], right[shared]):
         shared += 1
     rest = left[shared:] + right[shared:]
-    ones, others = ([weaken(entry, cause) for entry in side[shared:]] for side in (left, right))
-    if len(ones) == len(others) and all(map(_same_item, ones, others)):
+    ones, others = ([weaken(e, cause).items for e in side[shared:]] for side in (left, right))
+    if len(ones) == len(others) and all(ones) and all(map(same, ones, others)):
         rest = left[shared:]
     if not rest or (len(rest) <= _MOST_IN_DOUBT and not widen):
         return left[:shared] + [weaken(entry, cause) for entry in rest]
@@ -74,10 +74,6 @@ def join_entries(
     if shared and type(left[shared - 1]) is Maybe and not left[shared - 1].items:
         shared, cause, rest = shared - 1, left[shared - 1].cause, [left[shared - 1], *rest]
     return [*left[:shared], Maybe(cause.derive(tuple(rest)))]
-
-
-def _same_item(one: Maybe, other: Maybe) -> bool:
-    return bool(one.items) and same(one.items, other.items)
 
 
 def outline(entries: list[Any]) -> list[int]:

@@ -17,10 +17,10 @@ from lockstep.semantics.tables.python.values import (
     MUTABLE,
     SCALARS,
     Maybe,
-    Names,
     Partial,
     Place,
     Unknown,
+    Variables,
 )
 
 _UNKNOWNS = frozenset({Unknown, Partial})
@@ -41,7 +41,7 @@ class _Journal(NamedTuple):
 
 
 class Heap:
-    """A cell is a list, a dict, a set or `Names`. Call `touch` before changing one."""
+    """A cell is a list, a dict, a set or `Variables`. Call `touch` before changing one."""
 
     def __init__(self, spend: Callable[[int], None]) -> None:
         self._spend = spend
@@ -78,14 +78,14 @@ class Heap:
 
     def touch(self, cell: Any, is_local: bool = False, grows: bool = False) -> None:
         self.version += not is_local
-        if self.overwritten is not None and not grows and type(cell) is not Names:
+        if self.overwritten is not None and not grows and type(cell) is not Variables:
             self.overwritten[id(cell), ""] = None
         if self.journals:
             before, born = self.journals[-1]
             if id(cell) not in before and id(cell) not in born:
                 before[id(cell)] = self._state(cell)
 
-    def bind_local(self, names: Names, name: str, value: Any) -> None:
+    def bind_local(self, names: Variables, name: str, value: Any) -> None:
         """As `bind`, but quick, and with the `version` unchanged."""
         if self.overwritten is not None:
             self.overwritten[id(names), name] = None
@@ -95,15 +95,11 @@ class Heap:
         if names.places:
             names.places.pop(name, None)
 
-    def bind(self, names: Names, name: str, value: Any, place: Place | None = None) -> None:
+    def bind(self, names: Variables, name: str, value: Any, place: Place | None = None) -> None:
         self.touch(names)
-        if self.overwritten is not None:
-            self.overwritten[id(names), name] = None
-        names[name] = value
+        self.bind_local(names, name, value)
         if place:
             names.places[name] = place
-        else:
-            names.places.pop(name, None)
 
     def doubt(self, cell: Any, stand_in: Unknown, grows: bool = False) -> Unknown:
         self.touch(cell, grows=grows)
@@ -200,7 +196,7 @@ class Heap:
         self, one: CellState, other: CellState, cause: Unknown, widen: bool
     ) -> CellState:
         cell = one.cell
-        if isinstance(cell, Names):
+        if isinstance(cell, Variables):
             return CellState(cell, self._join_names(one.content, other.content, cause, widen), None)
         left, right = (s.content if s.doubt is None else s.doubt for s in (one, other))
         holds = tuple(held for s in (one, other) if s.doubt is not None for held in s.doubt.holds)

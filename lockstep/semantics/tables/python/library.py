@@ -6,7 +6,7 @@ import math
 import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from lockstep.semantics.tables.python import attributes, builtin_functions, classes, mappings
@@ -14,24 +14,14 @@ from lockstep.semantics.tables.python import values as v
 from lockstep.semantics.tables.python.iteration import Stream, items, iterate, leaves
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.objects import Instance, NamedTupleObject
-from lockstep.semantics.tables.python.operators import TOO_LARGE, checked
+from lockstep.semantics.tables.python.operators import TOO_LARGE, checked, subscript
 from lockstep.semantics.tables.python.values import Arguments, External, UndecidedError, Unknown
 
 Model = Callable[[Machine, Arguments], Any]
 BUILTIN_NAMES = frozenset(name for name in vars(builtins) if name[0] != "_") | {"__import__"}
 _HARMLESS = frozenset(
-    (
-        "dataclasses",
-        "json",
-        "logging",
-        "math",
-        "os",
-        "pathlib",
-        "pprint",
-        "re",
-        "typing",
-        "warnings",
-    )
+    {"dataclasses", "json", "logging", "math", "os", "pathlib", "pprint", "re", "typing"}
+    | {"warnings"}
 )
 _READERS = frozenset(f"builtins.{name}" for name in ("print", "id", "hash", "callable", "open"))
 
@@ -138,10 +128,8 @@ def _partial(_: Machine, given: Arguments) -> v.Bound:
 
 def _reduce(m: Machine, given: Arguments) -> Any:
     function, iterable, *start = given.values
-    result, *rest = *start, *items(m, iterable)
-    for item in rest:
-        result = m.call(function, result, item)
-    return result
+    first, *rest = *start, *items(m, iterable)
+    return reduce(partial(m.call, function), rest, first)
 
 
 def _chain(m: Machine, iterables: list[Any]) -> Stream:
@@ -173,7 +161,7 @@ def _named_tuple(m: Machine, given: Arguments) -> v.Class:
     defaults = dict(
         zip(names[::-1], items(m, given.keywords.get("defaults") or ())[::-1], strict=False)
     )
-    cls = v.Class(name, v.Names(), outside=frozenset({"typing.NamedTuple"}))
+    cls = v.Class(name, v.Variables(), outside=frozenset({"typing.NamedTuple"}))
     cls.fields = {n: v.DataField(m.here, (defaults[n],) if n in defaults else ()) for n in names}
     return cls
 
@@ -238,7 +226,7 @@ def _wraps(_: Machine, outer: Arguments) -> v.Native:
 
 
 # Namespaces are compared by their attributes, which is not followed.
-_NAMESPACE = v.Class("SimpleNamespace", v.Names())
+_NAMESPACE = v.Class("SimpleNamespace", v.Variables())
 _NAMESPACE.names["__eq__"] = None
 _MATH = ("ceil", "floor", "sqrt", "log", "log2", "gcd", "isqrt")
 _MODELS: dict[str, Model] = {
@@ -261,7 +249,7 @@ _MODELS: dict[str, Model] = {
     "dataclasses.asdict": lambda m, given: _as_dict(m, given.values[0]),
     "dataclasses.dataclass": _dataclass,
     "dataclasses.field": _field,
-    "dataclasses.replace": lambda m, given: classes.replaced(m, given),
+    "dataclasses.replace": classes.replaced,
     "enum.auto": lambda *_: classes.AUTO,
     "functools.cached_property": _wrapped("cached_property"),
     "functools.partial": _partial,
@@ -274,7 +262,7 @@ _MODELS: dict[str, Model] = {
     "itertools.permutations": _combinatoric(itertools.permutations),
     "itertools.product": _combinatoric(itertools.product),
     "operator.attrgetter": _getter(builtin_functions.dotted_attribute),
-    "operator.itemgetter": _getter(builtin_functions.item),
+    "operator.itemgetter": _getter(lambda m, of, key: subscript(m, m.heap.current(of), key)),
     "types.SimpleNamespace": namespace,
     "typing.cast": lambda _, given: given.values[1],
 }

@@ -20,13 +20,6 @@ from lockstep.semantics.tables.python.objects import NamedTupleObject
 from lockstep.semantics.tables.python.operators import TOO_LARGE, checked, require_small_format
 from lockstep.semantics.tables.python.symbols import require_distinct
 from lockstep.semantics.tables.python.taint import MUTATORS
-from lockstep.semantics.tables.python.values import (
-    Arguments,
-    Maybe,
-    Partial,
-    UndecidedError,
-    Unknown,
-)
 
 _TYPES = (str, bytes, int, float, tuple, list, dict, set, frozenset, range)
 _READERS = frozenset(name for kind in _TYPES for name in dir(kind) if name[0] != "_") - MUTATORS
@@ -39,7 +32,7 @@ _PADDERS = frozenset({"ljust", "rjust", "center", "zfill"})
 def bound(m: Machine, value: Any, name: str) -> Any:
     if isinstance(value, NamedTupleObject) and name in ("_replace", "_asdict", "_fields"):
         return _of_record(m, value, name)
-    if isinstance(value, Unknown) and not (isinstance(value, Partial) and name in _OWN):
+    if isinstance(value, v.Unknown) and not (isinstance(value, v.Partial) and name in _OWN):
         if name not in _READERS:
             return value.derive(value)
         return v.Native(name, lambda given: value.derive(value, *given.everything()), (value,))
@@ -58,14 +51,14 @@ def _of_record(m: Machine, record: NamedTupleObject, name: str) -> Any:
         return tuple(names)
     if name == "_asdict":
         return v.Native(name, lambda _: m.heap.new_dict(dict(names), names.places), (record,))
-    return v.Bound(record.cls, Arguments([], dict(names), {**names.places}))
+    return v.Bound(record.cls, v.Arguments([], dict(names), {**names.places}))
 
 
-def _call(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
+def _call(m: Machine, receiver: Any, name: str, given: v.Arguments) -> Any:
     receiver = m.heap.current(receiver)
     changes = name in MUTATORS
     m.mutations += changes
-    if changes and isinstance(receiver, Unknown):
+    if changes and isinstance(receiver, v.Unknown):
         m.escape(receiver, *receiver.holds)
 
     def run() -> Any:
@@ -74,15 +67,15 @@ def _call(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
         return (checked(m, _native(m, receiver, name, given)),)
 
     outcome = m.attempt(run, receiver, *given.everything())
-    if isinstance(outcome, Unknown):
+    if isinstance(outcome, v.Unknown):
         if changes:
             m.escape(outcome, outcome)
         return outcome
     return outcome[0]
 
 
-def _native(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
-    if isinstance(receiver, Unknown):
+def _native(m: Machine, receiver: Any, name: str, given: v.Arguments) -> Any:
+    if isinstance(receiver, v.Unknown):
         receiver.refuse()
     takes_many = name == "join" or (
         isinstance(receiver, set | frozenset) and name not in ("add", "remove", "discard")
@@ -99,7 +92,7 @@ def _native(m: Machine, receiver: Any, name: str, given: Arguments) -> Any:
         held = items(m, receiver) if isinstance(receiver, dict | range) else receiver
         require_distinct(leaves(m, values[:1] if name == "pop" else values), leaves(m, held))
     if (name, type(receiver)) == ("pop", set) and len(receiver) > 1:
-        raise UndecidedError("a set has no first item")
+        raise v.UndecidedError("a set has no first item")
     if name in MUTATORS:
         m.heap.touch(receiver)
     return getattr(receiver, name)(*values, **given.keywords)
@@ -116,7 +109,7 @@ def _require_small_text(m: Machine, text: Any, name: str, values: Any, keywords:
     m.spend((len(text) + size) // 64)
     if name == "format":
         if re.search(r"\{[^{}:]*[.\[]|\{[^{}]+\{", text):
-            raise UndecidedError("this format is not followed")
+            raise v.UndecidedError("this format is not followed")
         require_small_format(m, text, [values, keywords])
     elif name == "join":
         size += len(text) * len(parts)
@@ -127,57 +120,57 @@ def _require_small_text(m: Machine, text: Any, name: str, values: Any, keywords:
     elif name in _PADDERS:
         size = max((part for part in parts if isinstance(part, int)), default=0)
     elif name in ("encode", "decode") and parts not in ([], ["utf-8"], ["ascii"]):
-        raise UndecidedError("this encoding is not followed")
+        raise v.UndecidedError("this encoding is not followed")
     if size > 10 * MAX_ITEMS:
-        raise UndecidedError(TOO_LARGE)
+        raise v.UndecidedError(TOO_LARGE)
 
 
 def extend(m: Machine, target: Any, entries: list[Any]) -> None:
     now = m.heap.current(target)
     cell = v.cell_of(now)
-    if now is cell and not any(type(entry) is Maybe for entry in entries):
+    if now is cell and not any(type(entry) is v.Maybe for entry in entries):
         m.heap.touch(cell, grows=True)
         cell += entries
     else:
         m.spend(len(whole := entries_of(now) + entries) // 16)
-        m.heap.doubt(cell, Partial(list, whole, getattr(now, "holds", ())), grows=True)
+        m.heap.doubt(cell, v.Partial(list, whole, getattr(now, "holds", ())), grows=True)
 
 
-def sort(m: Machine, values: list[Any], given: Arguments) -> list[Any]:
+def sort_keys(m: Machine, values: list[Any], given: v.Arguments) -> list[Any]:
     key = given.keywords.get("key")
     keys = values if key is None else [m.call(key, value) for value in values]
     leaves(m, keys)
-    backwards = bool(given.keywords.get("reverse"))
+    return keys
+
+
+def sort(m: Machine, values: list[Any], given: v.Arguments) -> list[Any]:
+    keys, backwards = sort_keys(m, values, given), bool(given.keywords.get("reverse"))
     return [values[at] for at in sorted(range(len(keys)), key=keys.__getitem__, reverse=backwards)]
 
 
-def _sort(m: Machine, target: Any, given: Arguments) -> None:
+def _sort(m: Machine, target: Any, given: v.Arguments) -> None:
     ordered = sort(m, items(m, target), given)
     m.heap.touch(target)
     target[:] = ordered
 
 
-def update(m: Machine, target: Any, given: Arguments) -> None:
+def update(m: Machine, target: Any, given: v.Arguments) -> None:
     for other in given.values:
         mappings.update(m, target, other)
     for key, value in given.keywords.items():
         mappings.store(m, target, (key, value), given.places.get(key))
 
 
-def _get(m: Machine, mapping: Any, given: Arguments) -> Any:
+def _get(m: Machine, mapping: Any, given: v.Arguments) -> Any:
     key, default = (*given.values, None)[:2]
     return mappings.lookup(m, mapping, key, (default,))
 
 
-def _set_default(m: Machine, mapping: Any, given: Arguments) -> Any:
+def _set_default(m: Machine, mapping: Any, given: v.Arguments) -> Any:
     value = _get(m, mapping, given)
     key = given.values[0]
     mappings.store(m, mapping, (key, value), m.heap.places(mapping).get(key))
     return value
-
-
-def _view(kind: str) -> dict[type, Any]:
-    return {dict: lambda m, mapping, _: View(mapping, kind)}
 
 
 # These also work on a list or a dict that is only partly known.
@@ -192,5 +185,5 @@ _OWN: dict[str, dict[type, Any]] = {
     "update": {dict: update},
     "get": {dict: _get},
     "setdefault": {dict: _set_default},
-    **{kind: _view(kind) for kind in ("keys", "values", "items")},
+    **{k: {dict: lambda m, of, _, kind=k: View(of, kind)} for k in ("keys", "values", "items")},
 }

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from lockstep.semantics.tables.python.values import Class, Names, Opaque, Place, Unknown
+from lockstep.semantics.tables.python.values import Class, Opaque, Place, Unknown, Variables
 
 
 class Object(Opaque):
     """An instance of a class of the program."""
 
     cls: Class
-    names: Names
+    names: Variables
     place: Place
     rest: Unknown | None = None
     """The value of any other attribute."""
 
     def start(self, cls: Class, place: Place) -> Any:
-        self.cls, self.names, self.place = cls, Names(), place
+        self.cls, self.names, self.place = cls, Variables(), place
         return self
 
     def require_default(self, *methods: str) -> None:

@@ -31,7 +31,8 @@ def fields_of(m: Machine, value: Any) -> tuple[dict[Any, Any], dict[Any, Place]]
         return value.names, value.names.places
     if isinstance(value, v.Class) and value.members is None:
         line = (*reversed(value.ancestors), value)
-        names = {k: x for c in line for k, x in c.names.items() if not _is_code(k, x)}
+        public = ((k, x) for c in line for k, x in c.names.items() if not k.startswith("__"))
+        names = {k: x for k, x in public if not isinstance(x, v.Def | v.Wrapped)}
         return names, {k: at for c in line for k, at in c.names.places.items()}
     if isinstance(value, dict):
         return value, m.heap.places(value)
@@ -41,10 +42,6 @@ def fields_of(m: Machine, value: Any) -> tuple[dict[Any, Any], dict[Any, Place]]
             parts = {k: held if doubt is None else doubt for k, (held, doubt) in known.items()}
             return parts, m.heap.places(value)
     return None
-
-
-def _is_code(name: str, value: Any) -> bool:
-    return name.startswith("__") or isinstance(value, v.Def | v.Wrapped)
 
 
 class Flattener:

@@ -136,9 +136,8 @@ def _imports(text: str) -> Iterator[tuple[str, int, bool]]:
             continue
         home, level = found["home"], len(found["dots"] or "")
         listed = re.findall(r"(?:^|[(,])\s*+([\w.]+)", re.sub("#.*", "", found["names"]))
-        for name in (
-            [home, *(f"{home}.{n}".strip(".") for n in listed)] if home or level else listed
-        ):
+        inside = [home, *(f"{home}.{name}".strip(".") for name in listed)]
+        for name in inside if home or level else listed:
             yield name, level, not found["indent"]
 
 

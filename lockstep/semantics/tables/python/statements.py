@@ -131,13 +131,9 @@ def _return(m: Machine, node: cst.Return, scope: Env) -> Flow:
     return Flow(returns=(m.evaluate(node.value, scope) if node.value else None,))
 
 
-def _define(m: Machine, node: cst.FunctionDef | cst.ClassDef, scope: Env) -> None:
+def _define(make: Callable[..., Any], m: Machine, node: Any, scope: Env) -> None:
     decorators = [m.evaluate(line.decorator, scope) for line in node.decorators]
-    value = (
-        classes.define(m, node, scope)
-        if isinstance(node, cst.ClassDef)
-        else calls.define(m, node, scope)
-    )
+    value = make(m, node, scope)
     for decorator in reversed(decorators):
         m.here = scope.source.place(node)
         value = m.call(decorator, value)
@@ -164,8 +160,8 @@ _HANDLERS: dict[type, Callable[[Machine, Any, Env], Flow | None]] = {
     cst.Return: _return,
     cst.Break: lambda *_: Flow(breaks=True),
     cst.Continue: lambda *_: Flow(continues=True),
-    cst.FunctionDef: _define,
-    cst.ClassDef: _define,
+    cst.FunctionDef: partial(_define, calls.define),
+    cst.ClassDef: partial(_define, classes.define),
     cst.Import: imports.whole_modules,
     cst.ImportFrom: imports.names_from,
     cst.If: control.conditional,

@@ -102,7 +102,7 @@ class External(Opaque):
     __bool__ = __iter__ = __index__ = __lt__ = __gt__ = __le__ = __ge__ = Opaque.refuse
 
 
-class Names(dict[str, Any]):
+class Variables(dict[str, Any]):
     """Variables or attributes, and the lines that decide them."""
 
     def __init__(self) -> None:
@@ -116,7 +116,7 @@ class PyModule(Opaque):
     """Its path without `.py` or `/__init__.py`."""
     path: str | None
     """None for a folder without `__init__.py`."""
-    names: Names = field(default_factory=Names)
+    names: Variables = field(default_factory=Variables)
     started: bool = False
     is_open: bool = False
     """Whether it may have names that no statement shows."""
@@ -138,7 +138,7 @@ class PyModule(Opaque):
 class Env:
     source: PythonFile
     module: PyModule
-    names: Names
+    names: Variables
     parent: "Env | None" = None
     kind: str = "function"
     """Or `module`, `class` or `comprehension`."""
@@ -233,7 +233,7 @@ class DataField(Opaque):
 @dataclass(eq=False, repr=False)
 class Class(Opaque):
     name: str
-    names: Names
+    names: Variables
     ancestors: "list[Class]" = field(default_factory=list)
     outside: frozenset[str] = frozenset()
     """Its bases from the standard library."""
