@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lockstep.source.brackets import CLOSERS, OPENERS, closing, outermost
@@ -42,6 +43,7 @@ class Call(NamedTuple):
     opener: Token
 
 
+@lru_cache(maxsize=1 << 10)
 def calls(statement: Statement) -> list[Call]:
     """In source order. A function's own header counts as a call with its parameters."""
     tokens = statement.spelled

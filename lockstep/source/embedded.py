@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
 
-from lockstep.source import braced, lexer
+from lockstep.source import lexer
 from lockstep.source.languages import C, Language, language_of
 from lockstep.source.languages.templates import JINJA_VALUE, template_of
 from lockstep.source.lexer import Layers, Token
 from lockstep.source.model import Document
 from lockstep.source.pieces import Piece
-from lockstep.source.reader import assemble, readable
+from lockstep.source.reader import assemble, readable, recent_layers
 
 IN_STRING = copy(template_of(C))
 """C++ with the tags of templates and the fields of `format`."""
@@ -55,6 +55,8 @@ def _parse(text: str, language: Language) -> Document | None:
         spans.append((start, position))
     if not spans:
         return None
+    from lockstep.source import braced  # Its patterns take a while to compile.
+
     rest = _blank(text[position:])
     views = Layers("".join(code) + rest, "".join(masked_text) + rest, comments)
     # Each string is split alone: it may be a fragment that leaves blocks open.
@@ -66,7 +68,7 @@ def _parse(text: str, language: Language) -> Document | None:
 
 def _string_contents(text: str, language: Language) -> Iterator[tuple[int, str]]:
     """Adjacent literals make one string. Its content keeps their offsets."""
-    code, masked_text, _ = lexer.layers(text, language)
+    code, masked_text, _ = recent_layers(text, language)
     for run in re.finditer(r"""["']s*+["'](?:[\s\\]*+\w{0,3}["']s*+["'])*+""", masked_text):
         start, end = run.span()
         if code.find(";", start, end) < 0 or _is_passed_over(masked_text, start, language):

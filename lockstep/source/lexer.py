@@ -89,7 +89,8 @@ def words(code: str, language: Language) -> list[str]:
 def tokens(code: str, language: Language, start: int = 0, end: int | None = None) -> list[Token]:
     """As `words`, with offsets."""
     found = _token(language).finditer(code, start, len(code) if end is None else end)
-    return [Token(match[1], *match.span(1)) for match in found if match[1]]
+    new = tuple.__new__  # A third of the time of `Token(...)`.
+    return [new(Token, (m[1], m.start(1), m.end())) for m in found if m[1]]
 
 
 @cache

@@ -3,12 +3,12 @@
 import keyword
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import dropwhile, takewhile
+from itertools import compress, count, dropwhile, takewhile
 
 from lockstep.source.brackets import depths
 from lockstep.source.calls import parameter_macros, parameters
 from lockstep.source.languages import Language
-from lockstep.source.model import Statement
+from lockstep.source.model import Function, Statement
 
 _NOT_TYPES = frozenset({"return", "else", "goto", "case", "new", "delete", "throw", "in", "as"})
 _SCALAR_TYPES = frozenset({"int", "float", "double", "char", "void", "half", "long"})
@@ -16,23 +16,38 @@ _AFTER_DECLARED = frozenset({"=", ";", ",", ")", "[", "(", "{", ":"})
 
 
 def local_names(statements: Iterable[Statement]) -> set[str]:
-    return {name for statement in statements for name in _bound_names(statement)}
+    return set[str]().union(*map(_bound_names, statements))
+
+
+@lru_cache(maxsize=256)
+def locals_of(function: Function) -> frozenset[str]:
+    """Those of its inner functions too."""
+    return frozenset(local_names(function.statements))
 
 
 def substituted(tokens: Sequence[str], names: Mapping[str, str], language: Language) -> list[str]:
     """With variables swapped. A field or a keyword argument of the same name is none."""
     has_keywords = language.has_keyword_arguments and tokens[0] not in ("def", "async")
-    found, depth = [], 0
-    for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False):
-        depth += (token == "(") - (token == ")")
-        is_keyword = has_keywords and depth > 0 and after == "=" and before in ("(", ",")
-        found.append(token if is_keyword or before in (".", "->") else names.get(token, token))
+    found, depth, counted = list(tokens), 0, 0
+    for at in compress(count(), map(names.__contains__, tokens)):
+        before = tokens[at - 1] if at else ""
+        if has_keywords and before in ("(", ",") and "=" in tokens[at + 1 : at + 2]:
+            passed, counted = tokens[counted:at], at
+            if (depth := depth + passed.count("(") - passed.count(")")) > 0:
+                continue
+        if before not in (".", "->"):
+            found[at] = names[tokens[at]]
     return found
 
 
-def is_variable_in(name: str, statements: Iterable[Statement]) -> bool:
-    users = (statement for statement in statements if name in statement.names)
-    return any("" in substituted(s.tokens, {name: ""}, s.document.language) for s in users)
+def variables_among(names: set[str], statements: Iterable[Statement]) -> set[str]:
+    found: set[str] = set()
+    for statement in statements:
+        if used := (names & statement.names) - found:
+            tokens = statement.tokens
+            hidden = substituted(tokens, dict.fromkeys(used, ""), statement.document.language)
+            found.update(token for token, left in zip(tokens, hidden, strict=True) if not left)
+    return found
 
 
 def bound_names(statement: Statement) -> set[str]:

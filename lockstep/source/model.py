@@ -145,7 +145,7 @@ class Function:
         """Every identifier in it, outside comments and strings."""
         document = self.header.document
         first, last = document.statements[self.first], document.statements[self.header.last]
-        return frozenset(lexer.names_in(document.masked_text[first.start : last.end]))
+        return lexer.distinct_names(document.masked_text[first.start : last.end])
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
@@ -178,8 +178,16 @@ class Document:
 
     def functions_named(self, name: str) -> list[Function]:
         """By full name, or else by its last parts. Overloads share a name."""
-        exact = [function for function in self.functions if function.name == name]
-        return exact or [f for f in self.functions if f.name.endswith((f".{name}", f"::{name}"))]
+        namesakes = self._by_short_name.get(unqualified(name), ())
+        exact = [function for function in namesakes if function.name == name]
+        return exact or [f for f in namesakes if f.name.endswith((f".{name}", f"::{name}"))]
+
+    @cached_property
+    def _by_short_name(self) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
+        for function in self.functions:
+            found.setdefault(function.short_name, []).append(function)
+        return found
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -18,7 +18,7 @@ from lockstep.source.pieces import MAX_NESTING, Piece, SyntaxProblem, TooDeepErr
 
 _TOKEN = re.compile(r"[^\s\\]")
 _DIRECTIVE_WORD = re.compile(r"(?:#|\{%[-+]?)[\s\\]*+(\w+)")
-_layers = lru_cache(maxsize=4)(layers)
+recent_layers = lru_cache(maxsize=4)(layers)
 
 
 def read_document(facts: Facts, path: str) -> Document:
@@ -39,7 +39,9 @@ def find_problem(text: str, path: str) -> SyntaxProblem | None:
     """Refuses what `parse_document` does, at a fraction of its cost."""
     with readable(text, path):
         language = language_of(path, text)
-        if language.is_indented and indented.is_plainly_whole(_layers(text, language).masked_text):
+        if language.is_indented and indented.is_plainly_whole(
+            recent_layers(text, language).masked_text
+        ):
             return _unclosed(text, language)
         return _split(text, language)[2]
 
@@ -66,7 +68,7 @@ def readable(text: str, path: str) -> Iterator[None]:
 
 @lru_cache(maxsize=4)
 def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxProblem | None]:
-    views = _layers(text, language)
+    views = recent_layers(text, language)
     if language.is_indented:
         pieces, problem = indented.split(views.masked_text, language)
     else:
@@ -82,7 +84,7 @@ def _split(text: str, language: Language) -> tuple[Layers, list[Piece], SyntaxPr
 
 
 def _unclosed(text: str, language: Language) -> SyntaxProblem | None:
-    if _layers(text, language).masked_text.endswith("\n"):
+    if recent_layers(text, language).masked_text.endswith("\n"):
         return None  # The last line end is outside every comment and string.
     start = lexer.unclosed(text, language)
     return None if start is None else SyntaxProblem(start, "this comment or string is never closed")

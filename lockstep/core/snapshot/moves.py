@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache, partial
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from lockstep.core.errors import UnreadableError
@@ -22,14 +22,15 @@ def find_moves(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> dict[
     arrived = sorted({path for path in paths if after.exists(path) and not before.exists(path)})
     if not arrived:
         return {}
-    then, now = cache(partial(_phrases, before)), cache(partial(_phrases, after))
+    then = cache(lambda path: _phrases(_text(before, path)))
+    now = cache(lambda path: _phrases(_text(after, path)))
     names = set[str]().union(*(_words(_stem(path)) for path in arrived))
 
     def is_hollowed(path: str) -> bool:
         # The name is tested first, as a work tree has to read a file to tell that it changed.
         if names.isdisjoint(_words(_stem(path))) or before.digest(path) == after.digest(path):
             return False
-        return len(then(path) & now(path)) < _MIN_SHARED * len(then(path))
+        return _has_lost_most(_text(before, path), _text(after, path))
 
     def likeness(new: str, old: str) -> float:
         if not (shared := _share(now(new), then(old))):
@@ -75,13 +76,23 @@ def _words(path: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", path.lower()))
 
 
-def _phrases(snapshot: Snapshot, path: str) -> set[int]:
-    """Each two words in a row. Unlike lines, these outlast a reformat."""
+def _text(snapshot: Snapshot, path: str) -> str:
     try:
-        words = re.findall(r"\w+", decode(snapshot.read(path), path))
+        return decode(snapshot.read(path), path)
     except UnreadableError:
-        return set()
-    return set(map(hash, pairwise(words)))
+        return ""
+
+
+def _phrases(text: str) -> set[int]:
+    """Each two words in a row. Unlike lines, these outlast a reformat."""
+    return set(map(hash, pairwise(re.findall(r"\w+", text))))
+
+
+# Several checks look for moves in one change.
+@lru_cache(maxsize=1024)
+def _has_lost_most(before: str, after: str) -> bool:
+    then = _phrases(before)
+    return len(then & _phrases(after)) < _MIN_SHARED * len(then)
 
 
 def _share(first: set[int], second: set[int]) -> float:

@@ -3,6 +3,7 @@
 import keyword
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import filterfalse
 
 from lockstep.siblings.align.pairing import pair_functions
 from lockstep.siblings.align.sequences import (
@@ -15,7 +16,7 @@ from lockstep.siblings.align.sequences import (
 )
 from lockstep.siblings.align.target_names import TargetNames
 from lockstep.source.families.units import Unit
-from lockstep.source.locals import is_variable_in, local_names, substituted
+from lockstep.source.locals import local_names, substituted, variables_among
 from lockstep.source.model import Function, Statement
 
 Row = tuple[Statement | None, Statement | None]
@@ -57,7 +58,7 @@ class FunctionAlignment:
 
     def neutral(self, tokens: Sequence[str]) -> Key:
         """Tokens of the second member, fit to compare."""
-        return tuple(map(self._target_names.neutral.__getitem__, tokens))
+        return self._target_names.neutral.of_all(tokens)
 
     def renamed(self, tokens: Sequence[str]) -> Key:
         """Tokens of the first member, fit to compare."""
@@ -112,16 +113,21 @@ class FunctionAlignment:
         return self._with_closers(sorted(pairs))
 
     def _similar(self, in_a: range, in_b: range) -> Pairs:
-        content_a = {i: _content(self._keys_a[i]) for i in in_a}
-        content_b = {j: _content(self._keys_b[j]) for j in in_b}
+        content_a = {i: _content(self._keys_a[i]) for i in in_a if not self.a[i].is_closer}
+        content_b = {j: _content(self._keys_b[j]) for j in in_b if not self.b[j].is_closer}
         names_a = {i: set(content) for i, content in content_a.items()}
+        signatures = {
+            s
+            for s in (*self.a[in_a.start : in_a.stop], *self.b[in_b.start : in_b.stop])
+            if s.is_signature
+        }
         alone = len(in_a) == len(in_b) == 1
 
         def score(i: int, j: int) -> float:
             ours, theirs = self.a[i], self.b[j]
-            if ours.kind != theirs.kind or ours.is_closer or theirs.is_closer:
+            if ours.kind != theirs.kind or i not in content_a or j not in content_b:
                 return 0
-            if ours.is_signature or theirs.is_signature:
+            if ours in signatures or theirs in signatures:
                 return 2 * (ours.is_signature and theirs.is_signature)
             if self._keys_a[i] == self._keys_b[j]:
                 return 1 if content_a[i] else 0.3 + 0.1 * ((i, j) == (in_a[-1], in_b[-1]))
@@ -159,8 +165,8 @@ class FunctionAlignment:
         self, pairs: Pairs, names_of: Callable[[list[Statement]], set[str]]
     ) -> dict[str, str]:
         ours, theirs = names_of(self.a), names_of(self.b)
-        only_a = {name for name in ours - theirs if not is_variable_in(name, self.b)}
-        only_b = {name for name in theirs - ours if not is_variable_in(name, self.a)}
+        only_a = ours - theirs - variables_among(ours - theirs, self.b)
+        only_b = theirs - ours - variables_among(theirs - ours, self.a)
         if not (only_a and only_b):
             return {}
         # With those names hidden, statements that differ in nothing else become equal.
@@ -178,7 +184,9 @@ class FunctionAlignment:
         holes = dict.fromkeys(hidden, "$")
         return [
             self.neutral(
-                substituted(s.tokens, holes, s.document.language) if hidden & s.names else s.tokens
+                s.tokens
+                if hidden.isdisjoint(s.names)
+                else substituted(s.tokens, holes, s.document.language)
             )
             for s in statements
         ]
@@ -230,11 +238,11 @@ class Alignment:
 
 
 def all_names(statements: list[Statement]) -> set[str]:
-    return {name for statement in statements for name in statement.names} - _CONTROL
+    return set[str]().union(*(statement.names for statement in statements)) - _CONTROL
 
 
 def _content(key: Key) -> list[str]:
-    return [token for token in key if token not in _PUNCTUATION]
+    return list(filterfalse(_PUNCTUATION.__contains__, key))
 
 
 def _is_solid(statement: Statement, key: Key) -> bool:

@@ -31,8 +31,9 @@ def pair_functions(a: Unit, b: Unit, neutral: Neutral) -> dict[Function, Functio
             f for f in b.functions if f not in taken
         ]
 
+    repeats = Counter(f.name for f in a.functions) | Counter(f.name for f in b.functions)
     names: list[Callable[[Function], Hashable]] = [
-        lambda function: (function.name, function.header.tokens),
+        lambda function: (function.name, repeats[function.name] > 1 and function.header.tokens),
         lambda function: function.name,
         lambda function: neutral[function.name].replace("_", "").lower(),
         lambda function: neutral[function.short_name],

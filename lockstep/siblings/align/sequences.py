@@ -2,11 +2,15 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import count
+from operator import ne
 
 from rapidfuzz.distance import Indel, Levenshtein
 
 Pairs = list[tuple[int, int]]
+_Run = list[int]
+"""Where some pairs in a row start on each side, and their number."""
 
 _MAX_EXACT_CELLS = 25_000_000
 _MAX_SCORED_CELLS = 40_000
@@ -16,17 +20,16 @@ _MAX_SLIDE = 50
 
 def equal_pairs(first: Sequence[Hashable], second: Sequence[Hashable]) -> Pairs:
     """A longest common subsequence, in which matches cling to their neighbours."""
+    if not any(map(ne, first, second)):
+        return list(enumerate(range(min(len(first), len(second)))))
     a, b = _numbered(first, second)
-    head = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
-    if head is None:
-        return [(i, i) for i in range(min(len(a), len(b)))]
     if len(a) * len(b) <= _MAX_EXACT_CELLS:
         return _gather(_common(a, b), a, b)
     anchors = _unique_anchors(a, b)
     pairs = list(anchors)
     for in_a, in_b in gaps(anchors, len(a), len(b)):
         inner = _common(a[in_a.start : in_a.stop], b[in_b.start : in_b.stop])
-        pairs += ((in_a.start + i, in_b.start + j) for i, j in inner)
+        pairs += _pairs_in([in_a.start + i, in_b.start + j, size] for i, j, size in inner)
     return sorted(pairs)
 
 
@@ -117,36 +120,39 @@ class _Chain:
 
 def _numbered(first: Sequence[Hashable], second: Sequence[Hashable]) -> tuple[list[int], list[int]]:
     numbers: dict[Hashable, int] = {}
-    a = [numbers.setdefault(item, len(numbers)) for item in first]
-    return a, [numbers.setdefault(item, len(numbers)) for item in second]
+    unused = count()
+    return list(map(numbers.setdefault, first, unused)), list(
+        map(numbers.setdefault, second, unused)
+    )
 
 
-def _common(a: list[int], b: list[int]) -> Pairs:
+def _common(a: list[int], b: list[int]) -> list[_Run]:
     if len(a) * len(b) > _MAX_EXACT_CELLS:
         opcodes = Levenshtein.opcodes(a, b, score_hint=64)
     else:
         opcodes = Indel.opcodes(a, b)
-    blocks = opcodes.as_matching_blocks()
-    return [(block.a + k, block.b + k) for block in blocks for k in range(block.size)]
+    return [[block.a, block.b, block.size] for block in opcodes.as_matching_blocks() if block.size]
 
 
-def _gather(pairs: Pairs, a: list[int], b: list[int]) -> Pairs:
+def _pairs_in(runs: Iterable[_Run]) -> Pairs:
+    pairs: Pairs = []
+    for i, j, size in runs:
+        pairs += enumerate(range(j, j + size), i)
+    return pairs
+
+
+def _gather(runs: list[_Run], a: list[int], b: list[int]) -> Pairs:
     """Slide each run of matches up to a longer neighbouring run, where it fits there as well."""
-    runs: list[list[int]] = []
-    for i, j in pairs:
-        if runs and (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]) == (i, j):
-            runs[-1][2] += 1
-        else:
-            runs.append([i, j, 1])
     bounded = [[0, 0, 0], *runs, [len(a), len(b), 0]]
     for position in range(1, len(bounded) - 1):
         before, run, after = bounded[position - 1 : position + 2]
-        size, items = run[2], a[run[0] : run[0] + run[2]]
-        spots = [(before[0] + before[2], before[1] + before[2]), (after[0] - size, after[1] - size)]
-        if (run[0], run[1]) not in spots:
-            fitting = [(i, j) for i, j in spots if a[i : i + size] == items == b[j : j + size]]
-            run[:2] = fitting[0] if fitting else run[:2]
-    return [(i + k, j + k) for i, j, size in runs for k in range(size)]
+        start, size = (run[0], run[1]), run[2]
+        spots = (before[0] + before[2], before[1] + before[2]), (after[0] - size, after[1] - size)
+        for i, j in spots if start not in spots else ():
+            if a[i : i + size] == a[start[0] : start[0] + size] == b[j : j + size]:
+                run[:2] = i, j
+                break
+    return _pairs_in(runs)
 
 
 def _unique_anchors(a: list[int], b: list[int]) -> Pairs:

@@ -1,6 +1,8 @@
 """How two members say the same thing: each has its own name for its target."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from lockstep.source.families.naming import ARCHITECTURE, CODE_NAMES, mark_pattern
 from lockstep.source.families.units import Unit
@@ -10,7 +12,10 @@ class Neutral(dict[str, str]):
     """Maps a token to itself without any of the given target names."""
 
     def __init__(self, marks: tuple[str, ...]) -> None:
-        self._marks = mark_pattern(marks)
+        self._marks, self._has_marks = mark_pattern(marks), bool(marks)
+
+    def of_all(self, tokens: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(self.__getitem__, tokens) if self._has_marks else tokens)
 
     def __missing__(self, token: str) -> str:
         stripped, found = self._marks.subn("_", token)
@@ -21,6 +26,10 @@ class Neutral(dict[str, str]):
         return stripped
 
 
+# Many pairs differ in the same names.
+_neutral = lru_cache(maxsize=64)(Neutral)
+
+
 class TargetNames:
     """Spells a token of `source` as `sibling` would."""
 
@@ -29,7 +38,7 @@ class TargetNames:
         ours, theirs = source.member.marks, sibling.member.marks
         self._own = tuple(mark for mark in ours if mark not in theirs)
         self._counterparts = _counterparts(self._own, [m for m in theirs if m not in ours])
-        self.neutral = Neutral(tuple(sorted(set(ours) ^ set(theirs))))
+        self.neutral = _neutral(tuple(sorted(set(ours) ^ set(theirs))))
 
     def translate(self, token: str) -> str:
         if self.neutral[token] == token or not mark_pattern(self._own).search(token):

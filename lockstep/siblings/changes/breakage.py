@@ -1,11 +1,11 @@
 """Whether a change has taken away what another place still relies on."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.source.calls import Call, calls, parameters
-from lockstep.source.locals import local_names
+from lockstep.source.locals import local_names, locals_of
 from lockstep.source.model import Document, Function, Statement
 
 _OPEN_ENDED = frozenset({"*", "**", "...", "#"})
@@ -15,6 +15,7 @@ class Breakage:
     def __init__(self, edited: Callable[[str], Iterator[Revision]]) -> None:
         """`edited` gives the edited files that mention a name, before the change or after."""
         self._edited = cache(lambda name: list(edited(name)))
+        self._homes, self._definers = cache(self._find_homes), cache(self._find_definers)
 
     def of(self, edit: Edit, theirs: Statement) -> str | None:
         """What `theirs` lacks, if `edit` only follows a definition that has changed."""
@@ -31,11 +32,16 @@ class Breakage:
                 return f"it still calls `{call.name.text}` with the old arguments"
         return None
 
+    def _find_homes(self, name: str) -> list[Revision]:
+        return [each for each in self._edited(name) if _defines(each.before.document, name)]
+
+    def _find_definers(self, name: str) -> list[Revision]:
+        return [each for each in self._edited(name) if each.after.document.functions_named(name)]
+
     def _is_removed(self, name: str, ours: Statement, theirs: Statement) -> bool:
-        if theirs.function and name in local_names(theirs.function.statements):
+        if theirs.function and name in locals_of(theirs.function):
             return False
-        edited = self._edited(name)
-        homes = [each for each in edited if _defines(each.before.document, name)]
+        edited, homes = self._edited(name), self._homes(name)
         if len(homes) != 1 or not _means_the_same(name, homes[0], ours, theirs):
             return False
         home = homes[0].after.document
@@ -48,7 +54,7 @@ class Breakage:
         name = call.name.text
         if call.callee not in (name, f"self.{name}") and "::" not in call.callee:
             return False  # Whose method it is depends on types.
-        homes = [each for each in self._edited(name) if each.after.document.functions_named(name)]
+        homes = self._definers(name)
         if len(homes) != 1 or not _means_the_same(name, homes[0], ours, theirs):
             return False
         old, new = (u.document.functions_named(name) for u in (homes[0].before, homes[0].after))
@@ -73,10 +79,14 @@ def _means_the_same(name: str, home: Revision, ours: Statement, theirs: Statemen
 
 def _defines(document: Document, name: str) -> bool:
     """Outside every function and class."""
-    if any(function.name == name for function in document.functions):
+    if any(function.name == name for function in document.functions_named(name)):
         return True
-    top = (s for s in document.statements if not s.function and s.kind != "import")
-    return name in local_names(s for s in top if not s.parent and name in s.code)
+    return name in local_names(s for s in _top_level(document) if name in s.code)
+
+
+@lru_cache(maxsize=256)
+def _top_level(document: Document) -> list[Statement]:
+    return [s for s in document.statements if not (s.function or s.parent or s.kind == "import")]
 
 
 def _import_of(document: Document, name: str) -> Statement | None:

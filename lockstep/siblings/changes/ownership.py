@@ -20,7 +20,7 @@ from lockstep.siblings.changes.vocabulary import (
     words_in,
 )
 from lockstep.source.lexer import is_string
-from lockstep.source.locals import bound_names, local_names
+from lockstep.source.locals import bound_names, local_names, locals_of
 from lockstep.source.model import Document, Function, Statement
 
 _TYPES = ("class", "struct", "enum")
@@ -195,7 +195,7 @@ class Ownership:
     @cached_property
     def _variables(self) -> set[str]:
         edited = {edit.new.function for edit in self._source.edits if edit.new}
-        return local_names(s for function in edited if function for s in function.statements)
+        return set[str]().union(*map(locals_of, filter(None, edited)))
 
     @cached_property
     def _members(self) -> set[str]:
@@ -211,14 +211,23 @@ class Ownership:
     @cached_property
     def _own_words(self) -> set[str]:
         """Parts of names, such as the prefix of an instruction set, that only the source uses."""
-        before = self._source.before.document.names
-        ours = Counter(word for name in before - self._sibling_names for word in words_in(name))
-        theirs = {word for name in self._sibling_names for word in words_in(name)}
-        return {word for word, uses in ours.items() if uses >= _MIN_USES} - theirs
+        return _words_of_only(self._source.before.document.names, self._sibling_names)
 
     @cached_property
     def _sibling_names(self) -> frozenset[str]:
-        return self._sibling.before.document.names | self._sibling.after.document.names
+        return _union(self._sibling.before.document.names, self._sibling.after.document.names)
+
+
+# Two files are compared at many places.
+_union = lru_cache(maxsize=4)(frozenset[str].union)
+
+
+@lru_cache(maxsize=4)
+def _words_of_only(names: frozenset[str], others: frozenset[str]) -> set[str]:
+    ours = Counter(word for name in names - others for word in words_in(name))
+    return {word for word, uses in ours.items() if uses >= _MIN_USES}.difference(
+        *map(words_in, others)
+    )
 
 
 @lru_cache(maxsize=32)
@@ -257,10 +266,15 @@ def _argument_names(words: list[str], position: int) -> list[str]:
 @lru_cache(maxsize=32)
 def _is_library(name: str, document: Document) -> bool:
     """A module that it imports, or a part of one that it uses."""
-    modules = local_names(s for s in document.statements if s.kind == "import")
+    modules = _imported_by(document)
     text, part = document.masked_text, f".{name}."
     uses = (module + part for module in modules if module.islower())
     return name in modules or (part in text and any(_starts_a_word(use, text) for use in uses))
+
+
+@lru_cache(maxsize=4)
+def _imported_by(document: Document) -> set[str]:
+    return local_names(s for s in document.statements if s.kind == "import")
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.risk import ordering_of
-from lockstep.source.locals import bound_names, local_names
+from lockstep.source.locals import bound_names, locals_of
 from lockstep.source.model import Function, Statement
 from lockstep.source.parentheses import is_assignment
 
@@ -138,8 +138,10 @@ class _Names:
             assert function
             is_present = function in self._revision.after.by_function
             earlier = self._revision.function_then(function) if is_present else None
-            statements = [*function.statements, *(earlier.statements if earlier else ())]
-            self._locals[function] = local_names(statements)
+            self._locals[function] = {
+                *locals_of(function),
+                *(locals_of(earlier) if earlier else ()),
+            }
         return self._locals[function]
 
 

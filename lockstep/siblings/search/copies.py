@@ -118,7 +118,7 @@ class Comparer:
         return (text := self._tree.text(path)), text
 
     def _mentioning(self, name: str) -> Iterator[Revision]:
-        files = (file for file in self._sources if name in file.before or name in file.after)
+        files = (file for file in self._sources if name in file.names)
         return filter(None, (self._revision(f.path, f.before, f.after, False) for f in files))
 
 

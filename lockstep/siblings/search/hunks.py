@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lockstep.siblings.align.sequences import equal_pairs, gaps
 from lockstep.siblings.search.lines import SHAPE_LINES, Lines, lines_of, sizes_of
+from lockstep.source.lexer import distinct_names
 
 _MAX_SHIFTED = 2
 _BLOCK_START = re.compile(r"[A-Za-z_@]|\s*def ")
@@ -27,6 +28,11 @@ class EditedFile:
         """`sizes_of` some of the old lines."""
         numbers = self.old.numbers[positions.start : positions.stop + SHAPE_LINES - 1]
         return sizes_of("".join(f"{self._old_text[n - 1]}\n" for n in numbers), self.path)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Before the change or after, in comments and strings too."""
+        return distinct_names(f"{self.before} {self.after}")
 
     @cached_property
     def _old_text(self) -> list[str]:
