@@ -43,11 +43,11 @@ class CopyReplay:
         self._search = Search(facts, searched, (f for fs in self.files.values() for f in fs))
 
     def missed(self, commit: str) -> Iterator[Missed]:
-        index = self._search.lookup.index.files
+        index = self._search.lookup.index
         files = [file for file in self.files[commit] if file.path in index]
         for file in files:
             # What the source has undone or rewritten since is owed to nobody.
-            today = set(index[file.path].keys)
+            today = set(index.lines(file.path).keys)
             file.hunks = [hunk for hunk in file.hunks if today.issuperset(hunk.added)]
         search, since = (
             ChangeSearch(self._search, files, self._facts, is_base=False),

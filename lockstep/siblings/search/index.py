@@ -3,15 +3,16 @@
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import accumulate, compress, count
-from typing import Literal
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.scope import says_generated
-from lockstep.siblings.search.lines import Lines, Packed, lines_of, unpacked
+from lockstep.siblings.search.lines import Lines, lines_of
 
 Places = Mapping[int, list[tuple[str, int]]]
 """For each key, its files and its positions among their lines."""
@@ -21,22 +22,57 @@ _MAX_SOUGHT_SINGLY = 24
 """Finding one key among bytes takes about a thirtieth of the time of looking at every key."""
 
 
+class Batch(NamedTuple):
+    """The lines of some files, end to end: a search then neither joins nor cuts them."""
+
+    paths: Sequence[str]
+    starts: list[int]
+    """Of each file, and of the end."""
+    numbers: bytes
+    keys: bytes
+    shapes: bytes
+
+
+def batch_of(files: dict[str, Lines]) -> Batch:
+    starts = [0, *accumulate(len(lines.keys) for lines in files.values())]
+    parts = (
+        b"".join(array("I", each) for each in part) for part in zip(*files.values(), strict=True)
+    )
+    return Batch(list(files), starts, *parts)
+
+
 class Index:
-    def __init__(self, files: dict[str, Lines]) -> None:
-        self.files = files
+    def __init__(self, batches: Sequence[Batch], left_out: Container[str] = ()) -> None:
+        self._batches = batches
+        self._homes = {
+            path: (batch, at)
+            for batch in batches
+            for at, path in enumerate(batch.paths)
+            if path not in left_out
+        }
+        self.lines = cache(self._lines)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._homes
 
     def places(self, kind: Literal["keys", "shapes"], wanted: set[int]) -> Places:
-        paths, parts = list(self.files), [getattr(lines, kind) for lines in self.files.values()]
-        starts = [0, *accumulate(map(len, parts))]
         found = defaultdict(list)
-        keys = memoryview(packed := b"".join(parts)).cast("I")
-        positions: Iterable[int] = compress(count(), map(wanted.__contains__, keys))
-        if len(wanted) <= _MAX_SOUGHT_SINGLY:
-            positions = (position for key in wanted for position in _positions(key, packed))
-        for position in positions:
-            file = bisect_right(starts, position) - 1
-            found[keys[position]].append((paths[file], position - starts[file]))
-        return found
+        for batch in self._batches:
+            keys = memoryview(packed := getattr(batch, kind)).cast("I")
+            positions: Iterable[int] = compress(count(), map(wanted.__contains__, keys))
+            if len(wanted) <= _MAX_SOUGHT_SINGLY:
+                positions = [position for key in wanted for position in _positions(key, packed)]
+            for position in positions:
+                file = bisect_right(batch.starts, position) - 1
+                if (path := batch.paths[file]) in self._homes:
+                    found[keys[position]].append((path, position - batch.starts[file]))
+        return {key: sorted(places) for key, places in found.items()}
+
+    def _lines(self, path: str) -> Lines:
+        batch, at = self._homes[path]
+        start, stop = batch.starts[at : at + 2]
+        parts = batch.numbers, batch.keys, batch.shapes
+        return Lines(*(memoryview(part).cast("I")[start:stop] for part in parts))
 
 
 def _positions(key: int, packed: bytes) -> Iterator[int]:
@@ -53,22 +89,16 @@ def read_index(facts: Facts, paths: Iterable[str], is_handwritten: Callable[[str
     batches = defaultdict(list)
     for path in paths:
         batches[crc32(ascii(path).encode()) % number].append(path)
-    asked = [tuple(batch) for batch in batches.values()]
-    read = {
-        path: unpacked(packed)
-        for batch, answers in zip(asked, facts.cached_each(_batch, asked), strict=True)
-        for path, (packed, is_generated) in zip(batch, answers, strict=True)
-        if not is_generated or is_handwritten(path)
-    }
-    return Index({path: read[path] for path in paths if path in read})
+    read = facts.cached_each(_batch, [tuple(batch) for batch in batches.values()])
+    generated = {path for _, found in read for path in found if not is_handwritten(path)}
+    return Index([batch for batch, _ in read], generated)
 
 
-def _batch(facts: Facts, paths: tuple[str, ...]) -> list[tuple[Packed, bool]]:
-    texts = [_text(facts, path) for path in paths]
-    return [
-        (lines_of(text, path).packed(), says_generated(text))
-        for path, text in zip(paths, texts, strict=True)
-    ]
+def _batch(facts: Facts, paths: tuple[str, ...]) -> tuple[Batch, list[str]]:
+    """With those that say that they are generated."""
+    texts = {path: _text(facts, path) for path in paths}
+    batch = batch_of({path: lines_of(text, path) for path, text in texts.items()})
+    return batch, [path for path, text in texts.items() if says_generated(text)]
 
 
 def _text(facts: Facts, path: str) -> str:

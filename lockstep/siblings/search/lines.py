@@ -15,8 +15,6 @@ from zlib import crc32
 
 from lockstep.source.languages import language_of
 
-Packed = tuple[bytes, bytes, bytes]
-
 SHAPE_LINES = 3
 
 _LAYOUT = b" \t\r\f\v\\{};"
@@ -33,14 +31,6 @@ class Lines(NamedTuple):
     """Equal for lines that differ only in spacing, braces, quotes and a trailing comma."""
     shapes: Sequence[int]
     """Of the punctuation of this line and the next two, which renaming leaves alone."""
-
-    def packed(self) -> Packed:
-        numbers, keys, shapes = (array("I", part).tobytes() for part in self)
-        return numbers, keys, shapes
-
-
-def unpacked(packed: Packed) -> Lines:
-    return Lines(*(memoryview(part).cast("I") for part in packed))
 
 
 def lines_of(text: str, path: str) -> Lines:

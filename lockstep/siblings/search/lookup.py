@@ -38,11 +38,8 @@ class Hit(NamedTuple):
     """Only the shapes of the lines are alike."""
     rivals: int
     """How many other places have the line that it was found by. It is one of them."""
-
-    @property
-    def shared(self) -> int:
-        """How many of the lines around the hunk are there."""
-        return len(self.pairs) - len(self.pairs.keys() & self.hunk.old)
+    shared: int
+    """How many of the lines around the hunk are there."""
 
 
 class Lookup:
@@ -91,7 +88,7 @@ class Lookup:
                     yield path, seed, position
 
     def _hit(self, hunk: Hunk, path: str, seed: int, position: int, kind: Kind) -> Hit | None:
-        lines, old = self.index.files[path], hunk.old
+        lines, old = self.index.lines(path), hunk.old
         reach, slack = CONTEXT, _SLACK
         if path == hunk.file.path and abs(position - seed) < len(old) + CONTEXT + _SLACK:
             # Of two copies close together, each must not be matched with itself.
@@ -110,11 +107,10 @@ class Lookup:
         pairs = {i: j for i, j in pairs.items() if i in around and j < len(lines.keys)}
         at = _landing(old, pairs)
         rivals = max(len(self._places[kind][ours[seed - around.start]]) - 1, 1)
-        return (
-            None
-            if at is None
-            else Hit(hunk, path, lines, pairs, around, at, kind == "shapes", rivals)
-        )
+        if at is None:
+            return None
+        shared = len(pairs) - len(pairs.keys() & old)
+        return Hit(hunk, path, lines, pairs, around, at, kind == "shapes", rivals, shared)
 
 
 def overlap(first: range, second: range) -> bool:

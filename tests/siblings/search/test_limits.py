@@ -4,7 +4,7 @@ import pytest
 
 from lockstep.siblings.changes import findings
 from lockstep.siblings.port import change
-from lockstep.siblings.search.index import Index
+from lockstep.siblings.search.index import Index, batch_of
 from lockstep.siblings.search.lines import lines_of
 from tests.siblings.search.kernels import BARRIER, edit_first, filler, kernel, places
 
@@ -16,8 +16,8 @@ def three_copies(tree):
 @pytest.mark.parametrize("number", [2, 60])
 def test_few_keys_and_many_are_found_in_the_same_places(number):
     texts = {"a.cu": filler("x", 60), "empty.cu": "", "b.cu": filler("y", 3) + filler("x", 60)}
-    index = Index({path: lines_of(text, path) for path, text in texts.items()})
-    keys = index.files["a.cu"].keys[:number]
+    index = Index([batch_of({path: lines_of(text, path) for path, text in texts.items()})])
+    keys = index.lines("a.cu").keys[:number]
     expected = {key: [("a.cu", at), ("b.cu", at + 3)] for at, key in enumerate(keys)}
     assert index.places("keys", set(keys)) == expected
 
