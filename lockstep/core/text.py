@@ -1,6 +1,5 @@
 """Bytes to text. A byte that is not UTF-8 becomes a surrogate, so that a port can write it back."""
 
-import json
 import re
 
 from lockstep.core.errors import UnreadableError
@@ -15,7 +14,7 @@ def refuse_if_large(size: int, path: str, limit: int = MAX_FILE_BYTES) -> None:
 
 def decode_verbatim(data: bytes, path: str) -> tuple[str, str]:
     """The text with its mark and line ends intact, and the codec that `encode` needs."""
-    codec = json.detect_encoding(data).removesuffix("-sig")  # UTF-8, UTF-16 or UTF-32.
+    codec = _codec_of(data)
     if codec in ("utf-16", "utf-32"):  # These would write the mark in this machine's byte order.
         codec += "-le" if data[0] == 0xFF else "-be"
     try:
@@ -25,6 +24,15 @@ def decode_verbatim(data: bytes, path: str) -> tuple[str, str]:
     if "\0" in text:
         raise UnreadableError(f"{path} is binary, not text")
     return text, codec
+
+
+def _codec_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32."""
+    if data[:2].isascii() and b"\0" not in data[:2]:
+        return "utf-8"
+    import json  # Most runs need it for nothing else.
+
+    return json.detect_encoding(data).removesuffix("-sig")
 
 
 def decode(data: bytes, path: str) -> str:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -74,13 +75,20 @@ class Cache:
         # Installing another version of any dependency touches the folder that holds them all.
         libraries = Path(msgspec.__file__).parent.parent.stat().st_mtime_ns
         stamp = hashlib.sha256(f"{__version__} {sys.version} {libraries}".encode())
-        for top in (Path(__file__).parents[2], PACKS):
-            for folder, subfolders, names in os.walk(top):
-                subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
-                for name in sorted(names):
-                    status = os.lstat(f"{folder}/{name}")
-                    stamp.update(f"{name!a} {status.st_size} {status.st_mtime_ns}".encode())
+        for top in dict.fromkeys((package := Path(__file__).parents[2], PACKS)):
+            if package not in top.parents:
+                stamp.update(ascii(sorted(_stamps(str(top), len(str(top))))).encode())
         return stamp.digest()
+
+
+def _stamps(folder: str, cut: int) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                status = entry.stat(follow_symlinks=False)
+                yield entry.path[cut:], status.st_size, status.st_mtime_ns
+            elif entry.name != "__pycache__":
+                yield from _stamps(entry.path, cut)
 
 
 def user_cache() -> Cache | None:

@@ -28,6 +28,7 @@ _Batch = tuple[list[Any], Exception | None]
 """The results of one chunk, up to the error that ended it."""
 
 _in_worker = False
+_in_background: list[int] = []
 
 
 class WorkerDiedError(Exception):
@@ -59,8 +60,8 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> I
 
 @contextmanager
 def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Gives a function to call once for the result. Without a fork, that call does the work."""
-    if _worker_count() < 2 or _in_worker:
+    """Gives a function to call once for the result. With no core free, that call does the work."""
+    if _worker_count() < 2 + len(_in_background) or _in_worker:
         yield work
         return
     import pickle  # The pipes of `multiprocessing` take a twentieth of a hook's time to import.
@@ -85,9 +86,12 @@ def in_background(work: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
             with suppress(OSError):
                 _spawn(serve, pids.append)
             theirs.close()
+            _in_background.extend(pids)
             yield result if pids else work
         finally:
             for pid in pids:
+                with suppress(ValueError):
+                    _in_background.remove(pid)
                 _end(pid)
 
 

@@ -58,8 +58,9 @@ class Snapshot(ABC):
     def content_id(self, real: str) -> str:
         """git's name for the content, so that views of all kinds can be compared."""
         data = self.content(real)
-        blob = b"blob %d\0%b" % (len(data), data)
-        return hashlib.new(self.algorithm, blob, usedforsecurity=False).hexdigest()
+        hashed = hashlib.new(self.algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
+        hashed.update(data)
+        return hashed.hexdigest()
 
     def likely_id(self, real: str) -> str:
         """As `content_id`, where that can be told without reading. Empty for all but a file."""
@@ -129,10 +130,9 @@ class Snapshot(ABC):
         if path.startswith("/"):
             return Route(path, problem="outside")
         folder, _, name = path.rpartition("/")
-        if folder in self._plain_folders:
-            pending, done = [name], folder.split("/")
-        else:
-            pending, done = path.split("/")[::-1], []
+        if folder in self._plain_folders and name[:1] not in "." and self.link(path) is None:
+            return Route(path, (), None if self.is_file(path) else "missing")
+        pending, done = path.split("/")[::-1], list[str]()
         links: tuple[str, ...] = ()
         while pending:
             part = pending.pop()

@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -78,11 +77,14 @@ class Folder(Snapshot):
 
     def _mode(self, real: str) -> int:
         if real not in self._modes:
-            try:
-                self._modes[real] = os.lstat(f"{self.root}/{real}").st_mode
-            except (OSError, ValueError):
-                self._modes[real] = 0
+            self._modes[real] = status.st_mode if (status := self._status(real)) else 0
         return self._modes[real]
+
+    def _status(self, real: str) -> os.stat_result | None:
+        try:
+            return os.lstat(f"{self.root}/{real}")
+        except (OSError, ValueError):
+            return None
 
 
 class WorkTree(Folder):
@@ -128,14 +130,11 @@ class WorkTree(Folder):
 
     def likely_id(self, real: str) -> str:
         """A file that is as git last saw it need not be read."""
-        with suppress(OSError, ValueError, KeyError):
-            status = os.lstat(f"{self.root}/{real}")
-            if real not in self._unsaved and self._stamps[real] == (
-                status.st_ctime_ns,
-                status.st_mtime_ns,
-                status.st_size,
-            ):
-                return self._tracked[real].oid if self.is_file(real) else ""
+        entry, status = self._tracked.get(real), self._status(real)
+        if entry and status and real not in self._unsaved:
+            stamp = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+            if self._stamps.get(real) == stamp:
+                return entry.oid if stat.S_ISREG(status.st_mode) else ""
         return super().likely_id(real)
 
     @cached_property

@@ -24,6 +24,9 @@ UNSHALLOW = (
 _GIT = ("git", "-c", "core.fsmonitor=false")
 # An empty list of protocols stops a partial clone from fetching, where git lacks the other switch.
 _SETTINGS = {"LC_ALL": "C", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_TRACKED = ("ls-files", "-z", "-t", "--stage", "--")
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_STAMPS = ("ls-files", "-z", "--debug")
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _STAMP = r"([^\0]*)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+).*\n"
 _NEVER_FETCHES = (
@@ -70,19 +73,29 @@ class Repository:
         self._git_dir = git_dir or root / ".git"
         self._variables = variables or {}
         self._readers: dict[int, subprocess.Popen[bytes]] = {}
+        self._ahead: dict[tuple[int, tuple[str, ...]], subprocess.Popen[bytes]] = {}
+
+    def list_ahead(self, *, staged: bool) -> None:
+        """Let git list the index or the work tree on another core, while the base is read."""
+        for arguments in [self._of_index()] if staged else [_TRACKED, _UNTRACKED, _STAMPS]:
+            if (key := (os.getpid(), arguments)) not in self._ahead:
+                self._ahead[key] = _start(self.root, self._variables, arguments)
 
     def index(self) -> dict[str, TreeEntry]:
         """What a commit would hold. `ls-files` would list `git add -N` paths as empty files."""
-        nothing = hashlib.new(self.algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
-        options = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "--relative")
-        records = self.records("diff-index", "-z", *options, nothing, "--")
+        records = self.records(*self._of_index())
         listed = zip(map(str.split, records[::2]), records[1::2], strict=True)
         return {path: TreeEntry(mode, oid) for (_, mode, _, oid, _), path in listed}
+
+    def _of_index(self) -> tuple[str, ...]:
+        nothing = hashlib.new(self.algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
+        options = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none", "--relative")
+        return "diff-index", "-z", *options, nothing, "--"
 
     def tracked(self, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
         """Every path that the index knows, or only these."""
         entries = {}
-        for record in self.records("ls-files", "-z", "-t", "--stage", "--", *literal(paths)):
+        for record in self.records(*_TRACKED, *literal(paths)):
             about, _, path = record.partition("\t")
             tag, mode, oid, _ = about.split()
             entries[path] = TreeEntry(mode, oid, tag == "S")
@@ -93,16 +106,14 @@ class Repository:
 
         `diff-files` would compare them for us, but it may run a clean filter.
         """
-        listed = os.fsdecode(
-            run_git(self.root, self._variables, "ls-files", "-z", "--debug").stdout
-        )
+        listed = os.fsdecode(self._run(_STAMPS).stdout)
         return {
             path: (int(c) * 10**9 + int(c_ns), int(m) * 10**9 + int(m_ns), int(size))
             for path, c, c_ns, m, m_ns, size in re.findall(_STAMP, listed)
         }
 
     def untracked(self) -> list[str]:
-        return self.records("ls-files", "-z", "--others", "--exclude-standard")
+        return self.records(*_UNTRACKED)
 
     def tree(self, commit: str, paths: Iterable[str] = ()) -> dict[str, TreeEntry]:
         listed = self.records("ls-tree", "-rz", commit, "--", *literal(paths))
@@ -182,13 +193,17 @@ class Repository:
 
     def __del__(self) -> None:
         self.close()
+        for (pid, _), unread in self._ahead.items():
+            if pid == os.getpid():
+                with unread:
+                    unread.kill()
 
     def records(self, *arguments: str) -> list[str]:
         """The NUL-separated output of a command that has to succeed."""
         return self._output(*arguments).split("\0")[:-1]
 
     def _output(self, *arguments: str) -> str:
-        done = run_git(self.root, self._variables, *arguments)
+        done = self._run(arguments)
         if done.returncode:
             message = f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}"
             if self.answer("config", "--get-regexp", r"^remote\..*\.promisor$"):
@@ -203,8 +218,12 @@ class Repository:
         return found if found and _OBJECT_ID.fullmatch(found) else None
 
     def answer(self, *arguments: str) -> str | None:
-        done = run_git(self.root, self._variables, *arguments)
+        done = self._run(arguments)
         return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def _run(self, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
+        started = self._ahead.pop((os.getpid(), arguments), None)
+        return _finish(started or _start(self.root, self._variables, arguments))
 
     def _reader(self) -> subprocess.Popen[bytes]:
         # One per process: a forked worker must not share its parent's pipe.
@@ -228,14 +247,29 @@ def run_git(
     folder: Path, variables: Mapping[str, str], *arguments: str
 ) -> subprocess.CompletedProcess[bytes]:
     """Of the variables that say where a repository is, git sees only those given."""
-    return subprocess.run(
+    return _finish(_start(folder, variables, arguments))
+
+
+def _start(
+    folder: Path, variables: Mapping[str, str], arguments: tuple[str, ...]
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
         [*_GIT, *arguments],
         cwd=folder,
         env=_environment(variables),
         stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
     )
+
+
+def _finish(git: subprocess.Popen[bytes]) -> subprocess.CompletedProcess[bytes]:
+    with git:
+        try:
+            out, errors = git.communicate()
+        finally:
+            git.kill()  # After Ctrl-C.
+    return subprocess.CompletedProcess(git.args, git.returncode, out, errors)
 
 
 def _environment(variables: Mapping[str, str]) -> dict[str, str]:

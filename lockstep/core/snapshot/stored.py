@@ -50,6 +50,17 @@ class Stored(Snapshot):
             raise UnreadableError(f"{real} has a merge conflict; resolve it, then `git add` it")
         return entry.oid
 
+    def digest(self, path: str) -> str:
+        entry = self.entries.get(path)
+        # git lists no file below a link, so there is no route to follow.
+        if entry and entry.mode.startswith("100") and "/." not in f"/{path}":
+            return entry.oid
+        return super().digest(path)
+
+    def likely_id(self, real: str) -> str:
+        entry = self.entries.get(real)
+        return entry.oid if entry and entry.mode.startswith("100") else super().likely_id(real)
+
     def may_differ(self, other: Snapshot, is_wanted: Callable[[str], bool]) -> list[str]:
         if not isinstance(other, Stored):
             return super().may_differ(other, is_wanted)

@@ -60,9 +60,14 @@ def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Wa
     facts = project.facts
     with ExitStack() as running:
         begun = [_begin(facts, base, running) for base in project.bases]
+        searching: list[Callable[[], Found]] = [
+            partial(found_copies, facts, base) for base in project.bases
+        ]
+        if any(begun):  # Otherwise the tree's answer is likely cached, and a fork gains nothing.
+            searching = [running.enter_context(in_background(search)) for search in searching]
         state = facts.cached(_tree_results)
         changes = [_change_from(facts, base) for base in project.bases]
-        searches = [found_copies(facts, base) for base in project.bases]
+        searches = [search() for search in searching]
         declared = [
             _check_change(*change, results) if change else Outcome()
             for change, results in zip(changes, begun, strict=True)
@@ -160,7 +165,7 @@ def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:
 
 
 def _begin(facts: Facts, base: Snapshot, running: ExitStack) -> _Begun:
-    """Edited members are compared on another core, while this one checks the tree and searches."""
+    """Edited members are compared on another core, while this one checks the tree."""
     if not any(map(Change(facts.of(base), facts).touches, _member_paths(facts))):
         return {}
 

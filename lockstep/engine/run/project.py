@@ -69,20 +69,24 @@ def find_root(given: Path | None) -> tuple[Path, Repository | None]:
 
 
 def open_tree(request: Request, root: Path, repository: Repository | None) -> Snapshot:
-    if request.staged and request.rev:
-        raise LockstepError("--staged and --rev each name the tree to check; give one")
+    _refuse_unknown_tree(request, root, repository)
     if repository is None:
-        if request.staged or request.rev:
-            option = "--staged" if request.staged else "--rev"
-            raise LockstepError(f"{option} needs a git repository, and {root} is not in one")
         return Folder(root, unsaved=request.unsaved)
     if request.rev:
         return stored.commit(repository, commit_id(repository, request.rev, "--rev"))
-    if repository.bare:
-        raise LockstepError(f"{root} is a bare repository; name a commit with --rev")
     if request.staged:
         return stored.index(repository)
     return WorkTree(repository, unsaved=request.unsaved)
+
+
+def _refuse_unknown_tree(request: Request, root: Path, repository: Repository | None) -> None:
+    if request.staged and request.rev:
+        raise LockstepError("--staged and --rev each name the tree to check; give one")
+    if repository is None and (request.staged or request.rev):
+        option = "--staged" if request.staged else "--rev"
+        raise LockstepError(f"{option} needs a git repository, and {root} is not in one")
+    if repository and repository.bare and not request.rev:
+        raise LockstepError(f"{root} is a bare repository; name a commit with --rev")
 
 
 def commit_id(repository: Repository, revision: str, option: str) -> str:
@@ -107,8 +111,11 @@ def _trees(
         if named.is_push and not request.base:
             return _push(repository, named)
         request = request._replace(staged=False, base=request.base or named.start, rev=named.end)
+    _refuse_unknown_tree(request, root, repository)
+    if repository and not request.rev:
+        repository.list_ahead(staged=request.staged)
+    bases = _bases(request, repository)
     checked = open_tree(request, root, repository)
-    bases = _bases(request, repository, checked)
     if request.base or (request.staged and _is_staged(checked, bases)):
         return checked, bases, True
     if request.staged and hooks.is_manual_run() and repository and (head := repository.head()):
@@ -128,11 +135,9 @@ def _push(
     return stored.commit(repository, tip), bases, bool(bases)
 
 
-def _bases(
-    request: Request, repository: Repository | None, checked: Snapshot
-) -> tuple[Snapshot, ...]:
+def _bases(request: Request, repository: Repository | None) -> tuple[Snapshot, ...]:
     if request.base:
-        return (_named_base(request, request.base, repository, checked),)
+        return (_named_base(request, request.base, repository),)
     if repository is None or request.rev:
         return ()
     return tuple(stored.commit(repository, parent) for parent in _parents(repository))
@@ -149,11 +154,9 @@ def _is_staged(index: Snapshot, parents: tuple[Snapshot, ...]) -> bool:
     return any(isinstance(p, stored.Stored) and p.entries != index.entries for p in parents)
 
 
-def _named_base(
-    request: Request, base: str, repository: Repository | None, checked: Snapshot
-) -> Snapshot:
+def _named_base(request: Request, base: str, repository: Repository | None) -> Snapshot:
     if os.path.isdir(base) and not (repository and repository.commit_id(base)):  # noqa: PTH112
-        return Folder(Path(base), algorithm=checked.algorithm)
+        return Folder(Path(base), algorithm=repository.algorithm if repository else "sha1")
     if repository is None:
         raise LockstepError(f"--base: {base} is not a folder, and the root is not in git")
     other = commit_id(repository, base, "--base")

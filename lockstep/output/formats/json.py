@@ -1,6 +1,6 @@
 """The JSON form of findings."""
 
-import json
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,7 +14,12 @@ VERSION = 1
 
 
 def render(outcome: Outcome) -> str:
-    return dumps(document(outcome))
+    fields = document(outcome)
+    with suppress(UnicodeEncodeError):
+        # It holds no floats, so msgspec spells it as `dumps` does, unless it needs escapes.
+        if (text := msgspec.json.encode(fields)).isascii() and b"\x7f" not in text:
+            return inert(msgspec.json.format(text, indent=2).decode())
+    return dumps(fields)
 
 
 def document(outcome: Outcome) -> dict[str, Any]:
@@ -29,6 +34,8 @@ def document(outcome: Outcome) -> dict[str, Any]:
 
 def dumps(document: object, indent: int | None = 2) -> str:
     """Plain ASCII, in which no string can act as a command in a CI log."""
+    import json
+
     text = json.dumps(document)
     try:
         text = msgspec.json.format(text, indent=indent) if indent else text  # Much the quicker.

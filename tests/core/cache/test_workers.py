@@ -93,11 +93,14 @@ def test_a_closed_pipe_is_quiet_and_is_no_finding(tree, command):
     assert done.returncode in (0, 141)
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_work_in_the_background_is_forked_only_with_a_core_for_it(monkeypatch, jobs):
+@pytest.mark.parametrize(
+    ("jobs", "forked"), [(1, [False, False]), (2, [True, False]), (3, [True, True])]
+)
+def test_work_in_the_background_is_forked_only_with_a_core_for_it(monkeypatch, jobs, forked):
     monkeypatch.setenv("LOCKSTEP_JOBS", str(jobs))
-    with in_background(os.getpid) as result:
-        assert (result() != os.getpid()) == (jobs > 1)
+    for _ in range(2):
+        with in_background(os.getpid) as first, in_background(os.getpid) as second:
+            assert [result() != os.getpid() for result in (first, second)] == forked
 
 
 @pytest.mark.parametrize(

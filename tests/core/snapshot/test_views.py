@@ -106,3 +106,13 @@ def test_equal_copies_that_are_renamed_keep_their_own_target(tree):
     before, after = Folder(tree.root / "old"), Folder(tree.root / "new")
     moves = find_moves(before, after, after.candidates())
     assert moves == {"sm100/sum.cu": "sm100/scan.cu", "sm90/sum.cu": "sm90/scan.cu"}
+
+
+@pytest.mark.parametrize("staged", [True, False])
+def test_a_listing_that_was_begun_ahead_is_used_only_once(tree, staged):
+    repository = find_repository(tree.write({"a.cu": "x\n"}).commit().root, from_top=True)
+    opened = VIEWS["index" if staged else "work tree"]
+    repository.list_ahead(staged=staged)
+    assert opened(repository).candidates() == ["a.cu"]
+    tree.write({"b.cu": "y\n"}).git("add", "b.cu")
+    assert opened(repository).candidates() == ["a.cu", "b.cu"]
