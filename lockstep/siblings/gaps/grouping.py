@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lockstep.siblings.gaps.missing import MissingName
 from lockstep.siblings.gaps.threads import Threads
-from lockstep.siblings.gaps.words import key_of, telling_roots
+from lockstep.siblings.gaps.words import Stem, key_of, stem_of, telling_roots
 
+_OPERANDS = frozenset({"lhs", "rhs", "left", "right"})
 _MOSTLY = 0.6
 # `blocksparse` and `block_sparsity` agree this far, and `seqlen_q` and `seqlen_k` do not.
 _TELLING_START = 9
@@ -27,7 +28,7 @@ def companions(
     found = Companions([], [])
     rest = []
     for other in others:
-        if _is_named_alike(leader, other):
+        if _is_named_alike(leader, other) or _is_kin_under_guard(leader, other):
             found.namesakes.append(other)
         elif other.name in options:
             rest.append(other)
@@ -47,10 +48,27 @@ def companions(
     return found
 
 
+def _is_kin_under_guard(leader: MissingName, other: MissingName) -> bool:
+    """A parameter that shares a word with the leader, and is used where that is on."""
+    if not other.thread.takers or telling_roots(leader.name).isdisjoint(telling_roots(other.name)):
+        return False
+    guards = leader.thread.guards
+    return any(first < at <= last for at in other.thread.work for first, last in guards)
+
+
 def _is_named_alike(leader: MissingName, other: MissingName) -> bool:
     if not leader.own_roots.isdisjoint(other.own_roots):
         return True
     if key_of(leader.name)[:_TELLING_START] == key_of(other.name)[:_TELLING_START]:
         return True
+    if _of_any_operand(leader.name) == _of_any_operand(other.name) != ():
+        return True
     roots = telling_roots(leader.name)
     return len(roots) > 1 and roots <= telling_roots(other.name)
+
+
+def _of_any_operand(name: str) -> Stem:
+    """What `lhs_indices` and `rhs_indices` share. Empty for a name that is of no operand."""
+    stem = stem_of(name)
+    rest = tuple(word for word in stem if word not in _OPERANDS)
+    return rest if rest != stem else ()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lockstep.siblings.gaps.threads import Thread, Threads
 from lockstep.siblings.gaps.words import key_of, telling_roots
+from lockstep.source.families.naming import ARCHITECTURE
 from lockstep.source.model import unqualified
 
 # A name that both kernels have is missing in part if it stops short of this many functions.
@@ -80,17 +81,25 @@ class KernelNames:
         """Whether its value comes from another file, rather than from a function of this one."""
         thread = self.names[name]
         if not thread.takers:
-            return not thread.is_local
+            return not (thread.is_local or thread.assignments)
         return any(
             taker not in self.names or not self.names[taker].work or taker[:2] == "__"
             for taker in thread.takers
         )
 
     def drives(self, other: "KernelNames") -> bool:
-        """Whether it is a wrapper that makes the other's class."""
+        """Whether it is a wrapper that makes the other's class, or chooses among chips."""
+        if self._chooses_among_chips:
+            return True
         name = other.main_class
         is_own = name in self.threads.classes or name in self.threads.bases
         return not is_own and name in self.names and bool(self.names[name].work)
+
+    @cached_property
+    def _chooses_among_chips(self) -> bool:
+        """Whether a third of its functions are named for a chip, and not all for one."""
+        chips = [found[0].lower() for found in map(ARCHITECTURE.search, self.functions) if found]
+        return len(set(chips)) > 1 and 3 * len(chips) >= len(self.functions)
 
     @cached_property
     def main_class(self) -> str:

@@ -9,7 +9,7 @@ from posixpath import splitext
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.name_relations import Targets, file_name
 from lockstep.siblings.discover.sources import source_paths
-from lockstep.siblings.discover.vocabulary import HELPERS
+from lockstep.siblings.discover.vocabulary import HELPERS, is_dtype
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.gaps.missing import KernelNames, MissingName, missing_names, shared_inputs
 from lockstep.siblings.gaps.threads import threads_of
@@ -50,8 +50,13 @@ class KernelPair:
             if purpose.isdisjoint(telling_roots(missing.name)) and not differs.matches(missing.name)
         ]
 
+    @cached_property
+    def differs_in_dtype(self) -> bool:
+        return any(map(is_dtype, self._ours ^ self._theirs))
+
     def weight(self, targets: Targets) -> float:
         subject = targets.without(file_name(self.member.path).last) - {"kernel"}
+        subject = subject or frozenset(self.member.path.split("/")[-2:-1])
         parts = [word for word in subject if word in HELPERS or is_machinery(word)]
         is_helper = parts and 2 * len(parts) >= len(subject)
         return (

@@ -17,6 +17,11 @@ from lockstep.siblings.gaps.words import (
 from lockstep.source.families.naming import ARCHITECTURE
 
 _SHAPES = frozenset({"type", "dtype", "stride", "strides", "shape", "idx", "bytes"})
+# An option is set once, or once on each of two branches. What is set more often is state.
+_MIN_OF_STATE = 3
+# What a narrow number format needs beside its data.
+_SCALING = frozenset({"scale", "scales", "descale", "sf", "amax"})
+_QUANTITY = re.compile(r"[a-z]{3}|\w+_(?:n|size|len|offset)")
 _SHORTHAND = re.compile(r"[a-z]{1,2}\d*")
 
 
@@ -37,13 +42,16 @@ def score(missing: MissingName, pair: KernelPair, audience: Audience) -> float:
         (any(map(is_machinery, stem_of(name))), 0.25),
         (stem_of(name)[-1] in _SHAPES, 0.5),
         (bool(_SHORTHAND.fullmatch(name)) and not thread.is_optional, 0.35),
+        (bool(_QUANTITY.fullmatch(name)) and not (thread.guards or thread.is_optional), 0.35),
         (all(map(is_dtype, stem_of(name))), 0.35),
+        (thread.assignments >= _MIN_OF_STATE and not thread.takers, 0.5),
+        (pair.differs_in_dtype and not _SCALING.isdisjoint(stem_of(name)), 0.4),
         # Whether the sibling may have it under another name.
         (missing.is_partial and len(pair.lacks.names[name].work) == 1, 0.7),
         (is_declined and bool(thread.guards), 1.5),
         (is_whole and not is_declined and missing.own_roots != telling_roots(name), 0.75),
         (not is_declined and is_respelt(missing, pair.lacks), 0.4),
-        (is_whole and is_elsewhere and name.isupper() and not thread.takers, 0.35),
+        (is_whole and is_elsewhere and not thread.takers, 0.2),
         # Who else knows of it.
         (audience.tests > 0, 1.4),
         (audience.tests > 2, 1.2),

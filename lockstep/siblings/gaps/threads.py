@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.siblings.gaps.words import key_of
 from lockstep.source.families.sets import Member
 from lockstep.source.families.units import Unit, read_unit
 from lockstep.source.lexer import names_in
@@ -18,6 +19,8 @@ from lockstep.source.model import Statement
 _CLASS = re.compile(r"(?:class|struct) (\w++)(\([^()]*+\)| : [^{};]*+)?")
 _CALLED = re.compile(r"\b(\w++)(?=\(|::|<[\w\s,:]*+>\s*+\()")
 _ASSIGNED = re.compile(r"(?:[\w:<>*&]++[ \t*&]++)*?(self\.)?(\w++)\s*+(?::[^=]{0,200}+)?=(?!=)")
+_UNPACKED = re.compile(r"(?:(?:const )?auto[ &]*+\[|\(?)(\w++(?:,\s*+\w++)++)[\])]?\s*+=(?!=)")
+_FIELD_SET = re.compile(r"(?!self\.|this->)\w++(?:\.|->)(\w++)\s*+=(?!=)")
 _STORED = re.compile(
     r"(?:\w++\.|this->)?_?(\w+?)_?\s*+(?::[^=]{0,200}+)?=\s*+(?:\w++\.)*+_?\1_?\s*+;?"
 )
@@ -44,7 +47,9 @@ _CHOOSES = re.compile(r"\sif\s|\?")
 _ONLY_CHECKS = re.compile(
     r"(?:assert|raise|throw|del)\b|\(void\)|[\w:]*?(?:assert|print|CHECK|ASSERT|ERROR|UNUSED)\w*+!?\("
 )
-_STOPS = re.compile(r"raise\b|throw\b|\w*?(?:ERROR|ABORT|THROW)")
+_STOPS = re.compile(r"raise\b|throw\b|\w*?(?:ERROR|ABORT|THROW)|return (?:[Tt]rue|[Ff]alse)\b")
+_WORD = re.compile(r"\w++")
+_DEFINED = re.compile(r"#\s*+define (\w++)")
 
 
 class Thread(Struct, array_like=True):
@@ -59,6 +64,8 @@ class Thread(Struct, array_like=True):
     defined_at: int | None = None
     is_local: bool = False
     """Whether a function works it out."""
+    assignments: int = 0
+    """How often the kernel gives it a value that is more than a plain copy."""
     is_called: bool = False
     is_optional: bool = False
     is_checked: bool = False
@@ -122,10 +129,11 @@ class _Reader:
         if "=" in text:
             if _MAY_SWITCH_OFF.search(text):
                 text = _SWITCHED_OFF.sub("", text)
-            if assigned := _ASSIGNED.match(text):
-                thread = names[assigned[2]]
-                thread.is_local |= bool(statement.function and not assigned[1])
-                thread.defined_at = thread.defined_at or index
+            self._read_assignment(statement, text)
+        if text.startswith("#") and (defined := _DEFINED.match(text)):
+            # Under `#ifndef NAME`, it is the default of an option of the build.
+            branch = statement.branch
+            names[defined[1]].assignments += not (branch and defined[1] in branch.names)
         used = dict.fromkeys(names_in(text))
         for name in used:
             names[name].work.append(index)
@@ -135,10 +143,26 @@ class _Reader:
                 is_off = statement.last > index and _is_negated(name, text)
                 names[name].guards.append((index, index if is_off else statement.last))
 
+    def _read_assignment(self, statement: Statement, text: str) -> None:
+        if assigned := _ASSIGNED.match(text):
+            thread = self._names[assigned[2]]
+            thread.is_local |= bool(statement.function and not assigned[1])
+            thread.defined_at = thread.defined_at or statement.index
+            if not thread.is_local:
+                thread.assignments += not _hands_on(assigned[2], statement)
+        elif statement.function and (parts := _UNPACKED.match(text) or _FIELD_SET.match(text)):
+            for name in names_in(parts[1]):
+                self._names[name].is_local |= not _hands_on(name, statement)
+
     def _only_checks(self, statement: Statement, text: str) -> bool:
         if 0 < statement.last - statement.index <= 2 and text.startswith("if"):
             return bool(_STOPS.match(self._masked_text, statement.block[0].start))
         return bool(_ONLY_CHECKS.match(text))
+
+
+def _hands_on(name: str, assignment: Statement) -> bool:
+    """Whether the value is the same option, as in `PAGED = getattr(config, "paged", False)`."""
+    return key_of(name) in map(key_of, _WORD.findall(assignment.code.partition("=")[2]))
 
 
 def _is_negated(name: str, test: str) -> bool:

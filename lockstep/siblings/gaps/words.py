@@ -11,7 +11,7 @@ Stem = tuple[str, ...]
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+[a-z]*")
 _PREFIXES = frozenset(
     {"is", "has", "have", "use", "uses", "with", "enable", "do", "apply", "need", "needs"}
-    | {"maybe", "should", "support", "supports", "ptr", "params", "arg"}
+    | {"maybe", "should", "support", "supports", "ptr", "params"}
 )
 _SUFFIXES = frozenset({"ptr", "tensor", "enabled", "present", "flag", "opt", "val", "value", "arg"})
 _SWITCH = re.compile(r"(?i)_?k?(?:use|has|enable|with|needs?)(?-i:_|[A-Z][a-z])")
@@ -31,7 +31,7 @@ _MACHINERY = re.compile(
     r"|ldg|stg|ldsm|stsm|ldmatrix|[rstg]2[rstg]|descs?|descriptor|inst(?:r|rs|ruction)?|elect|leader"
     r"|epi(?:log(?:ue)?)?|acc(?:um(?:ulator)?)?|buf(?:fer)?s?|align(?:ed|ment)?|occupancy|arch"
     r"|swap|swapab|persistent|arrive|wait|sync|fence|volatile|pred(?:icate)?|major|sms?|spin|grid"
-    r"|fast|loop|\w?reuse|granular|even"
+    r"|fast|loop|\w?reuse|granular|even|available|gcn"
     r"|debug|dbg|trace|profil\w+|verbose|ip|loc|ct1"
 )
 _PLAIN = re.compile(
