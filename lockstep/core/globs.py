@@ -8,7 +8,7 @@ from functools import cache
 from lockstep.core.errors import LockstepError
 
 _WILDCARD = re.compile(r"(?:(?<=/)|^)\*\*/|\*+|\?|\[!?[^\]/]+\]|\{[A-Za-z_]\w*\}", re.A)
-_MAX_STRETCHING = 10
+_MAX_WILDCARDS = 10
 # Plain text between two stars of one name may as well match at its first place, and stay there.
 _BETWEEN_STARS = re.compile(r"\[\^/\]\*((?:\w|\\[.-])+)(?=\[\^/\]\*)")
 
@@ -23,7 +23,7 @@ def literal_suffix(pattern: str) -> str:
 
 
 def longest_literal(pattern: str) -> str:
-    """Of the plain stretches after the first wildcard."""
+    """Of the plain parts after the first wildcard."""
     return max(_WILDCARD.split(pattern)[1:], key=len, default="")
 
 
@@ -31,8 +31,8 @@ def translate(pattern: str, choices: Mapping[str, Sequence[str]] | None = None) 
     """A regular expression for `pattern`. `choices` limits what a placeholder may hold."""
     parts, seen, position = [], set(), 0
     # The time that a match takes grows as a power of this number.
-    if sum(part[0] in "*{" for part in _WILDCARD.findall(pattern)) > _MAX_STRETCHING:
-        raise LockstepError(f"the pattern `{pattern}` has more than {_MAX_STRETCHING} wildcards")
+    if sum(part[0] in "*{" for part in _WILDCARD.findall(pattern)) > _MAX_WILDCARDS:
+        raise LockstepError(f"the pattern `{pattern}` has more than {_MAX_WILDCARDS} wildcards")
     for wildcard in _WILDCARD.finditer(pattern):
         parts.append(re.escape(pattern[position : wildcard.start()]))
         position, part = wildcard.end(), wildcard[0]

@@ -1,6 +1,7 @@
 """Bytes to text. A byte that is not UTF-8 becomes a surrogate, so that a port can write it back."""
 
 import re
+from collections.abc import Iterable
 
 from lockstep.core.errors import UnreadableError
 
@@ -78,6 +79,15 @@ def as_letters(text: str) -> str:
         return text
     # Any other surrogate comes from an escape in a string literal, and has no bytes.
     return encode(re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)).decode("latin-1")
+
+
+def spliced(text: str, changes: Iterable[tuple[int, int, str]]) -> str:
+    """Each change is a start, an end and what replaces that range. They come in order."""
+    parts, position = list[str](), 0
+    for start, end, inserted in changes:
+        parts += (text[position:start], inserted)
+        position = end
+    return "".join(parts) + text[position:]
 
 
 def refuse_merge_markers(text: str, path: str) -> None:

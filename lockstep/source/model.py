@@ -76,6 +76,15 @@ class Statement:
         return self.document.statements[self.index + 1 : self.last + 1]
 
     @property
+    def block_end(self) -> "Statement":
+        """The last statement of its block, or itself if it has none."""
+        return self.document.statements[self.last]
+
+    def neighbour(self, step: int) -> "Statement | None":
+        statements, index = self.document.statements, self.index + step
+        return statements[index] if 0 <= index < len(statements) else None
+
+    @property
     def is_guard(self) -> bool:
         return self.kind == "header" and self.tokens[0] in _GUARDS
 

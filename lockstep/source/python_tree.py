@@ -4,7 +4,7 @@ import re
 
 import libcst as cst
 
-from lockstep.core.text import as_letters
+from lockstep.core.text import as_letters, spliced
 from lockstep.source import lexer
 from lockstep.source.languages import PYTHON
 from lockstep.source.model import Document
@@ -26,21 +26,19 @@ class UnparsedError(Exception):
 
 def is_valid(document: Document) -> bool:
     """Statements that are too deep for LibCST are taken on trust."""
-    parts, position = list[str](), 0
+    changes = []
     branches = document.masked_text.count("elif")
     for statement in document.statements:
         try:
             _refuse_if_deep(statement.code)
         except UnparsedError:
             stand_in = "if 0:" if statement.kind == "header" else "pass"
-            parts += (document.text[position : statement.start], stand_in)
-            position = statement.end
+            changes.append((statement.start, statement.end, stand_in))
         else:
             if branches > MAX_CHAIN and statement.code.startswith(("elif ", "elif(")):
-                parts.append(document.text[position : statement.start])
-                position = statement.start + len("el")
+                changes.append((statement.start, statement.start + len("el"), ""))
     try:
-        cst.parse_module(as_letters("".join(parts) + document.text[position:]))
+        cst.parse_module(as_letters(spliced(document.text, changes)))
     except (*_INVALID, RecursionError):
         return False
     return True

@@ -32,7 +32,7 @@ class _Tree(Protocol):
     def read(self, path: str) -> bytes: ...
 
 
-class _Source(NamedTuple):
+class _RulesFile(NamedTuple):
     path: str
     read: Callable[[str], bytes]
     """Reads this file and its neighbours, so that a file in the tree cannot reach out of it."""
@@ -53,20 +53,20 @@ def load_named(file_or_pack: str, root: Path | None = None) -> Config:
     if not _is_file_name(file_or_pack) and (file_or_pack in pack_names() or not file.is_file()):
         return _load(_pack(file_or_pack, "--config"))
     if root and (inside := _path_under(root, file)):
-        return _load(_Source(inside, Folder(root).read))
-    return _load(_Source(file.as_posix(), lambda path: read_file(Path(path), path)))
+        return _load(_RulesFile(inside, Folder(root).read))
+    return _load(_RulesFile(file.as_posix(), lambda path: read_file(Path(path), path)))
 
 
 def load_from_tree(tree: _Tree) -> Config | None:
     """The tree's own rules, if it has any."""
     if (route := tree.route(RULES_FILE)).links or not route.problem:
-        return _load(_Source(RULES_FILE, tree.read))
+        return _load(_RulesFile(RULES_FILE, tree.read))
     if not tree.route(_PYPROJECT).problem and "lockstep" in decode(
         tree.read(_PYPROJECT), _PYPROJECT
     ):
         tools = parse_toml(tree.read(_PYPROJECT), _PYPROJECT).get("tool")
         if isinstance(tools, dict) and "lockstep" in tools:
-            return _load(_Source(_PYPROJECT, tree.read))
+            return _load(_RulesFile(_PYPROJECT, tree.read))
     return None
 
 
@@ -104,8 +104,8 @@ def _path_under(root: Path, file: Path) -> str | None:
     return None
 
 
-def _load(source: _Source) -> Config:
-    layers: dict[_Source, dict[str, Any]] = {}
+def _load(source: _RulesFile) -> Config:
+    layers: dict[_RulesFile, dict[str, Any]] = {}
     _collect(source, (), layers)
     merged: dict[str, Any] = {}
     origins: dict[Key, Origin] = {}
@@ -124,7 +124,9 @@ def _load(source: _Source) -> Config:
     return Config(validate(merged, file_of), source.name, tables)
 
 
-def _collect(source: _Source, trail: tuple[_Source, ...], layers: dict[_Source, Any]) -> None:
+def _collect(
+    source: _RulesFile, trail: tuple[_RulesFile, ...], layers: dict[_RulesFile, Any]
+) -> None:
     if source in trail:
         cycle = " -> ".join(step.path for step in (*trail, source))
         raise LockstepError(f"{trail[-1].name}: extends: the files form a cycle: {cycle}")
@@ -149,7 +151,7 @@ def _collect(source: _Source, trail: tuple[_Source, ...], layers: dict[_Source, 
     layers[source] = raw
 
 
-def _parse(source: _Source) -> dict[str, Any]:
+def _parse(source: _RulesFile) -> dict[str, Any]:
     raw = parse_toml(source.read(source.path), source.name)
     if posixpath.basename(source.path) != _PYPROJECT:
         return raw
@@ -194,9 +196,9 @@ def _read_pack_file(path: str) -> bytes:
     return read_file(PACKS / path, path)
 
 
-def _pack(name: str, asked_by: str) -> _Source:
+def _pack(name: str, asked_by: str) -> _RulesFile:
     known = pack_names()
     if name not in known:
         hint = did_you_mean(name, known) or f"; the packs are {', '.join(known)}"
         raise LockstepError(f"{asked_by}: there is no pack `{name}`{hint}")
-    return _Source(f"{name}.toml", _read_pack_file, name)
+    return _RulesFile(f"{name}.toml", _read_pack_file, name)

@@ -12,7 +12,7 @@ import msgspec
 
 from lockstep.core import globs
 from lockstep.core.config.model import Config
-from lockstep.core.errors import LockstepError
+from lockstep.core.errors import LockstepError, UnreadableError
 from lockstep.core.facts.cache import Cache, Record
 from lockstep.core.facts.progress import tracker
 from lockstep.core.facts.workers import parallel_map
@@ -82,6 +82,13 @@ class Facts:
 
     def text(self, path: str) -> str:
         return decode(self.read(path), path)
+
+    def text_if_any(self, path: str) -> str:
+        """Empty for a file that cannot be read, where an answer can do without it."""
+        try:
+            return self.text(path)
+        except UnreadableError:
+            return ""
 
     def paths_read(self) -> list[str]:
         """The files read so far for the question that is being answered."""

@@ -1,5 +1,6 @@
 """The commits that changed some files, followed back through moves."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -10,8 +11,16 @@ from lockstep.core.snapshot.moves import find_moves
 
 _PATHS_PER_CALL = 500
 _MAX_MOVES = 8
-LOG = ("log", "--no-merges", "--no-follow", "--no-show-signature", "--encoding=UTF-8")
-RAW = ("-z", "--raw", "--no-abbrev", "--no-color", "--relative", "--no-ext-diff", "--no-textconv")
+_LOG = ("log", "--no-merges", "--no-follow", "--no-show-signature", "--encoding=UTF-8")
+_RAW = ("-z", "--raw", "--no-abbrev", "--no-color", "--relative", "--no-ext-diff", "--no-textconv")
+
+
+class FileChange(NamedTuple):
+    status: str
+    """git's letter: `A`, `M`, `R` and so on."""
+    blobs: tuple[str, str]
+    paths: tuple[str, str]
+    """Both are before and after."""
 
 
 class Commit(NamedTuple):
@@ -52,17 +61,27 @@ def read_history(repository: Repository, revisions: list[str], paths: Iterable[s
     return History(sorted((c for c in commits.values() if c.paths), key=lambda c: -c.time), names)
 
 
-def recent_edits(repository: Repository, tip: str, number: int) -> list[set[str]]:
+def modified_lately(repository: Repository, tip: str, number: int) -> list[set[str]]:
     """For each of the last commits, the files that it modified. Moves are not followed."""
-    options = (*RAW, "--no-renames", f"--max-count={number}", "--format=%H")
-    edits: list[set[str]] = []
-    records = iter(repository.records(*LOG, *options, tip, "--"))
-    for record in records:
-        if not record.lstrip("\n").startswith(":"):
-            edits.append(set())
-        elif (path := next(records)) and record.endswith("M"):
-            edits[-1].add(path)
-    return edits
+    commits = log(repository, "--no-renames", f"--max-count={number}", tip, "--")
+    return [_with_status("M", changes) for _, changes in commits]
+
+
+def log(repository: Repository, *arguments: str) -> Iterator[tuple[Commit, list[FileChange]]]:
+    """What `git log` lists for these arguments. No commit has its `paths` yet."""
+    pending = deque(repository.records(*_LOG, *_RAW, "--format=%H%x00%P%x00%ct%x00%s", *arguments))
+    while pending:
+        oid, parent, time, subject = (pending.popleft() for _ in range(4))
+        changes = []
+        while pending and pending[0].lstrip("\n").startswith(":"):
+            (*_, old, new, status), path = pending.popleft().split(), pending.popleft()
+            moved = pending.popleft() if status[0] == "R" else path
+            changes.append(FileChange(status[0], (old, new), (path, moved)))
+        yield Commit(oid.strip(), parent, int(time), subject, frozenset()), changes
+
+
+def _with_status(status: str, changes: list[FileChange]) -> set[str]:
+    return {change.paths[1] for change in changes if change.status == status}
 
 
 def files_at(repository: Repository, commit: str, paths: list[str]) -> stored.Stored:
@@ -77,18 +96,11 @@ def _log(
     """Each commit with a parent, with the paths that it modified; and those that it added."""
     remaining = iter(paths)
     while batch := list(islice(remaining, _PATHS_PER_CALL)):
-        options = (*RAW, "--no-renames", "--full-history", "--format=%H%x00%P%x00%ct%x00%s")
-        records = repository.records(*LOG, *options, *revisions, "--", *literal(batch))
-        position = 0
-        while position < len(records):
-            oid, parent, time, subject = records[position : position + 4]
-            position, statuses = position + 4, {}
-            while position < len(records) and records[position].lstrip("\n").startswith(":"):
-                statuses[records[position + 1]] = records[position][-1]
-                position += 2
-            modified, added = ({p for p in batch if statuses.get(p) == s} for s in "MA")
-            if parent:
-                yield Commit(oid.strip(), parent, int(time), subject, frozenset(modified)), added
+        options = ("--no-renames", "--full-history", *revisions, "--", *literal(batch))
+        for commit, changes in log(repository, *options):
+            modified, added = (_with_status(status, changes).intersection(batch) for status in "MA")
+            if commit.parent:
+                yield commit._replace(paths=frozenset(modified)), added
 
 
 def _moves(repository: Repository, commit: Commit, added: set[str]) -> dict[str, str]:

@@ -43,8 +43,8 @@ def check_change(change: Change) -> Outcome:
         if not is_link(after, path) and after.exists(before.route(path).real)
         if after.route(before.route(path).real).real != after.route(path).real
     ]
-    standing = check(after).findings if unlinked else ()
-    reported = {site.path for f in standing if f.severity != "note" for site in f.sites}
+    present = check(after).findings if unlinked else ()
+    reported = {site.path for f in present if f.severity != "note" for site in f.sites}
     return Outcome(tuple(_unlinked(p, before.route(p).real) for p in unlinked if p not in reported))
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from lockstep.core.facts import Change, Facts
-from lockstep.core.findings import Finding, Outcome, Site, count
+from lockstep.core.findings import Finding, Outcome, Site, count, first_of
+from lockstep.core.groups import gathered
 from lockstep.semantics.targets.builds import Build, builds_of
 from lockstep.semantics.targets.copies import Copy, copies_of
-from lockstep.semantics.targets.lookups import Lookup, lookups_in
+from lockstep.semantics.targets.lookups import KernelLookup, lookups_in
 from lockstep.semantics.targets.units import (
     Compilation,
     TranslationUnit,
@@ -91,9 +92,7 @@ def _dropped(build: Build, path: str, original: TranslationUnit, units: _Units) 
 def _dropped_finding(real: str, found: list[tuple[Copy, Site]]) -> Finding:
     copy = found[0][0]
     names = list(dict.fromkeys(original.symbol or "" for _, original in found))
-    listed = ", ".join(names[:_NAMED]) + (
-        f" and {len(names) - _NAMED} more" if names[_NAMED:] else ""
-    )
+    listed = first_of(names, _NAMED)
     manifest_hint = ", or list it as exempt in the manifest" if copy.build.has_modules else ""
     return Finding(
         rule="missing-entry-point",
@@ -112,8 +111,8 @@ def _dropped_finding(real: str, found: list[tuple[Copy, Site]]) -> Finding:
     )
 
 
-def _new_lookups(change: Change, functions: tuple[str, ...]) -> dict[Lookup, Site]:
-    new: dict[Lookup, Site] = {}
+def _new_lookups(change: Change, functions: tuple[str, ...]) -> dict[KernelLookup, Site]:
+    new: dict[KernelLookup, Site] = {}
     for path in filter(change.touches, change.after.glob(change.after.rules.host.sources)):
         earlier = lookups_in(change.before, path, functions)
         for lookup, line in lookups_in(change.after, path, functions).items():
@@ -122,20 +121,19 @@ def _new_lookups(change: Change, functions: tuple[str, ...]) -> dict[Lookup, Sit
     return new
 
 
-def _was_required(before: Facts, lookup: Lookup, functions: tuple[str, ...]) -> bool:
+def _was_required(before: Facts, lookup: KernelLookup, functions: tuple[str, ...]) -> bool:
     return any(
         lookup.kernel in before.text(path) and lookup in lookups_in(before, path, functions)
         for path in filter(before.exists, before.glob(before.rules.host.sources))
     )
 
 
-def _copies_without(lookup: Lookup, builds: list[Build], units: _Units) -> list[str]:
+def _copies_without(lookup: KernelLookup, builds: list[Build], units: _Units) -> list[str]:
     """No finding, unless another copy of the module has the kernel."""
     having, lacking = set[str](), defaultdict[str, list[str]](list)
     for build in builds:
-        modules = defaultdict(list)
-        for source in build.sources:
-            modules[build.module_of(source.path)].append(units[compilation(build, source.path)])
+        paths = (source.path for source in build.sources)
+        modules = gathered((build.module_of(p), units[compilation(build, p)]) for p in paths)
         here = {m for m, own in modules.items() if any(lookup.kernel in _names(u) for u in own)}
         having |= here
         if here and not lookup.module:
@@ -146,7 +144,7 @@ def _copies_without(lookup: Lookup, builds: list[Build], units: _Units) -> list[
     return sorted({path for module in wanted for path in lacking[module]})
 
 
-def _required_finding(lookup: Lookup, required: Site, lacking: list[str]) -> Finding:
+def _required_finding(lookup: KernelLookup, required: Site, lacking: list[str]) -> Finding:
     name, verb = "::".join(filter(None, lookup)), "lacks" if len(lacking) == 1 else "lack"
     return Finding(
         rule="missing-entry-point",

@@ -1,12 +1,12 @@
 """`ungated-kernel` with no `deny`: a run-time test admits a chip that cannot run the kernel."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from lockstep.core import globs
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome
+from lockstep.core.groups import grouped
 from lockstep.semantics.gates.files import Files, Searched, host_files
 from lockstep.semantics.gates.results import CPU_TESTS, GPU_TESTS, WeakGate
 from lockstep.source.languages import language_of
@@ -20,10 +20,8 @@ def check(facts: Facts) -> Outcome:
     gates = (
         files.cached(_cpu_gates, files.patterns) if any(files.search(CPU_TESTS).values()) else []
     )
-    grouped: dict[tuple[str, str, str | None], list[WeakGate]] = defaultdict(list)
-    for gate in (*gates, *_gpu_gates(facts)):
-        grouped[gate.kernel, gate.site.path, gate.site.symbol].append(gate)
-    return Outcome(tuple(map(_finding, grouped.values())))
+    groups = grouped((*gates, *_gpu_gates(facts)), lambda g: (g.kernel, g.site.path, g.site.symbol))
+    return Outcome(tuple(map(_finding, groups.values())))
 
 
 def _cpu_gates(facts: Facts, key: str, patterns: tuple[str, ...]) -> Searched[list[WeakGate]]:

@@ -1,12 +1,13 @@
 """Old drift does not block new work."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.findings import SEVERITIES, Finding, Site
+from lockstep.core.groups import grouped
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.text import decode
 from lockstep.engine.waivers.split import Excuse, excuse_sites, excuse_whole
@@ -112,10 +113,7 @@ def _match(
     agree: Callable[[_SiteKey, _SiteKey], bool],
 ) -> list[_SiteKey]:
     """Takes the matched sites out of `gone`, and returns those of `left` that found none."""
-    by_key = defaultdict(list)
-    for old in gone:
-        by_key[key(old)].append(old)
-    unmatched = []
+    by_key, unmatched = grouped(gone, key), []
     for new in left:
         candidates = by_key.get(key(new), [])
         fitting = (old for old in candidates if old.loudness >= new.loudness and agree(new, old))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lockstep.core.snapshot.history import recent_edits
+from lockstep.core.snapshot.history import modified_lately
 from lockstep.engine.status.kernels import Library
 from lockstep.siblings.discover.model import Siblings
 from lockstep.siblings.gaps.model import Gap
@@ -18,7 +18,7 @@ def activity_of(library: Library, sets: Sequence[Siblings], gaps: Sequence[Gap])
     """By set: its recent commits, again those that left a member alone, and its gaps."""
     repository = library.project.repository
     tip = library.commit or (repository.head() if repository else None)
-    commits = recent_edits(repository, tip, _RECENT_COMMITS) if repository and tip else []
+    commits = modified_lately(repository, tip, _RECENT_COMMITS) if repository and tip else []
     lacked = Counter(side.member.location for gap in gaps for side in gap.lacks)
     found = {}
     for siblings in sets:

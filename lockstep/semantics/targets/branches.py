@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constant_calls import TEMPLATE
@@ -98,16 +99,7 @@ class BranchReader:
             if own - excess in instead and self._read.unclosed_in(branch.place.file) == excess:
                 fault = self.fault("braces", branch, Level.LIVE, str(excess))
                 end = SourceLine(branch.place.file, branch.text.end_line)
-                yield BranchFault(
-                    "braces",
-                    fault.subject,
-                    fault.function,
-                    end,
-                    Level.LIVE,
-                    "",
-                    fault.detail,
-                    branch.place,
-                )
+                yield replace(fault, place=end, level=Level.LIVE, why="", related=branch.place)
                 return
 
     def chip_tests_in_host_code(self) -> Iterator[BranchFault]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lockstep.core.groups import grouped
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constant_calls import TEMPLATE
 from lockstep.semantics.targets.constants import Bindings, Constants
@@ -37,9 +38,7 @@ class CallResolver:
     def made_by(self, caller: CompiledFunction) -> dict[str, list[CallSite]]:
         """By the name that is called."""
         if caller.name_at not in self._made:
-            made = self._made[caller.name_at] = {}
-            for call in self._find(caller):
-                made.setdefault(call.candidates[0].name, []).append(call)
+            self._made[caller.name_at] = grouped(self._find(caller), lambda c: c.candidates[0].name)
         return self._made[caller.name_at]
 
     def meant(self, call: CallSite, constants: Constants) -> CompiledFunction | None:

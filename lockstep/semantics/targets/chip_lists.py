@@ -33,13 +33,10 @@ def left_out(
     unusable: Set[str],
 ) -> Iterator[BranchFault]:
     """`unusable` are the functions that hold something which the chip lacks."""
-    named = {
-        (b.place.file, c.rstrip("af") if c[0] == "s" else c) for b in branches for c in b.test.named
-    }
+    named = {(b.place.file, _plain(listed)) for b in branches for listed in b.test.named}
     for branch in branches:
-        if not branch.test.leaves_out or any(
-            _is_same(c, chip) for b in branch.group for c in b.test.named
-        ):
+        listed = (_plain(name) for other in branch.group for name in other.test.named)
+        if not branch.test.leaves_out or _plain(chip) in listed:
             continue
         taken = next((other for other in branch.group if other.is_live), None)
         if taken and (taken.directive.word != "else" or _forms(taken.text)):
@@ -52,10 +49,7 @@ def left_out(
         fate = _fate(branch, taken)
         relative = next((c for c in branch.test.named if _is_family(c, chip)), None)
         # A file that names the chip elsewhere has not forgotten it.
-        is_forgotten = (
-            branch.place.file,
-            chip.rstrip("af") if chip[0] == "s" else chip,
-        ) not in named
+        is_forgotten = (branch.place.file, _plain(chip)) not in named
         if forms:
             yield reader.fault("list", branch, Level.LIKELY, f"has `{forms[0]}`, but gets {fate}")
         elif relative and is_forgotten and fate != "the fallback":
@@ -125,8 +119,9 @@ def _fate(branch: ReadBranch, taken: ReadBranch | None) -> str:
     return "a trap" if _stops(taken.text) else "the fallback"
 
 
-def _is_same(listed: str, chip: str) -> bool:
-    return listed == chip or (chip.startswith("sm_") and listed.rstrip("af") == chip.rstrip("af"))
+def _plain(chip: str) -> str:
+    """`sm_90a` is `sm_90`, but the last letter of `gfx90a` is a digit."""
+    return chip.rstrip("af") if chip.startswith("sm_") else chip
 
 
 def _is_family(listed: str, chip: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from lockstep.core.errors import UnreadableError
-from lockstep.core.text import as_letters, decode, refuse_merge_markers
+from lockstep.core.text import as_letters, decode, refuse_merge_markers, spliced
 from lockstep.source import lexer
 from lockstep.source.directives import CONTINUES, OPENS, Directive, directives_in
 from lockstep.source.languages import C
@@ -143,7 +143,8 @@ def split_file(data: bytes, path: str) -> SplitFile:
 def _split(text: str) -> list[Segment]:
     code, masked_text, comments = lexer.layers(text, C)
     # The lexer blanks the line ends in a comment, which is right for finding a directive's end.
-    lined = _with_line_ends(code, [c for c in comments if "\n" in c.text])
+    long = (comment for comment in comments if "\n" in comment.text)
+    lined = spliced(code, ((c.start, c.end, _BLOCK_COMMENT_LINES.sub(" ", c.text)) for c in long))
     segments: list[Segment] = []
     position, line = 0, 1
     for directive in (*directives_in(code, masked_text), None):
@@ -155,11 +156,3 @@ def _split(text: str) -> list[Segment]:
         line += text.count("\n", position, end)
         position = end
     return segments
-
-
-def _with_line_ends(code: str, comments: list[lexer.Token]) -> str:
-    parts, position = list[str](), 0
-    for comment in comments:
-        parts += (code[position : comment.start], _BLOCK_COMMENT_LINES.sub(" ", comment.text))
-        position = comment.end
-    return "".join(parts) + code[position:]

@@ -40,7 +40,7 @@ class Nesting:
         return self._openers[max(bisect_left(self.offsets, offset) - 1, 0)]
 
 
-class _Replacement(NamedTuple):
+class _MacroResult(NamedTuple):
     code: str
     masked_text: str
     macros: tuple[MacroDefinition, ...]
@@ -55,7 +55,7 @@ class ExpandedChunk:
         self._present: dict[frozenset[str], frozenset[str]] = {}
         self._declarators: dict[str, list[int]] = {}
         budget, code, masked_text = expander.budget, list[str](), list[str]()
-        remembered: dict[str, _Replacement] = {}
+        remembered: dict[str, _MacroResult] = {}
         expander.spend(len(chunk.code) // 4)
         length = position = 0
         for name in occurrences(chunk.masked_text, expander.macros.keys() & chunk.words):
@@ -115,8 +115,8 @@ class ExpandedChunk:
 
 
 def _replace(
-    chunk: CodeChunk, name: re.Match[str], expander: Expander, remembered: dict[str, _Replacement]
-) -> tuple[_Replacement | None, int]:
+    chunk: CodeChunk, name: re.Match[str], expander: Expander, remembered: dict[str, _MacroResult]
+) -> tuple[_MacroResult | None, int]:
     end, looked_ahead = name.end(), False
     if known := remembered.get(name[0]):
         expander.spend(len(known.code) // 2)
@@ -139,7 +139,7 @@ def _replace(
     code = masked_text = f" {' '.join(tokens)} ".replace("\n", " ")
     if '"' in code or "'" in code:
         masked_text = f" {' '.join(map(_filled, tokens))} "
-    replacement = _Replacement(
+    replacement = _MacroResult(
         code, masked_text, tuple(map(expander.macros.__getitem__, expander.used))
     )
     if not looked_ahead:

@@ -11,18 +11,18 @@ from lockstep.source.lexer import layers
 _STRING = re.compile(r"""["']([\w.:-]+)["']""")
 
 
-class Lookup(NamedTuple):
+class KernelLookup(NamedTuple):
     module: str | None
     kernel: str
 
 
-def lookups_in(facts: Facts, path: str, functions: Sequence[str]) -> dict[Lookup, int]:
+def lookups_in(facts: Facts, path: str, functions: Sequence[str]) -> dict[KernelLookup, int]:
     """The line of each call that ends in `"kernel")` or `"module", "kernel")`."""
     text = facts.text(path) if facts.exists(path) else ""
     if not any(function in text for function in functions):
         return {}
     code, masked_text, _ = layers(text, language_of(path))
-    found: dict[Lookup, int] = {}
+    found: dict[KernelLookup, int] = {}
     line, counted = 1, 0
     for call in re.finditer(
         rf"\b(?:{'|'.join(map(re.escape, functions))})\s*+\(([^()]*+)\)", masked_text
@@ -31,5 +31,5 @@ def lookups_in(facts: Facts, path: str, functions: Sequence[str]) -> dict[Lookup
         *_, module, kernel = (None, *(_STRING.fullmatch(a.strip()) for a in arguments))
         line, counted = line + text.count("\n", counted, call.start()), call.start()
         if kernel:
-            found.setdefault(Lookup(module[1] if module else None, kernel[1]), line)
+            found.setdefault(KernelLookup(module[1] if module else None, kernel[1]), line)
     return found

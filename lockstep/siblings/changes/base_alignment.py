@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
+from lockstep.core.groups import gathered
 from lockstep.siblings.align.alignment import Alignment, FunctionAlignment, Key, all_names
 from lockstep.siblings.align.sequences import equal_pairs
 from lockstep.source.families.units import Unit
@@ -50,10 +51,7 @@ def _unique(
     statements: Iterable[Statement], key_of: Callable[[Sequence[str]], Key]
 ) -> dict[Key, Statement]:
     """The statements that are long enough, and rare enough, to be known anywhere."""
-    found: dict[Key, list[Statement]] = {}
-    for statement in statements:
-        if len(statement.tokens) >= _MIN_TOKENS:
-            found.setdefault(key_of(statement.tokens), []).append(statement)
+    found = gathered((key_of(s.tokens), s) for s in statements if len(s.tokens) >= _MIN_TOKENS)
     return {key: same[0] for key, same in found.items() if len(same) == 1}
 
 

@@ -184,9 +184,7 @@ class Comparison:
         if token_edit.old or earlier.is_certain(token_edit.old):
             return False
         aligned = self.aligned(edit)
-        inserted = Counter(
-            aligned.renamed(edit.new_words[token_edit.new.start : token_edit.new.stop])
-        )
+        inserted = Counter(aligned.renamed(edit.inserted(token_edit)))
         own = Counter(aligned.neutral(theirs.tokens)) - Counter(aligned.renamed(edit.old_words))
         return inserted <= own
 
@@ -199,9 +197,7 @@ class Comparison:
         projection = self.projection(edit, theirs.new)
         lacking, adapted = [], False
         for token_edit in landing:
-            wanted = Counter(
-                aligned.renamed(edit.new_words[token_edit.new.start : token_edit.new.stop])
-            )
+            wanted = Counter(aligned.renamed(edit.inserted(token_edit)))
             untouched = projection.land(token_edit.old) is not None
             if token_edit.old and untouched and projection.is_certain(token_edit.old):
                 lacking.append(token_edit)

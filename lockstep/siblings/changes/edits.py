@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
 
+from lockstep.core.groups import grouped
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.changes.strings import interpolated, merged
 from lockstep.siblings.changes.token_edits import Projection, TokenEdit, token_edits
@@ -57,10 +58,12 @@ class Edit:
         )
         return gained - lost
 
+    def inserted(self, token_edit: TokenEdit) -> list[str]:
+        return self.new_words[token_edit.new.start : token_edit.new.stop]
+
     def is_keyword(self, token_edit: TokenEdit) -> bool:
         """Whether it only adds keyword arguments, whose place in the list does not matter."""
-        inserted = self.new_words[token_edit.new.start : token_edit.new.stop]
-        return not token_edit.old and inserted[:3:2] == [",", "="]
+        return not token_edit.old and self.inserted(token_edit)[:3:2] == [",", "="]
 
     def lands(self, token_edit: TokenEdit, theirs: Statement, projection: Projection) -> bool:
         """Whether the sibling's statement has the text that this token edit replaces."""
@@ -202,10 +205,7 @@ class Revision:
 
     @cached_property
     def _hunks_of_function(self) -> dict[Function | None, list[list[Edit]]]:
-        found: dict[Function | None, list[list[Edit]]] = {}
-        for hunk in self.hunks:
-            found.setdefault(self.function_before(hunk[0]), []).append(hunk)
-        return found
+        return grouped(self.hunks, lambda hunk: self.function_before(hunk[0]))
 
     def _order(self, hunk: list[Edit]) -> int:
         return self._hunk_numbers[hunk[0]]

@@ -1,7 +1,7 @@
 """The pairs of members that a change has to be compared across."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from math import inf
@@ -11,6 +11,7 @@ from lockstep.core.config.model import Rules
 from lockstep.core.config.section import as_tuple
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Change, Facts
+from lockstep.core.groups import grouped
 from lockstep.siblings.align.target_names import Neutral
 from lockstep.siblings.changes.breakage import Breakage
 from lockstep.siblings.changes.comparison import Comparison
@@ -50,9 +51,7 @@ def pairs_to_judge(
     """Members that were edited alike owe each other nothing, so the work is linear in them."""
     neutral = Neutral(tuple(sorted({m for member in siblings.members for m in member.marks})))
     contents = {revision: _contents(revision, neutral) for revision in revisions}
-    alike: dict[object, list[Revision]] = defaultdict(list)
-    for revision in revisions:
-        alike[_in_context(revision, contents[revision], neutral)].append(revision)
+    alike = grouped(revisions, lambda revision: _in_context(revision, contents[revision], neutral))
     made = Counter(content for each in contents.values() for content in set(each.values()))
     breakage = Breakage(lambda name: (r for r in revisions if name in r.before.document.text))
     for sources in alike.values():

@@ -50,7 +50,7 @@ class Placer:
             # The sibling's block has no braces, so it ends with its last statement.
             previous = previous.opener
             header = self._in_sibling(previous)
-            after = header and header.document.statements[header.last]
+            after = header and header.block_end
         theirs = self._sibling.after.statements
         if self._source.after.is_whole and theirs:
             before = before or (None if previous else theirs[0])
@@ -74,10 +74,9 @@ class Placer:
         return next((s for s in added.ancestors() if s not in self._additions), None)
 
     def _neighbour(self, added: Statement, step: int) -> Statement | None:
-        statements, index = added.document.statements, added.index + step
-        while 0 <= index < len(statements) and statements[index] in self._additions:
-            index += step
-        found = statements[index] if 0 <= index < len(statements) else None
+        found = added.neighbour(step)
+        while found and found in self._additions:
+            found = found.neighbour(step)
         return found if found and self._source.after.holds(found) else None
 
     def _end_of(self, previous: Statement, host: Statement | None) -> Statement | None:
@@ -86,11 +85,11 @@ class Placer:
             ended = next((s for s in previous.ancestors() if s.parent is host), None)
             if ended and ended not in self._additions:
                 theirs = self._in_sibling(ended)
-                return theirs and theirs.document.statements[theirs.last]
+                return theirs and theirs.block_end
         return self._in_sibling(previous)
 
     def _earlier_in_block(self, added: Statement, host: Statement | None) -> Statement | None:
         for statement in reversed(added.document.statements[: added.index]):
             if statement.parent is host and (theirs := self._in_sibling(statement)):
-                return theirs.document.statements[theirs.last]
+                return theirs.block_end
         return None

@@ -42,10 +42,7 @@ def _annotates(edit: Edit) -> bool:
         return False
     if function.header is not edit.new or function.first != function.header.index:
         return False
-    added = (
-        edit.new_words[token_edit.new.start : token_edit.new.stop]
-        for token_edit in edit.token_edits
-    )
+    added = map(edit.inserted, edit.token_edits)
     return all(words[0] in (":", "->") and _is_one_item(words) for words in added)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lockstep.core import globs
-from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 
 _SETTING = re.compile(r"([-!]?)(?:linguist|gitlab)-(generated|vendored)(?:=(\w+))?")
@@ -32,11 +31,7 @@ class Attributes:
 
 
 def _lines(facts: Facts, file: str) -> Iterator[_AttributeLine]:
-    try:
-        text = facts.text(file)
-    except UnreadableError:
-        return
-    for line in text.splitlines():
+    for line in facts.text_if_any(file).splitlines():
         pattern, *settings = re.findall(r'"[^"]*"|\S+', line) or ["#"]
         if pattern.startswith("#"):
             continue

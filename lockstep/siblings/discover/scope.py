@@ -5,7 +5,6 @@ import re
 from functools import cache
 from typing import Literal
 
-from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.siblings.discover.attributes import Attributes
 from lockstep.source.families.naming import split_location
@@ -95,7 +94,4 @@ def _foreign_folders(facts: Facts) -> tuple[str, ...]:
 
 
 def _wording(facts: Facts, licence: str) -> list[str]:
-    try:
-        return re.findall(r"[a-z]+", facts.text(licence).lower())[:100]
-    except UnreadableError:
-        return []
+    return re.findall(r"[a-z]+", facts.text_if_any(licence).lower())[:100]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lockstep.siblings.align.alignment import Alignment, FunctionAlignment
 from lockstep.siblings.features import arguments, refusals
 from lockstep.siblings.features.exemptions import Exemptions
-from lockstep.siblings.features.missing import Hunk, Kind, MissingHunk
+from lockstep.siblings.features.missing import Kind, MissingHunk, SiblingHunk
 from lockstep.siblings.features.symbols import Symbols
 from lockstep.siblings.features.usage import SymbolUse, Usage, extent, readers
 from lockstep.source import lexer
@@ -96,7 +96,7 @@ class HunkComparison:
             for name in sorted(idle & bound_names(use.statement)):
                 for reader in (s for s in readers(use.statement, name) if _works(s, name, aligned)):
                     partner = _partner(reader, aligned)
-                    hunk = Hunk(self._alignment, [reader] if partner else extent(reader))
+                    hunk = SiblingHunk(self._alignment, [reader] if partner else extent(reader))
                     if reader.index > covered and not self._established:
                         kind = "expression" if partner else _kind_of(hunk.statements)
                         yield MissingHunk(kind, (name,), partner or place_of(reader, aligned), hunk)
@@ -148,13 +148,13 @@ class HunkComparison:
                 missing = [symbol for symbol in missing if symbol not in inside]
                 name = inside[0].text
                 if not always_differs and self._owes_item(item, name, partner, other):
-                    hunk = Hunk(self._alignment, [ours], call, item)
+                    hunk = SiblingHunk(self._alignment, [ours], call, item)
                     yield MissingHunk(
                         kind, (name,), partner, hunk, other, not self._gets_by(name, partner)
                     )
         if missing and not (self._wary and self._exemptions.is_tangled(ours)):
             names = tuple(dict.fromkeys(symbol.text for symbol in missing))
-            yield MissingHunk("expression", names, partner, Hunk(self._alignment, [ours]))
+            yield MissingHunk("expression", names, partner, SiblingHunk(self._alignment, [ours]))
 
     def _owes_item(self, item: Argument, name: str, place: Statement, theirs: Call) -> bool:
         if not self._wary:
@@ -186,7 +186,7 @@ class HunkComparison:
             or (first.function and exemptions.is_done_otherwise(first, aligned))
         ):
             return
-        hunk = Hunk(self._alignment, statements)
+        hunk = SiblingHunk(self._alignment, statements)
         yield MissingHunk(_kind_of(statements), use.names, place_of(first, aligned), hunk)
 
     def _translated(self, name: str) -> str:
@@ -208,7 +208,7 @@ class HunkComparison:
                 statements = function.statements
                 wanted += (call.name.text for s in statements for call in calls(s))
                 place = _place_of_function(function, alignment)
-                hunk = Hunk(alignment, statements)
+                hunk = SiblingHunk(alignment, statements)
                 yield MissingHunk(
                     "function", (function.short_name,), place, hunk, sure=not self._wary
                 )

@@ -25,7 +25,7 @@ _UNLIKE, _LONG = 0.35, 400
 _INHERITED: tuple[tuple[Role, Code], ...] = (("work", "implemented"), ("refusal", "refused"))
 
 
-class Judged(NamedTuple):
+class JudgedKernel(NamedTuple):
     verdict: Verdict
     unit: Unit
     gaps: list[MissingHunk]
@@ -76,7 +76,7 @@ class FeatureJudge:
         self._sketches: dict[Unit, Sketch] = {}
         self._alignments: dict[tuple[Unit, Unit], Alignment] = {}
 
-    def judge(self, name: str) -> list[Judged]:
+    def judge(self, name: str) -> list[JudgedKernel]:
         feature = self._features[name]
         symbols = symbols_of(feature.symbols)
         usages = [Usage(unit, symbols, self._differs) for unit in self._units]
@@ -91,7 +91,9 @@ class FeatureJudge:
         ]
         return [self._judge(name, feature, kernel, kernels) for kernel in kernels]
 
-    def _judge(self, name: str, feature: Feature, own: _Kernel, kernels: list[_Kernel]) -> Judged:
+    def _judge(
+        self, name: str, feature: Feature, own: _Kernel, kernels: list[_Kernel]
+    ) -> JudgedKernel:
         unit, usage = own.unit, own.usage
         others = [k for k in kernels if k is not own and not k.usage.refuses]
         is_due = not feature.only or unit.member.target in as_tuple(feature.only)
@@ -119,7 +121,7 @@ class FeatureJudge:
         )
         if not (gaps or own.is_marked_by_calls or usage.work or usage.serves or usage.refusals):
             verdict = self._without_hunks(verdict, own, tuple(shown_by) if is_due else ())
-        return Judged(verdict, unit, gaps)
+        return JudgedKernel(verdict, unit, gaps)
 
     def _without_hunks(self, verdict: Verdict, own: _Kernel, owed_to: tuple[str, ...]) -> Verdict:
         """For a member that does nothing with the feature, and has no place for any hunk."""
@@ -170,7 +172,7 @@ class FeatureJudge:
             alignment = self._alignment(other, own)
             found = HunkComparison(other.usage, own.usage, alignment, self._differs).gaps()
             if requirement and requirement.sites:
-                found = [gap for gap in found if not _is_settled_by(requirement, gap)]
+                found = [gap for gap in found if not _is_covered_by(requirement, gap)]
             found = _not_inherited(found, own.inheritance)
             known = set(map(sites.identity, gaps))
             gaps += (gap for gap in found if sites.identity(gap) not in known)
@@ -204,7 +206,7 @@ def _spelling(kernel: _Kernel) -> tuple[object, ...]:
     return tuple((u.statement.symbol, u.statement.tokens, u.unread) for u in kernel.usage.hunks)
 
 
-def _is_settled_by(requirement: Requirement, gap: MissingHunk) -> bool:
+def _is_covered_by(requirement: Requirement, gap: MissingHunk) -> bool:
     """Whether the gap is an argument that the feature's `calls` rule checks anyway."""
     is_wanted = all(any(w.matches(name) for w in requirement.wanted) for name in gap.names)
     is_changed = gap.kind in ("argument", "expression")

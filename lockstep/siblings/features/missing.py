@@ -9,7 +9,7 @@ from lockstep.source.model import Statement
 Kind = Literal["parameter", "argument", "expression", "statement", "guard", "function"]
 
 
-class Hunk(NamedTuple):
+class SiblingHunk(NamedTuple):
     """The sibling's side of a gap."""
 
     alignment: Alignment
@@ -26,7 +26,7 @@ class MissingHunk(NamedTuple):
     """The symbols that are missing."""
     place: Statement | None
     """The statement that must change, or the one that the hunk would follow."""
-    hunk: Hunk | None = None
+    hunk: SiblingHunk | None = None
     """None if no sibling shows how."""
     call: Call | None = None
     """For a parameter or an argument, the list that lacks it."""

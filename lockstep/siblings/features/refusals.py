@@ -109,8 +109,8 @@ def _is_hollow(guard: Statement, use: Token) -> bool:
 
 
 def _following_branch(guard: Statement) -> Statement | None:
-    after = guard.document.statements[guard.last + 1 : guard.last + 2]
-    return next((s for s in after if s.tokens[0] in ("else", "elif") and s.is_guard), None)
+    after = guard.block_end.neighbour(1)
+    return after if after and after.tokens[0] in ("else", "elif") and after.is_guard else None
 
 
 def _otherwise_stops(guard: Statement) -> bool:
@@ -141,8 +141,8 @@ def _only_stops(statement: Statement) -> bool:
 
 def _bails_out(message: Statement) -> bool:
     """A message, and then a return with no result."""
-    after = message.document.statements[message.index + 1 :][:1]
-    return any(_gives_up(statement.tokens) for statement in after)
+    after = message.neighbour(1)
+    return after is not None and _gives_up(after.tokens)
 
 
 def _gives_up(tokens: Sequence[str]) -> bool:

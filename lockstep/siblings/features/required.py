@@ -10,7 +10,7 @@ from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.align.sequences import similarity
 from lockstep.siblings.features import arguments
 from lockstep.siblings.features.conditions import OFF
-from lockstep.siblings.features.missing import Hunk, MissingHunk
+from lockstep.siblings.features.missing import MissingHunk, SiblingHunk
 from lockstep.siblings.features.symbols import Symbols, is_literal, symbols_of
 from lockstep.source.calls import Argument, Call, calls, parameters
 from lockstep.source.families.units import Unit
@@ -63,17 +63,15 @@ class Requirement:
             found += filter(None, (_switched_off(site, w, siblings) for w in self.wanted))
             given = (argument for w in self.wanted if (argument := argument_for(site, w)))
             needs += ((site.statement.function, "".join(arguments.value_of(a))) for a in given)
-        return [*found, *_Threads(self.unit, siblings).gaps(needs)]
+        return [*found, *_NameTrail(self.unit, siblings).gaps(needs)]
 
 
 @lru_cache(maxsize=16)
 def calls_to(unit: Unit, callees: Symbols) -> list[RequiredCall]:
-    document = unit.document
-    holders = (document.statement_at(name.start) for name in callees.find(document.masked_text))
     return [
         RequiredCall(statement, call)
-        for statement in dict.fromkeys(holders)
-        if statement and unit.holds(statement) and statement.kind != "import"
+        for statement in callees.holders(unit.document)
+        if unit.holds(statement) and statement.kind != "import"
         for call in calls(statement)
         if (callees.matches(call.name.text) or callees.matches(call.callee))
         and not _is_declared(statement, call)
@@ -120,7 +118,7 @@ def _switched_off(
     hunk = _sibling_argument(site, wanted, siblings) if given and _is_off(given) else None
     if not (hunk and hunk.argument) or _is_off(hunk.argument):
         return None
-    whole = Hunk(hunk.alignment, hunk.statements)
+    whole = SiblingHunk(hunk.alignment, hunk.statements)
     return MissingHunk("expression", (_name_in(hunk, wanted),), site.statement, whole)
 
 
@@ -132,16 +130,10 @@ def binders(name: str, function: Function | None, document: Document) -> list[St
     """The statements that bind a name in a function, around it, or outside every function."""
     scopes = {None, function}
     scopes |= {header.function for header in function.header.ancestors()} if function else set()
-    holders = (
-        document.statement_at(u.start) for u in symbols_of((name,)).find(document.masked_text)
-    )
     return [
         statement
-        for statement in dict.fromkeys(holders)
-        if statement
-        and (
-            _defines(statement, name) or (statement.function in scopes and _binds(statement, name))
-        )
+        for statement in symbols_of((name,)).holders(document)
+        if _defines(statement, name) or (statement.function in scopes and _binds(statement, name))
     ]
 
 
@@ -162,7 +154,7 @@ def _binds(statement: Statement, name: str) -> bool:
     return not is_field and name in bound_names(statement)
 
 
-class _Threads:
+class _NameTrail:
     """Follows a name from the call that needs it, up through parameters, to where it is known."""
 
     def __init__(self, unit: Unit, siblings: list[Alignment]) -> None:
@@ -195,19 +187,19 @@ class _Threads:
                     continue
                 needs.append((site.statement.function, name))
 
-    def _sibling_parameter(self, function: Function, name: str) -> Hunk | None:
+    def _sibling_parameter(self, function: Function, name: str) -> SiblingHunk | None:
         for alignment in self._siblings:
             source = alignment.function_origin(function)
             call = arguments.signature(source.header) if source else None
             for parameter in call.arguments if call else ():
                 if source and arguments.parameter_name(parameter, self._language) == name:
-                    return Hunk(alignment, [source.header], call, parameter)
+                    return SiblingHunk(alignment, [source.header], call, parameter)
         return None
 
 
 def _sibling_argument(
     site: RequiredCall, wanted: Symbols, siblings: list[Alignment]
-) -> Hunk | None:
+) -> SiblingHunk | None:
     """The argument of the call at the same place in a sibling."""
     for alignment in siblings:
         if origin := alignment.origin(site.statement):
@@ -215,27 +207,27 @@ def _sibling_argument(
             for ours, theirs in arguments.paired_calls(origin, site.statement, aligned):
                 argument = theirs == site.call and argument_for(RequiredCall(origin, ours), wanted)
                 if argument:
-                    return Hunk(alignment, [origin], ours, argument)
+                    return SiblingHunk(alignment, [origin], ours, argument)
     return None
 
 
 def _like_argument(
     site: RequiredCall, wanted: Symbols, callees: Symbols, siblings: list[Alignment]
-) -> Hunk | None:
+) -> SiblingHunk | None:
     """The argument of the sibling's call that is most like this one, wherever it is."""
     own = arguments.words_of(site.call)
-    best: tuple[float, Hunk | None] = (_MIN_LIKENESS, None)
+    best: tuple[float, SiblingHunk | None] = (_MIN_LIKENESS, None)
     for alignment in siblings:
         for other in calls_to(alignment.a, callees):
             likeness = similarity(own, arguments.words_of(other.call))
             likeness += 0.5 * (other.call.name.text == site.call.name.text)
             likeness += 0.1 * (other.statement.symbol == site.statement.symbol)
             if likeness > best[0] and (argument := argument_for(other, wanted)):
-                best = likeness, Hunk(alignment, [other.statement], other.call, argument)
+                best = likeness, SiblingHunk(alignment, [other.statement], other.call, argument)
     return best[1]
 
 
-def _is_renamed(hunk: Hunk, site: RequiredCall) -> bool:
+def _is_renamed(hunk: SiblingHunk, site: RequiredCall) -> bool:
     assert hunk.argument
     aligned = hunk.alignment.aligned(hunk.statements[0].function)
     value = tuple(map(aligned.translate, arguments.value_of(hunk.argument)))
@@ -243,7 +235,7 @@ def _is_renamed(hunk: Hunk, site: RequiredCall) -> bool:
     return renamed and value in map(arguments.value_of, site.call.arguments)
 
 
-def _name_in(hunk: Hunk | None, wanted: Symbols) -> str:
+def _name_in(hunk: SiblingHunk | None, wanted: Symbols) -> str:
     if hunk and hunk.argument:
         tokens = hunk.argument.tokens
         masked_text = hunk.statements[0].document.masked_text

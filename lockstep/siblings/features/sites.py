@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 
 from lockstep.core.findings import Site
-from lockstep.siblings.features.missing import Hunk, MissingHunk
+from lockstep.core.groups import gathered
+from lockstep.siblings.features.missing import MissingHunk, SiblingHunk
 from lockstep.siblings.features.required import Requirement
 from lockstep.siblings.features.usage import SymbolUse, Usage
 from lockstep.source.families.units import Unit
@@ -32,10 +33,8 @@ def of_gaps(unit: Unit, gaps: list[MissingHunk]) -> tuple[tuple[Site, ...], tupl
 
 def grouped(gaps: list[MissingHunk]) -> list[list[MissingHunk]]:
     """All that one argument list lacks is one site."""
-    groups: dict[Hashable, list[MissingHunk]] = {}
-    for position, gap in enumerate(gaps):
-        groups.setdefault(gap.call.opener if gap.call else position, []).append(gap)
-    return list(groups.values())
+    keyed = ((gap.call.opener if gap.call else at, gap) for at, gap in enumerate(gaps))
+    return list(gathered(keyed).values())
 
 
 def site_of(unit: Unit, group: list[MissingHunk]) -> Site:
@@ -89,7 +88,7 @@ def _at(unit: Unit, use: SymbolUse, verb: str, kind: str) -> Site:
     return Site(unit.member.path, line, use.statement.symbol, label, anchor=f"{kind} {names}")
 
 
-def _origin(hunks: list[Hunk], names: str) -> Site | None:
+def _origin(hunks: list[SiblingHunk], names: str) -> Site | None:
     if not hunks:
         return None
     first = hunks[0].statements[0]

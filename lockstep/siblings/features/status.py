@@ -10,6 +10,7 @@ from msgspec import Struct
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.facts.tree import Question
+from lockstep.core.groups import gathered, grouped
 from lockstep.semantics.tables.model import Offer
 from lockstep.semantics.tables.rows import offers
 from lockstep.siblings.features.judge_set import judge_set
@@ -40,11 +41,7 @@ class KernelStatus(NamedTuple):
 
     def rows(self, offered: bool | None) -> dict[str, list[Offer]]:
         """The rows that offer the feature, withhold it, or (for None) may do either."""
-        found: dict[str, list[Offer]] = {}
-        for offer in self.offers:
-            if offer.offered is offered:
-                found.setdefault(offer.row, []).append(offer)
-        return found
+        return gathered((offer.row, offer) for offer in self.offers if offer.offered is offered)
 
 
 class Survey(Struct, frozen=True):
@@ -74,9 +71,7 @@ def statuses(facts: Facts, feature: str) -> tuple[FeatureStatus, ...]:
 def kernels(facts: Facts, feature: str) -> list[KernelStatus]:
     """Those that the feature applies to or that a row names, each once."""
     found = facts.cached(survey)
-    by_path: dict[str | None, list[Offer]] = {}
-    for offer in found.offers.get(feature, ()):
-        by_path.setdefault(offer.path, []).append(offer)
+    by_path = grouped(found.offers.get(feature, ()), lambda offer: offer.path)
     verdicts: dict[str, Verdict] = {}
     for verdict in found.verdicts:
         if verdict.feature == feature and (verdict.applies or verdict.member.path in by_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from lockstep.source.lexer import Token
+from lockstep.source.model import Document, Statement
 
 _PART = re.compile(r"\*+|\?|\[!?[\w-]+\]|\.|::|->|\w+|.")
 _ACCESS = r"\s*(?:\.|::|->)\s*"
@@ -57,6 +58,13 @@ class Symbols:
                 name = "".join(masked_text[first:-negated_end].split())
                 uses.append(Token(name, first, -negated_end))
         return uses
+
+    def holders(
+        self, document: Document, start: int = 0, end: int | None = None
+    ) -> list[Statement]:
+        """The statements that the uses are in, each once."""
+        found = self.find(document.masked_text, start, end)
+        return list(filter(None, dict.fromkeys(document.statement_at(use.start) for use in found)))
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from lockstep.core.groups import grouped
 from lockstep.siblings.features import refusals
 from lockstep.siblings.features.symbols import Symbols
 from lockstep.source import lexer
@@ -14,7 +15,7 @@ from lockstep.source.calls import calls
 from lockstep.source.families.units import Unit
 from lockstep.source.lexer import Token
 from lockstep.source.locals import bound_names
-from lockstep.source.model import Function, Statement
+from lockstep.source.model import Statement
 
 Role = Literal["declaration", "work", "check", "refusal"]
 
@@ -93,9 +94,7 @@ class Usage:
         self.work = [use for use in self.hunks if use.role == "work"]
         self.idle = found.keys() - {use.statement for use in self.hunks}
         """The statements that name the feature and implement nothing."""
-        self.by_function: dict[Function | None, list[SymbolUse]] = {}
-        for use in self.hunks:
-            self.by_function.setdefault(use.statement.function, []).append(use)
+        self.by_function = grouped(self.hunks, lambda use: use.statement.function)
 
     @cached_property
     def serves(self) -> bool:
@@ -170,7 +169,7 @@ def readers(binder: Statement, name: str) -> list[Statement]:
     """The other statements of its function that name a local."""
     assert binder.function
     document, header = binder.document, binder.function.header
-    end = document.statements[header.last].end
+    end = header.block_end.end
     found = re.compile(rf"{re.escape(name)}\b").finditer(document.code, header.start, end)
     holders = dict.fromkeys(document.statement_at(match.start()) for match in found)
     return [s for s in holders if s and s is not binder and name in lexer.names_in(s.code)]

@@ -23,8 +23,7 @@ def goes_after(
     fits = _fits_after(first, after, comparison), _fits_before(first, before, comparison)
     if after.index >= before.index:
         return fits[0] or not fits[1]
-    statements = after.document.statements[after.index + 1 : before.index]
-    between = [statement for statement in statements if statement not in removed]
+    between = [statement for statement in match.between if statement not in removed]
     if not between or fits[0] != fits[1]:
         return not between or fits[0]
     if all(map(is_annotation, between)):
@@ -49,8 +48,8 @@ def _leans_back(
     defining = (s for s in between if s.depth == between[0].depth and (is_code or "=" in s.tokens))
     if uses & local_names(s for s in defining if is_code or not s.function):
         return False
-    following = last.document.statements[last.index + 1 : last.index + 2]
-    users = [*following, *(inner for statement in following for inner in statement.block)]
+    following = last.neighbour(1)
+    users = [following, *following.block] if following else []
     if is_code and any(local_names(ours) & user.names for user in users):
         return False  # A declaration stays with its first use.
     return "" not in trivia(first, above=True) or "" in trivia(last, above=False)

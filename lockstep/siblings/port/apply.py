@@ -11,11 +11,11 @@ from lockstep.source.reader import parse_document
 
 def apply_ports(text: str, ports: list[Port], path: str) -> tuple[str, list[Port]]:
     """The new text, and the ports, each with the reason if it was left out."""
-    settled = _in_whole_batches(_without_collisions(ports))
-    if _is_sound(_apply(text, settled), path) or not _is_sound(text, path):
-        return _apply(text, settled), settled
+    resolved = _in_whole_batches(_without_collisions(ports))
+    if _is_sound(_apply(text, resolved), path) or not _is_sound(text, path):
+        return _apply(text, resolved), resolved
     sound: list[Port] = []
-    for port in settled:
+    for port in resolved:
         fits = port.port_blocker or _is_sound(_apply(text, [*sound, port]), path)
         sound.append(port if fits else port._replace(port_blocker="the result would not parse"))
     sound = _in_whole_batches(sound)
@@ -32,18 +32,18 @@ def _apply(text: str, ports: list[Port]) -> str:
 
 def _without_collisions(ports: list[Port]) -> list[Port]:
     """Two members may make the same edit, which is then ported once."""
-    settled: list[Port] = []
+    resolved: list[Port] = []
     seen = set()
     for port in ports:
         content = tuple((site.line, site.anchor) for site in port.sites)
         if port.port_blocker:
-            settled.append(port)
+            resolved.append(port)
         elif content not in seen:
             seen.add(content)
-            if any(_collide(port, other) for other in settled if not other.port_blocker):
+            if any(_collide(port, other) for other in resolved if not other.port_blocker):
                 port = port._replace(port_blocker="another port rewrites the same code")
-            settled.append(port)
-    return settled
+            resolved.append(port)
+    return resolved
 
 
 def _collide(first: Port, second: Port) -> bool:

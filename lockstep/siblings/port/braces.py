@@ -18,7 +18,7 @@ from lockstep.source.model import Statement
 def braces(header: Statement, inside: Iterable[Replacement], order: float) -> Iterator[Replacement]:
     """Around its body and the insertions `inside`. `order` places the closing one among others."""
     document, margin = header.document, margin_of(header)
-    text, last = document.text, document.statements[header.last]
+    text, last = document.text, header.block_end
     end = max((replacement.start for replacement in inside), default=0)
     is_in_macro = document.code[: line_start(text, header.start)].endswith("\\\n")
     if is_in_macro or not (starts_line(header) and ends_line(last)):

@@ -63,13 +63,8 @@ def lacks_semicolon(statement: Statement) -> bool:
     code = statement.document.masked_text[statement.start : statement.end]
     if statement.kind == "directive" or not _STEP.match(code):
         return False
-    following = statement.document.statements[statement.index + 1 : statement.index + 2]
-    if (
-        statement.kind == "simple"
-        and code[-1] == ")"
-        and following
-        and following[0].kind == "close"
-    ):
+    following = statement.neighbour(1)
+    if statement.kind == "simple" and code[-1] == ")" and following and following.kind == "close":
         return True
     return any(mark[0] not in "()[]{}" and not depth for mark, depth in marks(code, _LINE_GAP))
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from lockstep.core.facts import Facts
 from lockstep.siblings.features import sites
-from lockstep.siblings.features.judge import FeatureJudge, Judged
+from lockstep.siblings.features.judge import FeatureJudge, JudgedKernel
 from lockstep.siblings.features.judge_set import judge_set
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.status import kernel_sets
@@ -30,7 +30,7 @@ def feature_ports(facts: Facts, feature: str) -> list[Port]:
     return [port for of_member in ports.values() for port in of_member]
 
 
-def _ports(facts: Facts, judged: Judged) -> list[Port]:
+def _ports(facts: Facts, judged: JudgedKernel) -> list[Port]:
     """All of the feature or none: a kernel with half of it takes an option and ignores it."""
     verdict, unit, gaps = judged
     target = unit.member.target

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.findings import first_of
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.features.required import RequiredCall, calls_to, passes
 from lockstep.siblings.features.symbols import symbols_of
@@ -53,9 +54,7 @@ def left_elsewhere(facts: Facts, unit: Unit, gaps: list[MissingHunk]) -> Iterato
             for statement in _behind(other, name, gap, gaps):
                 places.setdefault(name, {})[f"{other.member.path}:{statement.line}"] = None
     for name, found in places.items():
-        more = f" and {len(found) - _MOST_LISTED} more" if len(found) > _MOST_LISTED else ""
-        listed = ", ".join(list(found)[:_MOST_LISTED])
-        yield f"{name} now takes more parameters, so update {listed}{more}"
+        yield f"{name} now takes more parameters, so update {first_of(list(found), _MOST_LISTED)}"
 
 
 def _behind(file: Unit, name: str, gap: MissingHunk, gaps: list[MissingHunk]) -> list[Statement]:

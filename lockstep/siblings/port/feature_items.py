@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lockstep.core.groups import grouped
 from lockstep.siblings.features import arguments
 from lockstep.siblings.features.missing import MissingHunk
 from lockstep.siblings.port.feature_writer import hunk_of, writer
@@ -13,10 +14,8 @@ from lockstep.source.model import Document
 
 def item_replacements(group: list[MissingHunk], ported: list[MissingHunk]) -> Iterator[Replacement]:
     """`group` is what one list lacks, and `ported` what all lists do."""
-    by_slot: dict[int, list[MissingHunk]] = {}
-    for gap in sorted(group, key=lambda gap: _item(gap).tokens[0].start):
-        by_slot.setdefault(_slot(gap, group, ported), []).append(gap)
-    for slot, gaps in by_slot.items():
+    in_order = sorted(group, key=lambda gap: _item(gap).tokens[0].start)
+    for slot, gaps in grouped(in_order, lambda gap: _slot(gap, group, ported)).items():
         yield from _inserted(gaps, slot)
 
 

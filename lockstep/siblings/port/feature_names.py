@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from lockstep.siblings.align.alignment import Alignment
 from lockstep.siblings.features.comparison import place_of
-from lockstep.siblings.features.missing import Hunk, Kind, MissingHunk
+from lockstep.siblings.features.missing import Kind, MissingHunk, SiblingHunk
 from lockstep.siblings.features.required import binders
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.features.usage import extent
@@ -111,7 +111,7 @@ class Needs:
         elif function and function.header is statement:
             kind, statements = "function", function.statements
         place = partner or place_of(statement, alignment.aligned(function))
-        gap = MissingHunk(kind, (name,), place, Hunk(alignment, statements))
+        gap = MissingHunk(kind, (name,), place, SiblingHunk(alignment, statements))
         self.gaps.append(gap)
         self._ported.update(carried(gap))
         self._brought.update(carried(gap))
@@ -161,12 +161,8 @@ def _users(name: str, binder: Statement) -> list[Statement]:
     """The statements that name something, in the scope where `binder` binds it."""
     document, function = binder.document, binder.function
     is_local = function and not (function.header is binder and function.short_name == name)
-    start, end = 0, len(document.masked_text)
-    if function and is_local:
-        start, end = function.header.start, function.statements[-1].end
-    found = symbols_of((name,)).find(document.masked_text, start, end)
-    holders = (document.statement_at(use.start) for use in found)
-    return [statement for statement in dict.fromkeys(holders) if statement]
+    span = (function.header.start, function.header.block_end.end) if function and is_local else ()
+    return symbols_of((name,)).holders(document, *span)
 
 
 def _import_line(statement: Statement, name: str, alignment: Alignment) -> str:

@@ -37,8 +37,7 @@ def statement_replacements(found: list[MissingHunk]) -> Iterator[Replacement]:
                 yield _wrapped(run, shared, alignment)
                 continue
             yield (insertion := _inserted(run, alignment))
-            parent = run[0].parent
-            host = alignment.partner(parent) if parent and alignment.a.holds(parent) else None
+            host = _host(run[0], alignment)
             if host and is_braceless(host):
                 yield from braces(host, [insertion], 1 / (host.depth + 2))
 
@@ -69,6 +68,12 @@ def _shares(statement: Statement, alignment: Alignment) -> bool:
     return True
 
 
+def _host(ours: Statement, alignment: Alignment) -> Statement | None:
+    """The sibling's version of the header that it stands under."""
+    parent = ours.parent
+    return alignment.partner(parent) if parent and alignment.a.holds(parent) else None
+
+
 def _runs(statements: set[Statement]) -> list[list[Statement]]:
     runs: list[list[Statement]] = []
     for statement in sorted(statements, key=lambda statement: statement.index):
@@ -92,7 +97,7 @@ def _wrapped(run: list[Statement], shared: list[Statement], alignment: Alignment
     )
     if len(tops) < len(partners):
         raise port_blocker
-    first, last = tops[0], document.statements[tops[-1].last]
+    first, last = tops[0], tops[-1].block_end
     old = [s for s in document.statements[first.index : last.index + 1] if not s.is_closer]
     start, end = transplant.comments_start(first), line_end(document.text, last.end)
     text = writer(alignment, run[0], _margin(run), _margin(old)).statements(run)
@@ -122,7 +127,7 @@ def _inserted(run: list[Statement], alignment: Alignment) -> Replacement:
         )
     write = writer(alignment, run[0], *_margins(run[0], anchor, alignment))
     if after:
-        last = after.document.statements[after.last]
+        last = after.block_end
         previous = source.statements[run[0].index - 1]
         if not (starts_line(run[0]) and ends_line(run[-1]) and ends_line(last)):
             return Replacement(last.end, last.end, write.text(previous.end, run[-1].end))
@@ -130,7 +135,7 @@ def _inserted(run: list[Statement], alignment: Alignment) -> Replacement:
         lead = source.text[line_end(source.text, previous.end) : transplant.comments_start(run[0])]
         blank = "\n" * (_blank_lines(lead) + (text[at - 1] != "\n"))
         return Replacement(at, at, blank + write.statements(run))
-    following = source.statements[min(run[-1].index + 1, len(source.statements) - 1)]
+    following = run[-1].neighbour(1) or run[-1]
     if not (starts_line(run[0]) and ends_line(run[-1]) and starts_line(anchor)):
         inline = write.text(run[0].start, following.start).lstrip(" \t")
         return Replacement(anchor.start, anchor.start, inline)
@@ -171,11 +176,7 @@ def _neighbours(
 ) -> tuple[Statement | None, Statement | None]:
     """The sibling's statement to follow, or else the one to precede."""
     first, level = run[0], _level(run[0])
-    host = (
-        alignment.partner(first.parent)
-        if first.parent and alignment.a.holds(first.parent)
-        else None
-    )
+    host = _host(first, alignment)
     earlier = [s for s in level if s.index < first.index]
     later = [s for s in level if s.index > run[-1].index]
     is_function = first.function is not None and first.function.first == first.index

@@ -1,13 +1,13 @@
 """Write a feature's hunk in the sibling's words and margins."""
 
 from lockstep.siblings.align.alignment import Alignment
-from lockstep.siblings.features.missing import Hunk, MissingHunk
+from lockstep.siblings.features.missing import MissingHunk, SiblingHunk
 from lockstep.siblings.port.transplant import Transplanter
 from lockstep.source.model import Statement
 
 
-def hunk_of(gap: MissingHunk) -> Hunk:
-    assert gap.hunk, "gaps without a hunk are obstacles"
+def hunk_of(gap: MissingHunk) -> SiblingHunk:
+    assert gap.hunk, "a gap without a hunk blocks the port"
     return gap.hunk
 
 

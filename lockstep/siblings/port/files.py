@@ -10,8 +10,9 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from lockstep.core.facts import Facts
+from lockstep.core.groups import grouped
 from lockstep.core.snapshot.folder import Folder
-from lockstep.core.text import decode, decode_verbatim, encode, has_raw_bytes
+from lockstep.core.text import decode, decode_verbatim, encode, has_raw_bytes, spliced
 from lockstep.siblings.port.apply import apply_ports, replacements_of
 from lockstep.siblings.port.plan import Port, Replacement
 from lockstep.source.languages import PYTHON, language_of
@@ -31,9 +32,7 @@ class Rewrite(NamedTuple):
 
 def rewrites(facts: Facts, ports: list[Port], disk: Folder | None = None) -> list[Rewrite]:
     """With `disk`, of the files as they are saved there."""
-    by_file: dict[str, list[Port]] = {}
-    for port in ports:
-        by_file.setdefault(facts.route(port.path).real, []).append(port)
+    by_file = grouped(ports, lambda port: facts.route(port.path).real)
     return [_as_saved(facts, path, own, disk) for path, own in sorted(by_file.items())]
 
 
@@ -64,11 +63,11 @@ def _as_saved(facts: Facts, path: str, ports: list[Port], disk: Folder | None) -
 
 def _rewrite(path: str, old: bytes, text: str, ports: list[Port]) -> Rewrite:
     verbatim, codec = decode_verbatim(old, path)
-    _, settled = apply_ports(
+    _, resolved = apply_ports(
         text, [_encodable(port, verbatim, codec) for port in ports], ports[0].path
     )
-    new = _with_token_edits(verbatim, text, replacements_of(settled))
-    return Rewrite(path, old, encode(new, codec), settled)
+    new = _with_token_edits(verbatim, text, replacements_of(resolved))
+    return Rewrite(path, old, encode(new, codec), resolved)
 
 
 def _encodable(port: Port, verbatim: str, codec: str) -> Port:
@@ -85,16 +84,12 @@ def _with_token_edits(verbatim: str, text: str, replacements: list[Replacement])
     """Offsets are those of `text`, which is `verbatim` with plain line ends and no mark."""
     mark = len(verbatim) - verbatim.count("\r\n") - len(text)
     wide = [m.start() - mark - n for n, m in enumerate(re.finditer("\r\n", verbatim))]
-    parts, position = list[str](), 0
+    changes = []
     for replacement in replacements:
         start, end = (at + mark + bisect_left(wide, at) for at in replacement[:2])
         nearby = _LINE_BREAK.search(verbatim, start) or _LINE_BREAK.search(verbatim)
-        parts += (
-            verbatim[position:start],
-            replacement.text.replace("\n", nearby[0] if nearby else "\n"),
-        )
-        position = end
-    return "".join(parts) + verbatim[position:]
+        changes.append((start, end, replacement.text.replace("\n", nearby[0] if nearby else "\n")))
+    return spliced(verbatim, changes)
 
 
 def _quoted(path: str) -> bytes:

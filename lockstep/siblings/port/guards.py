@@ -28,7 +28,7 @@ class Links(NamedTuple):
 
 @lru_cache(maxsize=1 << 13)
 def links(statement: Statement) -> Links:
-    above = statement.document.statements[statement.index - 1] if statement.index else None
+    above = statement.neighbour(-1)
     annotation = above if above and is_annotation(above) else None
     return Links(statement.parent, statement.branch, _continued(statement), annotation)
 

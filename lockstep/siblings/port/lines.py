@@ -27,7 +27,7 @@ def insertion(
 ) -> Replacement:
     """`kept` is the blank and comment lines that were above and below the place before."""
     source, first, last = run[0].document, run[0], run[-1]
-    above, below = _neighbour(first, -1), _neighbour(last, 1)
+    above, below = first.neighbour(-1), last.neighbour(1)
     is_in_macro = source.code[: line_start(source.text, first.start)].endswith("\\\n")
     has_room = ends_line(anchor) if after else starts_line(anchor)
     if is_in_macro or not (starts_line(first) and ends_line(last) and has_room):
@@ -55,12 +55,12 @@ def removal(
 ) -> Replacement:
     """`gone` is the comment lines that the source lost."""
     document, first, last = theirs.document, theirs, theirs
-    while not starts_line(first) and (above := _neighbour(first, -1)) and above in removed:
+    while not starts_line(first) and (above := first.neighbour(-1)) and above in removed:
         first = above
-    while not ends_line(last) and (below := _neighbour(last, 1)) and below in removed:
+    while not ends_line(last) and (below := last.neighbour(1)) and below in removed:
         last = below
     if not (starts_line(first) and ends_line(last)):
-        above, below = _neighbour(theirs, -1), _neighbour(theirs, 1)
+        above, below = theirs.neighbour(-1), theirs.neighbour(1)
         is_last = not starts_line(theirs) or not below or below.line != theirs.end_line
         if above and is_last and not document.text[above.end : theirs.start].strip(" \t\n\\"):
             return Replacement(above.end, theirs.end, "")
@@ -91,13 +91,13 @@ def reindentation(first: Statement, last: Statement, margin: str) -> list[Replac
 
 def gap_above(statement: Statement) -> list[tuple[int, int]]:
     """The lines between it and the statement before."""
-    text, above = statement.document.text, _neighbour(statement, -1)
+    text, above = statement.document.text, statement.neighbour(-1)
     start = line_end(text, above.end) if above else 0
     return line_spans(text, start, line_start(text, statement.start))
 
 
 def gap_below(statement: Statement) -> list[tuple[int, int]]:
-    text, below = statement.document.text, _neighbour(statement, 1)
+    text, below = statement.document.text, statement.neighbour(1)
     end = line_start(text, below.start) if below else len(text)
     return line_spans(text, line_end(text, statement.end), end)
 
@@ -118,18 +118,9 @@ def _point(anchor: Statement, lead: list[str], trail: list[str], *, after: bool)
             passed = len(lines)  # Past the sibling's own wording of a docstring or a comment.
         return gap[passed - 1][1] if passed else edge
     passed = _common(lines[::-1], trail[::-1])
-    return (
-        min(gap[-passed][0], comments_start(anchor))
-        if passed
-        else comments_start(anchor)
-        if not lead
-        else edge
-    )
-
-
-def _neighbour(statement: Statement, step: int) -> Statement | None:
-    statements, index = statement.document.statements, statement.index + step
-    return statements[index] if 0 <= index < len(statements) else None
+    if passed:
+        return min(gap[-passed][0], comments_start(anchor))
+    return edge if lead else comments_start(anchor)
 
 
 def _stripped(document: Document, spans: list[tuple[int, int]]) -> list[str]:

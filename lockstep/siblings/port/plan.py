@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lockstep.core.findings import Site
+from lockstep.core.text import spliced
 
 
 class Replacement(NamedTuple):
@@ -77,8 +78,4 @@ def in_order(replacements: Iterable[Replacement]) -> list[Replacement]:
 
 
 def rewritten(text: str, ordered: Iterable[Replacement]) -> str:
-    parts, position = list[str](), 0
-    for start, end, inserted, _ in ordered:
-        parts += (text[position:start], inserted)
-        position = end
-    return "".join(parts) + text[position:]
+    return spliced(text, (replacement[:3] for replacement in ordered))

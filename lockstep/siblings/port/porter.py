@@ -102,7 +102,7 @@ class Porter:
                 )
             drops_blank = self._drops_blank(edit.old)
             yield lines.removal(theirs, self._removed, self._lost_comments, drops_blank=drops_blank)
-            closer = theirs.document.statements[theirs.last]
+            closer = theirs.block_end
             if is_braceless(edit.old) and closer.opener is theirs:
                 yield lines.removal(closer, self._removed, set(), drops_blank=False)
             return
@@ -156,10 +156,9 @@ class Porter:
 
     def _last_along(self, theirs: Statement, shifted: Container[Statement]) -> Statement:
         """The sibling's own statements move along if they are in its block, or amid what moves."""
-        statements = theirs.document.statements
-        own = list(takewhile(self._is_siblings_own, statements[theirs.index + 1 :]))
-        following = statements[theirs.index + len(own) + 1 : theirs.index + len(own) + 2]
-        if not (following and following[0] in shifted):
+        later = theirs.document.statements[theirs.index + 1 :]
+        own = list(takewhile(self._is_siblings_own, later))
+        if theirs.neighbour(len(own) + 1) not in shifted:
             own = list(takewhile(lambda statement: statement.index <= theirs.last, own))
         return own[-1] if own else theirs
 
@@ -199,10 +198,8 @@ class Porter:
         return lambda name: renames.get(name) or before.translate(name)
 
     def _old_trivia(self, run: list[Statement]) -> tuple[list[str], list[str]]:
-        statements = run[0].document.statements
-        above = self._source.then(statements[run[0].index - 1]) if run[0].index else None
-        following = statements[run[-1].index + 1 : run[-1].index + 2]
-        below = self._source.then(following[0]) if following else None
+        previous, following = run[0].neighbour(-1), run[-1].neighbour(1)
+        above, below = (side and self._source.then(side) for side in (previous, following))
         lead = lines.trivia(above, above=False) if above else []
         trail = lines.trivia(below, above=True) if below else []
         if not run[0].index or (above and below and above.index + 1 == below.index):

@@ -74,8 +74,7 @@ def _cuts(
     old: Document, replacements: Sequence[Replacement], needs: Callable[[Function], bool]
 ) -> Iterator[Replacement]:
     for function in old.functions:
-        header = function.header
-        last = old.statements[header.last]
+        header, last = function.header, function.header.block_end
         if (header.parent and header.parent.function) or last is header or needs(function):
             continue
         if any(header.start < r.end and r.start <= _end_of(last) for r in replacements):
@@ -88,11 +87,10 @@ def _cuts(
 
 def _end_of(last: Statement) -> int:
     """Without a closing brace, text up to the next statement can still join a block."""
-    document = last.document
-    following = document.statements[last.index + 1 : last.index + 2]
     if last.kind == "close":
         return last.start
-    return following[0].start if following else len(document.text)
+    following = last.neighbour(1)
+    return following.start if following else len(last.document.text)
 
 
 def _outside(statements: list[Statement], cuts: list[Replacement]) -> Iterator[Statement]:

@@ -30,7 +30,7 @@ class Result:
         old = unit.document
 
         def needs(function: Function) -> bool:
-            span = slice(function.header.end, old.statements[function.header.last].end)
+            span = slice(function.header.end, function.header.block_end.end)
             return bool(at_risk) and not at_risk.isdisjoint(names_in(old.masked_text[span]))
 
         self.reread = Reread(unit, replacements, needs)
@@ -58,8 +58,8 @@ class Result:
         for old in self.now:
             if is_annotation(old):
                 # It is one of the next statement's guards, and is checked there.
-                following = old.document.statements[old.index + 1 : old.index + 2]
-                if following and following[0] not in self.now and self._is_orphan(old):
+                following = old.neighbour(1)
+                if following and following not in self.now and self._is_orphan(old):
                     raise PortBlockedError(f"it would part line {old.line} from its statement")
                 continue
             if not self._is_relinked(old):
@@ -96,9 +96,8 @@ class Result:
 
     def _is_orphan(self, annotation: Statement) -> bool:
         """Whether no new statement takes the place of the one that it applied to."""
-        new = self.now[annotation]
-        following = new.document.statements[new.index + 1 : new.index + 2]
-        return not following or following[0].kind != "header" or following[0] in self.then
+        following = self.now[annotation].neighbour(1)
+        return not following or following.kind != "header" or following in self.then
 
     def _is_relinked(self, old: Statement) -> bool:
         return tuple(link and self.now.get(link, link) for link in links(old)) != links(

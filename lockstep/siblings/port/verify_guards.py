@@ -143,8 +143,9 @@ def _is_unmoved(port: PortedChange, old: Statement, new: Statement) -> bool:
 
 
 def _first_under(guard: Statement) -> Statement | None:
-    following = guard.document.statements[guard.index + 1 : guard.index + 2]
-    return next((s for s in following if s.kind != "close" and guard in (s.parent, s.branch)), None)
+    first = guard.neighbour(1)
+    is_under = first and first.kind != "close" and guard in (first.parent, first.branch)
+    return first if is_under else None
 
 
 def _require_whole_blocks(port: PortedChange) -> None:
@@ -160,7 +161,7 @@ def _require_whole_blocks(port: PortedChange) -> None:
 
 
 def _straddles(header: Statement) -> bool:
-    last = header.document.statements[header.last]
+    last = header.block_end
     return last.kind == "close" and last.opener is header and last.branch is not header.branch
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename
 from typing import NamedTuple
 
+from lockstep.core.groups import grouped
 from lockstep.siblings.changes.comparison import EditMatch
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.search.hunks import Hunk
@@ -67,10 +68,7 @@ def spots(
         for i, j in nearest
     )
     pairs = [(ours, theirs) for ours, theirs in found if ours and theirs]
-    by_function = defaultdict(list)
-    for edit in edits:
-        by_function[source.function_before(edit)].append(edit)
-    for root, inside in by_function.items():
+    for root, inside in grouped(edits, source.function_before).items():
         near = [pair for pair in pairs if pair[0].function is root]
         their_root = near[0][1].function if near else None
         if near and bool(root) == bool(their_root):

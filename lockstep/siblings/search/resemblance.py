@@ -8,6 +8,7 @@ from math import log1p
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from lockstep.core.groups import grouped
 from lockstep.siblings.changes.other_copies import Resemblance
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import CONTEXT, Hit, Lookup, overlap
@@ -180,10 +181,8 @@ def _run(positions: range, pairs: dict[int, int]) -> int:
 
 
 def _by_files(hits: dict[Hunk, list[Hit]]) -> dict[tuple[str, str], list[Hit]]:
-    found = defaultdict(list)
-    for hit in (hit for of_hunk in hits.values() for hit in of_hunk):
-        found[hit.hunk.file.path, hit.path].append(hit)
-    return found
+    every = (hit for of_hunk in hits.values() for hit in of_hunk)
+    return grouped(every, lambda hit: (hit.hunk.file.path, hit.path))
 
 
 def _beside(hit: Hit, by_files: dict[tuple[str, str], list[Hit]]) -> int:

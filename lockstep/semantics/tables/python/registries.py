@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from lockstep.core.errors import UnreadableError
 from lockstep.semantics.tables.python import taint
 from lockstep.semantics.tables.python.machine import Machine
 from lockstep.semantics.tables.python.source import PythonFile
@@ -99,7 +98,7 @@ class Registries:
             if module.started or module.path is None:
                 continue
             if module not in self._texts:
-                self._texts[module] = self._text(module.path)
+                self._texts[module] = m.modules.facts.text_if_any(module.path)
                 found = list(self._skip_imports_of(module))
                 candidates += found
                 self._wake(self._words - words, found)
@@ -110,12 +109,6 @@ class Registries:
                     m.modules.load(module)
                 else:
                     m.either(doubt, lambda: None, partial(m.modules.load, module))
-
-    def _text(self, path: str) -> str:
-        try:
-            return self._m.modules.facts.text(path)
-        except UnreadableError:
-            return ""
 
     def _skip_imports_of(self, importer: PyModule) -> Iterator[PyModule]:
         for name, level, is_sure in _imports(self._texts[importer]):

@@ -159,10 +159,6 @@ def _absolute(folder: str, path: str) -> str:
 
 def _inside(path: str, root: str) -> str | None:
     prefix = _DRIVE.sub("", root).rstrip("/") + "/"
-    return (
-        path.removeprefix(prefix)
-        if path.startswith(prefix)
-        else "."
-        if f"{path}/" == prefix
-        else None
-    )
+    if path.startswith(prefix):
+        return path.removeprefix(prefix)
+    return "." if f"{path}/" == prefix else None

@@ -3,12 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from lockstep.core import globs
 from lockstep.core.config.targets import Target
-from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.text import as_letters
 from lockstep.semantics.targets.build_files import chips
@@ -97,10 +95,8 @@ def _mentions(facts: Facts) -> Iterator[_Mention]:
 
 def _script(facts: Facts, path: str) -> str:
     """Empty unless it may name a chip. A proposal can do without a file that cannot be read."""
-    with suppress(UnreadableError):
-        text = "" if _SIDE_FOLDERS.search(path) else facts.text(path)
-        return as_letters(text) if any(hint in text for hint in _HINTS) else ""
-    return ""
+    text = "" if _SIDE_FOLDERS.search(path) else facts.text_if_any(path)
+    return as_letters(text) if any(hint in text for hint in _HINTS) else ""
 
 
 def _built_by(script: str, paths: list[str]) -> list[str]:

@@ -1,10 +1,10 @@
 """Where code uses CUDA's intrinsics, types and attributes, and with arguments of what types."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from lockstep.core.groups import gathered
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Constants
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
@@ -25,11 +25,8 @@ _DECLARING = re.compile(r"\b(?:struct|class|using)\s++$|\btypedef\b[^;]*+$")
 @cache
 def _names_by_word() -> dict[str, list[tuple[str, str]]]:
     """Each with the namespace that has to qualify it."""
-    names = defaultdict(list)
-    for name in CUDA.by_name:
-        scope, _, word = name.partition("<")[0].rpartition("::")
-        names[word].append((scope, name))
-    return dict(names)
+    split = ((name, name.partition("<")[0].rpartition("::")) for name in CUDA.by_name)
+    return gathered((word, (scope, name)) for name, (scope, _, word) in split)
 
 
 @cache

@@ -2,12 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from functools import cached_property
 
 from msgspec import Struct, json
 
 from lockstep.core.config.load import PACKS
+from lockstep.core.groups import gathered, grouped
 from lockstep.semantics.targets.hardware import overloads, ptx
 
 Release = tuple[int, ...]
@@ -80,11 +80,8 @@ class Verdicts(ABC):
 class PtxVerdicts(Verdicts):
     @cached_property
     def _patterns(self) -> dict[str, list[tuple[list[str], FormGroup]]]:
-        by_opcode = defaultdict(list)
-        for written, group in self.groups.items():
-            opcode, *pattern = written.split()
-            by_opcode[opcode].append((pattern, group))
-        return dict(by_opcode)
+        forms = ((written.split(), group) for written, group in self.groups.items())
+        return gathered((opcode, (pattern, group)) for (opcode, *pattern), group in forms)
 
     def _fitting(self, form: str) -> list[tuple[list[str], FormGroup]]:
         opcode, traits = ptx.traits_of(form)
@@ -104,10 +101,7 @@ class CudaVerdicts(Verdicts):
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         """A function's overloads, or `name(...)` if they all fare alike. Any other word is bare."""
-        named = defaultdict(list)
-        for form in self.groups:
-            named[self.cause(form)].append(form)
-        return dict(named)
+        return grouped(self.groups, self.cause)
 
     def _meant(self, form: str) -> list[FormGroup]:
         forms = overloads.possible(form, self.by_name.get(self.cause(form), ()))
