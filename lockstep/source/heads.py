@@ -10,14 +10,14 @@ _NOT_NAMES = _STATEMENTS | {"defined", "constexpr"}
 _TYPE_KEYS = frozenset({"class", "struct", "union", "enum", "namespace"})
 
 
-class Head(NamedTuple):
+class FunctionHead(NamedTuple):
     name: str
     """With its qualifiers."""
     opener: int
     """The position of the bracket before the parameters."""
 
 
-def function_head(tokens: Sequence[str], not_functions: Container[str]) -> Head | None:
+def function_head(tokens: Sequence[str], not_functions: Container[str]) -> FunctionHead | None:
     """The last name that is applied to a parameter list: macros before it are annotations."""
     if not tokens or tokens[0] in _STATEMENTS:
         return None
@@ -35,7 +35,7 @@ def function_head(tokens: Sequence[str], not_functions: Container[str]) -> Head 
         if token in ("(", "["):
             is_name = name and name not in _NOT_NAMES and name not in not_functions
             if token == "(" and is_name and words_wanted <= 0:
-                found = Head(name, position)
+                found = FunctionHead(name, position)
             position, name = closing(tokens, position), ""
         elif token == "<":
             position = _end_of_type_arguments(tokens, position)
@@ -57,12 +57,12 @@ def _extended(name: str, token: str) -> str:
     return name + token if name.endswith(("::", "~")) else token
 
 
-def _operator(tokens: Sequence[str], at: int, qualifier: str) -> Head:
+def _operator(tokens: Sequence[str], at: int, qualifier: str) -> FunctionHead:
     """Waivers hold these spellings: outside its class an operator is whole, inside it is cut."""
     opener = tokens.index("(", at + 2) if "(" in tokens[at + 2 :] else at
     if qualifier and opener > at:
-        return Head(qualifier + "".join(tokens[at:opener]), opener)
-    return Head("".join(tokens[at : at + 2]).replace("(", "()"), opener)
+        return FunctionHead(qualifier + "".join(tokens[at:opener]), opener)
+    return FunctionHead("".join(tokens[at : at + 2]).replace("(", "()"), opener)
 
 
 def _end_of_type_arguments(tokens: Sequence[str], opener: int) -> int:

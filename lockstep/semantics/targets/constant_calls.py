@@ -10,7 +10,7 @@ from lockstep.semantics.targets.signatures import list_items
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.brackets import closer
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # A circle by nature: a constant holds calls, whose arguments are constants.
     from lockstep.semantics.targets.constants import Bindings, Constants
 
 TEMPLATE = re.compile(r"\btemplate\s*+<([^<>]*+)>")
