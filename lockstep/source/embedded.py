@@ -71,7 +71,7 @@ def _string_contents(text: str, language: Language) -> Iterator[tuple[int, str]]
     code, masked_text, _ = recent_layers(text, language)
     for run in re.finditer(r"""["']s*+["'](?:[\s\\]*+\w{0,3}["']s*+["'])*+""", masked_text):
         start, end = run.span()
-        if code.find(";", start, end) < 0 or _is_passed_over(masked_text, start, language):
+        if not _may_be_code(code[start:end]) or _is_passed_over(masked_text, start, language):
             continue
         while start and masked_text[start - 1].isalnum():
             start -= 1
@@ -82,6 +82,12 @@ def _string_contents(text: str, language: Language) -> Iterator[tuple[int, str]]
         content = "".join(parts)
         is_format = _DOUBLED_BLOCK.search(re.sub(JINJA_VALUE, "", content))
         yield start, _undoubled(content) if is_format else content
+
+
+def _may_be_code(literals: str) -> bool:
+    """Passed by all that `_is_code` accepts. The patterns for that take a while to compile."""
+    ends = sum(map(literals.count, (";", "{", "#include")))
+    return ";" in literals and "\n" in literals and ends >= _MIN_STEPS
 
 
 def _is_passed_over(masked_text: str, start: int, language: Language) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Literal
 
@@ -112,12 +112,24 @@ class Snapshot(ABC):
         real_prefix, cut = real_folder + start, len(real_folder)
         first = bisect_left(self._sorted, real_prefix)
         paths = self._sorted[first : bisect_left(self._sorted, real_prefix + _LAST_CHARACTER)]
+        if needle and not real_prefix:
+            paths = list(self._containing(needle))
         ending = globs.literal_suffix(pattern) if prefix != pattern else ""
         return [
             written + real[cut:]
             for real in paths
             if needle in real and real.endswith(ending) and self._is_entry(real)
         ]
+
+    def _containing(self, needle: str) -> Iterator[str]:
+        """A pack has dozens of patterns that start with `**/`: they must not visit every path."""
+        text, end = self._joined, 0
+        while (at := text.find(needle, end)) >= 0 and (end := text.find("\0", at + 1)) >= 0:
+            yield text[text.rfind("\0", 0, at) + 1 : end]
+
+    @cached_property
+    def _joined(self) -> str:
+        return "\0".join([*self._sorted, ""])
 
     def _is_entry(self, real: str) -> bool:
         return self.is_file(real) or self.link(real) is not None

@@ -180,5 +180,6 @@ def written_config(
     config = Facts(checked, Config(Rules(), ""), cache).cached(load.load_from_tree)
     if not config and repository and not repository.bare and not isinstance(checked, Folder):
         # Rules that are not committed yet can be tried on the index or on an old commit.
-        config = load.load_from_tree(WorkTree(repository))
+        # What only git knows of the work tree is in the index, where it has been looked for.
+        config = load.load_from_tree(Folder(root) if request.staged else WorkTree(repository))
     return config
