@@ -164,10 +164,8 @@ class FunctionAlignment:
     def _learn_renames(
         self, pairs: Pairs, names_of: Callable[[list[Statement]], set[str]]
     ) -> dict[str, str]:
-        ours, theirs = names_of(self.a), names_of(self.b)
-        only_a = ours - theirs - variables_among(ours - theirs, self.b)
-        only_b = theirs - ours - variables_among(theirs - ours, self.a)
-        if not (only_a and only_b):
+        only_a = _own_names(self.a, self.b, names_of)
+        if not (only_b := only_a and _own_names(self.b, self.a, names_of)):
             return {}
         # With those names hidden, statements that differ in nothing else become equal.
         shapes_a, shapes_b = self._shapes(self.a, only_a), self._shapes(self.b, only_b)
@@ -239,6 +237,16 @@ class Alignment:
 
 def all_names(statements: list[Statement]) -> set[str]:
     return set[str]().union(*(statement.names for statement in statements)) - _CONTROL
+
+
+def _own_names(
+    ours: list[Statement], theirs: list[Statement], names_of: Callable[[list[Statement]], set[str]]
+) -> set[str]:
+    """Those that the other side has no use for. A statement that both have brings none."""
+    shared = {statement.tokens for statement in theirs}
+    names = names_of([s for s in ours if s.tokens not in shared or s.is_signature])
+    names -= variables_among(names, theirs)
+    return names - names_of([s for s in theirs if s.is_signature or not names.isdisjoint(s.names)])
 
 
 def _content(key: Key) -> list[str]:

@@ -1,5 +1,9 @@
 import pytest
 
+from lockstep.core.facts import Change
+from lockstep.engine.run.project import Request, open_project
+from lockstep.siblings.changes.pairs import judged_in
+from lockstep.source.families.sets import sibling_sets
 from tests.siblings.changes.siblings import CUDA, PYTHON, family
 
 STORE = "  tile[col] = in[offset];\n"
@@ -237,3 +241,16 @@ def test_a_fingerprint_survives_line_moves(tree):
     [after] = tree.edit(sibling, "constexpr", "// Elements.\n\n\nconstexpr").loud()
     assert after["sites"][0]["line"] == before["sites"][0]["line"] + 3
     assert after["fingerprint"] == before["fingerprint"]
+
+
+@pytest.mark.parametrize("number", [4, 12])
+def test_members_that_were_edited_alike_are_compared_only_with_the_one_left_out(tree, number):
+    tree.write({"lockstep.toml": '[family.scale]\npattern = "{target}.cu"\n'})
+    tree.write({f"v{n}.cu": f"int variant = {n};\n{CUDA}" for n in range(number)}).commit()
+    for n in range(1, number):
+        tree.edit(f"v{n}.cu", *BARRIER)
+    project = open_project(Request(tree.root))
+    change = Change(project.facts.of(project.bases[0]), project.facts)
+    (siblings,) = sibling_sets(project.facts)
+    others = [each.comparison.sibling.after.member.path for each in judged_in(change, siblings)]
+    assert others == ["v0.cu"] * (number - 1)
