@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from lockstep.core.errors import UnreadableError
+from lockstep.core.groups import grouped
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.text import decode
 
@@ -54,10 +54,8 @@ def _pair(
     kind: Callable[[str], str],
     likeness: Callable[[str, str], float],
 ) -> dict[str, str]:
-    by_kind = defaultdict(list)
-    for old in vanished:
-        by_kind[kind(old)].append(old)
-    pairs = ((new, old) for new in arrived for old in by_kind[kind(new)])
+    by_kind = grouped(vanished, kind)
+    pairs = ((new, old) for new in arrived for old in by_kind.get(kind(new), ()))
     scored = sorted((-score, new, old) for new, old in pairs if (score := likeness(new, old)))
     moves: dict[str, str] = {}
     left = set(vanished)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache, partial
 
+from lockstep.core.groups import gathered, grouped
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.changes.risk import ordering_of
 from lockstep.source.locals import bound_names, locals_of
@@ -29,27 +30,25 @@ def connected(revision: Revision) -> list[list[Edit]]:
 @lru_cache(maxsize=32)
 def dependent(revision: Revision) -> list[list[Edit]]:
     """In source order. To stand side by side is no tie here."""
-    holders: dict[Hashable, list[Edit]] = defaultdict(list)
     names = _Names(revision)
     whole = {edit.statement for edit in revision.edits if edit.is_whole}
-    for edit in revision.edits:
-        for tie in (*_structural(edit, whole), *names.ties(edit)):
-            holders[tie].append(edit)
+    holders = gathered(
+        (tie, edit)
+        for edit in revision.edits
+        for tie in (*_structural(edit, whole), *names.ties(edit))
+    )
     links = [*holders.values(), *(link for hunk in revision.hunks for link in _in_hunk(hunk))]
     return components(revision.edits, links)
 
 
 def _in_hunk(hunk: list[Edit]) -> Iterator[list[Edit]]:
     """What replaces a statement goes with its removal, and what reads a value with its writer."""
-    touching: dict[str, list[Edit]] = defaultdict(list)
-    for edit in hunk:
-        for name in edit.statement.names:
-            touching[name].append(edit)
+    touching = gathered((name, edit) for edit in hunk for name in edit.statement.names)
     removed = [edit for edit in hunk if not edit.new]
     added = [edit for edit in hunk if not edit.old]
     for edit in hunk:
         if edit.is_whole and (written := _written(edit.statement)):
-            yield touching[written]
+            yield touching.get(written, [])
     for edit, following in itertools.pairwise(hunk):
         if edit.statement.code.startswith(("@", "#[", "#pragma")):
             yield [edit, following]
@@ -81,10 +80,7 @@ def components(items: list[Edit], links: Iterable[list[Edit]]) -> list[list[Edit
     for linked in links:
         for item in linked[1:]:
             leaders[leader(item)] = leader(linked[0])
-    groups: dict[Edit, list[Edit]] = defaultdict(list)
-    for item in items:
-        groups[leader(item)].append(item)
-    return list(groups.values())
+    return list(grouped(items, leader).values())
 
 
 def _structural(edit: Edit, whole: set[Statement]) -> Iterator[Hashable]:

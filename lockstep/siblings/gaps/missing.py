@@ -1,10 +1,11 @@
 """The names that one kernel works with and its sibling does not."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from lockstep.core.groups import gathered
 from lockstep.siblings.gaps.threads import Thread, Threads
 from lockstep.siblings.gaps.words import key_of, telling_roots
 from lockstep.source.families.naming import ARCHITECTURE
@@ -36,11 +37,8 @@ class KernelNames:
 
     @cached_property
     def by_root(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for name in {*self.working, *self.inherited}:
-            for root in telling_roots(name):
-                found[root].append(name)
-        return dict(found)
+        names = {*self.working, *self.inherited}
+        return gathered((root, name) for name in names for root in telling_roots(name))
 
     @cached_property
     def given(self) -> set[str]:

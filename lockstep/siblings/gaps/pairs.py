@@ -7,6 +7,7 @@ from itertools import permutations
 from posixpath import splitext
 
 from lockstep.core.facts import Facts
+from lockstep.core.groups import gathered
 from lockstep.siblings.discover.name_relations import Targets, file_name
 from lockstep.siblings.discover.sources import source_paths
 from lockstep.siblings.discover.vocabulary import HELPERS, is_dtype
@@ -80,13 +81,12 @@ def _read(facts: Facts, sets: Sequence[SiblingSet]) -> dict[str, KernelNames]:
     members = list({m.location: m for siblings in sets for m in siblings.members}.values())
     read = zip(members, facts.cached_each(threads_of, members), strict=True)
     kernels = {member.location: KernelNames(threads) for member, threads in read}
-    holders = defaultdict(list)
-    for kernel in kernels.values():
-        for name in kernel.threads.classes:
-            holders[name].append(kernel)
+    holders = gathered((name, k) for k in kernels.values() for name in k.threads.classes)
     for kernel in kernels.values():
         for base in sorted(kernel.threads.bases - kernel.threads.classes):
-            kernel.inherited += (name for holder in holders[base] for name in holder.working)
+            kernel.inherited += (
+                name for holder in holders.get(base, ()) for name in holder.working
+            )
     for member, other in _other_halves(facts, members):
         half = KernelNames(facts.cached(threads_of, other))
         # A header's `#if` around a declaration implements nothing.

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
+from lockstep.core.groups import grouped
 from lockstep.siblings.discover.name_relations import Targets
 from lockstep.siblings.features.symbols import symbols_of
 from lockstep.siblings.features.verdict import marks_of
@@ -43,9 +44,8 @@ class _Sighting(NamedTuple):
 
 def find_gaps(facts: Facts, sets: tuple[SiblingSet, ...], learnt: tuple[str, ...]) -> list[Gap]:
     """The best first. `learnt` are the tree's own words for targets."""
-    by_key: dict[str, list[_Sighting]] = defaultdict(list)
-    for sighting in sorted(_sightings(facts, sets, Targets(learnt)), key=lambda one: -one.score):
-        by_key[key_of(sighting.leader.name)].append(sighting)
+    ranked = sorted(_sightings(facts, sets, Targets(learnt)), key=lambda one: -one.score)
+    by_key = grouped(ranked, lambda one: key_of(one.leader.name))
     declared = symbols_of(tuple(mark for f in facts.rules.feature.values() for mark in marks_of(f)))
     # For each kernel, the keys that a better gap has taken along. They lead no gap of their own.
     claimed: dict[KernelNames, set[str]] = defaultdict(set)

@@ -9,8 +9,8 @@ from itertools import accumulate, compress, count
 from typing import Literal, NamedTuple
 from zlib import crc32
 
-from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
+from lockstep.core.groups import grouped
 from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.lines import Lines, lines_of
 
@@ -86,9 +86,7 @@ def read_index(facts: Facts, paths: Iterable[str], is_handwritten: Callable[[str
     """Cached in batches. A file's batch follows from its path, so an edit redoes just one."""
     paths = sorted(paths)
     number = 1 << (len(paths) // _FILES_PER_BATCH).bit_length()
-    batches = defaultdict(list)
-    for path in paths:
-        batches[crc32(ascii(path).encode()) % number].append(path)
+    batches = grouped(paths, lambda path: crc32(ascii(path).encode()) % number)
     read = facts.cached_each(_batch, [tuple(batch) for batch in batches.values()])
     generated = {path for _, found in read for path in found if not is_handwritten(path)}
     return Index([batch for batch, _ in read], generated)
@@ -96,13 +94,7 @@ def read_index(facts: Facts, paths: Iterable[str], is_handwritten: Callable[[str
 
 def _batch(facts: Facts, paths: tuple[str, ...]) -> tuple[Batch, list[str]]:
     """With those that say that they are generated."""
-    texts = {path: _text(facts, path) for path in paths}
+    # A file that cannot be read is named when it is edited.
+    texts = {path: facts.text_if_any(path) for path in paths}
     batch = batch_of({path: lines_of(text, path) for path, text in texts.items()})
     return batch, [path for path, text in texts.items() if says_generated(text)]
-
-
-def _text(facts: Facts, path: str) -> str:
-    try:
-        return facts.text(path)
-    except UnreadableError:
-        return ""  # It is named when it is edited.
