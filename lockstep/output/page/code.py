@@ -41,6 +41,8 @@ _CLASSES = (
     *((Keyword, "k"), (Operator.Word, "k"), (Name.Function, "f"), (Name.Class, "f")),
     *((Name.Decorator, "f"), (Name.Builtin, "t")),
 )
+# In characters: a side of a pair on a small screen, and the most of it that a margin may take.
+_NARROWEST, _DEEPEST = 50, 24
 
 
 class CodeLine(NamedTuple):
@@ -48,6 +50,12 @@ class CodeLine(NamedTuple):
     """None stands for lines that are left out."""
     html: Markup
     is_marked: bool = False
+
+    @property
+    def margin(self) -> int:
+        """How far a line that is long enough to wrap is indented, so that its rest can be too."""
+        text = re.sub(r"<[^>]*>", "", self.html)
+        return min(len(text) - len(text.lstrip(" ")), _DEEPEST) if len(text) > _NARROWEST else 0
 
 
 class Snippet(NamedTuple):

@@ -84,7 +84,8 @@ class _Screen:
         yield self._title("Gaps", f"{len(gaps) or 'none'} {what}", shown, gaps)
         width = min(max((len(gap.name) for gap in shown), default=0), _NAME_WIDTH)
         for gap in shown:
-            yield self._line(f"  {gap.name:{width}}  not in {words.kernels_of(gap.lacks)}")
+            how = "only partly in" if all(side.sites for side in gap.lacks) else "not in"
+            yield self._line(f"  {gap.name:{width}}  {how} {words.kernels_of(gap.lacks)}")
             site = gap.has[0].sites[0]
             where = words.place(site)
             where = where if self._everything else "/".join(where.split("/")[-2:])

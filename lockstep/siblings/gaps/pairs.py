@@ -34,7 +34,7 @@ class KernelPair:
     def __init__(
         self, siblings: SiblingSet, members: tuple[Member, Member], kernels: dict[str, KernelNames]
     ) -> None:
-        self.siblings = siblings
+        self.siblings, self.kernels = siblings, kernels
         self.source, self.member = members
         self.has, self.lacks = (kernels[member.location] for member in members)
         self.shared = shared_inputs(self.has, self.lacks)

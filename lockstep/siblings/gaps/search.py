@@ -138,6 +138,12 @@ def _sides(pairs: list[KernelPair], symbols: list[str]) -> tuple[tuple[Side, ...
         group = pair.siblings.name
         has.setdefault(pair.source.location, _side(pair.source, group, pair.has, symbols))
         lacks.setdefault(pair.member.location, _side(pair.member, group, pair.lacks, symbols))
+    # A third sibling may have it too, and be no match for the one that lacks it.
+    for pair in {pair.siblings.name: pair for pair in pairs}.values():
+        for member in pair.siblings.members:
+            kernel = pair.kernels[member.location]
+            if symbols[0] in kernel.given:
+                has.setdefault(member.location, _side(member, pair.siblings.name, kernel, symbols))
     whole = (side for place, side in has.items() if side.sites and place not in lacks)
     return tuple(whole), tuple(lacks.values())
 

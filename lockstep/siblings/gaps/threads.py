@@ -48,6 +48,7 @@ _ONLY_CHECKS = re.compile(
     r"(?:assert|raise|throw|del)\b|\(void\)|[\w:]*?(?:assert|print|CHECK|ASSERT|ERROR|UNUSED)\w*+!?\("
 )
 _STOPS = re.compile(r"raise\b|throw\b|\w*?(?:ERROR|ABORT|THROW)|return (?:[Tt]rue|[Ff]alse)\b")
+_PINNED = re.compile(r"self\.(\w++) = False\b")
 _WORD = re.compile(r"\w++")
 _DEFINED = re.compile(r"#\s*+define (\w++)")
 
@@ -103,6 +104,10 @@ class _Reader:
         code = self._masked_text[start:end]
         for name in self._names.keys() & _CALLED.findall(code):
             self._names[name].is_called = True
+        for name in _PINNED.findall(code):
+            thread = self._names[name]
+            if not thread.takers and len(re.findall(rf"\.{name} *(?::[^=\n]*)?=(?!=)", code)) == 1:
+                self._names[name] = Thread(is_checked=True)
         for name, bases in _CLASS.findall(code):
             self.threads.classes.add(name)
             self.threads.bases.update(names_in(bases))

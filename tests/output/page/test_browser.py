@@ -182,3 +182,21 @@ def test_an_overclaimed_operation_opens_what_refuses_it(tree, show):
     page = show("status")
     page.get_by_role("row", name="OP_PAD").get_by_role("button", name="overclaimed").click()
     expect(page.get_by_role("dialog", name="OP_PAD on gpu")).to_contain_text("pad.cu:3")
+
+
+def test_a_wrapped_line_continues_to_the_right_of_its_start(example, show):
+    names = " + ".join(f"offset_{number}" for number in range(30))
+    example.edit(SM90, STORE, f"    far = {names}\n{STORE}")
+    page = show("status")
+    page.keyboard.press("2")
+    line = page.locator(".line span", has_text="offset_29").first
+    start, *wrapped = line.evaluate(
+        """(span) => {
+          const text = document.createRange();
+          text.selectNodeContents(span);
+          const lefts = new Map();
+          for (const { top, left } of text.getClientRects()) lefts.has(top) || lefts.set(top, left);
+          return [...lefts.values()];
+        }"""
+    )
+    assert wrapped and min(wrapped) > start + 30

@@ -96,3 +96,24 @@ def test_a_file_that_is_named_only_for_its_chip_takes_after_its_folder(tree):
         return found
 
     assert in_folder("mma") < 0.6 * in_folder("scan")
+
+
+@pytest.mark.parametrize(("later", "gaps"), [([], [["softcap"]]), (["self.softcap = cap"], [])])
+def test_an_option_that_is_fixed_at_false_is_lacking(tree, later, gaps):
+    new = kernel(extra=["self.softcap = False", *later, "mask(tile, self.softcap)"])
+    assert symbols(tree.write({OLD: kernel("softcap"), NEW: new})) == gaps
+
+
+def test_each_sibling_that_has_an_option_is_named(tree):
+    inputs = [f"input_{letter}" for letter in "abcdefghijklmnop"]
+    unlike = kernel("softcap", *inputs, own=100, seed="other")
+    unlike = unlike.replace("queries", "left").replace("keys", "right").replace("tile", "part")
+    files = {OLD: kernel("softcap"), NEW: kernel(), "ops/scan_sm120.py": unlike}
+    [gap] = status(tree.write(files))["gaps"]
+    assert (gap["has"], gap["lacks"]) == ([OLD, "ops/scan_sm120.py"], [NEW])
+
+
+def test_the_screen_tells_a_part_from_nothing(tree):
+    old = kernel("softcap", extra=["if softcap:", "    mix(tile)"] * 3)
+    tree.write({OLD: old, NEW: kernel(extra=["mask(tile, softcap)"])})
+    assert "softcap  only partly in sm100 scan" in tree.run("status").out
