@@ -13,6 +13,7 @@ _BY_TARGET = re.compile(r"NV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*+\(")
 _STATEMENT = re.compile(r"[({;]")
 _ELSE = re.compile(r"\s*+else\b")
 _CONSTANT_LOOKING = re.compile(r"[\s!(]*+(?:\d|true\b|false\b|k[A-Z]|[A-Z_]{4})")
+_CUTS_SHORT = re.compile(r"&&|\|\||\?|sizeof|decltype")
 _EXIT = r"return\b[^;{}]{0,200}+;"  # nvcc keeps what follows a `__trap()`.
 _PLAIN_EXIT = re.compile(rf"[;{{}}]\s*+{_EXIT}(?!\s*+}})")
 _ENDS_IN_EXIT = re.compile(rf"[;{{}}]\s*+{_EXIT}[\s}}]*+$")
@@ -68,7 +69,10 @@ class ArmReader:
                 continue
             at, end = found.start(), self._translation.closer(found.end() - 1)
             condition, middle = text[found.end() : end], self._statement_end(end + 1)
-            may_discard = bool(found[1]) or not parameters.isdisjoint(NAME.findall(condition))
+            is_dependent = not parameters.isdisjoint(NAME.findall(condition))
+            # What is read through a pointer is no constant, unless an operator cuts that short.
+            is_variable = "->" in condition and not _CUTS_SHORT.search(condition)
+            may_discard = bool(found[1]) or (is_dependent and not is_variable)
             yield Arm(end, middle, condition, at, True, may_discard)
             if otherwise := _ELSE.match(text, middle):
                 last = self._statement_end(otherwise.end(), chain=True)

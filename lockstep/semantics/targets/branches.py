@@ -63,9 +63,9 @@ class BranchReader:
         function, undecided = self.function_around(branch), branch.place.undecided
         why = undecided and f"`{undecided}` cannot be decided"
         name = function.name if function else None
-        return BranchFault(
-            kind, written(branch), name, branch.place, Level(level + bool(why)), why, detail
-        )
+        # Host code is wrong in every build that has it, whichever those are.
+        level = Level(level + (bool(why) and kind != "host"))
+        return BranchFault(kind, written(branch), name, branch.place, level, why, detail)
 
     def is_unconditional(self, branch: ReadBranch) -> bool:
         """Whether it stands directly in a function's body."""
@@ -140,9 +140,10 @@ class BranchReader:
         if _OUTSIDE_MACRO.search(TEMPLATE.sub("", function.specifiers)):
             return False
         self._translation.spend((offset - function.name_at) // 200)
-        head = self._translation.undecided(
-            function.name_at - len(function.specifiers), function.name_at
-        )
+        # A condition around the whole function hides no specifier.
+        undecided = self._translation.undecided
+        head = undecided(function.name_at - len(function.specifiers), function.name_at)
+        head = "" if head == undecided(function.name_at, function.name_at + 1) else head
         # A member that is defined outside its class may be marked in its declaration.
         is_outside = function.specifiers.endswith("::")
         return not (

@@ -17,6 +17,7 @@ _EXPLICIT = re.compile(r"\s*+<([^<>;]{1,400}+)>")
 _OPENING = re.compile(r"\s*+\(")
 # Whether `a < b, c > d` is one argument or two depends on what `a` is.
 _UNCOUNTABLE = re.compile(r"[<>]|\.\.\.")
+_EXTERN = re.compile(r"extern\s++template\b[^;{}]*+$")
 _LONGEST_QUALIFIER = 100
 
 
@@ -70,7 +71,9 @@ class CallResolver:
             return
         self._translation.spend((end - start) // 2000 + 100)
         for _, at in self._translation.mentions({function.name}):
-            if start <= at < end and (use := _EXPLICIT.match(self._text, at + len(function.name))):
+            use = start <= at < end and _EXPLICIT.match(self._text, at + len(function.name))
+            # `extern template` says that another source has the instance.
+            if use and not _EXTERN.search(self._text, max(at - _LONGEST_QUALIFIER, 0), at):
                 yield at, use[1]
 
     def _find(self, caller: CompiledFunction) -> Iterator[CallSite]:

@@ -46,6 +46,28 @@ class MacroTable:
         return is_new and not self._predefined.is_declared_unknown(name)
 
     def holds(self, condition: str, undecided: str) -> bool | None:
+        """A test of the toolkit is decided if all that build for the chip agree on it."""
+        if (holds := self._holds(condition, undecided)) is not None:
+            return holds
+        releases = self._predefined.releases
+        if not releases or releases[0].keys().isdisjoint((*self.expander.used, *self._last)):
+            return None
+        before = {name: self._macros[name] for name in releases[0] if name in self._macros}
+        is_own = any(macro.text != UNKNOWN_VALUE for macro in before.values())
+        if is_own or not self._undefined.isdisjoint(releases[0]):
+            return None
+        answers = set[bool | None]()
+        for release in (releases[-1], *releases):
+            self._macros.update(release)
+            answers.add(self._holds(condition, undecided))
+            if None in answers or len(answers) > 1:
+                break
+        for name in releases[0]:
+            del self._macros[name]
+        self._macros.update(before)
+        return answers.pop() if len(answers) == 1 else None
+
+    def _holds(self, condition: str, undecided: str) -> bool | None:
         expanded = self._expanded(condition, undecided)
         if self._unsure and any(self._is_unsure(name, undecided) for name in self.expander.used):
             sure = {n: m for n, m in self._macros.items() if not self._is_unsure(n, undecided)}
@@ -70,7 +92,7 @@ class MacroTable:
 
     def names_behind(self, condition: str) -> frozenset[str]:
         """Its names, and all those that the last `holds` came across."""
-        texts = (self._macros[name].text for name in self.expander.used)
+        texts = (self._macros[name].text for name in self.expander.used if name in self._macros)
         return _names(condition).union(self.expander.used, self._last, *map(_names, texts))
 
     def state_of(self, names: frozenset[str]) -> list[object]:

@@ -97,7 +97,8 @@ class ConstantCalls:
             f for f in functions if (scope in f.scope_names if scope else self._is_near(f, at))
         ]
         fitting = [f for f in fitting if len(self._parameters(f)) == len(known)]
-        if len(fitting) != 1 or len(functions) != len(self._functions.named[name]):
+        others = (f for f in self._functions.named.get(name, ()) if f not in functions)
+        if len(fitting) != 1 or any(self._may_take(f, len(known)) for f in others):
             return None, last + 1
         return self._call(fitting[0], explicit, known, at, constants, depth), last + 1
 
@@ -105,6 +106,10 @@ class ConstantCalls:
         """A member is meant by its bare name only inside its class."""
         start, end = self._translation.block_around(function.name_at) if function.owner else (0, at)
         return start <= at <= end
+
+    def _may_take(self, function: CompiledFunction, arguments: int) -> bool:
+        written = self._text[slice(*function.parameters)]
+        return "=" in written or "..." in written or len(self._parameters(function)) == arguments
 
     def _parameters(self, function: CompiledFunction) -> list[str]:
         written = self._text[slice(*function.parameters)].strip()

@@ -52,20 +52,19 @@ class Constants:
         )
         self._declarations = Declarations(translation, functions)
         self._calls = ConstantCalls(translation, functions)
-        self._values: dict[tuple[int, object], int | None] = {}
+        self._values: dict[object, dict[tuple[str, ...], dict[object, int | None]]] = {}
+        """By expression and place, by the parameters that it looked up, and by their values."""
         self._given: Bindings = {}
         self._block: tuple[int, int, frozenset[str], Bindings] = (0, -1, frozenset(), {})
         """A function or class that is being worked out: its span, its parameters, their values."""
         self._is_lower_bound = self._reads_variables = False
+        self.asked: list[str] = []
+        """The template parameters that it or a copy has looked up since this was cleared."""
 
     @property
     def context(self) -> tuple[object, ...]:
-        return (
-            self._is_lower_bound,
-            self._reads_variables,
-            *self._given.items(),
-            *self._block[3].items(),
-        )
+        """All that a value depends on, besides the parameters that it looks up."""
+        return self._is_lower_bound, self._reads_variables, *self._block[3].items()
 
     def _copy(self) -> "Constants":
         """`copy.copy` takes longer than most constants do."""
@@ -89,9 +88,22 @@ class Constants:
     def value(self, expression: str, at: int, depth: int = 0) -> int | None:
         if number := _PLAIN_NUMBER.fullmatch(expression):
             return int(number[1])
-        self._translation.spend(len(expression) + 50)
         if depth > _MAX_DEPTH:
             return None
+        known = self._values.setdefault((expression, at, self.context), {})
+        for names, values in known.items():
+            self._translation.spend(len(names) + 2)
+            if (key := tuple(map(self._given.get, names))) in values:
+                self.asked += names
+                return values[key]
+        earlier = len(self.asked)
+        value = self._worked_out(expression, at, depth)
+        self.asked[earlier:] = names = tuple(sorted({*self.asked[earlier:]}))
+        known.setdefault(names, {})[tuple(map(self._given.get, names))] = value
+        return value
+
+    def _worked_out(self, expression: str, at: int, depth: int) -> int | None:
+        self._translation.spend(len(expression) + 50)
         if self._is_lower_bound and _CAN_SHRINK.search(_CAST.sub(" ", _SIZEOF.sub("", expression))):
             exact = self._copy()
             exact._is_lower_bound = False
@@ -160,16 +172,10 @@ class Constants:
                 written = self._initializer(given)
                 is_sure = not self._translation.undecided(start, given.start(1) + len(written))
                 is_whole = not re.search(r"\b(?:float|double)\b", head)
-                return self._declared_value(written, start, depth) if is_sure and is_whole else None
+                return self.value(written, start, depth) if is_sure and is_whole else None
             if NAME.fullmatch((head.split() or [""])[-1]) and "return" not in head:
                 return None  # A variable of that name hides any constant.
         return None
-
-    def _declared_value(self, written: str, at: int, depth: int) -> int | None:
-        key = at, self.context
-        if key not in self._values:
-            self._values[key] = self.value(written, at, depth)
-        return self._values[key]
 
     def _initializer(self, found: re.Match[str]) -> str:
         """Up to the comma that starts the next declarator."""
@@ -232,7 +238,10 @@ class Constants:
 
     def _bound(self, name: str, at: int) -> int | str | None:
         start, end, _, values = self._block
-        return (values if start <= at <= end else self._given).get(name)
+        if start <= at <= end:
+            return values.get(name)
+        self.asked.append(name)
+        return self._given.get(name)
 
     def _size(self, written: str, at: int, depth: int) -> int:
         """At least this many bytes: padding is left out. Zero is unknown."""

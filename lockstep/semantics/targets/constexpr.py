@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from lockstep.semantics.targets.translation import Translation
 
 _MAX_STATEMENTS = 400
 _MAX_DEPTH = 20
-_CONTROL = re.compile(r"\s*+(if|while|for)\b\s*+(?:constexpr\s*+)?\(")
+_CONTROL = re.compile(r"\s*+(if|while|for|switch)\b\s*+(?:constexpr\s*+)?\(")
 _BLOCK = re.compile(r"\s*+\{")
 _ELSE = re.compile(r"\s*+else\b")
+_LABEL = re.compile(r"\s*+(?:case\b((?:::|[^:;?]){1,200}+)|default\s*+):")
 _RETURN = re.compile(r"return\b(.+)", re.S)
 _ASSIGNMENT = re.compile(r"(?P<type>(?:[\w:]++\s++)*)(\w++)\s*+(<<|>>|[-+*/%|&^])?=(?!=)(.+)", re.S)
 _STEP = re.compile(r"(\+\+|--)?\s*+(\w++)\s*+(\+\+|--)?")
@@ -19,6 +21,10 @@ _NOT_AN_INTEGER = re.compile(r"\b(?:float|double|half|using|case)\b")
 class _Finished(Exception):
     def __init__(self, value: int | None) -> None:
         self.value = value
+
+
+class _Break(Exception):
+    pass
 
 
 class ConstexprRun:
@@ -38,6 +44,8 @@ class ConstexprRun:
             self._statement(body, 0, runs=True)
         except _Finished as finished:
             return finished.value
+        except _Break:
+            pass
         return None
 
     def _statement(self, at: int, depth: int, *, runs: bool) -> int:
@@ -53,7 +61,7 @@ class ConstexprRun:
             return end + 1
         if control := _CONTROL.match(self._text, at):
             end = self._translation.closer(control.end() - 1)
-            run = self._branch if control[1] == "if" else self._loop
+            run = {"if": self._branch, "switch": self._switch}.get(control[1], self._loop)
             return run(self._text[control.end() : end], end + 1, depth + 1, runs)
         if (end := self._text.find(";", at)) < 0 or "{" in self._text[at:end]:
             raise _Finished(None)
@@ -68,11 +76,37 @@ class ConstexprRun:
             return self._statement(otherwise.end(), depth, runs=runs and not holds)
         return end
 
+    def _switch(self, subject: str, at: int, depth: int, runs: bool) -> int:
+        if not (block := _BLOCK.match(self._text, at)):
+            raise _Finished(None)
+        end = self._translation.closer(block.end() - 1)
+        if runs and (at := self._entry(self._known(subject, at), block.end(), end, depth)):
+            with suppress(_Break):
+                while self._text[at:end].strip():
+                    label = _LABEL.match(self._text, at)
+                    at = label.end() if label else self._statement(at, depth, runs=True)
+        return end + 1
+
+    def _entry(self, value: int, at: int, end: int, depth: int) -> int:
+        """Where the statements of a value's `case` start. Zero if it has none."""
+        default = 0
+        while self._text[at:end].strip():
+            if not (label := _LABEL.match(self._text, at)):
+                at = self._statement(at, depth, runs=False)
+            elif not label[1]:
+                at = default = label.end()
+            elif self._known(label[1], at := label.end()) == value:
+                return at
+        return default
+
     def _loop(self, head: str, at: int, depth: int, runs: bool) -> int:
         first, test, step = head.split(";") if head.count(";") == 2 else ("", head, "")
         self._simple(first if runs else "", at)
         while runs and self._holds(test, at):
-            self._statement(at, depth, runs=True)
+            try:
+                self._statement(at, depth, runs=True)
+            except _Break:
+                break
             self._simple(step, at)
         return self._statement(at, depth, runs=False)
 
@@ -86,6 +120,8 @@ class ConstexprRun:
 
     def _simple(self, statement: str, at: int) -> None:
         statement = statement.strip()
+        if statement == "break":
+            raise _Break
         if returned := _RETURN.match(statement):
             raise _Finished(self._value(returned[1], at))
         if (found := _ASSIGNMENT.fullmatch(statement)) and not _NOT_AN_INTEGER.search(statement):

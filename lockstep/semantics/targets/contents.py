@@ -1,7 +1,7 @@
 """The kernels of a translation, and its uses of what a target may lack."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from msgspec import Struct
@@ -15,12 +15,12 @@ from lockstep.semantics.targets.hardware.assembly import constraints, forms_in, 
 from lockstep.semantics.targets.hardware.exemptions import is_exempt
 from lockstep.semantics.targets.hardware.intrinsics import Intrinsics
 from lockstep.semantics.targets.hardware.measured import CUDA
+from lockstep.semantics.targets.host_code import HostCode
 from lockstep.semantics.targets.launches import shared_requests
 from lockstep.semantics.targets.preprocessor import Preprocessor, SourceLine
 from lockstep.semantics.targets.reach import CallGraph, Level
 from lockstep.semantics.targets.shared_memory import SharedMemory, Variable
 from lockstep.semantics.targets.signatures import KernelParameter, parameters_of
-from lockstep.semantics.targets.translation import Translation
 
 _ASM = re.compile(r"asm(?:(?<!\wasm)|(?<=\b__asm)(?:__)?)(?:\s++\w++){0,3}\s*+\(")
 _ENDS_A_DECLARATION = re.compile(r"[;{}]")
@@ -80,11 +80,16 @@ class Contents(Struct, frozen=True, array_like=True):
 class ContentsReader:
     """Targets under which a source comes to the same text share one."""
 
-    def __init__(self, translation: Translation, is_header: bool) -> None:
+    def __init__(
+        self, functions: FunctionIndex, is_header: bool, others: Iterable["ContentsReader"]
+    ) -> None:
+        """`others` read the same source for other targets."""
+        translation = functions.translation
         self._translation, self._text = translation, translation.masked_text
-        self._functions = FunctionIndex(translation)
+        self._functions = functions
         self._constants = Constants(translation, self._functions)
-        self._reach = CallGraph(translation, self._functions, self._constants, is_header)
+        self.host: HostCode = HostCode(translation, functions, (other.host for other in others))
+        self._reach = CallGraph(translation, self._functions, self._constants, self.host, is_header)
         self._shared = SharedMemory(translation, self._functions, self._constants, self._reach)
         self._kernels, self._launches = tuple(self.kernels()), tuple(self.launches())
 

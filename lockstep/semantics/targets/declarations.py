@@ -49,6 +49,7 @@ class Declarations:
         self._outside: dict[str, list[Declaration]] = {}
         """By name, those that are in no function."""
         self._inside: dict[tuple[str, tuple[int, int]], list[int]] = {}
+        self._found: dict[int, list[Declaration]] = {}
         self._scopes: dict[int, frozenset[str]] = {-1: frozenset()}
 
     def visible(self, word: str, at: int) -> Iterator[Declaration]:
@@ -83,7 +84,9 @@ class Declarations:
             start = offsets[position]
             opener, closer = self._translation.block_around(start)
             if closer >= at or "enum" in self.head(opener):
-                yield from (d for d in self._find(name, [start]) if at <= d.visible_until)
+                if start not in self._found:
+                    self._found[start] = list(self._find(name, [start]))
+                yield from (d for d in self._found[start] if at <= d.visible_until)
                 continue
             while (outer := self._translation.block_around(opener))[1] < at:
                 self._translation.spend(2)

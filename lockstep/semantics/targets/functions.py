@@ -1,7 +1,7 @@
 """The functions of a translation."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -39,6 +39,8 @@ class CompiledFunction(NamedTuple):
     scopes: tuple[EnclosingScope, ...]
     templates: frozenset[str]
     """Every name in its `template <...>` head and its classes'. Empty if it is no template."""
+    start: int
+    """Of its specifiers."""
 
     @property
     def is_kernel(self) -> bool:
@@ -64,8 +66,16 @@ class CompiledFunction(NamedTuple):
 
 
 class FunctionIndex:
-    def __init__(self, translation: Translation) -> None:
-        self.all = _scan(translation)
+    def __init__(self, translation: Translation, earlier: "FunctionIndex | None" = None) -> None:
+        """`earlier` is of the translation whose start this one has taken over."""
+        self.translation = translation
+        self.all: list[CompiledFunction] = []
+        self._open: list[tuple[EnclosingScope | None, ...]] = []
+        """The blocks around each function."""
+        if earlier:
+            same = bisect_left(earlier.all, translation.taken_over, key=lambda f: f.body[1])
+            self.all, self._open = earlier.all[:same], earlier._open[:same]
+        _scan(translation, self.all, self._open)
         self._starts = [function.body[0] for function in self.all]
 
     @cached_property
@@ -92,13 +102,17 @@ class _Head(NamedTuple):
     templates: frozenset[str]
 
 
-def _scan(translation: Translation) -> list[CompiledFunction]:
-    text, found = translation.masked_text, []
-    scopes: list[EnclosingScope | None] = []
+def _scan(
+    translation: Translation,
+    found: list[CompiledFunction],
+    around: list[tuple[EnclosingScope | None, ...]],
+) -> None:
+    """Goes on after the last of `found`."""
+    text, depth = translation.masked_text, 0
+    scopes = list(around[-1]) if around else []
     """None is `extern "C"`, or any other block that has no name to give."""
-    named: tuple[EnclosingScope, ...] = ()
-    inherited = frozenset[str]()
-    start = position = depth = 0
+    named, inherited = _named(scopes)
+    start = position = found[-1].body[1] + 1 if found else 0
     while (at := translation.next_brace(position)) >= 0:
         if not depth:
             start = position = max(text.rfind(";", position, at) + 1, position)
@@ -114,20 +128,20 @@ def _scan(translation: Translation) -> list[CompiledFunction]:
         elif head := _head(text[start:at]):
             name, name_at, opener, end, specifiers, templates = head
             body, parameters = (at, translation.closer(at)), (start + opener + 1, start + end)
-            translation.spend(len(inherited) if templates else 0)
+            translation.spend(len(scopes) + len(inherited) * bool(templates))
             templates = templates | inherited if templates and inherited else templates or inherited
             found.append(
                 CompiledFunction(
-                    name, start + name_at, parameters, body, specifiers, named, templates
+                    name, start + name_at, parameters, body, specifiers, named, templates, start
                 )
             )
+            around.append(tuple(scopes))
             position = body[1] + 1
         else:
             scopes.append(_scope(text[start:at]))
             named, inherited = _named(scopes)
             translation.spend(2 * (len(scopes) + len(inherited)))
         start = position
-    return found
 
 
 def _named(

@@ -40,18 +40,12 @@ class HeaderSearch(NamedTuple):
         """
         if not self.may_guess or not _PLAIN.fullmatch(name) or name_matches(name, self.external):
             return None
-        targets = facts.rules.target.values()
-        taken = [
-            posixpath.dirname(pattern.removeprefix("./"))
-            for target in targets
-            for pattern in (*target.sources, *target.layers)
-        ]
         left_behind = posixpath.dirname(facts.route(includer).real)
         by_folder = {}
         for path in facts.glob(f"**/{name}"):
             folder = path.removesuffix(name).rstrip("/")
             is_above = includer.startswith(path.removesuffix(name))
-            if folder != left_behind and (is_above or not globs.matches_any(folder, taken)):
+            if folder != left_behind and (is_above or not _holds_sources(facts, folder)):
                 by_folder[folder] = path
         folders = nearest(by_folder, includer)
         return by_folder[folders[0]] if len(folders) == 1 else None
@@ -59,6 +53,13 @@ class HeaderSearch(NamedTuple):
     def is_toolchain(self, name: str, *, quoted: bool) -> bool:
         is_standard = name.isidentifier() and not quoted
         return is_standard or _is_among(name, tuple(self.toolchain))
+
+
+def _holds_sources(facts: Facts, folder: str) -> bool:
+    targets = facts.rules.target.values()
+    patterns = [p.removeprefix("./") for t in targets for p in (*t.sources, *t.layers)]
+    inside = facts.glob(posixpath.join(globs.escaped(folder), "*"))
+    return any(globs.matches_any(path, patterns) for path in inside)
 
 
 @lru_cache(maxsize=1024)

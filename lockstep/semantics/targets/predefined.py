@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from lockstep.core.facts import Facts
 from lockstep.core.globs import name_matches
 from lockstep.semantics.targets.hardware import platform_of
 from lockstep.semantics.targets.hardware.guards import guards_of
+from lockstep.semantics.targets.hardware.toolkits import possible_releases, version_macros
+from lockstep.source.macros import MacroDefinition
 
 UNKNOWN_VALUE = "__value_is_not_known__"
 """The body of a macro that is declared as `NAME=?`."""
@@ -38,6 +40,8 @@ class Predefined:
         self.values = {n: v for n, v in built_in.items() if not name_matches(n, withdrawn)}
         """By name. A function-like macro's name has its parameters."""
         self.values |= _parse((*platform.version_macros, *target.defines))
+        self._compiler, self._chip = compiler, (platform.arch_name, platform.compiler_name)
+        self._given = (*self.target_macros, *target.unknown)
         self.guards = guards_of(platform, UNKNOWN_VALUE)
         self._is_in_family = platform.is_in_family
         for flag in flags:
@@ -60,6 +64,20 @@ class Predefined:
         if name_matches(name, self._undefined):
             return False
         return None if after_unread_header or _RESERVED.match(name) else False
+
+    @cached_property
+    def releases(self) -> list[dict[str, MacroDefinition]]:
+        """The version macros that are still open, for each toolkit that may build for the chip."""
+        each = (_parse(version_macros(r, self._compiler)) for r in possible_releases(*self._chip))
+        return [
+            {
+                name: MacroDefinition(name, None, value)
+                for name, value in release.items()
+                if self.values.get(name, UNKNOWN_VALUE) == UNKNOWN_VALUE
+                and not name_matches(name, (*self._given, *self._declared_undefined))
+            }
+            for release in each
+        ]
 
     def is_declared_unknown(self, name: str) -> bool:
         return name_matches(name, self._unknown)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Container, Iterable, Iterator
 from enum import IntEnum
+from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from lockstep.semantics.targets.arms import Arm, ArmReader
@@ -10,11 +12,12 @@ from lockstep.semantics.targets.calls import CallResolver, CallSite, bindings
 from lockstep.semantics.targets.constants import Bindings, Constants
 from lockstep.semantics.targets.deduction import Deduction
 from lockstep.semantics.targets.functions import CompiledFunction, FunctionIndex
+from lockstep.semantics.targets.host_code import HostCode
 from lockstep.semantics.targets.translation import Translation
 
 _MAX_INSTANCES = 8
 """Of one template. Further ones count as having unknown arguments."""
-_MAX_LAUNCHERS = 2
+_MAX_LAUNCHERS = 4
 """Templates of host code through which a kernel's template arguments are followed."""
 _MAX_USES = 64
 
@@ -59,19 +62,19 @@ class CallGraph:
         translation: Translation,
         functions: FunctionIndex,
         constants: Constants,
+        host: HostCode,
         is_header: bool,
     ) -> None:
         """`is_header`: a header that is listed as a source has its templates used elsewhere."""
         self._translation, self._text = translation, translation.masked_text
         self._functions, self._constants, self._is_header = functions, constants, is_header
+        self.host = host
         self._calls = CallResolver(translation, functions)
         self._deduction = Deduction(translation, constants)
         self._branches: dict[int, list[Arm]] = {}
         self._uses: dict[int, list[_Given]] = {}
         self._callers: dict[str, set[str]] = {}
         self._reached: dict[str, dict[int, dict[_Given, Reachability]]] = {}
-        self._every_use: dict[int, list[_Given]] = {}
-        self._values: dict[tuple[int, str, _Given], int | None] = {}
         self._called: dict[
             tuple[int, _Given, str], list[tuple[CompiledFunction, _Given, Reachability]]
         ] = {}
@@ -80,6 +83,8 @@ class CallGraph:
         own = self.within(function, offset, is_name=is_name)
         if own.level == Level.DEAD or (function.is_kernel and not function.templates):
             return max(self._root(function), own)
+        if own.level == Level.DORMANT and not function.templates:
+            return own  # No call can make it any surer.
         if function.name not in self._reached:
             self._reached[function.name] = self._reach(function.name)
         instances = self._reached[function.name][function.name_at].items()
@@ -132,37 +137,55 @@ class CallGraph:
         return found
 
     def instances(
-        self, function: CompiledFunction, span: tuple[int, int], outer: Bindings, depth: int = 0
+        self, function: CompiledFunction, caller: CompiledFunction, outer: Bindings
     ) -> Iterator[Bindings]:
-        """No template arguments, and then those of each live `function<...>` in the span."""
+        """No template arguments, and then those of each live `function<...>` in the caller."""
         yield {}
-        for at, explicit in spread(list(self._calls.spelled_out(function, *span))):
-            user = self._functions.around(at)
-            is_open = user and user.templates and not outer and depth < _MAX_LAUNCHERS
-            for given in (
-                self.uses_of(user, depth + 1) if user and is_open else [tuple(outer.items())]
-            ):
-                self._translation.spend(20)
-                if not (self.within(user, at, given) if user else self._undecided(at)).level:
-                    yield bindings(function, explicit, at, self._constants.under(dict(given)))
+        for at, explicit in spread(list(self._calls.spelled_out(function, *caller.body))):
+            yield from map(dict, self._given_at(function, at, explicit, [tuple(outer.items())]))
 
-    def every_use_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
-        """The distinct template arguments that the rest of the source gives it."""
-        if function.name_at not in self._every_use:
-            found = self.instances(function, (function.body[1], len(self._text)), {}, depth)
-            distinct = dict.fromkeys(tuple(given.items()) for given in found)
-            self._every_use[function.name_at] = list(distinct)
-        return self._every_use[function.name_at]
+    def _given_at(
+        self, function: CompiledFunction, at: int, explicit: str, outer: Iterable[_Given]
+    ) -> Iterator[_Given]:
+        user = self._functions.around(at)
+        for given in outer:
+            self._translation.spend(20)
+            if not (self.within(user, at, given) if user else self._undecided(at)).level:
+                constants = self._constants.under(dict(given))
+                yield tuple(bindings(function, explicit, at, constants).items())
+
+    def _given_later(self, function: CompiledFunction, depth: int, step: int) -> Iterator[_Given]:
+        """By the rest of the source. A `step` of -1 starts at its end."""
+        later = self._calls.spelled_out(function, function.body[1], len(self._text))
+        for at, explicit in spread(list(later))[::step]:
+            user = self._functions.around(at)
+            is_open = user and user.templates and depth < _MAX_LAUNCHERS
+            outer = self.uses_of(user, depth + 1) if user and is_open else [()]
+            yield from self._given_at(function, at, explicit, outer[::step])
+
+    def every_use_of(self, function: CompiledFunction) -> list[_Given]:
+        """No template arguments, and the distinct ones that the rest of the source gives it."""
+        each = chain([()], self._given_later(function, 0, 1))
+        return self.host.answer(function, "every use", lambda: list(dict.fromkeys(each)))
 
     def uses_of(self, function: CompiledFunction, depth: int = 0) -> list[_Given]:
-        """As many of `every_use_of` as are followed."""
+        """The first few of `every_use_of`, and the last, which is often the largest."""
+        if not function.templates:
+            return [()]
         if function.name_at not in self._uses:
             self._uses[function.name_at] = [()]  # In case it uses itself.
-            distinct = self.every_use_of(function, depth)
-            self._uses[function.name_at] = (
-                distinct[: _MAX_INSTANCES - 1] + distinct[_MAX_INSTANCES - 1 :][-1:]
-            )
+            few = partial(self._few_uses, function, depth)
+            self._uses[function.name_at] = self.host.answer(function, "few uses", few)
         return self._uses[function.name_at]
+
+    def _few_uses(self, function: CompiledFunction, depth: int) -> list[_Given]:
+        found: dict[_Given, None] = {(): None}
+        for given in self._given_later(function, depth, 1):
+            found[given] = None
+            if len(found) == _MAX_INSTANCES - 1:
+                others = (g for g in self._given_later(function, depth, -1) if g not in found)
+                return [*found, *islice(others, 1)]
+        return list(found)
 
     def _reach(self, name: str) -> dict[int, dict[_Given, Reachability]]:
         """Only calls that may lead to the name are worked out, as most do not."""
@@ -253,9 +276,6 @@ class CallGraph:
                 yield from ((f, (), max(reachability, _UNRESOLVED)) for f in call.candidates)
 
     def _taken(self, arm: Arm, given: _Given) -> Reachability:
-        if (key := (arm.at, arm.condition, given)) not in self._values:
-            constants = self._constants.under(dict(given))
-            self._values[key] = constants.value(arm.condition, arm.at)
-        if (value := self._values[key]) is None:
+        if (value := self._constants.under(dict(given)).value(arm.condition, arm.at)) is None:
             return _DEPENDENT if arm.may_discard else Reachability()
         return Reachability() if bool(value) == arm.wants else Reachability(Level.DEAD)

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import cached_property
 
 from lockstep.semantics.targets.chunks import NAME
 from lockstep.semantics.targets.constants import Bindings, Constants
@@ -40,8 +41,29 @@ class SharedMemory:
         """For a template, of the largest instantiation that this source spells out."""
         if kernel.name not in self._leading and kernel.name_at not in self._declared:
             return []
-        instances = map(dict, self._reach.every_use_of(kernel))
-        return max((self._under(kernel, given) for given in instances), key=_total)
+        host = self._reach.host
+        question = host.code_of([kernel]), self._helpers if kernel.name in self._leading else None
+        return host.answer(kernel, question, lambda: max(self._instances(kernel), key=_total))
+
+    @cached_property
+    def _helpers(self) -> Hashable:
+        leading = (f for f in self._functions.all if f.name in self._leading and not f.is_kernel)
+        return self._reach.host.code_of(leading)
+
+    def _instances(self, kernel: CompiledFunction) -> Iterator[list[Variable]]:
+        """Of those that differ in a parameter which the sizes are seen to depend on."""
+        (asked := self._constants.asked).clear()
+        yield self._under(kernel, {})
+        if not (telling := kernel.templates.intersection(asked)):
+            return
+        done: list[Bindings] = [{}]
+        for given in map(dict, self._reach.every_use_of(kernel)):
+            self._translation.spend(len(done))
+            if all(any(given.get(n) != other.get(n) for n in telling) for other in done):
+                asked.clear()
+                yield self._under(kernel, given)
+                telling |= kernel.templates.intersection(asked)
+                done.append(given)
 
     def _note(self, found: re.Match[str]) -> None:
         at, function = found.start(), self._functions.around(found.start())
@@ -49,16 +71,16 @@ class SharedMemory:
         declaration = f"{before[max(map(before.rfind, ';{}')) + 1 :]} {found[1]}"
         if "extern" in declaration.split() or self._translation.undecided(at, found.end()):
             return
-        if not function or not self._reach.within(function, at).level:
-            owner = function.name_at if function else None
-            self._declared[owner].append((declaration, at, found.end()))
+        self._declared[function.name_at if function else None].append(
+            (declaration, at, found.end())
+        )
 
     def _under(self, kernel: CompiledFunction, given: Bindings) -> list[Variable]:
         is_alone = kernel.name not in self._leading
         users = [kernel] if is_alone else list(self._reach.surely_called(kernel, self._leading))
         found = list(self._own(kernel, given))
         for callee in (user for user in users[1:] if user.name_at in self._declared):
-            instances = self._reach.instances(callee, kernel.body, given)
+            instances = self._reach.instances(callee, kernel, given)
             found += max((list(self._own(callee, own)) for own in instances), key=_total)
         local = dict(found)
         for declaration, at, _ in self._declared.get(None, ()):
@@ -70,6 +92,8 @@ class SharedMemory:
     def _own(self, function: CompiledFunction, given: Bindings) -> Iterator[Variable]:
         constants = self._constants.under(given)
         for declaration, at, end in self._declared.get(function.name_at, ()):
+            if self._reach.within(function, at, tuple(given.items())).level:
+                continue
             for name, size in constants.variables(declaration, at):
                 # The compiler drops a variable that nothing uses.
                 if self._mentions(name, end - 1, function.body[1]):

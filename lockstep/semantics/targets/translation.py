@@ -1,8 +1,10 @@
 """The text that the compiler sees: live code with its macros expanded, and its places."""
 
+import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
 from functools import cached_property, lru_cache
+from itertools import compress, repeat, takewhile
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import CodeChunk
@@ -33,27 +35,38 @@ class Expansion(NamedTuple):
 class Translation:
     """`code` and `masked_text` are as in `lexer.Layers`."""
 
-    def __init__(self, steps: Iterable[Step], initial: dict[str, MacroDefinition]) -> None:
+    def __init__(
+        self,
+        steps: list[Step],
+        initial: dict[str, MacroDefinition],
+        earlier: "Translation | None" = None,
+    ) -> None:
+        """`earlier` has the same `initial`. Its text is taken over as far as the steps agree."""
         self._expander = Expander(macros := dict(initial))
         self.is_relocatable = "__CUDACC_RDC__" in initial
         """Device functions are compiled for other sources to call, so none is dropped."""
         self._defined_at: dict[str, SourceLine] = {}
         self._chunks: list[ExpandedChunk] = []
         self._starts: list[int] = []
+        self._mentions: dict[frozenset[str], list[tuple[str, int]]] = {}
         self._places: list[SourceLine] = []
         self._definitions: list[dict[str, SourceLine | None]] = []
         """For each chunk, the places of the macros that it uses."""
         self._undecided_ranges: list[tuple[int, int, str]] = []
         """Disjoint, and in order."""
-        self.step_starts = [length := 0]
-        for what, place in steps:
+        self._steps, self.step_starts = steps, [0]
+        same = self._take_over(earlier) if earlier else 0
+        self.taken_over = length = self.step_starts[-1]
+        for number, (what, place) in enumerate(steps):
             if isinstance(what, CodeChunk):
-                length += self._add(what, place, length)
+                length += self._add(what, place, length) if number >= same else 0
             elif isinstance(what, MacroDefinition):
                 macros[what.name], self._defined_at[what.name] = what, place
             else:
                 macros.pop(what, None)
-            self.step_starts.append(length)
+            if number >= same:
+                self.step_starts.append(length)
+        self._words = [chunk.words for chunk in self._chunks]
         self.code = "".join([chunk.code for chunk in self._chunks])
         self._expander.budget += _STEPS_PER_CHARACTER * min(length, _LONGEST_ALLOWED_FOR)
         self.masked_text = "".join([chunk.masked_text for chunk in self._chunks])
@@ -69,10 +82,16 @@ class Translation:
     def mentions(self, names: Set[str]) -> Iterator[tuple[str, int]]:
         """Each with its offset, in order. Chunks without any are not searched."""
         names = _shared(frozenset(names))
-        for chunk, start in zip(self._chunks, self._starts, strict=True):
-            if present := (chunk.among(names) if len(names) > _FEW else names & chunk.words):
-                found = sorted((at, name) for name in present for at in chunk.mentions(name))
-                yield from ((name, start + at) for at, name in found)
+        if names not in self._mentions:
+            found = self._mentions[names] = []
+            is_few = len(names) <= _FEW
+            pairs = zip(self._chunks, self._starts, strict=True)
+            lacking = map(names.isdisjoint, self._words) if is_few else repeat(False)
+            for chunk, start in compress(pairs, map(operator.not_, lacking)):
+                present = names & chunk.words if is_few else chunk.among(names)
+                own = sorted((at, name) for name in present for at in chunk.mentions(name))
+                found += ((name, start + at) for at, name in own)
+        return iter(self._mentions[names])
 
     def uses_of_macro(self, name: str) -> Iterator[int]:
         """Where the source itself spells it."""
@@ -111,6 +130,25 @@ class Translation:
         if position >= 0 and self._undecided_ranges[position][1] > start:
             return self._undecided_ranges[position][2]
         return ""
+
+    def excerpt(self, spans: Iterable[tuple[int, int]]) -> Hashable:
+        """A key for the text in these spans, and for the undecided conditions that it hangs on."""
+        parts, ranges = list[str](), self._undecided_ranges
+        for start, end in spans:
+            for number in range(max(bisect_left(ranges, (start,)) - 1, 0), len(ranges)):
+                first, last, condition = ranges[number]
+                if first >= end:
+                    break
+                if last > start:
+                    first, last = max(first, start), min(last, end)
+                    unsure = self.masked_text[first:last].strip()
+                    parts += (
+                        self.masked_text[start:first],
+                        unsure and f"\0{condition}\0{unsure}\0",
+                    )
+                    start = last
+            parts.append(self.masked_text[start:end])
+        return " ".join(filter(None, map(str.strip, parts)))
 
     def expansion_at(self, offset: int) -> Expansion | None:
         number = bisect_right(self._starts, offset) - 1
@@ -157,6 +195,18 @@ class Translation:
         return Nesting(
             (start + at, c.masked_text[at]) for c, start in chunks for at in c.nesting.unpaired
         )
+
+    def _take_over(self, earlier: "Translation") -> int:
+        """Gives the number of steps."""
+        same = sum(takewhile(bool, map(operator.eq, self._steps, earlier._steps)))
+        self.step_starts = earlier.step_starts[: same + 1]
+        chunks = bisect_left(earlier._starts, self.step_starts[-1])
+        self._chunks, self._starts = earlier._chunks[:chunks], earlier._starts[:chunks]
+        self._places, self._definitions = earlier._places[:chunks], earlier._definitions[:chunks]
+        ranges = earlier._undecided_ranges
+        self._undecided_ranges = ranges[: bisect_left(ranges, (self.step_starts[-1],))]
+        self._expander.spend(sum(chunk.cost for chunk in self._chunks))
+        return same
 
     def _add(self, chunk: CodeChunk, place: SourceLine, start: int) -> int:
         for expanded in chunk.expanded:

@@ -2,12 +2,13 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from lockstep.core import globs
 from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
@@ -15,6 +16,7 @@ from lockstep.semantics.targets.builds import Build, builds_of
 from lockstep.semantics.targets.chunks import CodeChunk
 from lockstep.semantics.targets.contents import Contents, ContentsReader
 from lockstep.semantics.targets.copies import copies_of
+from lockstep.semantics.targets.functions import FunctionIndex
 from lockstep.semantics.targets.hardware import Platform, platform_of
 from lockstep.semantics.targets.includes import HeaderSearch
 from lockstep.semantics.targets.predefined import Predefined
@@ -23,7 +25,15 @@ from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import is_evaluated, language_of
 from lockstep.source.macros import MacroDefinition, TooLargeError
 
+GUESS = "the build may not compile this source for the chip"
+
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
+_MOST_TARGETS = 24
+"""For which a translation, of up to megabytes, is kept from one source to the next."""
+
+
+_Readers = list[tuple[bool, Preprocessor, ContentsReader]]
+"""One for each text that a source comes to, with whether it is listed as a header."""
 
 
 class Compilation(NamedTuple):
@@ -54,6 +64,10 @@ class TranslationUnit(Struct, frozen=True, array_like=True):
 
 def compilation(build: Build, path: str) -> Compilation:
     return Compilation(path, build.target, build.flags_of(path))
+
+
+def is_guessed(facts: Facts, job: Compilation) -> bool:
+    return globs.matches_any(job.path, facts.rules.target[job.target].guessed)
 
 
 def compilations(builds: Iterable[Build]) -> list[Compilation]:
@@ -108,7 +122,7 @@ def _batches(facts: Facts) -> tuple[tuple[Compilation, ...], ...]:
 
 
 def _compile(facts: Facts, batch: tuple[Compilation, ...]) -> tuple[TranslationUnit, ...]:
-    readers: dict[Hashable, ContentsReader] = {}
+    readers: _Readers = []
     return tuple(_unit(facts, job, readers) for job in batch)
 
 
@@ -121,9 +135,7 @@ def _platform(facts: Facts, target: str) -> tuple[Platform, Callable[[str], bool
     return platform, cache(lambda form: bool(platform.lacks(form)))
 
 
-def _unit(
-    facts: Facts, job: Compilation, readers: dict[Hashable, ContentsReader]
-) -> TranslationUnit:
+def _unit(facts: Facts, job: Compilation, readers: _Readers) -> TranslationUnit:
     if not facts.exists(job.path):
         return TranslationUnit((job.path,))
     predefined = _predefined(facts, job.target, job.flags)
@@ -131,10 +143,13 @@ def _unit(
     try:
         reader.read_source(job.path, [f[8:] for f in job.flags if f.startswith("-include")])
         is_header = job.path.endswith(_HEADERS)
-        if (key := (is_header, _what_matters(reader))) not in readers:
-            readers[key] = ContentsReader(Translation(reader.steps, reader.initial), is_header)
+        alike = (own for kind, read, own in readers if kind == is_header and _is_same(read, reader))
+        if not (shared := next(alike, None)):
+            functions = _functions(reader, _latest(predefined))
+            shared = ContentsReader(functions, is_header, (own for *_, own in readers))
+            readers.append((is_header, reader, shared))
         platform, lacks = _platform(facts, job.target)
-        contents = readers[key].on(platform.arch_name, lacks, reader)
+        contents = shared.on(platform.arch_name, lacks, reader)
     except UnreadableError as error:
         return TranslationUnit((job.path, *reader.files[1:]), problem=str(error))
     except TooLargeError as error:
@@ -149,6 +164,22 @@ def _unit(
         tuple(dict.fromkeys(reader.errors)),
     )
     return TranslationUnit(tuple(reader.files), inclusions, errors, contents, is_whole=is_whole)
+
+
+@lru_cache(maxsize=_MOST_TARGETS)
+def _latest(_: Predefined) -> list[FunctionIndex]:
+    """Of the last source that was read under these macros, if any."""
+    return []
+
+
+def _functions(reader: Preprocessor, latest: list[FunctionIndex]) -> FunctionIndex:
+    """A library's sources start with the same headers, so the last one's start is taken over."""
+    earlier = latest[0] if latest else None
+    translation = Translation(
+        reader.steps, reader.initial, earlier.translation if earlier else None
+    )
+    latest[:] = [FunctionIndex(translation, earlier)]
+    return latest[0]
 
 
 def _search(facts: Facts, job: Compilation) -> HeaderSearch:
@@ -166,12 +197,13 @@ def _search(facts: Facts, job: Compilation) -> HeaderSearch:
     )
 
 
-def _what_matters(reader: Preprocessor) -> Hashable:
-    """A key that is equal for compilations whose live text and the macros in it are the same."""
-    written = {step.what for step in reader.steps}
-    texts = (w.text for w in (*written, *reader.initial.values()) if isinstance(w, MacroDefinition))
-    names = frozenset(reader.initial)
-    in_macros = "\n".join(texts) + " __CUDACC_RDC__"
-    used = {name for name in names if name in in_macros}
-    used.update(*(names & w.words for w in written if isinstance(w, CodeChunk)))
-    return tuple(reader.steps), tuple(reader.initial[name] for name in sorted(used))
+def _is_same(first: Preprocessor, second: Preprocessor) -> bool:
+    """Whether the live text, and the predefined macros that it uses, are the same."""
+    if first.steps != second.steps:
+        return False
+    differing = {name for name, _ in first.initial.items() ^ second.initial.items()}
+    written = (*(step.what for step in first.steps), *first.initial.values())
+    texts = "\n".join(what.text for what in written if isinstance(what, MacroDefinition))
+    return not any(name in texts or name == "__CUDACC_RDC__" for name in differing) and all(
+        differing.isdisjoint(what.words) for what in written if isinstance(what, CodeChunk)
+    )

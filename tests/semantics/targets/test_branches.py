@@ -187,3 +187,9 @@ def test_the_chips_number_in_an_expression(tree, head, guard, expected):
 def test_the_chips_number_in_an_expression_is_named(tree):
     (finding,) = single(tree, "int pick() { return __CUDA_ARCH__; }").findings()
     assert finding["message"] == "host code in pick uses `__CUDA_ARCH__`"
+
+
+def test_host_code_under_an_undecided_condition_is_still_host_code(tree):
+    host = "void f() {\n#if __CUDA_ARCH__ >= 800\nfast();\n#endif\n}\n"
+    assert severities(single(tree, f"#if __OPTION__\n{host}#endif\n")) == ["warning"]
+    assert severities(single(tree, f"#if __OPTION__\n__device__\n#endif\n{host}")) == []

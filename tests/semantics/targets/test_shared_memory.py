@@ -190,3 +190,67 @@ def test_a_launch_that_asks_for_too_much(tree, source):
 )
 def test_a_launch_at_the_edges(tree, source, expected):
     assert severities(single(tree, source, "sm_75")) == expected
+
+
+SWITCH = """
+constexpr int rows(int d) {
+  switch (d) {
+    case 1: case 2: return 20000;
+    case 3: if (d) { break; }
+    case 4: d += 1;
+    default: return d * 3000;
+  }
+  return 1;
+}
+int rows(int d, int chip) { return 0; }
+"""
+
+
+@pytest.mark.parametrize(("value", "is_over"), [(1, 1), (2, 1), (3, 0), (4, 1), (0, 0), (9, 1)])
+def test_a_size_from_a_switch_in_an_overloaded_function(tree, value, is_over):
+    source = in_kernel(ARRAY.replace("N", f"rows({value})"), SWITCH)
+    assert severities(single(tree, source)) == ["error"] * is_over
+    ambiguous = source.replace("int chip", "int chip = 0")
+    assert severities(single(tree, ambiguous)) == []
+
+
+SKIPPING = "template <int N, bool SKIP>" + in_kernel(f"if (SKIP) {{ return; }} {ARRAY}")
+
+
+@pytest.mark.parametrize(
+    ("host", "is_over"),
+    [
+        ("void f() { k<20000, false>; }", True),
+        ("void f() { k<20000, true>; k<1, false>; }", False),
+        ("template __global__ void k<20000, false>(int);", True),
+        ("extern template __global__ void k<20000, false>(int);", False),
+        ("template <int M> void f(T* t) { if (t->n > M) k<M, false>; } G(f<20000>);", True),
+        ("template <int M> void f(T* t) { if (on(M) && t->n) k<M, false>; } G(f<20000>);", False),
+    ],
+)
+def test_only_instances_that_are_compiled_count(tree, host, is_over):
+    assert severities(single(tree, SKIPPING + host)) == ["error"] * is_over
+
+
+@pytest.mark.parametrize(("launchers", "expected"), [(4, ["error"]), (5, [])])
+def test_arguments_are_followed_through_a_few_launchers(tree, launchers, expected):
+    host = "template <int M> void f1() { k<M, false>; }\n"
+    host += "".join(f"template <int M> void f{n + 1}() {{ f{n}<M>(); }}\n" for n in range(1, 6))
+    source = SKIPPING + "".join(host.splitlines(True)[:launchers]) + f"G(f{launchers}<20000>);"
+    assert severities(single(tree, source)) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("if (room() > 300000) run();", "note"),
+        ("if (other() > 300000) run();", "warning"),
+        ("if (room() > 300000) run(); } void g() { run();", "warning"),
+    ],
+)
+def test_a_caller_may_ask_the_device_for_its_limit(tree, call, expected):
+    source = in_kernel("extern __shared__ int a[]; a[0];") + (
+        "int room() { return properties().sharedMemPerBlock; } int other() { return 1; }\n"
+        f"void run() {{ k<<<1, 1, 300000>>>(1); }}\nvoid f() {{ {call} }}\n"
+    )
+    assert severities(single(tree, source)) == [expected]

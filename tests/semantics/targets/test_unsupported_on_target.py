@@ -267,3 +267,22 @@ def test_a_listed_header_must_suit_the_toolkit(tree, arch, severity):
     form = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];"
     single(tree, "", arch, 'toolkit = "12.6"').edit("lockstep.toml", "*.cu", "*.cuh")
     assert severities(tree.write({"k.cuh": HELPER.replace(WGMMA, f'asm("{form}");')})) == [severity]
+
+
+@pytest.mark.parametrize(
+    ("arch", "condition", "keys", "expected"),
+    [
+        ("sm_80", "CUDA_VERSION >= 9000", "", ["error"]),
+        ("sm_80", "CUDA_VERSION >= 9010", "", ["warning"]),
+        ("sm_80", "CUDA_VERSION >= 9000", 'unknown = ["CUDA_VERSION"]', ["warning"]),
+        ("sm_120", "CUDART_VERSION >= 12080", "", ["error"]),
+        ("sm_120", "CUDART_VERSION >= 12090", "", ["warning"]),
+        ("sm_120", "CUDART_VERSION == 13000", "", ["warning"]),
+        ("sm_120", "CUDART_VERSION >= 20000", "", ["warning"]),
+        ("sm_120", "__CUDACC_VER_MAJOR__ < 12", "", []),
+    ],
+)
+def test_a_version_is_decided_if_all_toolkits_for_the_chip_agree(
+    tree, arch, condition, keys, expected
+):
+    assert severities(single(tree, f"#if {condition}\n{KERNEL}#endif\n", arch, keys)) == expected

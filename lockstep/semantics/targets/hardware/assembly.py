@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from lockstep.semantics.targets.hardware import ptx
 from lockstep.semantics.targets.hardware.measured import AMD, PTX
@@ -31,11 +32,12 @@ def template_of(arguments: str) -> str:
     return "".join(parts)
 
 
-def forms_in(template: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def forms_in(template: str) -> tuple[str, ...]:
     """Each mnemonic, and whatever else in its operands only some chips have."""
     text = _COMMENT.sub(" ", template)
     found = list(_MNEMONIC.finditer(text))
-    return list(dict.fromkeys(form for mnemonic in found for form in _forms(mnemonic, text)))
+    return tuple(dict.fromkeys(form for mnemonic in found for form in _forms(mnemonic, text)))
 
 
 def _forms(found: re.Match[str], text: str) -> Iterator[str]:

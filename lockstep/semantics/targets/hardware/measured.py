@@ -60,6 +60,10 @@ class Verdicts(ABC):
     def releases_for(self, chip: str) -> list[str]:
         return [release for release, chips in self._file.releases.items() if chip in chips.split()]
 
+    @property
+    def oldest_release(self) -> str:
+        return min(self._file.releases, key=number)
+
     def was_asked(self, release: str) -> bool:
         return number(release) in map(number, self._file.releases)
 

@@ -9,6 +9,8 @@ from lockstep.core.errors import LockstepError
 from lockstep.semantics.targets.hardware.measured import PTX, number
 
 _RELEASE = re.compile(r"[0-9]{1,2}\.[0-9]{1,2}(?:\.[0-9]+)?")
+_OLDEST_IN_USE = "9.0"
+"""It has the `_sync` intrinsics, which every library now takes for granted."""
 
 
 def refuse_unfit(toolkit: str, chip: str, compiler_name: str, where: str) -> None:
@@ -20,6 +22,17 @@ def refuse_unfit(toolkit: str, chip: str, compiler_name: str, where: str) -> Non
         raise LockstepError(
             f"{where}: CUDA {toolkit} does not build for {chip}; {building[0]} to {building[-1]} do"
         )
+
+
+def possible_releases(chip: str, compiler_name: str) -> list[str]:
+    """Those that may build for the chip, if the target names none. Empty if that is not known."""
+    if not (building := PTX.releases_for(chip) if compiler_name == "nvcc" else []):
+        return []
+    is_older = building[0] == PTX.oldest_release
+    first = number(_OLDEST_IN_USE if is_older else building[0])
+    majors = (*range(first[0], number(building[-1])[0] + 2), 99)
+    every = ((major, minor) for major in majors for minor in range(10))
+    return [f"{major}.{minor}" for major, minor in every if (major, minor) >= first]
 
 
 def version_macros(toolkit: str, compiler: Compiler) -> list[str]:
