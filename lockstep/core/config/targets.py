@@ -38,6 +38,10 @@ class Target(Section, frozen=True):
     exclude: Annotated[
         tuple[str, ...], Meta(description="Files among them that this target does not build.")
     ] = ()
+    guessed: Annotated[
+        tuple[str, ...],
+        Meta(description="Files among them that it may not build. Their errors are warnings."),
+    ] = ()
     layers: Annotated[
         tuple[str, ...],
         Meta(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lockstep.core.facts import Facts
 from lockstep.core.findings import SEVERITIES, Finding, Outcome, Severity, Site
-from lockstep.semantics.targets.units import built_units
+from lockstep.semantics.targets.units import built_units, is_guessed
 from lockstep.source.imports import beside
 from lockstep.source.languages import is_evaluated, language_of
 
@@ -33,6 +33,7 @@ def check(facts: Facts) -> Outcome:
             lost = elsewhere if facts.exists(elsewhere) else None
             library = None if lost else _library(facts, name)
             quieter = 0 if lost or knows_folders else 2 if library else 1
+            quieter += is_guessed(facts, job)
             severity = SEVERITIES[min(quieter + bool(undecided), 2)]
             misses[library or name, severity].append(_Miss(site, name, job.target, lost, undecided))
     return Outcome(tuple(_finding(*key, found) for key, found in misses.items()))

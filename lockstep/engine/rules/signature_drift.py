@@ -13,7 +13,7 @@ from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Outcome, Site, count
 from lockstep.semantics.targets.builds import builds_of
 from lockstep.semantics.targets.signatures import KernelParameter
-from lockstep.semantics.targets.units import built_units, compilation
+from lockstep.semantics.targets.units import built_units, compilation, is_guessed
 
 _MAX_ALIGNED = 256
 _SCALAR = re.compile(r"u?int\d+_t|float|double|half|bfloat16|bool")
@@ -24,6 +24,7 @@ class _KernelCopy(NamedTuple):
     parameters: tuple[KernelParameter, ...]
     module: str
     """Empty where the project has no modules."""
+    is_guessed: bool
 
     @property
     def types(self) -> tuple[str, ...]:
@@ -49,7 +50,8 @@ class _Drift(NamedTuple):
     @property
     def is_certain(self) -> bool:
         """A host may well launch two modules differently, or pass a pointer to another type."""
-        shapes = {(copy.module, tuple(map(_as_passed, copy.types))) for copy in self.copies}
+        sure = (copy for copy in self.copies if not copy.is_guessed)
+        shapes = {(copy.module, tuple(map(_as_passed, copy.types))) for copy in sure}
         return any(
             module == other_module and _clash(own, other)
             for (module, own), (other_module, other) in combinations(shapes, 2)
@@ -112,7 +114,8 @@ def _entry_points(facts: Facts) -> dict[tuple[str, str], list[_KernelCopy]]:
             if times[kernel.name] > 1:
                 overloaded.add(key)
             if kernel.parameters is not None:
-                copies[key][_KernelCopy(site, kernel.parameters, module)] = None
+                copy = _KernelCopy(site, kernel.parameters, module, is_guessed(facts, job))
+                copies[key][copy] = None
     return {key: list(found) for key, found in copies.items() if key not in overloaded}
 
 

@@ -9,7 +9,7 @@ from lockstep.core.findings import Finding, Outcome, Severity, count
 from lockstep.engine.rules.target_faults import Fault, faults_of
 from lockstep.semantics.targets.builds import builds_of
 from lockstep.semantics.targets.hardware import Platform, platform_of
-from lockstep.semantics.targets.units import TranslationUnit, built_units
+from lockstep.semantics.targets.units import GUESS, TranslationUnit, built_units, is_guessed
 
 _PLACEHOLDER = re.compile(r"\{(where|who|more|targets)\}")
 
@@ -24,6 +24,8 @@ def check(facts: Facts) -> Outcome:
     for job, unit in units.items():
         platform = platforms[job.target]
         for fault in faults_of(unit, platform, lacks[job.target]):
+            if fault.severity == "error" and is_guessed(facts, job):
+                fault = fault._replace(severity="warning", why=GUESS)
             real = facts.route(fault.site.path).real
             causes[real, fault.cause, fault.severity].append((job.target, unit, fault))
     builds = builds_of(facts)

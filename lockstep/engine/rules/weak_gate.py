@@ -38,6 +38,7 @@ def _gpu_gates(facts: Facts) -> Iterator[WeakGate]:
     if not numbers:
         return
     from lockstep.semantics.targets.stubs import built_files_of, need_in, unable_to_run
+    from lockstep.semantics.targets.units import GUESS, is_guessed
 
     if not (unable := unable_to_run(facts, numbers)):
         return
@@ -55,8 +56,9 @@ def _gpu_gates(facts: Facts) -> Iterator[WeakGate]:
     # Names are looked up in these alone: an index of a whole library would take seconds.
     near = Files(facts, tuple(sorted(map(globs.escaped, paths))))
     for gate in near.cached(_admitted, near.patterns, tuple(asked)) if asked else ():
-        if need := need_in(facts, unable[gate.kernel][gate.chip], gate.kernel):
-            yield gate._replace(need=need, is_target=True)
+        job = unable[gate.kernel][gate.chip]
+        if need := need_in(facts, job, gate.kernel):
+            yield gate._replace(need=need, is_target=True, doubt=GUESS * is_guessed(facts, job))
 
 
 def _names(facts: Facts, path: str) -> list[str]:
@@ -91,10 +93,12 @@ def _admitted(
 
 def _finding(gates: list[WeakGate]) -> Finding:
     first, chips = gates[0], list(dict.fromkeys(gate.chip for gate in gates))
-    caller = first.testing_caller
+    doubt = min(gate.doubt for gate in gates)
+    if first.testing_caller:
+        doubt = f"its caller {first.testing_caller} tests the hardware too"
     return Finding(
         rule="ungated-kernel",
-        severity="warning" if caller else "error",
+        severity="warning" if doubt else "error",
         message=f"the gate of {first.kernel} lets in {' and '.join(chips)}, which cannot run it",
         sites=tuple(
             {(gate.site.line, gate.site.anchor): gate.site for gate in reversed(gates)}.values()
@@ -102,7 +106,7 @@ def _finding(gates: list[WeakGate]) -> Finding:
         related=tuple(dict.fromkeys(site for g in gates for site in (g.test, g.need) if site)),
         subject=f"weak gate {first.kernel} {first.site.path} {first.site.symbol}",
         target=chips[0] if first.is_target and not chips[1:] else None,
-        details=(f"not certain: its caller {caller} tests the hardware too",) if caller else (),
+        details=(f"not certain: {doubt}",) if doubt else (),
         impact="There, the kernel traps, does nothing or fails to start.",
         next_step="test for all that the kernel needs, or give it a fallback",
     )

@@ -73,8 +73,7 @@ def _with_database(
 
 def _tried(facts: Facts, arch: str) -> dict[str, Target]:
     """A copy of the nearest target for each set of sources, so that it has their flags."""
-    from lockstep.semantics.targets.build_files import chips
-    from lockstep.semantics.targets.build_files.proposal import gpu_sources
+    from lockstep.semantics.targets.build_files import chips, guesses
     from lockstep.semantics.targets.hardware import platform_of
 
     rules, (is_amd, number, _) = facts.rules, chips.order(arch)
@@ -86,11 +85,8 @@ def _tried(facts: Facts, arch: str) -> dict[str, Target]:
     known = [(name, t) for name, t in rules.target.items() if t.sources or t.layers]
     known = [(name, t) for name, t in known if chips.is_amd(t.arch) == is_amd] or known
     if not known:
-        if not (sources := gpu_sources(facts, arch) or facts.glob("**/*.cuh")):
-            raise LockstepError("--arch: the tree has no .cu, .cuh or .hip file")
-        return {
-            arch: Target(arch=arch, sources=tuple({f"**/*{Path(p).suffix}": 0 for p in sources}))
-        }
+        return {arch: facts.cached(_on_all_sources, arch)}
+    sure = guesses.surely_meant_for(facts, arch, [target for _, target in known])
     found, seen = dict[str, Target](), set[str]()
     for name, like in sorted(
         known, key=lambda t: (t[1].arch != arch, abs(chips.order(t[1].arch)[1] - number))
@@ -99,8 +95,23 @@ def _tried(facts: Facts, arch: str) -> dict[str, Target]:
         is_new = bool(sources) or not seen.issuperset(like.layers)
         seen.update(like.sources, like.layers)
         if like.arch != arch and is_new:
-            found[f"{arch} (as {name})" if found else arch] = _like(facts, like, arch, sources)
+            copy = _like(facts, like, arch, sources)
+            guessed = guesses.all_but(sure, guesses.paths_of(facts, copy))
+            found[f"{arch} (as {name})" if found else arch] = replace(copy, guessed=guessed)
     return found
+
+
+def _on_all_sources(facts: Facts, arch: str) -> Target:
+    from lockstep.semantics.targets.build_files import guesses
+    from lockstep.semantics.targets.build_files.proposal import gpu_sources, proposed_targets
+
+    if not (paths := gpu_sources(facts, arch) or facts.glob("**/*.cuh")):
+        raise LockstepError("--arch: the tree has no .cu, .cuh or .hip file")
+    sure = {path for path in paths if not guesses.other_chips_in(path, arch)}
+    if named := [proposed.target for proposed in proposed_targets(facts)]:
+        sure = guesses.surely_meant_for(facts, arch, named)
+    sources = tuple({f"**/*{Path(path).suffix}": 0 for path in paths})
+    return Target(arch=arch, sources=sources, guessed=guesses.all_but(sure, paths))
 
 
 def _like(facts: Facts, like: Target, arch: str, sources: list[str]) -> Target:

@@ -7,8 +7,8 @@ from lockstep.output.terminal import inert, printable
 from lockstep.semantics.targets.build_files.proposal import ProposedTarget
 
 _INTRODUCTION = """\
-# A target is a chip that the build names. Its sources are a guess: narrow them to what is built
-# for it, and give it the build's `defines`. A compile_commands.json makes these tables needless."""
+# A target is a chip that the build names. Narrow its sources to what is built for it, and give it
+# the build's `defines`. A compile_commands.json makes these tables needless."""
 
 
 def render(targets: Sequence[ProposedTarget], database: str | None) -> str:
@@ -37,3 +37,5 @@ def _table(proposed: ProposedTarget) -> Iterator[str]:
     yield f"{off}sources = {toml_value(target.sources)}"
     if target.exclude:
         yield f"{off}exclude = {toml_value(target.exclude)}  # Named after other chips."
+    if target.guessed:
+        yield f"{off}guessed = {toml_value(target.guessed)}  # Perhaps not built: no errors."

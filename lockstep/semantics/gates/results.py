@@ -43,6 +43,8 @@ class WeakGate(NamedTuple):
     """A caller that tests the hardware too, and so may keep the chip out."""
     need: Site | None = None
     is_target: bool = False
+    doubt: str = ""
+    """Why the chip may not get this kernel at all."""
 
 
 class NameTest(NamedTuple):

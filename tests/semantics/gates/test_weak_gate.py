@@ -127,3 +127,9 @@ def test_cpu_features(tree, suffix, test, needs, body, missing):
     ).findings()
     assert summary(found) == [("error", RULE, f"src/a.{suffix}::run")] * bool(missing)
     assert all(f"a CPU without {missing}," in finding["message"] for finding in found)
+
+
+def test_a_gate_in_a_guessed_source_is_a_warning(tree):
+    gpu(tree, f"if (prop.major >= 8) {LAUNCH}")
+    tree.edit("lockstep.toml", 'arch = "sm_80"', 'arch = "sm_80"\nguessed = ["gpu/k.cu"]')
+    assert summary(tree.findings()) == [("warning", RULE, "gpu/k.cu::run")]

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from lockstep.semantics.targets.build_files import chips
+from lockstep.semantics.targets.build_files import chips, guesses
 from tests.semantics.targets.project import FILL, WGMMA, in_kernel, single, summary
 
 RULE = "unsupported-on-target"
@@ -186,3 +186,84 @@ def test_a_chip_of_one_package_gets_only_its_sources(tree):
     targets = tomllib.loads((tree.root / "lockstep.toml").read_text())["target"]
     assert targets["sm_70"]["sources"] == ["src/norm/**/*.cu"]
     assert targets["sm_80"]["sources"] == ["src/**/*.cu"]
+
+
+GUESS = [("warning", RULE, "src/k.cu::k")]
+WHOLE = "set(CMAKE_CUDA_ARCHITECTURES 80)\n"
+EXTENSION = 'CUDAExtension("{}",\n  extra_compile_args=["-arch=sm_{}"]),\n'.format
+
+
+@pytest.mark.parametrize(
+    ("scripts", "expected"),
+    [
+        ({"CMakeLists.txt": WHOLE + "add_library(a src/k.cu)"}, ERROR),
+        ({"CMakeLists.txt": WHOLE + "file(GLOB all src/*.cu)"}, ERROR),
+        ({"CMakeLists.txt": WHOLE + "add_library(a src/other.cu)"}, GUESS),
+        ({"CMakeLists.txt": WHOLE + "list(APPEND CMAKE_CUDA_ARCHITECTURES 86)"}, ERROR),
+        ({"CMakeLists.txt": WHOLE + "set(FAST_ARCHS 90a)"}, GUESS),
+        ({"CMakeLists.txt": WHOLE + 'set_property(SOURCE a PROPERTY X "-arch=sm_90a")'}, GUESS),
+        ({"CMakeLists.txt": WHOLE, "src/CMakeLists.txt": WHOLE.replace("80", "90a")}, GUESS),
+        ({"a.cmake": "set(X PROPERTIES CUDA_ARCHITECTURES 80)\n" * 2}, ERROR),
+        ({"a.cmake": "PROPERTIES CUDA_ARCHITECTURES 80)\nPROPERTY CUDA_ARCHITECTURES 90a)"}, GUESS),
+        ({"Makefile": "F = -arch=sm_80\nG = -O2\nF += -arch=sm_86\n"}, ERROR),
+        ({"Makefile": "F = -arch=sm_80\nG = -arch=sm_90a\n"}, GUESS),
+        ({"setup.py": 'f = []\nf.append("-arch=sm_80")\nf += [\n"-arch=sm_86"]'}, ERROR),
+        ({"setup.py": EXTENSION("a", 80) + EXTENSION("b", "90a")}, GUESS),
+        ({"CMakeLists.txt": "set(CMAKE_CUDA_ARCHITECTURES 90a)", "ci.sh": WHOLE}, ERROR),
+        ({"Makefile": "F = -arch=sm_90a", "Dockerfile": "ENV TORCH_CUDA_ARCH_LIST=8.0"}, []),
+    ],
+)
+def test_only_a_source_that_is_surely_built_for_a_chip_gives_an_error(tree, scripts, expected):
+    assert tree.write({"src/k.cu": HOPPER, **scripts}).run("init").code == 0
+    assert summary(tree.findings()) == expected
+
+
+def test_a_job_does_not_widen_the_sources_of_a_folders_own_script(tree):
+    files = {"src/gpu/CMakeLists.txt": WHOLE, "ci.sh": WHOLE, "src/gpu/a.cu": FILL}
+    tree.write({"src/k.cu": HOPPER, **files}).run("init")
+    assert tree.findings() == []
+
+
+def test_cuda_sources_are_a_guess_for_amd_if_the_build_has_both(tree):
+    amd = "set(CMAKE_HIP_ARCHITECTURES gfx942)\n"
+    for script, guessed in ((amd, None), (amd + WHOLE, ["**"])):
+        rules = tree.write({"CMakeLists.txt": script, "k.cu": FILL}).run("init", "--dry-run").out
+        assert tomllib.loads(rules)["target"]["gfx942"].get("guessed") == guessed
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"CMakeLists.txt": WHOLE.replace("80", "90a")}, ERROR),
+        ({"CMakeLists.txt": WHOLE + "set(FAST_ARCHS 90a)"}, GUESS),
+        ({"CMakeLists.txt": "set(CMAKE_HIP_ARCHITECTURES gfx942)"}, GUESS),
+    ],
+)
+def test_arch_is_as_sure_of_a_source_as_the_build(tree, files, expected):
+    assert (
+        summary(tree.write({"src/k.cu": HOPPER, **files}).findings("--arch", "sm_86")) == expected
+    )
+
+
+def test_arch_doubts_a_source_that_is_named_after_another_chip(tree):
+    found = tree.write({"src/k.cu": HOPPER, "src/k_sm90.cu": HOPPER}).findings("--arch", "sm_80")
+    assert summary(found) == [*ERROR, ("warning", RULE, "src/k_sm90.cu::k")]
+    assert "the build may not compile this source" in found[1]["details"][0]
+
+
+@pytest.mark.parametrize(
+    ("own", "tried", "expected"),
+    [("sm_90a", "sm_89", GUESS), ("sm_90a", "sm_120", GUESS), ("sm_86", "sm_89", ERROR)],
+)
+def test_arch_doubts_what_only_a_special_or_newer_chip_builds(tree, own, tried, expected):
+    rules = '[target.old]\narch = "sm_75"\nsources = ["a.cu"]\n'
+    rules += f'[target.new]\narch = "{own}"\nsources = ["src/*.cu"]\n'
+    source = f"#if __CUDA_ARCH__ / 10 == {tried[3:]}\n{HOPPER}#endif\n"
+    tree.write({"lockstep.toml": rules, "a.cu": FILL, "src/k.cu": source})
+    assert summary(tree.findings("--arch", tried)) == expected
+
+
+def test_guesses_are_written_as_few_globs():
+    paths = ["a/x.cu", "a/y[1].cu", "a/b/x.cu", "a/b/c/x.cu"]
+    assert guesses.all_but({"a/x.cu"}, paths) == ("a/b/**", "a/y[[]1].cu")
+    assert guesses.all_but(set(), paths) == ("**",)

@@ -137,3 +137,18 @@ def test_a_change_turns_a_link_into_a_copy(tree, edit, other_links):
 def test_moving_the_real_file_to_the_links_place_makes_no_copy(tree):
     linked(tree).commit().write({"old/k.cu": None, "new/k.cu": None}).write({"old/k.cu": FILL})
     assert tree.link("new/k.cu", "../old/k.cu").findings() == []
+
+
+@pytest.mark.parametrize(
+    ("header", "keys", "expected"),
+    [
+        ("src/include/lib/h.h", "", []),
+        ("src/b/lib/h.h", "", ["warning"]),
+        ("src/b/lib/h.h", 'guessed = ["**"]', ["note"]),
+    ],
+)
+def test_a_folder_of_headers_below_the_sources_is_searched(tree, header, keys, expected):
+    rules = f'[target.gpu]\narch = "sm_80"\nsources = ["src/**/*.cu"]\n{keys}'
+    sources = {"src/a/k.cu": '#include "lib/h.h"\n', "src/b/b.cu": FILL}
+    tree.write({"lockstep.toml": rules, header: "int h;\n", **sources})
+    assert [finding["severity"] for finding in tree.findings()] == expected

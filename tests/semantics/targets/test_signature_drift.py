@@ -133,3 +133,11 @@ def test_an_old_short_copy_does_not_hide_a_new_clash(tree):
     assert summary(tree.write({"models/c/build.toml": ""}).commit().loud("--base", "HEAD~")) == [
         ("error", RULE, "common/k.cu::k", "models/b/k.cu::k")
     ]
+
+
+@pytest.mark.parametrize(("guessed", "expected"), [("other.cu", "error"), ("old/**", "warning")])
+def test_a_copy_that_may_not_be_built_proves_no_clash(tree, guessed, expected):
+    rules = f'{TWO_TARGETS}guessed = ["{guessed}"]\n'
+    kernel = "__global__ void k({} n) {{}}\n".format
+    tree.write({"lockstep.toml": rules, "new/k.cu": kernel("int"), "old/k.cu": kernel("float*")})
+    assert [finding["severity"] for finding in tree.findings()] == [expected]
