@@ -43,7 +43,8 @@ class Call(NamedTuple):
     opener: Token
 
 
-@lru_cache(maxsize=1 << 10)
+# Few, since each keeps its whole document in memory.
+@lru_cache(maxsize=64)
 def calls(statement: Statement) -> list[Call]:
     """In source order. A function's own header counts as a call with its parameters."""
     tokens = statement.spelled

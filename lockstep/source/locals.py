@@ -19,7 +19,7 @@ def local_names(statements: Iterable[Statement]) -> set[str]:
     return set[str]().union(*map(_bound_names, statements))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def locals_of(function: Function) -> frozenset[str]:
     """Those of its inner functions too."""
     return frozenset(local_names(function.statements))

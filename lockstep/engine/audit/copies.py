@@ -44,7 +44,7 @@ class CopyReplay:
 
     def missed(self, commit: str) -> Iterator[Missed]:
         index = self._search.lookup.index
-        files = [file for file in self.files[commit] if file.path in index]
+        files = [file for file in self.files[commit] if file.path in index.paths]
         for file in files:
             # What the source has undone or rewritten since is owed to nobody.
             today = set(index.lines(file.path).keys)

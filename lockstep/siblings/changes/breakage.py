@@ -84,7 +84,7 @@ def _defines(document: Document, name: str) -> bool:
     return name in local_names(s for s in _top_level(document) if name in s.code)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def _top_level(document: Document) -> list[Statement]:
     return [s for s in document.statements if not (s.function or s.parent or s.kind == "import")]
 

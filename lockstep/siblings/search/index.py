@@ -50,10 +50,8 @@ class Index:
             for at, path in enumerate(batch.paths)
             if path not in left_out
         }
+        self.paths = self._homes.keys()
         self.lines = cache(self._lines)
-
-    def __contains__(self, path: str) -> bool:
-        return path in self._homes
 
     def places(self, kind: Literal["keys", "shapes"], wanted: set[int]) -> Places:
         found = defaultdict(list)

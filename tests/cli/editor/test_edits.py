@@ -84,8 +84,8 @@ def test_a_base_is_read_again_only_if_it_or_the_rules_change(tree):
     tree.write({"a.py": "first = 1\n"}).commit()
     first = index()
     tree.write({"a.py": "first = 2\n", "b.py": "second = 1\n"})
-    assert index() is first and list(first.files) == ["a.py"]
+    assert index() is first and sorted(first.paths) == ["a.py"]
     tree.commit()
-    assert list(index().files) == ["a.py", "b.py"]
+    assert sorted(index().paths) == ["a.py", "b.py"]
     tree.write({"lockstep.toml": 'exclude = ["a.py"]\n'})
-    assert list(index().files) == ["b.py"]
+    assert sorted(index().paths) == ["b.py"]
