@@ -22,13 +22,15 @@ class Breakage:
         if not (edit.old and edit.new):
             return None
         gone = (w for w in edit.lost if w.isidentifier() and w not in edit.new.names)
-        for name in gone:
-            if name in theirs.names and self._is_removed(name, edit.old, theirs):
+        for name in (name for name in gone if name in theirs.names):
+            if _may_reach(name, edit.new, theirs) and self._is_removed(name, edit.old, theirs):
                 return f"it still uses `{name}`, which this change removes"
         old, new = ({c.callee: c for c in calls(side)} for side in (edit.old, edit.new))
         for call in calls(theirs) if not theirs.is_signature else ():
             is_edited = call.callee in old and call.callee in new
-            if is_edited and self._no_longer_fits(call, new[call.callee], edit.old, theirs):
+            if not (is_edited and _may_reach(call.name.text, edit.new, theirs)):
+                continue
+            if self._no_longer_fits(call, new[call.callee], edit.old, theirs):
                 return f"it still calls `{call.name.text}` with the old arguments"
         return None
 
@@ -63,6 +65,15 @@ class Breakage:
         return _fits(call, old[0]) and _fits(fixed, new[0]) and not _fits(call, new[0])
 
 
+def _may_reach(name: str, ours: Statement, theirs: Statement) -> bool:
+    """What `_means_the_same` needs, as far as that is told without reading other edited files."""
+    document = theirs.document
+    if document.text == ours.document.text:
+        return True
+    is_imported = document.language.has_preprocessor or _import_of(document, name)
+    return bool(is_imported) and not document.functions_named(name)
+
+
 def _means_the_same(name: str, home: Revision, ours: Statement, theirs: Statement) -> bool:
     """Whether the name leads to the same definition from both places."""
     if theirs.document.text == home.after.document.text:
@@ -90,7 +101,12 @@ def _top_level(document: Document) -> list[Statement]:
 
 
 def _import_of(document: Document, name: str) -> Statement | None:
-    return next((s for s in document.statements if s.kind == "import" and name in s.code), None)
+    return next((statement for statement in _imports(document) if name in statement.code), None)
+
+
+@lru_cache(maxsize=4)
+def _imports(document: Document) -> list[Statement]:
+    return [statement for statement in document.statements if statement.kind == "import"]
 
 
 def _fits(call: Call, function: Function) -> bool:
