@@ -16,7 +16,7 @@ from lockstep.core.findings import Outcome, not_in_tree, short_hash
 from lockstep.core.groups import gathered
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.core.text import encode
-from lockstep.source.languages import LanguageName, is_evaluated, language_of
+from lockstep.source.languages import PYTHON, RUST, C, Language, base_language, is_evaluated
 
 Answer = TypeVar("Answer")
 Arguments = TypeVarTuple("Arguments")
@@ -28,17 +28,17 @@ EVERYWHERE = ("**",)
 _SHARDS = 16
 _SEARCHES_BEFORE_INDEX = 6
 _C_ARGUMENTS = rb"\((?:[^;{}()]++|\((?:[^;{}()]++|\([^;{}()]*+\))*+\)|\{\})*+\)"
-_DEFINITIONS: dict[LanguageName, tuple[tuple[Definition, bytes], ...]] = {
+_DEFINITIONS: dict[Language, tuple[tuple[Definition, bytes], ...]] = {
     # One keyword to a pattern: a literal start makes the scan several times faster.
-    "rust": (
+    RUST: (
         ("function", rb"fn\s+(\w+)"),
         ("constant", rb"const\s+(\w+)"),
         ("constant", rb"static\s+(?:mut\s+)?(\w+)"),
         ("enum", rb"enum\s+(\w+)"),
         ("macro", rb"macro_rules!\s*(\w+)"),
     ),
-    "python": (("function", rb"def\s+(\w+)"), ("enum", rb"class\s+(\w+)")),
-    "c": (
+    PYTHON: (("function", rb"def\s+(\w+)"), ("enum", rb"class\s+(\w+)")),
+    C: (
         ("function", rb"\b(\w++)\s*+(?=%b[^;{}()]*+\{)" % _C_ARGUMENTS),
         ("function", rb"\n[-+] ?\([^()]*\)\s*(\w+)"),
         ("constant", rb"\b([A-Za-z_]\w*+)\s*+(?:\[\w*\]\s*+)?(?:=(?!=)|\{)"),
@@ -134,21 +134,21 @@ class Files:
 
         return recall
 
-    def mentioning(self, word: str, language: LanguageName | None = None) -> list[str]:
+    def mentioning(self, word: str) -> list[str]:
         """For use under `cached`."""
         if word not in self._found.mentions:
             self._found.mentions[word] = _holding(self.facts, self._unwatched._contents, word)
         self.lookups.mentions[word] = self._found.mentions[word]
-        return [p for p in self.lookups.mentions[word] if language in (None, language_of(p).name)]
+        return self.lookups.mentions[word]
 
-    def defining(self, name: str, language: LanguageName, kind: Definition) -> list[str]:
+    def defining(self, name: str, language: Language, kind: Definition) -> list[str]:
         """The files that may define a name. For use under `cached`."""
         known, key = self._found.definitions, f"{kind} {name}"
         if key not in known:
             is_few = not self.searches_often and len(known) < _SEARCHES_BEFORE_INDEX
             known |= self._unwatched._definitions([key], by_index=not is_few)
         self.lookups.definitions[key] = known[key]
-        return [path for path in known[key] if language_of(path).name == language]
+        return [path for path in known[key] if base_language(path) is language]
 
     @cached_property
     def _unwatched(self) -> "Files":
@@ -242,7 +242,7 @@ def _index(facts: Facts, paths: tuple[str, ...]) -> Index:
     def keys(path: str) -> set[str]:
         return {
             f"{kind} {name.decode()}"
-            for kind, pattern in _DEFINITIONS.get(language_of(path).name, ())
+            for kind, pattern in _DEFINITIONS.get(base_language(path), ())
             for name in re.findall(rb"\w+", b" ".join(re.findall(pattern, _content(facts, path))))
         }
 

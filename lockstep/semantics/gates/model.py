@@ -9,7 +9,7 @@ from msgspec import Struct
 from lockstep.core.findings import Site
 from lockstep.semantics.gates.source import Source as Source
 from lockstep.semantics.gates.source import Span as Span
-from lockstep.source.languages import LanguageName
+from lockstep.source.languages import Language
 
 Scalar = bool | int | float | str | None
 Found = TypeVar("Found", bound="Node")
@@ -19,7 +19,7 @@ class Node(Struct, eq=False):
     at: Span
 
     @property
-    def language(self) -> LanguageName:
+    def language(self) -> Language:
         return self.at.source.language
 
     def find(self, kind: type[Found]) -> list[Found]:
@@ -217,7 +217,7 @@ class HostFunction(Struct, eq=False, dict=True, kw_only=True):
     def symbol(self) -> str | None:
         if self.is_test:
             return self.name
-        separator = "." if self.at.source.language == "python" else "::"
+        separator = self.at.source.language.scope_separator
         return f"{self.owner}{separator}{self.name}" if self.owner else self.name or None
 
 

@@ -18,12 +18,13 @@ from lockstep.semantics.gates.frontends.rust_items import read_rust
 from lockstep.semantics.gates.source import is_too_deep
 from lockstep.semantics.gates.vocabulary import is_distinctive
 from lockstep.source.imports import beside, nearest, rust_files
-from lockstep.source.languages import language_of
+from lockstep.source.languages import PYTHON, RUST, C, base_language, language_of
 from lockstep.source.pieces import MAX_NESTING
 
 _MAX_CANDIDATES = 12
 _MAX_INCLUDES = 200
 _NORETURN = re.compile(r"(?:noreturn\]\]|_Noreturn|NORETURN)[ \t\w]{1,40}?\bvoid\s+(\w+)\s*\(")
+_READERS = {RUST: read_rust, PYTHON: read_python}
 _OWN = {"self", "Self", "cls", "crate", "super"}
 
 
@@ -54,7 +55,7 @@ class Program:
         """The same files under another target. Only the C family has to be read again."""
         other = Program(self.files, build)
         other.module = self.files.remember(
-            lambda p: other._module(p) if language_of(p).name == "c" else self.module(p)
+            lambda p: other._module(p) if language_of(p).has_preprocessor else self.module(p)
         )
         other.directives, other.included = self.directives, self.included
         other.sources = self.sources
@@ -75,6 +76,9 @@ class Program:
         )
         return function.is_test or any(only_tests)
 
+    def never_returns(self, name: str, source: m.Source) -> bool:
+        return source.language.has_preprocessor and name in self.noreturn(source.path)
+
     def c_macros(self, name: str, use: m.Span) -> list[m.Macro]:
         """The definitions that reach a use, in order."""
         found, written = list[m.Macro](), use.written
@@ -90,14 +94,14 @@ class Program:
     def macros(self, name: str, use: m.Span) -> list[m.Macro]:
         """For a macro that holds code, one that no include leads to is better than none."""
         source = use.source
-        if source.language == "rust":
+        if source.language is RUST:
             for module in chain.from_iterable(self._candidates("macro", name, source)):
                 if rules := [macro for macro in module.macros if macro.name == name]:
                     return rules
             return []
         if (found := self.c_macros(name, use)) or not name.isupper():
             return found
-        paths = [path for path in self._defining(name, "c", "macro") if path != source.path]
+        paths = [path for path in self._defining(name, C, "macro") if path != source.path]
         found = [
             d for p in paths[:_MAX_CANDIDATES] for d in self.directives(p).macros if d.name == name
         ]
@@ -118,8 +122,8 @@ class Program:
             elif not is_own:
                 found = _within(found, qualifier, source)
             else:
-                own = [f for f in found if f.owner == owner and source.language == "c"]
-                inherited = found if owner and source.language == "c" else []
+                own = [f for f in found if f.owner == owner and source.language is C]
+                inherited = found if owner and source.language is C else []
                 found = own or [f for f in found if not f.owner] or inherited
             if found:
                 return found
@@ -130,15 +134,15 @@ class Program:
         own = [c for c in self.module(source.path).constants if c.name == name]
         if own := [c for c in own if not qualifier or qualifier in (*_OWN, c.owner)]:
             return own
-        if source.language == "python":
+        if source.language is PYTHON:
             modules = self._python_modules(name, qualifier)
-        elif source.language == "c" and name.islower() and not qualifier:
+        elif source.language is C and name.islower() and not qualifier:
             # Mostly members and macros' locals: not worth a search of every file.
             headers = (
                 p for p in self.included(source.path) if name in self.directives(p).source.code
             )
             modules = [self.module(header) for header in headers]
-        elif source.language == "c" or name.isupper():
+        elif source.language is C or name.isupper():
             near = self._candidates("constant", name, source, qualifier)
             having = (n for n in near if any(c.name == name for each in n for c in each.constants))
             modules = next(having, [])
@@ -150,7 +154,7 @@ class Program:
         return found if len({c.at.source for c in found}) == 1 else []
 
     def _python_modules(self, name: str, qualifier: str) -> list[m.Module]:
-        paths = self._defining(qualifier, "python", "enum") if qualifier[:1].isupper() else []
+        paths = self._defining(qualifier, PYTHON, "enum") if qualifier[:1].isupper() else []
         paths = paths or self._ending(f"{qualifier}.py") + self._ending(f"{qualifier}/__init__.py")
         return [self.module(path) for path in paths[:_MAX_CANDIDATES]]
 
@@ -158,12 +162,12 @@ class Program:
         """The enum that has this member."""
         scope, name = self._qualified(path, source)
         scope = "" if scope in _OWN else scope
-        sought = [name if source.language == "c" or not scope else scope]
-        if source.language == "rust" and not scope:
+        sought = [name if source.language is C or not scope else scope]
+        if source.language is RUST and not scope:
             sought += re.findall(r"\b([A-Z]\w*)::\*", source.code)
         near = (modules for each in sought for modules in self._candidates("enum", each, source))
         found = ([e for each in n for e in each.enums.items() if name in e[1]] for n in near)
-        enums = next(filter(None, found), []) if source.language == "c" else [*chain(*found)]
+        enums = next(filter(None, found), []) if source.language is C else [*chain(*found)]
         return next((enum for enum in enums if enum[0] == scope), next(iter(enums), None))
 
     def imported(self, path: str, source: m.Source) -> str:
@@ -187,7 +191,7 @@ class Program:
         paths = [
             path for path in self._defining(name, source.language, kind) if path != source.path
         ]
-        seen = self.included(source.path) if source.language == "c" else []
+        seen = self.included(source.path) if source.language.has_preprocessor else []
         if seen and kind == "constant":
             paths = [path for path in paths if path in seen or "h" in path.rpartition(".")[2]]
         elif seen and not is_distinctive(name):
@@ -198,22 +202,21 @@ class Program:
             shared = posixpath.commonpath([path, source.path])
             return path not in seen, -len(shared) * (path not in seen)
 
-        ordered = sorted(paths, key=distance) if source.language == "c" else []
+        ordered = sorted(paths, key=distance) if source.language.has_preprocessor else []
         for group in [list(group) for _, group in groupby(ordered, distance)] or [paths]:
             if len(group) > _MAX_CANDIDATES:
                 group = [p for p in group if p in seen or qualifier in re.split(r"[/.]", p)]
             yield [own, *map(self.module, group if len(group) <= _MAX_CANDIDATES else ())]
 
     def _module(self, path: str) -> m.Module:
-        if language_of(path).name == "c":
+        if language_of(path).has_preprocessor:
             return read_cpp(self.directives(path), self.decide)
-        source = self._source(path)
-        return read_rust(source) if source.language == "rust" else read_python(source)
+        return _READERS[base_language(path)](self._source(path))
 
     def _source(self, path: str) -> m.Source:
         text = as_letters(self.files.facts.text(path))
         refuse_merge_markers(text, path)
-        source = m.Source(path, text, language_of(path).name)
+        source = m.Source(path, text, base_language(path))
         self.sources.append(source)
         if is_too_deep(source):
             raise UnreadableError(
@@ -240,7 +243,7 @@ class Program:
                 near = [beside(file, header.name)]
                 if not self.files.facts.exists(near[0]):
                     near = nearest(self._ending(header.name), file)[:1]
-                found += [p for p in near if p not in found and language_of(p).name == "c"]
+                found += [p for p in near if p not in found and base_language(p) is C]
         return found[:0:-1]
 
     def _file_conditions(self, path: str) -> tuple[m.Node, ...]:
@@ -263,7 +266,7 @@ def _within(
     found = found or [
         f for f in functions if not f.owner and qualifier in re.split(r"[/.]", f.path)
     ]
-    if not found and source.language == "rust" and qualifier.islower():
+    if not found and source.language is RUST and qualifier.islower():
         # A re-export, or the name of a crate.
         return [f for f in functions if not f.owner and f.path != source.path and not f.is_private]
     return found

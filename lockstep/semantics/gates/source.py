@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lockstep.core.findings import Site
 from lockstep.source import indented, lexer
-from lockstep.source.languages import PYTHON, LanguageName, language_named
+from lockstep.source.languages import Language
 from lockstep.source.lines import line_starts
 from lockstep.source.pieces import MAX_NESTING, TooDeepError
 
@@ -15,9 +15,9 @@ from lockstep.source.pieces import MAX_NESTING, TooDeepError
 class Source:
     """The text of a file, or of one expansion of a macro."""
 
-    def __init__(self, path: str, text: str, language: LanguageName) -> None:
+    def __init__(self, path: str, text: str, language: Language) -> None:
         self.path, self.text, self.language = path, text, language
-        self.code, self.masked_text, _ = lexer.layers(text, language_named(language))
+        self.code, self.masked_text, _ = lexer.layers(text, language)
         self.invocation: Span | None = None
         self.macro: tuple[str, Span] | None = None
         """The name and the definition of the macro that this is an expansion of."""
@@ -50,9 +50,7 @@ class Span(NamedTuple):
 
     def site(self, symbol: str | None, label: str = "") -> Site:
         source, start, end = self.written
-        words = lexer.words(
-            source.code[start : min(end, start + 2000)], language_named(source.language)
-        )
+        words = lexer.words(source.code[start : min(end, start + 2000)], source.language)
         anchor = " ".join([word.replace("'", '"') for word in words if word != ","][:24])
         line = bisect_right(source.line_starts, start)
         return Site(source.path, line, symbol, label, anchor=anchor)
@@ -65,9 +63,9 @@ def is_too_deep(source: Source) -> bool:
         depth = depth + 1 if bracket in "([{" else max(depth - 1, 0)
         if depth > MAX_NESTING:
             return True
-    if source.language == "python" and re.search(rf"\n[ \t]{{{MAX_NESTING}}}", source.text):
+    if source.language.is_indented and re.search(rf"\n[ \t]{{{MAX_NESTING}}}", source.text):
         try:
-            indented.split(source.masked_text, PYTHON)
+            indented.split(source.masked_text, source.language)
         except TooDeepError:
             return True
     return False

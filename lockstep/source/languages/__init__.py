@@ -3,7 +3,7 @@
 import re
 
 from lockstep.source.languages.c import C
-from lockstep.source.languages.description import Language, LanguageName
+from lockstep.source.languages.description import Language
 from lockstep.source.languages.glsl import GLSL
 from lockstep.source.languages.objective_c import OBJECTIVE_C
 from lockstep.source.languages.python import PYTHON
@@ -11,11 +11,12 @@ from lockstep.source.languages.rust import RUST
 from lockstep.source.languages.templates import NO_CODE, TEMPLATE_SUFFIXES, template_of
 from lockstep.source.languages.wgsl import WGSL
 
-__all__ = ["PYTHON", "RUST", "C", "Language", "LanguageName"]
+__all__ = ["PYTHON", "RUST", "C", "Language"]
 
 # A template that only its content can place is in the first of these whose `sign` it has.
 LANGUAGES = (PYTHON, WGSL, RUST, C, GLSL, OBJECTIVE_C)
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+_BY_NAME = {language.name: language for language in reversed(LANGUAGES)}
 SUFFIXES = (*_BY_SUFFIX, *TEMPLATE_SUFFIXES)
 """Every source file has one of these."""
 
@@ -33,8 +34,9 @@ def language_of(path: str, text: str | None = None) -> Language:
     return template_of(language) if is_template and language is not NO_CODE else language
 
 
-def language_named(name: LanguageName) -> Language:
-    return next(language for language in LANGUAGES if language.name == name)
+def base_language(path: str) -> Language:
+    """The first of the languages that share its name: C for Objective-C, or for a template of C."""
+    return _BY_NAME[language_of(path).name]
 
 
 def is_source(path: str) -> bool:

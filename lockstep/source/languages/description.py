@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Literal
 
-LanguageName = Literal["python", "c", "rust", "wgsl"]
-
 # An unclosed comment or string runs to its natural end, so that no input takes quadratic time.
 QUOTED = r'"(?:[^"\\\n]++|\\.)*+"?'
 
@@ -15,7 +13,7 @@ class Language:
     Every hook imports them all, so patterns stay text until they are used.
     """
 
-    name: LanguageName
+    name: str
     """Languages of one name are so alike that a line of one can be a copy of a line of another."""
     suffixes: Mapping[str, str]
     """Each with its name after a markdown fence."""

@@ -7,6 +7,7 @@ from lockstep.semantics.gates.evaluator.state import State
 from lockstep.semantics.gates.evaluator.values import Compound, Value, just
 from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.semantics.gates.frontends.python import Python
+from lockstep.source.languages import PYTHON
 
 _MAX_CASES = 64
 
@@ -24,7 +25,7 @@ def parametrized(state: State, test: m.HostFunction) -> dict[str, Value]:
 def _decorator(mark: str, path: str) -> m.Node | None:
     if not re.match(r"@[\w.]*parametrize\(", mark) or "indirect" in mark:
         return None
-    source = m.Source(path, mark, "python")
+    source = m.Source(path, mark, PYTHON)
     python, root = Python(source).fragment("", m.Span(source, 1, len(mark)), "")
     return python.lower(descend(root, "call"))
 

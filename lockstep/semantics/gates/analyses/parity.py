@@ -13,6 +13,7 @@ from lockstep.semantics.gates.files import MissingError
 from lockstep.semantics.gates.places import is_named, modules_at
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.results import ParityTests, Skip
+from lockstep.source.languages import PYTHON, RUST
 
 _MAIN_GUARD = re.compile(r"""^if\W+__name__\s*==\s*["']__main__""", re.M)
 
@@ -55,12 +56,12 @@ def _script(module: m.Module) -> m.HostFunction | None:
     source, named = module.source, {f.name: f for f in module.functions if not f.owner}
     start = main = named.get("main")
     header = main and main.header
-    if source.language == "python":
+    if source.language is PYTHON:
         guard, top = _MAIN_GUARD.search(source.code), named[""]
         names = {node.path for node in top.code.find(m.Name)}
         start = top if guard or "main" in names else main
         header = header or (m.Span(source, *guard.span()) if guard else None)
-    if not start or not header or source.language == "rust":
+    if not start or not header or source.language is RUST:
         return None
     return m.HostFunction(name="main", at=start.at, header=header, lower=start.lower, is_test=True)
 
@@ -68,7 +69,7 @@ def _script(module: m.Module) -> m.HostFunction | None:
 def _examine(program: Program, test: m.HostFunction) -> Skip | None:
     if any("should_panic" in mark for mark in test.marks):
         return None
-    is_script = test.name == "main" and test.at.source.language != "rust"
+    is_script = test.name == "main" and test.at.source.language is not RUST
     for is_coarse in (False, True):
         with suppress(TooComplexError, RecursionError):
             return (silent_exit if is_script else silent_path)(program, test, is_coarse)

@@ -11,6 +11,7 @@ from lockstep.semantics.gates.frontends.lowering import descend
 from lockstep.semantics.gates.frontends.python import Python
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.source import is_too_deep
+from lockstep.source.languages import PYTHON
 
 _SPELLINGS = {
     "&&": " and ",
@@ -29,7 +30,7 @@ def read_capability(prefer: str) -> m.Node | None:
         lambda t: _SPELLINGS.get(t[0], t[0]),
         prefer,
     )
-    source = m.Source("prefer", text, "python")
+    source = m.Source("prefer", text, PYTHON)
     if is_too_deep(source):
         return None
     lowering, root = Python(source).fragment("(", m.Span(source, 0, len(text)), ")")

@@ -18,6 +18,7 @@ from lockstep.semantics.gates.evaluator.state import Departure, Invocation
 from lockstep.semantics.gates.evaluator.values import ERROR, Lambda, Value, describe, just
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.results import Skip
+from lockstep.source.languages import C
 
 _ASSERTION = re.compile(
     r"(?:debug_|prop_)?assert(?:_eq|_ne|_matches)?|raises|warns|(?:GTEST_)?(?:ASSERT|EXPECT)_"
@@ -228,5 +229,5 @@ def is_support(function: m.HostFunction, test: m.HostFunction) -> bool:
         return True
     if function.path == test.path:
         is_beside = not test.scopes or function.scopes[:1] == test.scopes[:1]
-        return is_beside or test.at.source.language == "c"
+        return is_beside or test.at.source.language is C
     return bool(_SUPPORT.search(function.path))

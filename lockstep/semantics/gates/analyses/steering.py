@@ -98,8 +98,7 @@ class Steering:
         return any(not self._is_local(name) or self._is_read_to_steer(name) for name in names)
 
     def _is_local(self, name: str) -> bool:
-        source = self.function.at.source
-        if source.language == "python":
+        if self.function.at.source.language.binds_by == "assignment":
             return bool(self.function.name) and f"global {name}" not in self.function.at.code
         if any(p.name == name and p.is_output for p in self.function.code.parameters):
             return False

@@ -11,6 +11,7 @@ from lockstep.semantics.gates.evaluator.patterns import spoil
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation, State
 from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Tag, Value, just
 from lockstep.semantics.gates.vocabulary import reads_into
+from lockstep.source.languages import PYTHON, C
 
 _STANDARD_MACROS = {
     *("format", "format_args", "write", "writeln", "vec", "anyhow", "concat", "env"),
@@ -48,8 +49,7 @@ def _invoke(state: State, call: Invocation) -> Value:
         return run_closure(state, callee, call.arguments, node)
     if callee is None:
         return state.stop(node)
-    is_python = node.language == "python"
-    if is_python and (flag := python_flag(state, m.last_part(name))):
+    if flag := python_flag(state, m.last_part(name), node):
         return flag
     for meaning in (library.built_in, type(state).intercept, follow, library.accessor):
         if (value := meaning(state, call)) is not None:
@@ -70,7 +70,7 @@ def _check(state: State, node: m.HostCall, name: str) -> Value | None:
 
 
 def _macro(state: State, node: m.HostCall, name: str) -> Value | None:
-    is_c = node.language == "c" and isinstance(node.callee, m.Name)
+    is_c = node.language.has_preprocessor and isinstance(node.callee, m.Name)
     if not (is_c or node.kind == "macro") or vocabulary.is_log(name):
         return None
     name = m.last_part(name)
@@ -91,7 +91,7 @@ def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
     if isinstance(callee, m.Field):
         receiver = state.value(callee.owner)
         tags = [leaf for leaf in receiver if isinstance(leaf, Tag)]
-        is_module = callee.language == "python" and len(tags) == len(receiver) == 1
+        is_module = callee.language is PYTHON and len(tags) == len(receiver) == 1
         if is_module and not state.is_enumerator(tags[0]) and callee.name not in library.MAP_READS:
             name, receiver = f"{tags[0].path}.{callee.name}", None
         value = just(Tag(name))
@@ -100,7 +100,7 @@ def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
     elif isinstance(callee, m.Name) and not state.slot(name):
         source = node.at.source
         value = just(Tag(state.program.module(source.path).imports.get(name, name)))
-        if source.language == "python" and not state.program.functions(name, source, "", False):
+        if source.language is PYTHON and not state.program.functions(name, source, "", False):
             value = state.value(callee)
     else:
         value = state.value(callee)
@@ -115,13 +115,13 @@ def _evaluate_parts(state: State, node: m.HostCall, name: str) -> Invocation:
 
 def _unread(state: State, call: Invocation) -> Value:
     node = call.node
-    if node.language == "c" and call.name in state.program.noreturn(node.at.source.path):
+    if state.program.never_returns(call.name, node.at.source):
         return state.stop(node)
     run_passed_closures(state, call)
     is_mutable = any(isinstance(leaf, Compound | Symbol) for leaf in call.receiver or ())
     if isinstance(node.callee, m.Field) and is_mutable:
         spoil(state, node.callee.owner)
-    if node.language == "c" and node.kind == "plain" and not vocabulary.is_log(call.name):
+    if node.language is C and node.kind == "plain" and not vocabulary.is_log(call.name):
         for argument in node.arguments:
             # C++ may take it by reference.
             slot = state.slot(argument.path) if isinstance(argument, m.Name) else None

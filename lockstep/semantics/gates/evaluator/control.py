@@ -6,6 +6,7 @@ from lockstep.semantics.gates.evaluator.names import all_hold
 from lockstep.semantics.gates.evaluator.patterns import assign, matches
 from lockstep.semantics.gates.evaluator.state import BreakTarget, Departure, State
 from lockstep.semantics.gates.evaluator.values import Compound, Interval, Leaf, Value, just
+from lockstep.source.languages import RUST
 
 _MAX_UNROLLED = 16
 _MAX_PASSES = 4
@@ -40,7 +41,7 @@ def run_match(state: State, node: m.Match) -> Value:
     if node.is_switch:
         return _switch(state, state.program.written_out(node))
     logic, subject, ends = state.logic, state.value(node.subject), []
-    rest, is_exhaustive = state.path, node.language == "rust"
+    rest, is_exhaustive = state.path, node.language is RUST
     for arm in node.arms:
         with state.scope():
             state.path = rest

@@ -120,7 +120,7 @@ def _takes(function: m.HostFunction, call: Invocation) -> bool:
     parameters = function.code.parameters[_skips_receiver(function, call) :]
     if any(p.name.startswith("*") or p.at.code == "..." for p in parameters) or _splats(call):
         return True
-    is_declared_elsewhere = function.at.source.language == "c"  # Its defaults may be in a header.
+    is_declared_elsewhere = function.code.language.has_preprocessor  # A header has its defaults.
     required = 0 if is_declared_elsewhere else sum(p.default is None for p in parameters)
     return required <= len(call.passed) <= len(parameters)
 

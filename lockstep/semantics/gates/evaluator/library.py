@@ -25,6 +25,7 @@ from lockstep.semantics.gates.evaluator.values import (
     show,
     some,
 )
+from lockstep.source.languages import PYTHON, RUST, C
 
 MAP_READS = {"get", "at", "count", "find", "keys"}
 _GETENV = ("getenv", "env.var", "env.var_os", "secure_getenv", "option_env")
@@ -124,7 +125,7 @@ def _may_be_standard(call: Invocation, name: str) -> bool:
         return True
     if call.name.removeprefix("std.") != name:
         return call.name.endswith((*_CONSTRUCTORS, *_DEFERRED)) or call.name.startswith("std.")
-    return name not in _METHODS and (call.node.language != "rust" or name in _NUMERIC)
+    return name not in _METHODS and (call.node.language is not RUST or name in _NUMERIC)
 
 
 def _is_own(state: State, call: Invocation, name: str) -> bool:
@@ -163,9 +164,9 @@ def _constructed(state: State, call: Invocation, name: str) -> Value | None:
         return state.apply(field, arguments[1])
     if call.name.endswith(("AtomicBool.new", "AtomicUsize.new", "AtomicU32.new", "AtomicU8.new")):
         return state.unknown("an atomic variable", "free")
-    if language == "python" and call.keywords and not arguments and _is_record(state, call):
+    if language is PYTHON and call.keywords and not arguments and _is_record(state, call):
         return just(Compound([*call.keywords.values()], [*map(just, call.keywords)], name))
-    if language == "rust" and name[:1].isupper() and call.node.kind == "plain" and arguments:
+    if language is RUST and name[:1].isupper() and call.node.kind == "plain" and arguments:
         return just(Compound(arguments, type=name))
     return None
 
@@ -186,7 +187,7 @@ def _comparison(state: State, call: Invocation, name: str, operands: list[Value]
         return state.boolean(state.equal(*operands))
     if name in ("ne", "strcmp", "strcasecmp", "compare"):
         return state.boolean(state.logic.negate(state.equal(*operands)))
-    is_count = name == "count" and call.node.language != "rust"
+    is_count = name == "count" and call.node.language is not RUST
     if name in ("contains", "contains_key") or is_count:
         return state.boolean(state.contains(*operands))
     return None
@@ -196,19 +197,19 @@ def _search(state: State, call: Invocation, name: str, operands: list[Value]) ->
     language, first = call.node.language, operands[0]
     is_map = all(isinstance(leaf, Compound) or leaf == ENVIRONMENT for leaf in first)
     is_key = len(operands) > 1 and all(isinstance(leaf, str) for leaf in operands[1])
-    if name == "get" and len(operands) > 1 and (is_map or (is_key and language == "python")):
+    if name == "get" and len(operands) > 1 and (is_map or (is_key and language is PYTHON)):
         default = operands[2] if len(operands) > 2 else call.keywords.get("default", just(None))
         return element(state, first, operands[1], lambda _: default)
     if name == "at" and len(operands) == 2:
         return subscript(state, first, operands[1], call.node)
-    if name in ("find", "count") and language == "c" and len(operands) in (2, 3):
+    if name in ("find", "count") and language is C and len(operands) in (2, 3):
         key = operands[-1] if call.receiver is None else operands[1]
         found = state.contains(first, key)
         if name == "count":
             return state.boolean(found)
         hit = Compound([element(state, first, key, lambda _: {})], [just("second")])
         return state.select(found, just(hit if is_map else 0), just(END))
-    if name == "map" and language == "python" and len(first) == 1:
+    if name == "map" and language is PYTHON and len(first) == 1:
         return _comprehension(state, call, next(iter(first)), next(iter(operands[-1]), None))
     if name in ("any", "all", "any_of", "all_of") and len(first) == 1:
         return _quantified(state, call, name.startswith("any"), operands)

@@ -29,6 +29,7 @@ from lockstep.semantics.gates.evaluator.values import (
     Value,
     just,
 )
+from lockstep.source.languages import PYTHON
 
 _MAX_FORMULAS = 4
 """Beyond it, arithmetic on what is not known gives one symbol, not one for each alternative."""
@@ -76,7 +77,7 @@ def _name(state: State, node: m.Name) -> Value:
 
 def _field(state: State, node: m.Field) -> Value:
     source = node.at.source
-    if source.language == "python" and node.name in state.program.module(source.path).properties:
+    if source.language is PYTHON and node.name in state.program.module(source.path).properties:
         return run_call(state, m.HostCall(node.at, node, []))
     return names.read_field(state, state.value(node.owner), node.name, node)
 
@@ -149,7 +150,7 @@ def _operation(state: State, node: m.Op) -> Value:
 
 def _arithmetic(state: State, node: m.Op, operands: list[Value]) -> Value:
     operator, leaves = node.operator, [leaf for value in operands for leaf in value]
-    if operator == "/" and node.language != "python":
+    if operator == "/" and node.language is not PYTHON:
         operator = "/" if any(isinstance(leaf, float) for leaf in leaves) else "//"
     is_symbolic = any(all(isinstance(leaf, Symbol) for leaf in value) for value in operands)
     if is_symbolic and prod(map(len, operands)) > _MAX_FORMULAS and operator not in "&|^":
@@ -182,7 +183,7 @@ def _short_circuit(state: State, node: m.Op) -> Value:
         value = state.value(operand)
         holds = state.truth(value)
         stops = ALWAYS if operand is node.operands[-1] else holds if is_or else logic.negate(holds)
-        is_plain = node.language != "python"
+        is_plain = node.language is not PYTHON
         cases.append((logic.both(undecided, stops), state.boolean(holds) if is_plain else value))
         finished = logic.either(finished, logic.both(state.path, stops))
         undecided, state.path = logic.without(undecided, stops), logic.without(state.path, stops)

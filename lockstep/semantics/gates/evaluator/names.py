@@ -8,6 +8,7 @@ from lockstep.semantics.gates.evaluator.state import Frame, State
 from lockstep.semantics.gates.evaluator.values import Compound, Leaf, Tag, Value, just, show
 from lockstep.semantics.gates.frontends.macros import expand
 from lockstep.semantics.targets.predefined import UNKNOWN_VALUE
+from lockstep.source.languages import PYTHON
 
 _MAX_ACTIVE = 24
 _MAX_ROWS = 16
@@ -19,7 +20,7 @@ def read_name(state: State, node: m.Name) -> Value:
         return state.narrow(slot.value)
     if node.path == "__name__":
         return state.unknown(node.path, "free", node.path)
-    if node.language != "c":
+    if not node.language.has_preprocessor:
         return read_global(state, node.path, node)
     name = node.path
     if name in state.build.macros:
@@ -39,7 +40,7 @@ def read_name(state: State, node: m.Name) -> Value:
 def read_global(state: State, path: str, node: m.Node) -> Value:
     source = node.at.source
     imported = state.program.imported(path, source)
-    if source.language == "python" and (flag := python_flag(state, m.last_part(imported))):
+    if flag := python_flag(state, m.last_part(imported), node):
         return flag
     constants = [c for c in state.program.constants(path, source) if c not in state.active]
     if not constants or len(state.active) > _MAX_ACTIVE:
@@ -51,8 +52,10 @@ def read_global(state: State, path: str, node: m.Node) -> Value:
     return state.narrow(value)
 
 
-def python_flag(state: State, name: str) -> Value | None:
+def python_flag(state: State, name: str, use: m.Node) -> Value | None:
     """Python has no flags of its own, so a global, a field or a function of that name is one."""
+    if use.language is not PYTHON:
+        return None
     for flag, is_set in state.build.flags.items():
         if flag.lower() == name.lower() and flag != "test":
             state.settings[name] = f"{name} is {is_set}"
@@ -66,13 +69,13 @@ def python_flag(state: State, name: str) -> Value | None:
 
 def read_field(state: State, owner: Value, name: str, node: m.Node) -> Value:
     source = node.at.source
-    if source.language == "python" and (flag := python_flag(state, name)):
+    if flag := python_flag(state, name, node):
         return flag
 
     def field(leaf: Leaf) -> Value:
         if (leaf, name) in state.stored:
             return state.narrow(state.stored[leaf, name])
-        if isinstance(leaf, Tag) and source.language == "python":
+        if isinstance(leaf, Tag) and source.language is PYTHON:
             if name in ("value", "name") and state.is_enumerator(leaf):
                 return just(leaf)
             return read_global(state, f"{leaf.path}.{name}", node)
@@ -126,7 +129,7 @@ def variable(state: State, name: Leaf) -> Value:
 
 def read_flag(state: State, node: m.Flag) -> Condition:
     spelled = node.name if node.value is None else f'{node.name} = "{node.value}"'
-    is_c = node.language == "c"
+    is_c = node.language.has_preprocessor
     known = state.build.flag(node.name, node.value)
     if is_c and node.name in state.build.macros:
         known = state.build.macros[node.name] is not None

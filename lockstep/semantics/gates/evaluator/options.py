@@ -7,12 +7,13 @@ from lockstep.semantics.gates.evaluator.functions import run_closure
 from lockstep.semantics.gates.evaluator.logic import Condition
 from lockstep.semantics.gates.evaluator.state import Departure, Invocation, State
 from lockstep.semantics.gates.evaluator.values import Lambda, Leaf, Value, just, show, some
+from lockstep.source.languages import PYTHON
 
 _PRESENCE = {"is_some": True, "is_ok": True, "has_value": True, "is_none": False, "is_err": False}
 
 
 def method(state: State, call: Invocation, name: str, operands: list[Value]) -> Value | None:
-    if call.receiver is None or call.node.language == "python":
+    if call.receiver is None or call.node.language is PYTHON:
         return None
     option, last = operands[0], operands[-1]
     if name in _PRESENCE:

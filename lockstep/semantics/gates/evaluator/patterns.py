@@ -15,6 +15,7 @@ from lockstep.semantics.gates.evaluator.values import (
     name_of,
     show,
 )
+from lockstep.source.languages import PYTHON
 
 
 def matches(state: State, value: Value, pattern: m.Node) -> Condition:
@@ -73,7 +74,7 @@ def _assign_name(state: State, name: str, value: Value, target: m.Node) -> None:
     if slot := state.slot(name):
         state.overwrite(slot, value)
         return
-    if target.language == "python":
+    if target.language.binds_by == "assignment":
         state.declare(name, value)
         return
     state.on_store(name, value)
@@ -105,7 +106,7 @@ def _matches_parts(state: State, value: Value, pattern: m.Items) -> Condition:
         inside = ALWAYS if "NotPresent" in pattern.at.code else inside
         return logic.both(inside, state.absent(value))
     result = ALWAYS
-    if kind and pattern.language == "python":
+    if kind and pattern.language is PYTHON:
         result = state.truth(
             state.apply(lambda v: state.derive(pattern.at.brief(), kind, v), value)
         )

@@ -13,6 +13,7 @@ from lockstep.semantics.gates.evaluator.algebra import Algebra
 from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
 from lockstep.semantics.gates.evaluator.values import Lambda, Leaf, Scopes, Slot, Tag, Value
 from lockstep.semantics.gates.program import Program
+from lockstep.source.languages import PYTHON
 
 
 class Departure(NamedTuple):
@@ -140,7 +141,7 @@ class State(Algebra):
     def is_enumerator(self, tag: Tag) -> bool:
         scope = m.last_part(tag.path.rpartition(".")[0])
         if scope[:1].isupper() and not tag.name.isupper() and not tag.name.islower():
-            return self.source is not None and self.source.language != "python"
+            return self.source is not None and self.source.language is not PYTHON
         return bool(self.source and self.program.enum_of(tag.path, self.source))
 
     def test(self, node: m.Node) -> Condition:
@@ -191,7 +192,7 @@ class State(Algebra):
     def scope(self) -> Iterator[None]:
         """Python has no block scope."""
         frame, outer = self.frame, self.frame.scopes
-        if not self.source or self.source.language != "python":
+        if not self.source or self.source.language.binds_by != "assignment":
             frame.scopes = [*outer, {}]
         try:
             yield

@@ -10,7 +10,6 @@ from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.model import Const, Node, Op, Source, Span, Unread
 from lockstep.source.brackets import between_commas
 from lockstep.source.grammar import parse
-from lockstep.source.languages import language_named
 
 _MAX_DEPTH = 100
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!="}
@@ -76,7 +75,7 @@ class Lowering:
         """Parse part of the text in a frame that makes it whole, keeping its offsets."""
         lowering = type(self)(self.source, inside.start - len(before))
         lowering.depth, code = self.depth + 4, before + (respelled or inside.code) + after
-        return lowering, parse(code, language_named(self.source.language)).root_node
+        return lowering, parse(code, self.source.language).root_node
 
     def binary(self, node: Syntax) -> Node:
         """A run of one logical operator becomes one node, however long it is."""

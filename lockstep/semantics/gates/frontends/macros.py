@@ -29,7 +29,7 @@ _MACRO_CALL = re.compile(r"\b([A-Z][A-Z0-9_]*)\s*\(((?:[^()]|\([^()]*\))*+)\)")
 def expand(macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
     """None if the arguments do not fit."""
     inside = _inside(use) if macro.parameters is not None else None
-    is_rust = use.language == "rust"
+    is_rust = use.language is RUST
     text = _rust_text(macro, inside) if is_rust else _c_text(macro, inside)
     if text is None:
         return None
@@ -74,7 +74,7 @@ def expand_cases(macros: Macros, switch: m.Match) -> m.Match:
 
 def chain_elses(macros: Macros, block: m.Block) -> m.Block:
     """A macro that ends in `else` takes the statement after it for that branch."""
-    body = list(block.body) if block.language == "c" else []
+    body = list(block.body) if block.language.has_preprocessor else []
     for position in reversed(range(len(body) - 1)):
         use = body[position]
         name = m.called(use)

@@ -11,6 +11,7 @@ from lockstep.semantics.gates.evaluator.values import Leaf, Tag, show
 from lockstep.semantics.gates.support import conventions, numbers
 from lockstep.semantics.gates.support.inputs import Path, members
 from lockstep.semantics.gates.support.runs import SupportRun
+from lockstep.source.languages import C
 
 OTHER = "any other value"
 _SHARED = ("input", "build", "maker")
@@ -102,7 +103,7 @@ class Claims:
 
     def _may_be_pointer(self, symbol: Symbol) -> bool:
         """In C, `assert(t->weights)` more likely guards against null than asks for a flag."""
-        is_c = self.run.pairing.arms.at.source.language == "c"
+        is_c = self.run.pairing.arms.at.source.language is C
         only_true = [test.relation for test in self.logic.tests(symbol)] == ["true"]
         is_flag = conventions.is_predicate(symbol.name) or symbol in self.known
         return is_c and only_true and bool(self.run.about(symbol).path) and not is_flag

@@ -10,6 +10,7 @@ from lockstep.semantics.gates.evaluator.patterns import assign
 from lockstep.semantics.gates.evaluator.values import Compound, Lambda, Leaf, Tag, Value, just
 from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.variants import Column, VariantEvaluator
+from lockstep.source.languages import C
 
 _MAX_NUMBERS = 3
 """A variable with more alternatives than this is a tuned size, which is not worth carrying."""
@@ -46,7 +47,7 @@ class ExpressionEvaluator(VariantEvaluator):
                 return self._unread(node)
             case m.Closure():
                 return just(Lambda(node, self.frame.scopes, self.path, has_run=True))
-            case m.Try() if node.language == "c" and all(map(_gives_up, node.handlers)):
+            case m.Try() if node.language is C and all(map(_gives_up, node.handlers)):
                 return self.value(node.body)
             case m.Block() if self._is_called_body(node):
                 return self._body(node)
@@ -140,7 +141,7 @@ class ExpressionEvaluator(VariantEvaluator):
         if not isinstance(target, m.Bind):
             self.on_work(node)
         is_copy = isinstance(node.value, m.Op) and node.value.operator == "*_"
-        if is_copy and node.language == "c" and "&" not in node.at.code:
+        if is_copy and node.language is C and "&" not in node.at.code:
             value = self.opaque(node.value)  # It is copied to be changed.
         elif len(value) > _MAX_NUMBERS and not any(map(self._is_telling, value)):
             value = self.unrelated(target.at.brief(), *value)
@@ -158,7 +159,7 @@ class ExpressionEvaluator(VariantEvaluator):
         table, variant = next(iter(owner), None), next(iter(key), None)
         is_one = len(owner) == len(key) == 1 and self.is_variant(variant)
         self.node = node
-        if isinstance(table, Compound) and not table.values and node.language == "c":
+        if isinstance(table, Compound) and not table.values and node.language is C:
             return self.opaque(node)  # `int sizes[4] {}`, to be filled in.
         if not (is_one and isinstance(table, Compound) and table.keys and table.values):
             return subscript(self, owner, key, node)

@@ -30,6 +30,7 @@ from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.expressions import ExpressionEvaluator
 from lockstep.semantics.gates.support.inputs import Domain
 from lockstep.semantics.gates.support.variants import SOME_FUNCTION
+from lockstep.source.languages import C
 
 _MAX_DEPTH = 14
 _MAX_CALL_STEPS = 100_000
@@ -95,8 +96,7 @@ class Follower(ExpressionEvaluator):
             return value
         if (value := library.accessor(self, call)) is not None:
             return value
-        source = call.node.at.source
-        if source.language == "c" and name in self.program.noreturn(source.path):
+        if self.program.never_returns(name, call.node.at.source):
             return self.stop(call.node)
         is_getter = conventions.is_getter(name) or (call.receiver and not call.arguments)
         states_fact = conventions.is_predicate(name) and not any(map(self.is_variant, leaves))
@@ -253,7 +253,7 @@ class Follower(ExpressionEvaluator):
         if len(inputs) == len(symbols) or is_small:
             return False
         may_refuse = inputs and any(_MAY_REFUSE.search(f.at.code) for f in found)
-        is_c_method = call.receiver is not None and call.node.language == "c"
+        is_c_method = call.receiver is not None and call.node.language is C
         return is_c_method or (all(map(is_pure, found)) and not may_refuse)
 
     def _is_carried(self, leaves: list[Leaf]) -> bool:

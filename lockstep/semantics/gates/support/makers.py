@@ -18,6 +18,7 @@ from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.inputs import Domain, Path
 from lockstep.semantics.gates.support.kernel_names import KernelFollower
 from lockstep.semantics.gates.vocabulary import words
+from lockstep.source.languages import C
 
 _EXAMPLES = re.compile(r"(?:^|[/_.-])(?:tests?|examples?|bench\w*)(?:[/_.-])")
 
@@ -34,7 +35,7 @@ def makers(program: Program, field: str, operation: Leaf) -> list[m.HostFunction
     store = rf"\b(\w+)\s*(?:\.|->){field}\s*=\s*(?:\w+::)*{re.escape(name)}\s*;"
     pattern = re.compile(rf"{store}.*\breturn\s+\1\s*;", re.S)
     paths = [
-        path for path in program.files.defining(name, "c", "store") if not _EXAMPLES.search(path)
+        path for path in program.files.defining(name, C, "store") if not _EXAMPLES.search(path)
     ]
     functions = (function for path in paths for function in program.module(path).functions)
     return [f for f in functions if name in f.at.code and pattern.search(f.at.code)]

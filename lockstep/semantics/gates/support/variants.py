@@ -16,6 +16,7 @@ from lockstep.semantics.gates.evaluator.values import Leaf, Tag, Value, is_scala
 from lockstep.semantics.gates.program import Program
 from lockstep.semantics.gates.support import conventions
 from lockstep.semantics.gates.support.inputs import Derivation, Domain, InputEvaluator
+from lockstep.source.languages import C
 
 SOME_FUNCTION = Tag("a function")
 
@@ -88,7 +89,7 @@ class VariantEvaluator(InputEvaluator):
         return ALWAYS if self._is_function(leaf) else super()._truth(leaf)
 
     def _is_function(self, leaf: Leaf) -> bool:
-        if not isinstance(leaf, Tag) or not self.source or self.source.language != "c":
+        if not isinstance(leaf, Tag) or not self.source or self.source.language is not C:
             return False
         return leaf == SOME_FUNCTION or bool(
             self.program.functions(leaf.path, self.source, "", False)
