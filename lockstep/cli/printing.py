@@ -3,8 +3,8 @@
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
 
-from lockstep.output.formats import registry as formats
 from lockstep.output.results import Results
 from lockstep.output.terminal import printable, use_colour
 
@@ -13,11 +13,11 @@ _MOST_PROBLEMS = 20
 
 def show(results: Results, output_format: str, verbose: bool = False, full: bool = False) -> int:
     """Print the results. 2 if something could not be checked, else 1 if there is an error."""
-    colour = use_colour()
-    text = formats.render(output_format, results, verbose=verbose, full=full, colour=colour)
-    echo(text, for_people=output_format == "text")
+    is_text = output_format == "text"
+    results = results._replace(verbose=verbose, full=full, colour=is_text and use_colour())
+    echo(import_module(f"lockstep.output.formats.{output_format}").render(results), is_text)
     if results.outcome.problems:
-        if output_format != "text" or not _streams_are_joined():
+        if not is_text or not _streams_are_joined():
             complain(results.outcome.problems)
         return 2
     return int(any(finding.severity == "error" for finding in results.outcome.findings))

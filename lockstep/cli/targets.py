@@ -10,7 +10,7 @@ from lockstep.cli import options
 from lockstep.cli.printing import complain, echo
 from lockstep.core.errors import LockstepError
 from lockstep.engine.run.project import Request, open_project
-from lockstep.output.views import targets as targets_format
+from lockstep.output.views.targets import as_json, routes_text, targets_text
 from lockstep.semantics.targets.overview import routes_to, target_views
 from lockstep.semantics.targets.units import built_units
 
@@ -30,21 +30,11 @@ def command(file: str | None, output_format: str, **request: Any) -> int:
         )
     if file is None:
         views = target_views(facts)
-        text = (
-            targets_format.targets_text(views)
-            if as_text
-            else targets_format.as_json("targets", views)
-        )
-        echo(text, as_text)
+        echo(targets_text(views) if as_text else as_json("targets", views), as_text)
         return 0
     path = _in_tree(file, project.root)
     routes = routes_to(facts, path)
-    text = (
-        targets_format.routes_text(path, routes)
-        if as_text
-        else targets_format.as_json("routes", routes)
-    )
-    echo(text, as_text)
+    echo(routes_text(path, routes) if as_text else as_json("routes", routes), as_text)
     problems = tuple(dict.fromkeys(u.problem for u in built_units(facts).values() if u.problem))
     complain(problems)
     return 2 if problems else 0

@@ -27,6 +27,11 @@ class Results(NamedTuple):
     """The path from the git top level down to the root, ending in `/`. CI wants it on paths."""
     left_out: int = 0
     """How many findings the user's choice of rules dropped."""
+    verbose: bool = False
+    """Show the notes too, and the copies that were passed over."""
+    full: bool = False
+    """Fold nothing away."""
+    colour: bool = False
 
 
 def results_of(

@@ -56,7 +56,7 @@ def test_a_text_check_imports_no_other_format(tree):
     tree.write({"lockstep.toml": '[family.k]\nmembers = ["a.py", "b.py"]', "a.py": "", "b.py": ""})
     script = "import sys, lockstep.cli.main as m; m.run(['check']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=tree.root, text=True)
-    assert re.findall(r"output\.formats\.(?!registry)(\w+)", loaded) == ["text"]
+    assert re.findall(r"output\.formats\.(\w+)", loaded) == ["text"]
     assert "click" not in loaded.split()
 
 

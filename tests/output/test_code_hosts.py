@@ -90,7 +90,7 @@ def test_sarif_is_valid_whatever_the_tree_holds(tree, valid_run, text):
 def test_sarif_keeps_old_findings_open_and_waived_ones_out(tree, valid_run, excuse, plain, verbose):
     given = results(tree, finding(severity="note", excuse=excuse))
     assert len(valid_run(sarif_format.render(given))["results"]) == plain
-    assert len(valid_run(sarif_format.render(given, verbose=True))["results"]) == verbose
+    assert len(valid_run(sarif_format.render(given._replace(verbose=True)))["results"]) == verbose
 
 
 def test_an_alert_covers_only_a_line_of_the_diff(tree, valid_run):

@@ -2,12 +2,12 @@ import os
 import pty
 import re
 import subprocess
+from importlib import import_module
 from textwrap import dedent
 
 import pytest
 
 from lockstep.core.findings import Site
-from lockstep.output.formats import registry as formats
 from lockstep.output.formats.text import render
 from lockstep.output.terminal import printable
 from tests.output.samples import HOSTILE, LOCKSTEP, finding, hostile_finding, results, siblings
@@ -90,7 +90,7 @@ def test_source_is_quoted_however_it_was_saved(tree, codec, line_end):
 
 def test_notes_are_counted_by_excuse_and_shown_on_request(tree):
     notes = [finding(severity="note", excuse=e) for e in ("old", "old", "waived", "owed", None)]
-    quiet, verbose = (render(results(tree, *notes), verbose=v) for v in (False, True))
+    quiet, verbose = (render(results(tree, *notes, verbose=v)) for v in (False, True))
     assert "it is missing" not in quiet
     assert "5 notes (2 also in the base, 1 waived, 1 owed, 1 other) hidden" in quiet
     assert verbose.count("note[unported-feature]") == 5
@@ -101,7 +101,7 @@ def test_output_is_bounded_unless_all_is_asked_for(tree):
     hunk = Site("a.py", 1, end_line=30)
     sites = tuple(Site("a.py", n, f"function_{n}", origin=hunk) for n in range(1, 20))
     many = [finding(message=f"finding {n}.", sites=sites, details=("d",) * 50) for n in range(100)]
-    brief, full = (render(results(tree, *many), full=f) for f in (False, True))
+    brief, full = (render(results(tree, *many, full=f)) for f in (False, True))
     assert len(brief.splitlines()) < 220
     assert max(map(len, brief.splitlines())) < 150
     assert "82 more: 82 unported-feature" in brief and "--full" in brief
@@ -121,7 +121,8 @@ def test_a_site_without_text_is_still_named(tree, site):
 @pytest.mark.parametrize("name", ["text", "json", "sarif", "github", "markdown"])
 @pytest.mark.parametrize("text", HOSTILE)
 def test_nothing_from_the_tree_acts_on_a_terminal_or_a_ci_log(tree, name, text):
-    shown = formats.render(name, results(tree, hostile_finding(tree, text), problems=(text,)))
+    given = results(tree, hostile_finding(tree, text), problems=(text,))
+    shown = import_module(f"lockstep.output.formats.{name}").render(given)
     lines = shown.split("\n")
     assert all(line.isprintable() for line in lines)
     assert not re.search(r"##(vso)?\[", shown)

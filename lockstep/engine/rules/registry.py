@@ -9,6 +9,7 @@ A module defines one or both of:
 """
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple
@@ -38,6 +39,8 @@ def _advertises(rules: Rules) -> bool:
     return any(feature.advertised for feature in rules.feature.values())
 
 
+_of_folders = partial(Check, applies=lambda rules: rules.target, needs_declared_target=True)
+
 CHECKS = (
     Check("unported_feature", lambda rules: rules.feature, follows_moves=True),
     Check("ungated_feature", _advertises, follows_moves=True),
@@ -53,19 +56,12 @@ CHECKS = (
         stands_alone=True,
     ),
     Check("uncovered_sibling", lambda rules: rules.family, of_changes=True),
-    Check("broken_link", lambda rules: rules.target, needs_declared_target=True),
-    Check("missing_include", lambda rules: rules.target, needs_declared_target=True),
-    Check(
-        "duplicate_source", lambda rules: rules.target, needs_declared_target=True, of_changes=True
-    ),
+    _of_folders("broken_link"),
+    _of_folders("missing_include"),
+    _of_folders("duplicate_source", of_changes=True),
     Check("unsupported_on_target", lambda rules: rules.target),
-    Check("signature_drift", lambda rules: rules.target, needs_declared_target=True),
-    Check(
-        "missing_entry_point",
-        lambda rules: rules.target,
-        needs_declared_target=True,
-        of_changes=True,
-    ),
+    _of_folders("signature_drift"),
+    _of_folders("missing_entry_point", of_changes=True),
     Check("ungated_kernel", lambda rules: any(t.deny or t.opt_in for t in rules.target.values())),
     Check("weak_gate", lambda rules: rules.target or rules.host.sources, needs_no_rules=True),
     Check("identity_gate", lambda rules: rules.proxy),

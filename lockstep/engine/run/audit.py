@@ -10,7 +10,7 @@ from lockstep.engine.rules import unmatched_family
 from lockstep.engine.run.project import Project, commit_id
 from lockstep.engine.run.remembered import remember_commits
 from lockstep.engine.run.selection import select
-from lockstep.engine.waivers import apply_waivers
+from lockstep.engine.waivers.apply import apply_waivers
 
 
 def open_walk(

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from lockstep.core.errors import did_you_mean
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Site
-from lockstep.engine.waivers import questions
 from lockstep.engine.waivers.comments import Comments
+from lockstep.engine.waivers.differences import lands_in
 from lockstep.engine.waivers.members import COPIES, HERE, Members, words_at
 from lockstep.engine.waivers.model import Comment
 from lockstep.engine.waivers.split import Excuse, Kind, excuse_sites
@@ -120,7 +120,7 @@ class CommentWaivers:
         if origin is None or origin.end_line is None or reach.line < site.line < reach.end_line:
             return True
         return any(
-            self._facts.cached(questions.lands_in, source, lagging, origin, reach)
+            self._facts.cached(lands_in, source, lagging, origin, reach)
             for lagging, source in self._members.pairs_between(site.path, site.symbol, origin.path)
         )
 

@@ -10,7 +10,7 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Site
 from lockstep.core.groups import gathered
-from lockstep.engine.waivers import questions
+from lockstep.engine.waivers.differences import hashes_at, hashes_left
 from lockstep.engine.waivers.file import WaivedSite
 from lockstep.engine.waivers.members import Members
 from lockstep.engine.waivers.recorded import Slot, place_of
@@ -32,7 +32,7 @@ def lasting_places(facts: Facts, members: Members, sites: Iterable[Site]) -> dic
                 asked[lagging, source][site] = site
     for pair, hunks in asked.items():
         try:
-            answers = facts.cached(questions.hashes_at, *pair, tuple(hunks.values()))
+            answers = facts.cached(hashes_at, *pair, tuple(hunks.values()))
         except UnreadableError:
             continue  # Code in a string has no function that a member could name.
         for site, found in zip(hunks, answers, strict=True):
@@ -54,7 +54,7 @@ def still_differing(facts: Facts, members: Members, places: Mapping[Slot, Waived
             continue
         hashes = tuple(sorted({name for slot in pending for name in places[slot].differs}))
         try:
-            left = set(facts.cached(questions.hashes_left, *pair, hashes, edited))
+            left = set(facts.cached(hashes_left, *pair, hashes, edited))
         except UnreadableError:
             left = set(hashes)
         found.update(slot for slot in pending if not left.isdisjoint(places[slot].differs))

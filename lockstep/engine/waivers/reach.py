@@ -13,7 +13,7 @@ from lockstep.source.model import Document, Statement
 
 def reach_of(document: Document, comment: Token) -> CoveredCode:
     before = document.statement_at(comment.start)
-    after = _next(document, before)
+    after = before.neighbour(1) if before else next(iter(document.statements), None)
     margin = document.code[_line_start(document, comment.start) : comment.start]
     trails = bool(margin.strip())
     if before and comment.start < before.end:
@@ -40,11 +40,6 @@ def reach_of_run(document: Document, begin: Token, end: Token) -> CoveredCode:
     return CoveredCode(*lines, *offsets, _outer_line(statement), statement.symbol)
 
 
-def _next(document: Document, statement: Statement | None) -> Statement | None:
-    position = statement.index + 1 if statement else 0
-    return document.statements[position] if position < len(document.statements) else None
-
-
 def _line_start(document: Document, offset: int) -> int:
     return document.line_starts[document.line_at(offset) - 1]
 
@@ -59,9 +54,10 @@ def _ends_block(before: Statement | None, after: Statement, column: int) -> bool
 
 def _gap(document: Document, before: Statement | None, comment: Token) -> CoveredCode:
     """At the end of a block, a comment stands where code was removed or is missing."""
-    line, after = document.line_at(comment.start), _next(document, before)
+    line = document.line_at(comment.start)
     if before is None:
         return CoveredCode(line, line, comment.start, comment.start)
+    after = before.neighbour(1)
     last = after.line if after and after.function is before.function else line
     return CoveredCode(before.line, last, comment.start, comment.start, symbol=before.symbol)
 
@@ -89,19 +85,18 @@ def _first_index(statement: Statement) -> int:
 
 def _last_index(statement: Statement) -> int:
     """A decorator brings its function, a header its block, and an `#if` its branch."""
-    statements, function = statement.document.statements, statement.function
+    function = statement.function
     if function and function.first <= statement.index < function.header.index:
         return function.header.last
     if _is_annotation(statement) and (following := _annotated(statement)):
         return following.last
     if statement.kind != "directive":
         return statement.last
-    last = statement.index
-    while last + 1 < len(statements) and _is_under(statements[last + 1], statement):
-        last += 1
-    closer = _next(statement.document, statements[last])
-    is_closed = last > statement.index and closer and closer.tokens[-1] == "endif"
-    return last + bool(is_closed)
+    last = statement
+    while (following := last.neighbour(1)) and _is_under(following, statement):
+        last = following
+    is_closed = last is not statement and following and following.tokens[-1] == "endif"
+    return last.index + bool(is_closed)
 
 
 def _is_annotation(statement: Statement) -> bool:
@@ -111,7 +106,7 @@ def _is_annotation(statement: Statement) -> bool:
 def _annotated(statement: Statement) -> Statement | None:
     following: Statement | None = statement
     while following and _is_annotation(following):
-        following = _next(statement.document, following)
+        following = following.neighbour(1)
     return following
 
 

@@ -10,7 +10,7 @@ from lockstep.core.errors import UnreadableError
 from lockstep.core.facts import Facts
 from lockstep.core.findings import Finding, Site
 from lockstep.engine.rules.registry import CHECKS
-from lockstep.engine.waivers import questions
+from lockstep.engine.waivers.differences import places_that_differ
 from lockstep.engine.waivers.file import WAIVER_FILE, WaiverEntry, lines_by_fingerprint
 from lockstep.engine.waivers.inline import CommentWaivers
 from lockstep.engine.waivers.members import Members, is_named
@@ -98,11 +98,11 @@ def _differences(
         pair: (*pair, tuple((c.reach, _is_judged_widely(c, pair[0])) for c in listed))
         for pair, listed in by_pair.items()
     }
-    facts.prepare((questions.places_that_differ, arguments) for arguments in asked.values())
+    facts.prepare((places_that_differ, arguments) for arguments in asked.values())
     found: dict[Comment, list[_Difference]] = {}
     for (member, sibling), listed in by_pair.items():
         try:
-            answers = facts.cached(questions.places_that_differ, *asked[member, sibling])
+            answers = facts.cached(places_that_differ, *asked[member, sibling])
         except UnreadableError:
             found |= {comment: found.get(comment, []) for comment in listed}
             continue

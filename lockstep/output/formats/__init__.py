@@ -1,1 +1,1 @@
-"""Findings in each output format. `registry.py` lists them."""
+"""Findings in each `--format`: the module of that name, with `render(results) -> str`."""

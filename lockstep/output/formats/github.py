@@ -1,8 +1,8 @@
 """Findings as GitHub Actions annotations, followed by the text format for the log."""
 
 from lockstep.core.findings import SEVERITIES, Finding, count
+from lockstep.output.anchors import Anchors
 from lockstep.output.formats import text as text_format
-from lockstep.output.formats.anchors import Anchors
 from lockstep.output.results import Results
 from lockstep.output.terminal import clip
 
@@ -13,9 +13,9 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(results: Results, *, verbose: bool = False, full: bool = False) -> str:
+def render(results: Results) -> str:
     anchors, lines = Anchors(results), []
-    for severity in SEVERITIES if verbose else SEVERITIES[:2]:
+    for severity in SEVERITIES if results.verbose else SEVERITIES[:2]:
         problems = results.outcome.problems if severity == "error" else ()
         findings = (f for f in results.outcome.findings if f.severity == severity)
         items: list[Finding | str] = [*problems, *findings]
@@ -24,7 +24,7 @@ def render(results: Results, *, verbose: bool = False, full: bool = False) -> st
         if rest := len(items) - len(shown):
             more = f"{count(rest, f'more {severity}')}; see the log or `lockstep report`"
             lines.append(_command(_COMMANDS[severity], more, title="lockstep"))
-    return "\n".join([*lines, text_format.render(results, verbose=verbose, full=full)])
+    return "\n".join([*lines, text_format.render(results)])
 
 
 def _annotation(item: Finding | str, anchors: Anchors) -> str:

@@ -8,13 +8,14 @@ from msgspec.structs import asdict
 
 from lockstep.core.findings import Finding, Outcome, Site
 from lockstep.core.text import as_letters
+from lockstep.output.results import Results
 from lockstep.output.terminal import inert
 
 VERSION = 1
 
 
-def render(outcome: Outcome) -> str:
-    fields = document(outcome)
+def render(results: Results) -> str:
+    fields = document(results.outcome)
     with suppress(UnicodeEncodeError):
         # It holds no floats, so msgspec spells it as `dumps` does, unless it needs escapes.
         if (text := msgspec.json.encode(fields)).isascii() and b"\x7f" not in text:

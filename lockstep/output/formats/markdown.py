@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from lockstep import __version__
 from lockstep.core.findings import Finding, Site, count, some_of
 from lockstep.core.groups import gathered, grouped
+from lockstep.output import checklist, matrix
 from lockstep.output import results as words
 from lockstep.output.excerpts import Excerpts, place, same_place
-from lockstep.output.formats import checklist, matrix
 from lockstep.output.markup import bullets, code, fence, fit, prose, size
 from lockstep.output.results import Results
 from lockstep.output.terminal import clip, printable

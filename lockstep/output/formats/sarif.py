@@ -6,7 +6,7 @@ from urllib.parse import quote
 from lockstep import __version__
 from lockstep.core.findings import Finding, Site, count
 from lockstep.engine.rules.explanations import explanation
-from lockstep.output.formats.anchors import Anchors
+from lockstep.output.anchors import Anchors
 from lockstep.output.formats.json import dumps
 from lockstep.output.results import Results, scope
 from lockstep.output.terminal import clip
@@ -21,8 +21,8 @@ _IN_MESSAGE = str.maketrans({"[": r"\[", "]": r"\]", "\\": "\\\\", "{": "{{", "}
 _Object = dict[str, Any]
 
 
-def render(results: Results, *, verbose: bool = False) -> str:
-    wanted = [f for f in results.outcome.findings if _is_alert(f, verbose)]
+def render(results: Results) -> str:
+    wanted = [f for f in results.outcome.findings if _is_alert(f, results.verbose)]
     findings, anchors = wanted[:_MOST_RESULTS], Anchors(results)
     rules = sorted({finding.rule for finding in findings})
     driver = {"name": "lockstep", "version": __version__, "rules": list(map(_rule, rules))}

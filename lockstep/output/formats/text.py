@@ -35,29 +35,26 @@ _BRIEF = _Folding(
 _FULL = _Folding(None, 0, None, None, None, None, source=1000)
 
 
-def render(
-    results: Results, *, verbose: bool = False, full: bool = False, colour: bool = False
-) -> str:
-    """`verbose` adds the notes and the copies that were passed over. `full` folds nothing away."""
-    page = _Page(Excerpts(results.facts), _FULL if full else _BRIEF, colour)
-    shown = [f for f in results.outcome.findings if verbose or f.severity != "note"]
+def render(results: Results) -> str:
+    page = _Page(results)
+    shown = [f for f in results.outcome.findings if results.verbose or f.severity != "note"]
     annotated = shown[: page.limits.annotated]
     blocks = [
         *(page.finding(finding) for finding in annotated),
         page.listing(shown[len(annotated) :]),
-        page.passed_over(results.outcome.passed_over if verbose else ()),
+        page.passed_over(results.outcome.passed_over if results.verbose else ()),
         page.problems(results.outcome.problems),
-        page.summary(results, verbose),
+        page.summary(results),
     ]
     return "\n\n".join(filter(None, map("\n".join, blocks)))
 
 
 class _Page:
-    def __init__(self, excerpts: Excerpts, limits: _Folding, colour: bool) -> None:
-        self.limits = limits
-        self._excerpts = excerpts
-        self._paint = partial(paint, colour=colour)
-        self._prose = partial(clip, width=limits.prose)
+    def __init__(self, results: Results) -> None:
+        self.limits = _FULL if results.full else _BRIEF
+        self._excerpts = Excerpts(results.facts)
+        self._paint = partial(paint, colour=results.colour)
+        self._prose = partial(clip, width=self.limits.prose)
         self._margin = 0
 
     def finding(self, finding: Finding) -> Iterator[str]:
@@ -107,8 +104,8 @@ class _Page:
         if rest := len(problems) - len(shown):
             yield f"... and {rest:,} more; add --full to see them."
 
-    def summary(self, results: Results, verbose: bool) -> Iterator[str]:
-        outcome = results.outcome
+    def summary(self, results: Results) -> Iterator[str]:
+        outcome, verbose = results.outcome, results.verbose
         found = {finding.severity for finding in outcome.findings}
         style = _STYLES["warning"] if "warning" in found else "bold green"
         style = _STYLES["error"] if outcome.problems or "error" in found else style

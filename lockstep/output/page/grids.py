@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from lockstep.core.groups import grouped
 from lockstep.engine.status.model import KernelSet, MatrixCell, MatrixRow, Status
-from lockstep.output.formats.matrix import Stage, kernel_label, stage_of, worst_first
+from lockstep.output.matrix import Stage, kernel_label, stage_of, worst_first
 from lockstep.source.families.naming import natural_order
 from lockstep.source.families.sets import Member
 

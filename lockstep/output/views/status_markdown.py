@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from lockstep.engine.status.model import Status
-from lockstep.output import markup
-from lockstep.output.formats import matrix
+from lockstep.output import markup, matrix
+from lockstep.output.excerpts import place
 from lockstep.output.views import status_words as words
 from lockstep.output.views import support
 
@@ -41,7 +41,7 @@ def _blocks(status: Status, most: int | None) -> Iterator[str]:
             markup.code(gap.name),
             ", ".join(map(markup.code, gap.symbols)),
             markup.prose(words.kernels_of(gap.lacks)),
-            markup.code(words.place(gap.has[0].sites[0])),
+            markup.code(place(gap.has[0].sites[0])),
         ]
         for gap in status.gaps[:most]
     ]
@@ -54,7 +54,7 @@ def _blocks(status: Status, most: int | None) -> Iterator[str]:
     if not status.discovered:
         yield f"{words.ONLY_DECLARED}."
     owed = [
-        [markup.prose(d.message), markup.code(words.place(d.site)), markup.prose(words.since(d))]
+        [markup.prose(d.message), markup.code(place(d.site)), markup.prose(words.since(d))]
         for d in status.owed[:most]
     ]
     if owed:

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 from lockstep.core.findings import count
 from lockstep.engine.status.model import Status
-from lockstep.output.formats.matrix import worst_first
+from lockstep.output.excerpts import place
+from lockstep.output.matrix import worst_first
 from lockstep.output.terminal import clip, paint, printable
 from lockstep.output.views import status_words as words
 from lockstep.output.views import support
@@ -87,7 +88,7 @@ class _Screen:
             how = "only partly in" if all(side.sites for side in gap.lacks) else "not in"
             yield self._line(f"  {gap.name:{width}}  {how} {words.kernels_of(gap.lacks)}")
             site = gap.has[0].sites[0]
-            where = words.place(site)
+            where = place(site)
             where = where if self._everything else "/".join(where.split("/")[-2:])
             yield self._line(f"  {'':{width}}  {where} has {self._listed(gap.symbols)}", "dim")
 
@@ -98,7 +99,7 @@ class _Screen:
             yield self._title("Owed", count(len(owed), "port"), shown, owed)
         for debt in shown:
             yield self._line(f"  {debt.message}")
-            said = (words.place(debt.site), words.since(debt))
+            said = (place(debt.site), words.since(debt))
             yield self._line(f"    {'; '.join(filter(None, said))}", "dim", whole=True)
 
     def next_steps(self) -> Iterator[str]:

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from lockstep.core.findings import Site, count, some_of
+from lockstep.core.findings import count, some_of
 from lockstep.core.groups import gathered
 from lockstep.engine.status.model import Debt, KernelSet, MatrixRow, Status
-from lockstep.output.formats.matrix import Stages, kernel_label, stage_of
+from lockstep.output.matrix import Stages, kernel_label, stage_of
 from lockstep.output.results import age
 from lockstep.siblings.gaps.model import Side
 from lockstep.source.families.naming import natural_order
@@ -77,10 +77,6 @@ def stages(row: MatrixRow) -> dict[str, Stages]:
 def since(debt: Debt) -> str:
     made = debt.since
     return f"{age(made.date)}, {made.author}, {made.commit[:10]}" if made else ""
-
-
-def place(site: Site) -> str:
-    return f"{site.path}:{site.line}"
 
 
 def listed(names: Sequence[str], most: int = _MOST_NAMES) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lockstep.core.findings import Finding, Site
-from lockstep.engine.waivers import apply_waivers
+from lockstep.engine.waivers.apply import apply_waivers
 from tests.engine.git.library import (
     BARRIER,
     FEATURE,
