@@ -4,6 +4,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from lockstep.core.findings import Site
+from lockstep.core.groups import grouped
 from lockstep.source import lexer
 from lockstep.source.canonical import canonical, canonical_string, optional_commas
 from lockstep.source.languages import Language
@@ -193,10 +194,7 @@ class Document:
 
     @cached_property
     def _by_short_name(self) -> dict[str, list[Function]]:
-        found: dict[str, list[Function]] = {}
-        for function in self.functions:
-            found.setdefault(function.short_name, []).append(function)
-        return found
+        return grouped(self.functions, lambda function: function.short_name)
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -133,33 +133,29 @@ class Logic:
 
     def forget(self, condition: Condition, is_forgotten: Callable[[Symbol], bool]) -> Condition:
         """What is left of a condition if those symbols take whatever value suits it."""
-        done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
-
-        def visit(number: int) -> int:
-            if number not in done:
-                place, low, high = self._nodes[number]
-                if is_forgotten(self._test_at(place).symbol):
-                    done[number] = self.either(visit(low), visit(high))
-                else:
-                    done[number] = self._node(place, visit(low), visit(high))
-            return done[number]
-
-        return visit(condition)
+        return self._eliminate(condition, is_forgotten, {})
 
     def given(self, condition: Condition, values: Mapping[Symbol, object]) -> Condition:
         """What is left of a condition if these symbols have these values."""
+        return self._eliminate(condition, values.__contains__, values)
+
+    def _eliminate(
+        self, start: Condition, is_gone: Callable[[Symbol], bool], values: Mapping[Symbol, object]
+    ) -> Condition:
         done: dict[int, int] = {NEVER: NEVER, ALWAYS: ALWAYS}
 
         def visit(number: int) -> int:
             if number not in done:
                 place, low, high = self._nodes[number]
-                if (symbol := self._test_at(place).symbol) in values:
+                if not is_gone(symbol := self._test_at(place).symbol):
+                    done[number] = self._node(place, visit(low), visit(high))
+                elif symbol in values:
                     done[number] = visit(self._follow(number, values[symbol])[0])
                 else:
-                    done[number] = self._node(place, visit(low), visit(high))
+                    done[number] = self.either(visit(low), visit(high))
             return done[number]
 
-        return visit(condition)
+        return visit(start)
 
     def verdict(self, condition: Condition) -> Verdict:
         """Yes if free values can make it hold whatever the opaque ones are."""

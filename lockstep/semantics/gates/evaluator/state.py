@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from lockstep.semantics.gates import model as m
 from lockstep.semantics.gates.evaluator.algebra import Algebra
 from lockstep.semantics.gates.evaluator.logic import ALWAYS, NEVER, Condition, Symbol
@@ -22,26 +24,22 @@ class Departure(NamedTuple):
     node: m.Node
 
 
-class BreakTarget:
+class BreakTarget(Struct, eq=False):
     """A loop, a `switch` or a labelled block: what `break` and `continue` leave."""
 
-    def __init__(self, node: m.Loop | m.Match | m.Block) -> None:
-        self.node = node
-        self.breaks: list[Departure] = []
-        self.continues = NEVER
+    node: m.Loop | m.Match | m.Block
+    breaks: list[Departure] = []
+    continues: Condition = NEVER
 
 
-class Frame:
-    def __init__(
-        self, function: m.HostFunction | None, call: m.Node | None, scopes: Scopes
-    ) -> None:
-        self.function = function
-        """None for a closure, or the value of a constant."""
-        self.call = call
-        self.scopes = scopes
-        self.returns: list[Departure] = []
-        self.targets: list[BreakTarget] = []
-        self.closures: list[Lambda] = []
+class Frame(Struct, eq=False):
+    function: m.HostFunction | None
+    """None for a closure, or the value of a constant."""
+    call: m.Node | None
+    scopes: Scopes
+    returns: list[Departure] = []
+    targets: list[BreakTarget] = []
+    closures: list[Lambda] = []
 
 
 class Invocation(NamedTuple):

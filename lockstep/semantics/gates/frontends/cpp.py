@@ -33,11 +33,9 @@ class Cpp(Lowering):
     on_number_literal = Lowering.number
     on_string_literal = on_char_literal = Lowering.string
     on_concatenated_string = Lowering.joined_strings
-    on_null = Lowering.null
     on_initializer_list = Lowering.items
     on_assignment_expression = Lowering.assignment
     on_conditional_expression = Lowering.branch
-    on_throw_statement = Lowering.on_raise_statement
 
     def conditions(self, node: Syntax, within: Syntax | None = None) -> tuple[m.Node, ...]:
         """The `#if`s around a node that are not around `within` too."""

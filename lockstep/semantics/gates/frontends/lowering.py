@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 from tree_sitter import Node as Syntax
 
@@ -13,6 +13,13 @@ from lockstep.source.grammar import parse
 
 _MAX_DEPTH = 100
 _OPERATORS = {"&&": "and", "||": "or", "!": "not", "not_eq": "!="}
+_CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+_EXITS: dict[str, Literal["raise", "break", "continue"]] = {
+    "raise_statement": "raise",
+    "throw_statement": "raise",
+    "break_statement": "break",
+    "continue_statement": "continue",
+}
 _ESCAPES = {"n": "\n", "t": "\t", "0": ""}
 _STRING = re.compile(r"""(\w*?)#*("{3}|'{3}|"|')(.*)\2#*""", re.S)
 _NUMBER = re.compile(r"(-?(?:0[xX][\da-fA-F]+|0[bB][01]+|\d+))(?:[uUlL]*|[iu](?:\d+|size))")
@@ -23,6 +30,8 @@ class Lowering:
 
     transparent: ClassVar[frozenset[str]]
     """Types that mean what their first child does."""
+    operators: ClassVar[dict[str, str]] = {}
+    """Types that apply an operator to their children."""
 
     def __init__(self, source: Source, shift: int = 0) -> None:
         self.source = source
@@ -40,7 +49,13 @@ class Lowering:
                 return handler(node)  # type: ignore[no-any-return]
             if node.type in self.transparent and node.named_child_count:
                 return self.lower(node.named_children[0])
-            return Unread(self.span(node), self.each(node.named_children), node.is_error)
+            if node.type in _CONSTANTS:
+                return Const(self.span(node), _CONSTANTS[node.type])
+            if node.type in _EXITS:
+                return m.Exit(self.span(node), _EXITS[node.type])
+            at, parts = self.span(node), self.each(node.named_children)
+            operator = self.operators.get(node.type)
+            return Op(at, operator, parts) if operator else Unread(at, parts, node.is_error)
         finally:
             self.depth -= 1
 
@@ -117,9 +132,6 @@ class Lowering:
         whole = len(texts) == len(parts)
         return Const(self.span(node), "".join(texts)) if whole else Unread(self.span(node), parts)
 
-    def null(self, node: Syntax) -> Node:
-        return Const(self.span(node), None)
-
     def items(self, node: Syntax) -> Node:
         return m.Items(self.span(node), self.each(node.named_children))
 
@@ -135,21 +147,6 @@ class Lowering:
 
     def on_return_statement(self, node: Syntax) -> Node:
         return m.Exit(self.span(node), "return", self.first(node))
-
-    def on_raise_statement(self, node: Syntax) -> Node:
-        return m.Exit(self.span(node), "raise")
-
-    def on_break_statement(self, node: Syntax) -> Node:
-        return m.Exit(self.span(node), "break")
-
-    def on_continue_statement(self, node: Syntax) -> Node:
-        return m.Exit(self.span(node), "continue")
-
-    def on_true(self, node: Syntax) -> Node:
-        return Const(self.span(node), True)
-
-    def on_false(self, node: Syntax) -> Node:
-        return Const(self.span(node), False)
 
 
 def path_of(text: str) -> str:

@@ -15,10 +15,10 @@ class Python(Lowering):
         {"expression_statement", "parenthesized_expression", "await", "if_clause"}
         | {"else_clause", "finally_clause", "as_pattern_target", "interpolation"}
     )
+    operators = dict.fromkeys(("list_splat", "dictionary_splat", "list_splat_pattern"), "splat")
     on_integer = on_float = Lowering.number
     on_concatenated_string = Lowering.joined_strings
     on_binary_operator = on_boolean_operator = Lowering.binary
-    on_none = Lowering.null
     on_augmented_assignment = Lowering.assignment
     on_tuple = on_list = on_set = on_dictionary = on_expression_list = Lowering.items
     on_pattern_list = on_tuple_pattern = on_list_pattern = Lowering.items
@@ -50,11 +50,6 @@ class Python(Lowering):
 
     def on_pair(self, node: Syntax) -> m.Node:
         return m.Pair(self.span(node), self.part(node, "key"), self.part(node, "value"))
-
-    def on_list_splat(self, node: Syntax) -> m.Node:
-        return m.Op(self.span(node), "splat", self.each(node.named_children))
-
-    on_dictionary_splat = on_list_splat_pattern = on_list_splat
 
     def on_not_operator(self, node: Syntax) -> m.Node:
         return m.Op(self.span(node), "not", [self.part(node, "argument")])

@@ -15,6 +15,7 @@ class Rust(Lowering):
         {"expression_statement", "parenthesized_expression", "else_clause", "unsafe_block"}
         | {"await_expression", "type_cast_expression", "generic_function", "const_block"}
     )
+    operators = {"try_expression": "?", "index_expression": "index", "let_chain": "and"}
     on_integer_literal = on_float_literal = on_negative_literal = Lowering.number
     on_string_literal = on_raw_string_literal = on_char_literal = Lowering.string
     on_binary_expression = Lowering.binary
@@ -48,12 +49,6 @@ class Rust(Lowering):
         value = self.part(node, "value")
         is_mutable = node.named_children[0].type == "mutable_specifier"
         return m.Op(self.span(node), "&mut", [value]) if is_mutable else value
-
-    def on_try_expression(self, node: Syntax) -> m.Node:
-        return m.Op(self.span(node), "?", self.each(node.named_children))
-
-    def on_index_expression(self, node: Syntax) -> m.Node:
-        return m.Op(self.span(node), "index", self.each(node.named_children))
 
     def on_range_expression(self, node: Syntax) -> m.Node:
         at, kinds = self.span(node), [child.type for child in node.children]
@@ -104,9 +99,6 @@ class Rust(Lowering):
     def on_let_condition(self, node: Syntax) -> m.Node:
         pattern = self.pattern(node.child_by_field_name("pattern"))
         return m.Matches(self.span(node), self.part(node, "value"), pattern)
-
-    def on_let_chain(self, node: Syntax) -> m.Node:
-        return m.Op(self.span(node), "and", self.each(node.named_children))
 
     def on_match_expression(self, node: Syntax) -> m.Node:
         arms = list(map(self._arm, self.listed(node, "body")))

@@ -54,15 +54,12 @@ def unsupported(m: Machine, node: Any, scope: Env, why: str = "") -> Flow:
     return Flow(True, returns, "break" in words, "continue" in words, cause)
 
 
-def _guarded(handler: Callable[..., Flow], what: str) -> Callable[[Machine, Any, Env], Flow]:
-    def run(m: Machine, node: Any, scope: Env) -> Flow:
-        def give_up(why: str) -> Flow:
-            m.here = scope.source.place(node)
-            return unsupported(m, node, scope, f"{what} {why}")
+def _loop(handler: Callable[..., Flow], m: Machine, node: Any, scope: Env) -> Flow:
+    def give_up(why: str) -> Flow:
+        m.here = scope.source.place(node)
+        return unsupported(m, node, scope, f"this loop {why}")
 
-        return m.bounded(lambda: handler(m, node, scope), give_up)
-
-    return run
+    return m.bounded(lambda: handler(m, node, scope), give_up)
 
 
 def _expression(m: Machine, node: cst.Expr, scope: Env) -> None:
@@ -165,8 +162,8 @@ _HANDLERS: dict[type, Callable[[Machine, Any, Env], Flow | None]] = {
     cst.Import: imports.whole_modules,
     cst.ImportFrom: imports.names_from,
     cst.If: control.conditional,
-    cst.For: _guarded(control.for_loop, "this loop"),
-    cst.While: _guarded(control.while_loop, "this loop"),
+    cst.For: partial(_loop, control.for_loop),
+    cst.While: partial(_loop, control.while_loop),
     cst.Try: control.attempt,
     cst.Raise: control.throw,
     cst.Match: _match,
