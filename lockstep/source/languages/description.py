@@ -27,6 +27,7 @@ class Language:
     """The tree-sitter package of that front end."""
 
     comment: str
+    """The lexer tells it from a string by its start, which has to be `#` or `/`."""
     string: str
     string_prefix = ""
     code_in_string = ""
