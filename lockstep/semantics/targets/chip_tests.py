@@ -51,6 +51,10 @@ class ChipTests:
         self.of_vendor = set(predefined.target_macros)
         self.device_only: set[str] = set()
 
+    def take_over(self, other: "ChipTests") -> None:
+        self.of_chip, self.of_vendor = set(other.of_chip), set(other.of_vendor)
+        self.device_only = set(other.device_only)
+
     def decide(self, condition: str, undecided: str) -> _Answer:
         """Whether it holds, and what it asks."""
         earlier = self._remembered.setdefault((condition, undecided), [])

@@ -30,6 +30,13 @@ class MacroTable:
         self._undefined: set[str] = set()
         self._last: list[str] = []
 
+    def take_over(self, other: "MacroTable") -> None:
+        """Become as the other is, which has the same predefined macros."""
+        self._macros, self._unsure = dict(other._macros), dict(other._unsure)
+        self.in_dead_code, self._undefined = set(other.in_dead_code), set(other._undefined)
+        self.expander.macros, self.expander.budget = self._macros, other.expander.budget
+        self.after_unread_header = other.after_unread_header
+
     def assign(self, name: str, macro: MacroDefinition | None, undecided: str) -> None:
         if macro:
             self._macros[name] = macro

@@ -56,6 +56,7 @@ class ConstantCalls:
     ) -> "tuple[Constants, int] | None":
         """The constants inside `name<explicit>`, and where its members start."""
         if name not in self._classes:
+            self._functions.memo.looked_up.add(name)
             self._classes[name] = self._class_template(name)
         if not (found := self._classes[name]):
             return None
@@ -68,6 +69,7 @@ class ConstantCalls:
     ) -> tuple[int | None, int] | None:
         """Its value and its end. None if it is neither a call nor a template."""
         expression, name, end, explicit = found.string, found[2], found.end(), ""
+        self._functions.memo.looked_up.add(name)
         functions = [f for f in self._functions.named.get(name, ()) if "constexpr" in f.specifiers]
         if expression[end] == "<":
             if not (last := closer(expression, end)):

@@ -1,7 +1,9 @@
 """The values of constants and the sizes of types, where the text alone gives them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeVar
 
 from lockstep.semantics.targets.arithmetic import evaluate
 from lockstep.semantics.targets.built_in_types import built_in_size
@@ -19,6 +21,8 @@ from lockstep.semantics.targets.signatures import canonical_type, list_items
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source.languages import C
 from lockstep.source.lexer import words
+
+Answer = TypeVar("Answer")
 
 Bindings = dict[str, int | str]
 """A template's parameters: the values of some, and the built-in types that others stand for."""
@@ -52,8 +56,7 @@ class Constants:
         )
         self._declarations = Declarations(translation, functions)
         self._calls = ConstantCalls(translation, functions)
-        self._values: dict[object, dict[tuple[str, ...], dict[object, int | None]]] = {}
-        """By expression and place, by the parameters that it looked up, and by their values."""
+        self._values = functions.memo.values
         self._given: Bindings = {}
         self._block: tuple[int, int, frozenset[str], Bindings] = (0, -1, frozenset(), {})
         """A function or class that is being worked out: its span, its parameters, their values."""
@@ -90,17 +93,22 @@ class Constants:
             return int(number[1])
         if depth > _MAX_DEPTH:
             return None
-        known = self._values.setdefault((expression, at, self.context), {})
-        for names, values in known.items():
+        return self.recalled((at, expression), partial(self._worked_out, expression, at, depth))
+
+    def recalled(self, question: tuple[object, ...], work_out: Callable[[], Answer]) -> Answer:
+        """Worked out once for all bindings that agree in the parameters which it looks up."""
+        known: dict[tuple[str, ...], dict[object, Answer]]
+        known = self._values.setdefault((*question, self.context), {})
+        for names, answers in known.items():
             self._translation.spend(len(names) + 2)
-            if (key := tuple(map(self._given.get, names))) in values:
+            if (key := tuple(map(self._given.get, names))) in answers:
                 self.asked += names
-                return values[key]
+                return answers[key]  # type: ignore[no-any-return]
         earlier = len(self.asked)
-        value = self._worked_out(expression, at, depth)
+        answer = work_out()
         self.asked[earlier:] = names = tuple(sorted({*self.asked[earlier:]}))
-        known.setdefault(names, {})[tuple(map(self._given.get, names))] = value
-        return value
+        known.setdefault(names, {})[tuple(map(self._given.get, names))] = answer
+        return answer
 
     def _worked_out(self, expression: str, at: int, depth: int) -> int | None:
         self._translation.spend(len(expression) + 50)

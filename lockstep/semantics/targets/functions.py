@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from lockstep.semantics.targets.chunks import NAME
+from lockstep.semantics.targets.memo import Memo
 from lockstep.semantics.targets.translation import Translation
 from lockstep.source import lexer
 from lockstep.source.brackets import closer, marks
@@ -14,6 +15,7 @@ from lockstep.source.languages import C
 
 _REVERSED_NAME = re.compile(r"\s*+(\w++)")
 _SCOPE = re.compile(r"\b(namespace|struct|class|union)\b(?:\s++\w++\s*+\(.*?\))?\s*+([\w:]*+)")
+_CLASS = re.compile(r"(?:struct|class)\s++(\w++)")
 _TEMPLATE = re.compile(r"\btemplate\s*+<(?!\s*>)")
 _ACCESS = re.compile(r"\A(?:\s*+(?:public|protected|private)\s*+:)++")
 # A library's macro for `__global__` stays as it is where the library is not in the tree.
@@ -75,8 +77,17 @@ class FunctionIndex:
         if earlier:
             same = bisect_left(earlier.all, translation.taken_over, key=lambda f: f.body[1])
             self.all, self._open = earlier.all[:same], earlier._open[:same]
+        end = self.all[-1].body[1] if self.all else 0
         _scan(translation, self.all, self._open)
+        self.memo: Memo = Memo()
+        if earlier and end:
+            self.memo = earlier.memo.before(end, self._defined(end) | earlier._defined(end))
         self._starts = [function.body[0] for function in self.all]
+
+    def _defined(self, start: int) -> set[str]:
+        """The functions and classes from there on."""
+        later = self.all[bisect_right(self.all, start, key=lambda f: f.body[0]) :]
+        return {*(f.name for f in later), *_CLASS.findall(self.translation.masked_text, start)}
 
     @cached_property
     def named(self) -> dict[str, list[CompiledFunction]]:

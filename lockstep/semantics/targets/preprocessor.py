@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -21,6 +22,8 @@ from lockstep.source.macros import MacroDefinition, TooLargeError, parse_macro
 
 MAX_INCLUDE_DEPTH = 64
 MAX_SEGMENTS = 300_000
+_MOST_FIRST_HEADERS = 16
+"""For each target. A nested header ends first, so the one that all share is among them."""
 
 _HAS_INCLUDE = re.compile(r'__has_include\s*\(\s*("[^"\n]+"|<[^>\n]+>)\s*\)')
 
@@ -73,6 +76,18 @@ class _OpenIf:
         self.is_device_only: bool = self.is_inside_device_only
 
 
+class _FirstHeader(NamedTuple):
+    reader: "Preprocessor"
+    """As it was at the header's end."""
+    reals: set[str]
+    reads: dict[str, str]
+
+
+@lru_cache(maxsize=64)
+def _first_headers(_: Predefined) -> dict[object, _FirstHeader]:
+    return {}
+
+
 class Preprocessor:
     def __init__(self, facts: Facts, predefined: Predefined, search: HeaderSearch) -> None:
         self.branches: list[ReadBranch] = []
@@ -83,7 +98,7 @@ class Preprocessor:
         parsed = (parse_macro(f"{name} {value}") for name, value in predefined.values.items())
         self.initial = {macro.name: macro for macro in (*predefined.guards, *parsed) if macro}
         self.table = MacroTable(predefined, self.initial)
-        self._facts, self._search = facts, search
+        self._facts, self._predefined, self._search = facts, predefined, search
         self._tests = ChipTests(self.table, predefined)
         self._once: set[str] = set()
         self._budget = MAX_SEGMENTS
@@ -216,7 +231,38 @@ class Preprocessor:
         elif self._facts.route(path).real not in self._once and not (
             place.undecided and path in trail
         ):
-            self.read(path, place.undecided, trail)
+            if self.steps or self.branches or self.errors or path != self.files[-1]:
+                self.read(path, place.undecided, trail)
+            else:
+                self._read_first(path, trail)
+
+    def _read_first(self, path: str, trail: tuple[str, ...]) -> None:
+        """A header that comes before all code gives every source the same, so it is read once."""
+        known, number = _first_headers(self._predefined), len(self.files) - 1
+        key = path, number, len(trail), self._search, self.table.after_unread_header
+        before = {self._facts.route(file).real for file in self.files[:number]}
+        if key in known and before.isdisjoint(known[key].reals):
+            self._facts.depend_on(known[key].reads)
+            self._take_over(known[key].reader, number, 0)
+            return
+        included = len(self.inclusions)
+        with self._facts.recording() as reads:
+            self.read(path, "", trail)
+        named = {i.found for i in self.inclusions[included:] if i.found is not None}
+        reals = {self._facts.route(self.files[file]).real for file in (number, *named)}
+        if before.isdisjoint(reals) and len(known) < _MOST_FIRST_HEADERS:
+            kept = Preprocessor(self._facts, self._predefined, self._search)
+            kept._take_over(self, 0, included)
+            kept._once &= reals
+            known[key] = _FirstHeader(kept, reals, dict(reads))
+
+    def _take_over(self, other: "Preprocessor", first_file: int, first_inclusion: int) -> None:
+        self.files[first_file:] = other.files[first_file:]
+        self.inclusions += other.inclusions[first_inclusion:]
+        self.steps, self.branches, self.errors = other.steps[:], other.branches[:], other.errors[:]
+        self._once, self._budget = self._once | other._once, other._budget
+        self.table.take_over(other.table)
+        self._tests.take_over(other._tests)
 
     def _number(self, path: str) -> int:
         if path not in self.files:

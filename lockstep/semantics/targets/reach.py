@@ -71,7 +71,7 @@ class CallGraph:
         self.host = host
         self._calls = CallResolver(translation, functions)
         self._deduction = Deduction(translation, constants)
-        self._branches: dict[int, list[Arm]] = {}
+        self._arms = functions.memo.arms
         self._uses: dict[int, list[_Given]] = {}
         self._callers: dict[str, set[str]] = {}
         self._reached: dict[str, dict[int, dict[_Given, Reachability]]] = {}
@@ -101,10 +101,10 @@ class CallGraph:
 
         `is_name`: the fault is a name that does not exist, which the optimizer cannot save.
         """
-        if function.name_at not in self._branches:
-            self._branches[function.name_at] = ArmReader(self._translation, function).arms()
-        self._translation.spend(len(self._branches[function.name_at]) // 4)
-        around = (arm for arm in self._branches[function.name_at] if arm.start <= offset < arm.end)
+        if (key := function.name_at) not in self._arms:
+            self._arms[key] = ArmReader(self._translation, function).arms()
+        self._translation.spend(len(self._arms[key]) // 4)
+        around = (arm for arm in self._arms[key] if arm.start <= offset < arm.end)
         taken = (self._taken(arm, given) for arm in around if not (is_name and arm.is_parsed))
         return max([self._undecided(offset), *taken])
 
@@ -142,17 +142,18 @@ class CallGraph:
         """No template arguments, and then those of each live `function<...>` in the caller."""
         yield {}
         for at, explicit in spread(list(self._calls.spelled_out(function, *caller.body))):
-            yield from map(dict, self._given_at(function, at, explicit, [tuple(outer.items())]))
+            if (given := self._given_at(function, at, explicit, tuple(outer.items()))) is not None:
+                yield dict(given)
 
     def _given_at(
-        self, function: CompiledFunction, at: int, explicit: str, outer: Iterable[_Given]
-    ) -> Iterator[_Given]:
+        self, function: CompiledFunction, at: int, explicit: str, outer: _Given
+    ) -> _Given | None:
+        """None unless that use is surely compiled."""
+        self._translation.spend(20)
         user = self._functions.around(at)
-        for given in outer:
-            self._translation.spend(20)
-            if not (self.within(user, at, given) if user else self._undecided(at)).level:
-                constants = self._constants.under(dict(given))
-                yield tuple(bindings(function, explicit, at, constants).items())
+        if (self.within(user, at, outer) if user else self._undecided(at)).level:
+            return None
+        return tuple(bindings(function, explicit, at, self._constants.under(dict(outer))).items())
 
     def _given_later(self, function: CompiledFunction, depth: int, step: int) -> Iterator[_Given]:
         """By the rest of the source. A `step` of -1 starts at its end."""
@@ -161,7 +162,12 @@ class CallGraph:
             user = self._functions.around(at)
             is_open = user and user.templates and depth < _MAX_LAUNCHERS
             outer = self.uses_of(user, depth + 1) if user and is_open else [()]
-            yield from self._given_at(function, at, explicit, outer[::step])
+            for given in outer[::step]:
+                own = partial(self._given_at, function, at, explicit, given)
+                if found := self._constants.under(dict(given)).recalled(
+                    (at, function.name_at), own
+                ):
+                    yield found
 
     def every_use_of(self, function: CompiledFunction) -> list[_Given]:
         """No template arguments, and the distinct ones that the rest of the source gives it."""

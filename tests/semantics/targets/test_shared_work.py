@@ -49,3 +49,40 @@ def test_sources_that_start_alike_keep_their_own_ends(tree, header):
     units = built_units(tree.write({"lockstep.toml": RULES, "h.h": header, **files}).facts())
     assert len({unit.contents for unit in units.values()}) > 1
     assert units == {job: alone(tree, job) for job in units}
+
+
+SIZED = (
+    "template <int N> struct S { static constexpr int n = 4; };\n"
+    "constexpr int size(int n) { return n; }\n"
+    "template <int N> __global__ void k() {\n"
+    "__shared__ int a[N], b[S<N>::n], c[size(2)]; a, b, c; }\n"
+    "template <int M> void run() { k<M>; }\n"
+)
+FIRST = '#pragma once\n#include "h.h"\n'
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.cu": "G(run<1>);", "b.cu": "G(run<2>);"},
+        {"a.cu": "G(run<1>);", "b.cu": "template <> struct S<1> {}; G(run<1>);"},
+        {"a.cu": "int size(long n) { return 0; } G(run<1>);", "b.cu": "G(run<1>);"},
+        {"a.cu": "#undef ON\n#define OFF\n", "b.cu": "#if ON && !OFF\n#error own\n#endif\n"},
+        {"a.cu": '#include "h.h"\n', "b.cu": '#include "h.h"\n#include "a.h"\n#include "b.h"\n'},
+        {"h.h": f'#pragma once\n#include "b.h"\n{SIZED}', "b.h": f"{FIRST}#error own\n"},
+    ],
+)
+def test_a_first_header_is_taken_over_only_as_far_as_it_holds(tree, files):
+    files = {"h.h": f"#pragma once\n#define ON 1\n{SIZED}", "a.h": FIRST, "b.h": FIRST} | files
+    for stem in "ab":
+        files[f"{stem}.cu"] = f'#include "{stem}.h"\n{files.get(f"{stem}.cu", "")}\n'
+    units = built_units(tree.write({"lockstep.toml": RULES, **files}).facts())
+    assert units == {job: alone(tree, job) for job in units}
+
+
+def test_an_edit_to_a_first_header_reaches_every_source(tree):
+    source = '#include "h.h"\n__global__ void k() { WORK }\n'
+    files = {"a.cu": source, "b.cu": source, "h.h": '#include "work.h"\n', "work.h": "#define WORK"}
+    assert tree.write({"lockstep.toml": RULES, **files}).loud() == []
+    found = tree.write({"work.h": f"#define WORK {WGMMA}"}).loud()
+    assert {site["path"] for finding in found for site in finding["sites"]} == {"a.cu", "b.cu"}
