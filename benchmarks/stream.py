@@ -73,7 +73,7 @@ def withhold(repo: Path, row: Row) -> str:
     git(repo, "read-tree", commit, GIT_INDEX_FILE=index)
     git(repo, "update-index", "--cacheinfo", f"{mode},{blob},{path}", GIT_INDEX_FILE=index)
     tree = git(repo, "write-tree", "--missing-ok", GIT_INDEX_FILE=index).decode().strip()
-    date = git(repo, "show", "-s", "--format=%cI", commit).decode().strip()
+    date = git(repo, "log", "-1", "--format=%cI", commit).decode().strip()
     dated = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date}
     return (
         git(repo, "commit-tree", "-p", f"{commit}^", "-m", "A change", tree, **dated)
