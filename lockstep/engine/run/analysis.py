@@ -20,7 +20,7 @@ from lockstep.engine.run.baseline import OLD, BaseFindings, Baseline
 from lockstep.engine.run.losses import lost_members, uncompared_members, with_unread
 from lockstep.engine.run.merges import in_all
 from lockstep.engine.run.project import Project
-from lockstep.engine.run.search import Found, found_copies, without_declared
+from lockstep.engine.run.search import Found, found_copies, without_declared, without_lone_hints
 from lockstep.engine.waivers.apply import Waivers, paths_of
 from lockstep.engine.waivers.comments import Comments, find_comments
 from lockstep.engine.waivers.file import WaiverEntry, read_entries
@@ -77,7 +77,7 @@ def judge(project: Project, entries: Sequence[WaiverEntry]) -> tuple[Outcome, Wa
     comments = state.comments | find_comments(facts, paths_of(changed.findings))
     waivers = Waivers(facts, comments, entries)
     of_tree = waivers.apply(state.outcome.findings)
-    of_change = waivers.apply_to_change(changed.findings)
+    of_change = without_lone_hints(waivers.apply_to_change(changed.findings))
     # After a problem, a waiver's finding may be among what was not checked.
     left_over = [] if outcome.problems else waivers.left_over()
     of_tree += left_over

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
 from lockstep.core.facts.workers import parallel_map
-from lockstep.core.findings import Finding, Outcome, PassedOver, count
+from lockstep.core.findings import Finding, Outcome, PassedOver, Site, count
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.siblings.search.edited import edited_sources
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from lockstep.siblings.changes.findings import MissingChange
     from lockstep.siblings.search.hunks import EditedFile
     from lockstep.siblings.search.search import ChangeSearch
+
+_LESS_LIKELY = "less likely"
 
 
 class OpenSearch(NamedTuple):
@@ -28,6 +30,7 @@ class OpenSearch(NamedTuple):
 class Found(NamedTuple):
     outcome: Outcome
     missing: "Sequence[MissingChange]" = ()
+    less_likely: Sequence[Site] = ()
 
 
 def open_search(facts: Facts, base: Snapshot) -> OpenSearch:
@@ -59,7 +62,9 @@ def found_copies(facts: Facts, base: Snapshot) -> Found:
     batches = list(parallel_map(lambda file: _judged(search, file), list(search.candidates)))
     passed = (*(copy for _, batch in batches for copy in batch), *search.passed_over())
     missing = [each for batch, _ in batches for each in batch]
-    return Found(replace(outcome, passed_over=passed), missing)
+    told = [site for each in missing for site in each.sites]
+    further = search.less_likely(told) if told else []
+    return Found(replace(outcome, passed_over=passed), missing, further)
 
 
 def without_declared(found: Found, declared: Sequence[Finding]) -> Outcome:
@@ -67,15 +72,28 @@ def without_declared(found: Found, declared: Sequence[Finding]) -> Outcome:
     if not found.missing:
         return found.outcome
     from lockstep.siblings.search.findings import findings_of_copies
+    from lockstep.siblings.search.less_likely import finding_of_less_likely
 
     told = {(site.path, site.line) for finding in declared for site in finding.sites}
-    missing = (
-        each._replace(sites=[site for site in each.sites if (site.path, site.line) not in told])
-        for each in found.missing
-    )
+
+    def untold(sites: Sequence[Site]) -> list[Site]:
+        return [site for site in sites if (site.path, site.line) not in told]
+
     passed = found.outcome.passed_over
-    findings = [_with_uncompared(finding, passed) for finding in findings_of_copies(missing)]
-    return replace(found.outcome, findings=tuple(findings))
+    likely = findings_of_copies(each._replace(sites=untold(each.sites)) for each in found.missing)
+    findings = [_with_uncompared(finding, passed) for finding in likely]
+    if further := untold(found.less_likely):
+        findings.append(finding_of_less_likely(further, _LESS_LIKELY))
+        named = {(site.path, site.line) for site in further}
+        passed = tuple(copy for copy in passed if (copy.site.path, copy.site.line) not in named)
+    return replace(found.outcome, findings=tuple(findings), passed_over=passed)
+
+
+def without_lone_hints(findings: Sequence[Finding]) -> list[Finding]:
+    """Once the likely copies are waived, the less likely ones go quiet too."""
+    loud = [f for f in findings if f.rule == "unported-change" and f.severity != "note"]
+    are_alone = all(finding.subject.startswith(_LESS_LIKELY) for finding in loud)
+    return [finding for finding in findings if not (are_alone and finding in loud)]
 
 
 def _judged(

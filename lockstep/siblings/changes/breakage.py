@@ -17,13 +17,15 @@ class Breakage:
         self._edited = cache(lambda name: list(edited(name)))
         self._homes, self._definers = cache(self._find_homes), cache(self._find_definers)
 
-    def of(self, edit: Edit, theirs: Statement) -> str | None:
+    def of(self, edit: Edit, theirs: Statement, sibling: Revision) -> str | None:
         """What `theirs` lacks, if `edit` only follows a definition that has changed."""
         if not (edit.old and edit.new):
             return None
         gone = (w for w in edit.lost if w.isidentifier() and w not in edit.new.names)
         for name in (name for name in gone if name in theirs.names):
-            if _may_reach(name, edit.new, theirs) and self._is_removed(name, edit.old, theirs):
+            if _was_its_local(name, theirs, sibling) or (
+                _may_reach(name, edit.new, theirs) and self._is_removed(name, edit.old, theirs)
+            ):
                 return f"it still uses `{name}`, which this change removes"
         old, new = ({c.callee: c for c in calls(side)} for side in (edit.old, edit.new))
         for call in calls(theirs) if not theirs.is_signature else ():
@@ -72,6 +74,28 @@ def _may_reach(name: str, ours: Statement, theirs: Statement) -> bool:
         return True
     is_imported = document.language.has_preprocessor or _import_of(document, name)
     return bool(is_imported) and not document.functions_named(name)
+
+
+def _was_its_local(name: str, theirs: Statement, sibling: Revision) -> bool:
+    """A rename that stopped half way: the copy's own function no longer declares what it reads."""
+    function, document = theirs.function, theirs.document
+    earlier = function and sibling.function_then(function)
+    if not (function and earlier) or name not in locals_of(earlier) - locals_of(function):
+        return False
+    outer = (s.function for s in function.header.ancestors() if s.function)
+    if (
+        _defines(document, name)
+        or _import_of(document, name)
+        or any(name in locals_of(f) for f in outer)
+    ):
+        return False
+    # A line that gains the name may declare it in a way that is not recognised.
+    is_regained = any(
+        name in e.gained for e in sibling.whole.edits if e.new and e.new.function is function
+    )
+    words = ("", *theirs.tokens, "")
+    around = ((words[at - 1], words[at + 1]) for at, word in enumerate(words) if word == name)
+    return not is_regained and any(a not in (".", "->", "::") and b != "=" for a, b in around)
 
 
 def _means_the_same(name: str, home: Revision, ours: Statement, theirs: Statement) -> bool:

@@ -13,6 +13,8 @@ _UNLIKE, _MIN_LIKENESS, _HALF_ALIKE = 0.3, 0.35, 0.5
 _REWRITTEN_FUNCTION, _REWRITTEN_FILE = 2, 20
 _MANY_EDITED = 3
 _SURE = 1.5
+_PLAUSIBLE = -1
+"""A small fix is reported from lower still, but then its place may be a chance match."""
 _MAX_PROVEN = 6
 
 
@@ -41,11 +43,15 @@ def _is_odd_one_out(s: Signals) -> bool:
     score, edited, lacking, _ = s.resemblance
     if not (s.setting.needs_proof and edited and lacking == 1) or s.changed_otherwise:
         return False
-    if len(s.roles) > _MAX_PROVEN:
+    if len(s.roles) > _MAX_PROVEN or s.names_architecture:
         return False
     if s.is_only_similar:
         return edited >= _MANY_EDITED and score >= 0
     return score >= (_SURE if edited == 1 else 0)
+
+
+def _is_unlikely(s: Signals) -> bool:
+    return s.setting.is_searched and s.resemblance.score < 0 and not s.is_small_fix
 
 
 def _is_unlike(s: Signals) -> bool:
@@ -65,7 +71,7 @@ def _is_amid_rewrite(s: Signals) -> bool:
 
 
 def _closes_hazard(s: Signals) -> bool:
-    is_likely = s.resemblance.score >= 0 or s.is_small_fix
+    is_likely = s.resemblance.score >= (_PLAUSIBLE if s.is_small_fix else 0)
     return s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely and not s.needed_elsewhere
 
 
@@ -96,11 +102,7 @@ REASONS = (
     ),
     Reason("supporting", "note", lambda s: s.only_supports),
     Reason("has-it", None, lambda s: s.has_it_already),
-    Reason(
-        "unlikely",
-        None,
-        lambda s: s.setting.is_searched and s.resemblance.score < 0 and not s.is_small_fix,
-    ),
+    Reason("unlikely", None, _is_unlikely),
     Reason("target-specific", None, lambda s: not s.setting.is_searched and _is_mostly_specific(s)),
     Reason("unlike", None, _is_unlike),
     Reason(

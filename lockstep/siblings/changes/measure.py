@@ -17,6 +17,7 @@ from lockstep.siblings.changes.roles import Role, only_declares
 from lockstep.siblings.changes.tidying import is_refactoring
 from lockstep.siblings.changes.ties import dependent
 from lockstep.siblings.changes.vocabulary import is_standard
+from lockstep.source.families.naming import ARCHITECTURE, words_of
 from lockstep.source.locals import local_names
 
 _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
@@ -78,7 +79,7 @@ class Signals:
         breakage, matches = self.setting.breakage, self.comparison.matches
         for edit in self.roles if breakage else ():
             theirs = matches[edit].counterpart
-            if breakage and theirs and (how := breakage.of(edit, theirs)):
+            if breakage and theirs and (how := breakage.of(edit, theirs, self.comparison.sibling)):
                 return edit, how
         return None
 
@@ -190,6 +191,12 @@ class Signals:
             statement.tokens[:2] in _BUILD_CONDITIONS and statement.names - known
             for statement in added
         )
+
+    @property
+    def names_architecture(self) -> bool:
+        """Such an edit may well be for all copies but one."""
+        words = words_of(f"::{' '.join(word for edit in self.roles for word in edit.gained)}")
+        return any(map(ARCHITECTURE.fullmatch, words))
 
     @property
     def adds_option(self) -> bool:

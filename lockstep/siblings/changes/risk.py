@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lockstep.siblings.changes.edits import Edit
+from lockstep.siblings.changes.token_edits import TokenEdit
 from lockstep.siblings.changes.vocabulary import tests_platform
 from lockstep.source.model import Statement
 
@@ -61,7 +62,7 @@ def risk_of(edit: Edit) -> Risk:
     named = (*called, *(assembly if "asm" in edit.statement.tokens[0] else ()))
     if any(map(is_barrier, named)):
         return BARRIER
-    if edit.old and WIDE.search(names):
+    if edit.old and any(_widens(edit, each) for each in edit.token_edits):
         return _WIDTH
     if _NOT_FINITE.search(names):
         return _FINITE
@@ -81,6 +82,13 @@ def ordering_of(statement: Statement) -> str | None:
     if not _MEETING.search(text):
         return None
     return "warp" if "warp" in text else "block"
+
+
+def _widens(edit: Edit, token_edit: TokenEdit) -> bool:
+    """One more parameter of a wide type makes no value wider."""
+    words = [word for word in edit.inserted(token_edit) if word[-1] not in "\"'"]
+    is_declaration = any(WIDE.search(a) and b.isidentifier() for a, b in itertools.pairwise(words))
+    return bool(WIDE.search(" ".join(words))) and not (is_declaration and "," in words)
 
 
 def _limits_a_value(edit: Edit) -> bool:

@@ -68,12 +68,12 @@ def summary_of(edits: list[Edit], comparison: Comparison) -> str:
     run, *others = _runs(edits, comparison)
     edit, more = run[0], f" (and {count(len(others), 'more edit')})" if others else ""
     if not edit.old:
-        return f"the new {_quoted(_text(edit.statement), _IN_HEADLINE)}{more}"
+        return f"the new {quoted(_text(edit.statement), _IN_HEADLINE)}{more}"
     if not edit.new:
         what = "rewrite" if _added(run) else "removal"
-        return f"the {what} of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
+        return f"the {what} of {quoted(_text(edit.old), _IN_HEADLINE)}{more}"
     if not edit.token_edits:
-        return f"the move of {_quoted(_text(edit.old), _IN_HEADLINE)}{more}"
+        return f"the move of {quoted(_text(edit.old), _IN_HEADLINE)}{more}"
     token_edits = edit.token_edits
     if _is_scattered(token_edits):  # The first may be a mere bracket.
         token_edits = [max(token_edits, key=lambda each: len(each.old) + len(each.new))]
@@ -226,7 +226,7 @@ def _old_and_new(edit: Edit, token_edits: Sequence[TokenEdit], most: int) -> tup
     old, new = _text(edit.old, spans[0]), _text(edit.new, spans[1])
     # Of a long string, show the part that differs.
     same = Prefix.similarity(old, new) - most // 3
-    old, new = (_quoted(f"...{text[same:]}" if same > 0 else text, most) for text in (old, new))
+    old, new = (quoted(f"...{text[same:]}" if same > 0 else text, most) for text in (old, new))
     return old, new
 
 
@@ -242,10 +242,10 @@ def _balanced(words: list[str], span: range) -> range:
 def _quote(run: list[Edit]) -> str:
     first = run[0].statement
     more = f" and {len(run) - 1} more" if run[1:] else ""
-    return _quoted(_text(first)) + more
+    return quoted(_text(first)) + more
 
 
-def _quoted(text: str, most: int = _MAX_QUOTED) -> str:
+def quoted(text: str, most: int = _MAX_QUOTED) -> str:
     return text and f"`{text if len(text) <= most else text[: most - 3] + '...'}`"
 
 

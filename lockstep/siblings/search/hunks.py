@@ -1,7 +1,6 @@
 """The lines that a change replaced in one file."""
 
-import re
-from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, count, groupby
@@ -9,11 +8,12 @@ from operator import ne
 from typing import NamedTuple
 
 from lockstep.siblings.align.sequences import equal_pairs, gaps
+from lockstep.siblings.search.blocks import Block, Blocks
 from lockstep.siblings.search.lines import SHAPE_LINES, Lines, lines_of, sizes_of
-from lockstep.source.lexer import distinct_names
+from lockstep.source.families.naming import words_of
+from lockstep.source.lexer import distinct_names, names_in
 
 _MAX_SHIFTED = 2
-_BLOCK_START = re.compile(r"[A-Za-z_@]|\s*def ")
 
 
 class EditedFile:
@@ -22,27 +22,19 @@ class EditedFile:
     ) -> None:
         self.path, self.before, self.after = path, before, after
         self.old, self.new = read(before, path), read(after, path)
+        self.old_blocks = Blocks(path, before, self.old)
+        self.new_blocks = Blocks(path, after, self.new)
         self.hunks = [Hunk(self, old, new) for old, new in self._replaced()]
 
     def sizes(self, positions: range) -> tuple[list[int], list[int]]:
         """`sizes_of` some of the old lines."""
-        numbers = self.old.numbers[positions.start : positions.stop + SHAPE_LINES - 1]
-        return sizes_of("".join(f"{self._old_text[n - 1]}\n" for n in numbers), self.path)
+        reach = range(positions.start, positions.stop + SHAPE_LINES - 1)
+        return sizes_of(self.old_blocks.code(reach), self.path)
 
     @cached_property
     def names(self) -> frozenset[str]:
         """Before the change or after, in comments and strings too."""
         return distinct_names(f"{self.before} {self.after}")
-
-    @cached_property
-    def _old_text(self) -> list[str]:
-        return self.before.split("\n")
-
-    @cached_property
-    def block_starts(self) -> list[int]:
-        """The old lines that start a function or something else at the top level, by position."""
-        lines = self._old_text
-        return [at for at, n in enumerate(self.old.numbers) if _BLOCK_START.match(lines[n - 1])]
 
     def line_now(self, position: int) -> int:
         """The line that stands where one of the old lines stood."""
@@ -52,11 +44,8 @@ class EditedFile:
 
     def _replaced(self) -> Iterator[tuple[range, range]]:
         """Only what lies between the first and the last line that differ is matched."""
-        before, after = self.before.split("\n"), self.after.split("\n")
-        old, new = (
-            [before[n - 1] for n in self.old.numbers],
-            [after[n - 1] for n in self.new.numbers],
-        )
+        old = self.old_blocks.lines(range(len(self.old.keys)))
+        new = self.new_blocks.lines(range(len(self.new.keys)))
         head = _equal_start(old, new)
         tail = _equal_start(old[head:][::-1], new[head:][::-1])
         ours, theirs = (side.keys[head : len(side.keys) - tail] for side in (self.old, self.new))
@@ -78,22 +67,39 @@ def _equal_start(first: list[str], second: list[str]) -> int:
     return next(compress(count(), map(ne, first, second)), min(len(first), len(second)))
 
 
-class Hunk(NamedTuple):
-    """Positions among the file's `Lines`, before the change and after."""
+class Names(NamedTuple):
+    gained: frozenset[str]
+    """Those that a hunk's new lines have more often than its old ones."""
+    fresh: frozenset[str]
+    """Of those, the ones that its function did not have."""
+    words: frozenset[str]
+    """What the gained names are made of."""
 
-    file: EditedFile
-    old: range
-    new: range
 
-    @property
-    def block(self) -> range:
-        """The old lines of the function that it is in, less the first, which names it."""
-        starts = self.file.block_starts
-        following = bisect_left(starts, self.old.stop)
-        above = starts[following - 1] if following else -1
-        return range(
-            above + 1, starts[following] if starts[following:] else len(self.file.old.keys)
-        )
+class Hunk:
+    def __init__(self, file: EditedFile, old: range, new: range) -> None:
+        """Positions among the file's `Lines`, before the change and after."""
+        self.file, self.old, self.new = file, old, new
+
+    @cached_property
+    def names(self) -> Names:
+        old = Counter(names_in(self.file.old_blocks.code(self.old)))
+        gained = frozenset(Counter(names_in(self.file.new_blocks.code(self.new))) - old)
+        words = frozenset(words_of(f"::{' '.join(gained)}"))
+        return Names(gained, gained - self.block.names, words)
+
+    @cached_property
+    def block(self) -> Block:
+        """The function that it is in, as that was."""
+        return self.file.old_blocks.around(self.old)
+
+    @cached_property
+    def gained(self) -> set[int]:
+        return set(self.added).difference(self.removed)
+
+    @cached_property
+    def lost(self) -> set[int]:
+        return set(self.removed).difference(self.added)
 
     @property
     def removed(self) -> Sequence[int]:

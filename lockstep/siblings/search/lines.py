@@ -48,10 +48,18 @@ def sizes_of(text: str, path: str) -> tuple[list[int], list[int]]:
     return list(map(len, code)), in_shapes
 
 
-def _split(text: str, path: str) -> tuple[list[int], list[bytes], list[bytes]]:
+def without_comments(text: str, path: str) -> str:
+    """Only those that run to the end of their line."""
+    return _uncommented(text, path).decode()
+
+
+def _uncommented(text: str, path: str) -> bytes:
     comment = _COMMENT_BY_INDENTATION[language_of(path).is_indented]
-    bare = comment.sub(b"", text.encode(errors="replace")).translate(_QUOTES, _LAYOUT)
-    bare = bare.replace(b",\n", b"\n")
+    return comment.sub(b"", text.encode(errors="replace"))
+
+
+def _split(text: str, path: str) -> tuple[list[int], list[bytes], list[bytes]]:
+    bare = _uncommented(text, path).translate(_QUOTES, _LAYOUT).replace(b",\n", b"\n")
     code, marks = bare.split(b"\n"), bare.translate(None, _WORDS).split(b"\n")
     has_word = list(map(ne, code, marks))
     numbers = list(compress(count(1), has_word))

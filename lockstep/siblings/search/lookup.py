@@ -1,11 +1,12 @@
 """Where else the tree has the old lines of a hunk, with the lines around them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from lockstep.siblings.align.sequences import Pairs, equal_pairs
-from lockstep.siblings.search.hunks import Hunk
+from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.index import Index
 from lockstep.siblings.search.lines import SHAPE_LINES, Lines
 
@@ -13,7 +14,7 @@ CONTEXT = 10
 """Lines on either side of a hunk. Further away, most copies have gone their own way."""
 
 _SLACK = 5
-_MAX_SEEDS = 6
+_MAX_SEEDS = 10
 _MAX_PLACES = 400
 """A line that stands in more places is an idiom."""
 _MIN_SIZE = {"keys": 4, "shapes": 12}
@@ -40,6 +41,26 @@ class Hit(NamedTuple):
     """How many other places have the line that it was found by. It is one of them."""
     shared: int
     """How many of the lines around the hunk are there."""
+
+    @property
+    def share(self) -> float:
+        return self.shared / max(len(self.around) - len(self.hunk.old), 1)
+
+    @property
+    def has_all_old_lines(self) -> bool:
+        return not self.is_renamed and 0 < len(self.hunk.old) == self.run(self.hunk.old)
+
+    def line(self, position: int, edited: Mapping[str, EditedFile]) -> int:
+        """Where one of the lines of its file is after the change."""
+        file, numbers = edited.get(self.path), self.lines.numbers
+        return file.line_now(position) if file else numbers[min(position, len(numbers) - 1)]
+
+    def run(self, positions: range) -> int:
+        """For how many of these lines the two places keep in step."""
+        if not positions or positions[0] not in self.pairs:
+            return 0
+        shift = self.pairs[positions[0]] - positions[0]
+        return len(list(takewhile(lambda at: self.pairs.get(at) == at + shift, positions)))
 
 
 class Lookup:

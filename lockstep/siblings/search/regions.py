@@ -9,7 +9,6 @@ from typing import NamedTuple
 from lockstep.core.groups import grouped
 from lockstep.siblings.changes.comparison import EditMatch
 from lockstep.siblings.changes.edits import Edit, Revision
-from lockstep.siblings.search.hunks import Hunk
 from lockstep.siblings.search.resemblance import Candidate
 from lockstep.source.families import naming
 from lockstep.source.families.sets import Member
@@ -38,21 +37,6 @@ class Spot(NamedTuple):
         hit = self.candidate.hit
         ours, theirs = (root.name if root else None for root in (self.root, self.their_root))
         return Member(hit.hunk.file.path, "", ours), Member(hit.path, "", theirs)
-
-
-def edits_in(hunk: Hunk, revision: Revision) -> list[Edit]:
-    sides = (hunk.file.old.numbers, hunk.old), (hunk.file.new.numbers, hunk.new)
-    old, new = ((lines[span[0]], lines[span[-1]]) if span else (1, 0) for lines, span in sides)
-
-    def is_on(statement: Statement | None, lines: tuple[int, int]) -> bool:
-        return bool(
-            statement
-            and lines[0] <= lines[1]
-            and statement.line <= lines[1]
-            and lines[0] <= statement.end_line
-        )
-
-    return [edit for edit in revision.edits if is_on(edit.old, old) or is_on(edit.new, new)]
 
 
 def spots(

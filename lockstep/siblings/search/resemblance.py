@@ -1,34 +1,36 @@
-"""What lines alone can say of whether a place is a copy that an edit was meant for."""
+"""What lines and names can say of whether a place is a copy that an edit was meant for."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache
-from itertools import takewhile
-from math import log1p
-from posixpath import basename, dirname
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from math import log, log1p
+from posixpath import dirname
 from typing import NamedTuple
 
-from lockstep.core.groups import grouped
 from lockstep.siblings.changes.other_copies import Resemblance
-from lockstep.siblings.search.hunks import EditedFile, Hunk
-from lockstep.siblings.search.lookup import CONTEXT, Hit, Lookup, overlap
+from lockstep.siblings.search.blocks import Blocks, starts_block
+from lockstep.siblings.search.hunks import Hunk
+from lockstep.siblings.search.lookup import CONTEXT, Hit
+from lockstep.siblings.search.sorting import Sorted
 from lockstep.siblings.search.weights import BASE, WEIGHTS
 
-_MIN_SHARE = 0.25
-"""Of the lines around the hunk. No place with fewer was ever worth a finding."""
-_MIN_SHARED = 2
 _AS_ALIKE = 3
-_DRIFT = 40
+_ENOUGH_SHARE = 0.55
+"""Up to here the share tells a copy from a chance match. Beyond, it says little more."""
 _MAX_RIVALS = 2
 _RUN = 8
 """So many lines in step, through the edited place, are a copied block."""
 _CLOSE_LINES, _CLOSE_SHARE, _SAME_SHARE = 6, 0.65, 0.9
+_IMPORT = re.compile(r"\s*(?:#\s*include|import |from \S+ import|using )")
+
+Signals = dict[str, float]
+"""By the names in `weights.py`."""
 
 
 class Candidate(NamedTuple):
     hit: Hit
-    signals: dict[str, float]
-    """By the names in `weights.py`."""
+    signals: Signals
     resemblance: Resemblance
 
     @property
@@ -36,160 +38,90 @@ class Candidate(NamedTuple):
         return self.resemblance.score
 
 
-class Sorted(NamedTuple):
-    lacking: list[Candidate]
-    having: list[Hit]
+class Scorer:
+    """No signal falls with an unrelated edit, so one cannot hide a copy."""
 
+    def __init__(self, hunks: Sequence[Hunk], found: Sorted, text_of: Callable[[str], str]) -> None:
+        self._hunks, self._found, self._text_of = hunks, found, text_of
+        self._copies: dict[str, Blocks] = {}
 
-def sort_hits(
-    lookup: Lookup,
-    hunks: Sequence[Hunk],
-    edited: Mapping[str, EditedFile],
-    is_sought: Callable[[Hunk], bool] = lambda hunk: True,
-) -> Sorted:
-    """`edited` has what the same change did to the indexed files."""
-    lacking: dict[Hunk, list[Hit]] = defaultdict(list)
-    along: dict[Hunk, list[Hit]] = defaultdict(list)
-    having = []
-    for hunk in filter(is_sought, hunks):
-        for hit in lookup.hits(hunk, is_indexed=hunk.file is edited.get(hunk.file.path)):
-            if hit.shared < (
-                _MIN_SHARED
-                if _has_all_old_lines(hit)
-                else _MIN_SHARE * (len(hit.around) - len(hunk.old))
-            ):
-                continue
-            if theirs := _edit_there(hit, edited.get(hit.path)):
-                having.append(hit)
-                along[hunk] += [hit] * _is_the_same_edit(hunk, theirs)
-            elif _had_it_already(hit) or (not edited and _is_the_source(hit)):
-                having.append(hit)
-            else:
-                lacking[hunk].append(hit)
-    measure = _Measure(hunks, lacking, along)
-    found = [measure.of(hit) for hits in lacking.values() for hit in hits]
-    return Sorted(found, having)
+    def candidates(self, hunk: Hunk, least: float) -> Iterator[Candidate]:
+        """A copy's names only ever count against it, so one below `least` is not read."""
+        hits, along = self._found.lacking[hunk], self._found.along.get(hunk, ())
+        of_edit = self._of_edit(hunk) | {"copies-edited": log1p(len(along))}
+        for hit in hits:
+            signals = of_edit | _of_place(hit)
+            rivals = sum(other.shared >= hit.shared - _AS_ALIKE for other in hits)
+            is_distinctive = _is_distinctive(hit, rivals)
+            if is_distinctive or _score(signals) >= least:
+                signals |= self._of_names(hit)
+            edited, lacking = (sum(2 * h.shared >= hit.shared for h in of) for of in (along, hits))
+            known = Resemblance(_score(signals), edited, lacking, is_distinctive)
+            yield Candidate(hit, signals, known)
 
+    @cached_property
+    def _spread(self) -> Counter[str]:
+        """How many functions each name comes into."""
+        arrivals = {(name, hunk.block) for hunk in self._hunks for name in hunk.names.fresh}
+        return Counter(name for name, _ in arrivals)
 
-def _edit_there(hit: Hit, file: EditedFile | None) -> Hunk | None:
-    """With the same lines, or with as many of its own: either way someone has looked at it."""
-    ours = hit.hunk
-    there = (h for h in (file.hunks if file else ()) if h is not ours and overlap(h.old, hit.at))
-    return next(
-        (h for h in there if _gained(ours) <= set(h.added) or len(h.new) >= len(ours.new)), None
-    )
-
-
-def _is_the_same_edit(ours: Hunk, theirs: Hunk) -> bool:
-    """Up to names, which leave the numbers of lines alone."""
-    sizes = len(ours.old) == len(theirs.old) and len(ours.new) == len(theirs.new)
-    return _gained(ours) <= set(theirs.added) or (sizes and bool(ours.old))
-
-
-def _had_it_already(hit: Hit) -> bool:
-    hunk, reach = hit.hunk, len(hit.hunk.new) + 1
-    there = set(hit.lines.keys[max(hit.at.start - reach, 0) : hit.at.stop + reach])
-    lost = set(hunk.removed).difference(hunk.added)
-    return bool(gained := _gained(hunk)) and gained <= there and lost.isdisjoint(there)
-
-
-def _is_the_source(hit: Hit) -> bool:
-    """In a later tree than the base, the edited place itself may have been edited again."""
-    reach = len(hit.hunk.new) + _AS_ALIKE
-    there = hit.lines.keys[max(hit.at.start - reach, 0) : hit.at.stop + reach]
-    return hit.path == hit.hunk.file.path and not _gained(hit.hunk).isdisjoint(there)
-
-
-def _has_all_old_lines(hit: Hit) -> bool:
-    return not hit.is_renamed and 0 < len(hit.hunk.old) == _run(hit.hunk.old, hit.pairs)
-
-
-def _gained(hunk: Hunk) -> set[int]:
-    return set(hunk.added).difference(hunk.removed)
-
-
-class _Measure:
-    def __init__(
-        self, hunks: Sequence[Hunk], lacking: dict[Hunk, list[Hit]], along: dict[Hunk, list[Hit]]
-    ) -> None:
-        self._lacking, self._along, self._by_files = lacking, along, _by_files(lacking)
-        self._added = Counter(key for hunk in hunks for key in _gained(hunk))
-        self._removed = Counter(k for h in hunks for k in set(h.removed).difference(h.added))
-        self._repeats = Counter(map(_content, hunks))
-        self._files_alike = cache(self._compare_files)
-        self._keys_of = lru_cache(maxsize=1)(lambda file: set(file.old.keys))
-        self._lines = {hit.path: hit.lines for hits in lacking.values() for hit in hits}
-
-    def of(self, hit: Hit) -> Candidate:
-        hunk, old, pairs = hit.hunk, hit.hunk.old, hit.pairs
-        ours, shared = hunk.file.path, hit.shared
-        edited = sum(other.shared >= shared / 2 for other in self._along.get(hunk, ()))
-        lacking = sum(other.shared >= shared - _AS_ALIKE for other in self._lacking[hunk])
-        above = _run(range(old.start - 1, hit.around.start - 1, -1), pairs)
-        below = _run(range(old.stop, hit.around.stop), pairs)
-        share = shared / max(len(hit.around) - len(old), 1)
-        # A short file is no less alike for the lines that it does not have.
-        beyond = max(CONTEXT - old.start, 0) + max(old.stop + CONTEXT - len(hunk.file.old.keys), 0)
-        signals = {
-            "lines-shared": (shared + share * beyond) / 10,
-            "share-of-lines": share,
-            "longest-run": log1p(max(above, below)),
-            "has-all-old-lines": bool(old) and _run(old, pairs) == len(old),
+    def _of_edit(self, hunk: Hunk) -> Signals:
+        old, new = hunk.file.old_blocks.lines(hunk.old), hunk.file.new_blocks.lines(hunk.new)
+        spread = max((self._spread[name] for name in hunk.names.fresh), default=1)
+        return {
             "only-adds": not old,
-            "only-removes": not hunk.new,
-            "renamed": hit.is_renamed,
-            "files-alike": self._files_alike(hunk.file, hit.path),
-            "same-file": hit.path == ours,
-            "same-folder": dirname(hit.path) == dirname(ours),
-            "same-file-name": basename(hit.path) == basename(ours) and hit.path != ours,
-            "copies-edited": log1p(edited),
-            "copies-lacking": log1p(lacking),
-            "hunks-lacking": log1p(_beside(hit, self._by_files)),
-            "repeated": log1p(self._repeats[_content(hunk)] - 1),
-            "moved-away": sum(key in self._added for key in hunk.removed) / max(len(old), 1),
-            "moved-here": sum(key in self._removed for key in hunk.added) / max(len(hunk.new), 1),
+            "only-removes": not new,
+            "only-imports": all(map(_IMPORT.match, old + new)),
+            "new-function": starts_block(new) and not starts_block(old),
+            "new-name-elsewhere": log(spread),
         }
-        score = BASE + sum(weight * signals[name] for name, weight in WEIGHTS.items())
-        is_rare = _has_all_old_lines(hit) and hit.rivals <= _MAX_RIVALS
-        block = hunk.block
-        inside = [at in pairs for at in hit.around if at in block and at not in old]
-        is_few = lacking <= _MAX_RIVALS
-        least = _CLOSE_SHARE if is_few and not hit.is_renamed else _SAME_SHARE
-        is_close = sum(inside) >= max(_CLOSE_LINES, least * len(inside))
-        is_close &= is_few or not hit.is_renamed  # Shapes that many share are boilerplate.
-        is_close |= (
-            is_few and not hit.is_renamed and min(above, below) > 1 and above + below >= _RUN
-        )
-        others = sum(other.shared >= shared / 2 for other in self._lacking[hunk])
-        return Candidate(hit, signals, Resemblance(score, edited, others, is_rare or is_close))
 
-    def _compare_files(self, file: EditedFile, path: str) -> float:
-        ours, theirs = self._keys_of(file), set(self._lines[path].keys)
-        return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+    def _of_names(self, hit: Hit) -> Signals:
+        if hit.path not in self._copies:
+            self._copies[hit.path] = Blocks(hit.path, self._text_of(hit.path), hit.lines)
+        names, theirs = hit.hunk.names, self._copies[hit.path].around(hit.at)
+        lacking = names.gained - names.fresh - theirs.names
+        return {
+            "lacks-locals": 0 if hit.is_renamed else log1p(len(lacking)),
+            "had-new-names": len(names.fresh & theirs.names) / max(len(names.fresh), 1),
+            "names-the-source": not names.words.isdisjoint(hit.hunk.block.title - theirs.title),
+        }
 
 
-def _content(hunk: Hunk) -> tuple[int | None, ...]:
-    return (*hunk.removed, None, *hunk.added)
+def _of_place(hit: Hit) -> Signals:
+    old, file = hit.hunk.old, hit.hunk.file
+    # A short file is no less alike for the lines that it does not have.
+    beyond = max(CONTEXT - old.start, 0) + max(old.stop + CONTEXT - len(file.old.keys), 0)
+    return {
+        "lines-shared": (hit.shared + hit.share * beyond) / 10,
+        "share-of-lines": min(hit.share, _ENOUGH_SHARE),
+        "longest-run": log1p(max(_runs(hit))),
+        "has-all-old-lines": hit.has_all_old_lines,
+        "renamed": hit.is_renamed,
+        "common-line": log1p(hit.rivals),
+        "same-folder": dirname(hit.path) == dirname(file.path),
+    }
 
 
-def _run(positions: range, pairs: dict[int, int]) -> int:
-    """For how many lines the two places keep in step."""
-    if not positions or positions[0] not in pairs:
-        return 0
-    shift = pairs[positions[0]] - positions[0]
-    return len(list(takewhile(lambda at: pairs.get(at) == at + shift, positions)))
+def _score(signals: Signals) -> float:
+    return BASE + sum(WEIGHTS[name] * value for name, value in signals.items())
 
 
-def _by_files(hits: dict[Hunk, list[Hit]]) -> dict[tuple[str, str], list[Hit]]:
-    every = (hit for of_hunk in hits.values() for hit in of_hunk)
-    return grouped(every, lambda hit: (hit.hunk.file.path, hit.path))
+def _runs(hit: Hit) -> tuple[int, int]:
+    """The lines in step, above the hunk and below."""
+    old, around = hit.hunk.old, hit.around
+    above = range(old.start - 1, around.start - 1, -1)
+    return hit.run(above), hit.run(range(old.stop, around.stop))
 
 
-def _beside(hit: Hit, by_files: dict[tuple[str, str], list[Hit]]) -> int:
-    """How many other hunks land in the same copy, as far from this one as they are at home."""
-    found = set()
-    for other in by_files.get((hit.hunk.file.path, hit.path), ()):
-        apart = other.hunk.old.start - hit.hunk.old.start
-        if apart and abs(other.at.start - hit.at.start - apart) < _DRIFT + abs(apart) / 5:
-            found.add(other.hunk)
-    return len(found)
+def _is_distinctive(hit: Hit, rivals: int) -> bool:
+    """`rivals` is how many places that lack the edit are about as alike, this one included."""
+    if hit.has_all_old_lines and hit.rivals <= _MAX_RIVALS:
+        return True
+    body, is_few = hit.hunk.block.span[1:], rivals <= _MAX_RIVALS
+    inside = [at in hit.pairs for at in hit.around if at in body and at not in hit.hunk.old]
+    least = _CLOSE_SHARE if is_few and not hit.is_renamed else _SAME_SHARE
+    is_close = sum(inside) >= max(_CLOSE_LINES, least * len(inside))
+    if hit.is_renamed:
+        return is_close and is_few  # Shapes that many share are boilerplate.
+    return is_close or (is_few and min(runs := _runs(hit)) > 1 and sum(runs) >= _RUN)

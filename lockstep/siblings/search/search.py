@@ -13,7 +13,8 @@ from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Hit, Lookup
-from lockstep.siblings.search.resemblance import Candidate, sort_hits
+from lockstep.siblings.search.resemblance import Candidate, Scorer
+from lockstep.siblings.search.sorting import sort_hits
 from lockstep.source.families.sets import Member, sibling_sets
 from lockstep.source.reader import refuse_broken
 
@@ -24,6 +25,10 @@ if TYPE_CHECKING:
 WORTH_COMPARING = -0.2
 """Below 0, a copy is reported only if it is now broken. Lower still, it is not even split."""
 
+LESS_LIKELY = -1.7
+"""From here up, a place is named beside a likelier one. Lower, few places were ever ported to."""
+
+_AGAINST_A_FIX = ("only-removes", "only-imports", "lacks-locals", "names-the-source")
 _WORTH_NAMING = 0.5
 _NOT_COMPARED = "enough other copies were reported; it is compared once they are dealt with"
 
@@ -79,26 +84,39 @@ class ChangeSearch:
             return is_base and path not in edited and then != now
 
         hunks = [hunk for file in files for hunk in file.hunks]
-        found = sort_hits(search.lookup, hunks, edited, is_sought)
+        found = sort_hits(search.lookup, filter(is_sought, hunks), edited)
+        scorer = Scorer(hunks, found, search.tree.text)
         self._tree, self._edited, self._files = search.tree, edited, files
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
         self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
-        for candidate in found.lacking:
-            if self._is_declared(hit := candidate.hit) or is_gone(hit.path):
+        self._possible: list[Candidate] = []
+        for each in (c for hunk in found.lacking for c in scorer.candidates(hunk, LESS_LIKELY)):
+            if self._is_declared(hit := each.hit) or is_gone(hit.path):
                 continue
-            if candidate.score >= WORTH_COMPARING or _may_be_a_small_fix(candidate):
-                self.candidates[hit.hunk.file].append(candidate)
-            elif candidate.signals["share-of-lines"] >= _WORTH_NAMING:
+            if each.score >= WORTH_COMPARING or _may_be_a_small_fix(each):
+                self.candidates[hit.hunk.file].append(each)
+            elif hit.share >= _WORTH_NAMING:
                 self._passed.append((hit, "unlikely"))
+            self._possible += [each] * (each.score >= LESS_LIKELY)
 
     @cached_property
     def _comparer(self) -> "Comparer":
-        from lockstep.siblings.search.copies import Comparer  # Most edits have no copy.
+        # Imported late: most edits have no copy.
+        from lockstep.siblings.search.copies import Comparer
+        from lockstep.siblings.search.revisions import Revisions
 
-        return Comparer(self._tree, self._edited, self._files)
+        return Comparer(
+            Revisions(self._tree, self._edited, self._files), self._families.are_members
+        )
 
     def judged(self, file: EditedFile) -> "Iterator[Judged]":
-        return self._comparer.compared(self.candidates[file], self._families.are_members)
+        return self._comparer.compared(self.candidates[file])
+
+    def less_likely(self, told: Sequence[Site]) -> list[Site]:
+        from lockstep.siblings.search.less_likely import less_likely_sites
+
+        found = less_likely_sites(self._possible, self._comparer, told)
+        return [site for site in found if not self._families.holds_both(site)]
 
     def passed_over(self) -> list[PassedOver]:
         """The copies that lines alone ruled out."""
@@ -116,24 +134,16 @@ class ChangeSearch:
     def _is_declared(self, hit: Hit) -> bool:
         return self._families.pairs(hit.hunk.file.path, hit.path)
 
-    def line_of(self, hit: Hit, position: int) -> int:
-        """Where one of the lines of a copy's file is after the change."""
-        file, numbers = self._edited.get(hit.path), hit.lines.numbers
-        return file.line_now(position) if file else numbers[min(position, len(numbers) - 1)]
-
     def _passed_over(self, hit: Hit, reason: str, explanation: str) -> PassedOver:
-        line = self.line_of(hit, hit.at.start)
+        line = hit.line(hit.at.start, self._edited)
         origin = Site(hit.hunk.file.path, hit.hunk.file.line_now(hit.hunk.old.start))
         return PassedOver(Site(hit.path, line), origin, reason, explanation)
 
 
 def _may_be_a_small_fix(candidate: Candidate) -> bool:
-    hunk = candidate.hit.hunk
-    return (
-        candidate.resemblance.is_distinctive
-        and bool(hunk.new)
-        and not candidate.signals["moved-away"]
-    )
+    """The lines around it matter less then, but nothing else may speak against it."""
+    against = any(candidate.signals.get(name) for name in _AGAINST_A_FIX)
+    return candidate.resemblance.is_distinctive and not against
 
 
 class _Families:
@@ -159,6 +169,10 @@ class _Families:
         if ours == theirs:
             return ours in self.kept_in_step
         return self.are_members(Member(ours, ""), Member(theirs, ""))
+
+    def holds_both(self, site: Site) -> bool:
+        ends = [Member(end.path, "", end.symbol) for end in (site, site.origin or site)]
+        return self.are_members(*ends)
 
     def are_members(self, first: Member, second: Member) -> bool:
         ours, theirs = (

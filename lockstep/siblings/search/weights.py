@@ -3,23 +3,22 @@
 `python -m benchmarks.fit_weights` writes this file.
 """
 
-BASE = -2.38
+BASE = -4.09
 WEIGHTS = {
-    "lines-shared": 0.49,
-    "share-of-lines": 0.33,
-    "longest-run": 0.43,
-    "has-all-old-lines": 0.99,
-    "only-adds": 0.19,
-    "only-removes": -0.98,
-    "renamed": -1.03,
-    "files-alike": 0.16,
-    "same-file": -0.23,
-    "same-folder": 0.24,
-    "same-file-name": 0.27,
-    "copies-edited": 0.14,
-    "copies-lacking": -0.31,
-    "hunks-lacking": 0.6,
-    "repeated": 0.31,
-    "moved-away": -0.26,
-    "moved-here": -0.58,
+    "only-adds": 1.07,
+    "only-removes": -1.68,
+    "only-imports": -1.65,
+    "new-function": -0.91,
+    "new-name-elsewhere": 0.25,
+    "copies-edited": 0.34,
+    "lines-shared": 0.78,
+    "share-of-lines": 2.13,
+    "longest-run": 0.31,
+    "has-all-old-lines": 1.68,
+    "renamed": -1.52,
+    "common-line": -0.19,
+    "same-folder": 0.34,
+    "lacks-locals": -0.94,
+    "had-new-names": -0.77,
+    "names-the-source": -0.67,
 }

@@ -156,7 +156,7 @@ def test_many_warnings_are_few_findings_with_every_site(tree):
     for n in names:
         edit_first(tree, f"{n}.cu", f"+ epsilon_{n}", f"* scale_{n}")
     found = tree.loud()
-    assert len(found) == 4
+    assert len(found) == 3
     assert {(f"{n}.cu", f"b{n}") for n in names} <= set(places(found))
 
 

@@ -152,3 +152,39 @@ def test_a_name_that_merely_sounds_like_a_chip_is_no_platform_test(tree, test):
     uses = ("counts[row]", "report(sm_scale, layout.major);\n  counts[row]")
     tree.write({f"{n}.cu": kernel(n).replace(*uses) for n in "ab"} | {"lockstep.toml": FAMILY})
     assert tree.commit().edit("a.cu", STORE, f"if ({test}) return;\n  {STORE}").loud()
+
+
+@pytest.mark.parametrize(("shared", "blocks"), [("", True), ("offset = 0\n\n\n", False)])
+def test_a_rename_that_stops_half_way_through_a_copy_blocks(tree, shared, blocks):
+    tree.write({"a.py": function("one"), "b.py": shared + function("two")}).commit()
+    edit_first(tree, "a.py", "offset", "start", times=3)
+    edit_first(tree, "b.py", "offset = row", "start = row")
+    errors = [
+        f
+        for f in edit_first(tree, "b.py", "offset, w", "start, w").loud()
+        if f["severity"] == "error"
+    ]
+    assert places(errors) == [("b.py", "two")] * blocks
+    assert all("still uses `offset`" in f["details"][0] for f in errors)
+
+
+def test_one_more_parameter_of_a_wide_type_is_no_wider_integer(tree):
+    [finding] = pair(tree).edit("a.cu", "int stride, ", "int stride, size_t depth, ").loud()
+    assert (finding["severity"], "wider" in finding["message"]) == ("warning", False)
+
+
+@pytest.mark.parametrize(("name", "severity"), [("pad", "error"), ("sm90_pad", "warning")])
+def test_an_edit_for_one_architecture_may_leave_one_copy_out(tree, name, severity):
+    known = kernel("report", f"log(limits::{name});\n")
+    tree.write({f"{n}.cu": kernel(n) + known for n in "abcd"}).commit()
+    for n in "abc":
+        tree.edit(f"{n}.cu", "mean + epsilon", f"mean + epsilon + limits::{name}")
+    assert [finding["severity"] for finding in tree.loud()] == [severity]
+
+
+def test_one_kind_of_hazard_in_one_function_is_one_error(tree):
+    pair(tree).edit("a.cu", "int row", "int64_t row").edit(
+        "a.cu", "(width - lane)", "(size_t(width) - lane)"
+    )
+    [finding] = tree.loud()
+    assert (finding["severity"], len(finding["sites"])) == ("error", 2)
