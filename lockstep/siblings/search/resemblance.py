@@ -39,7 +39,7 @@ class Candidate(NamedTuple):
 
 
 class Scorer:
-    """No signal falls with an unrelated edit, so one cannot hide a copy."""
+    """No signal falls with an edit in another hunk, so one cannot hide a copy."""
 
     def __init__(self, hunks: Sequence[Hunk], found: Sorted, text_of: Callable[[str], str]) -> None:
         self._hunks, self._found, self._text_of = hunks, found, text_of

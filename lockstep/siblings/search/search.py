@@ -28,7 +28,6 @@ WORTH_COMPARING = -0.2
 LESS_LIKELY = -1.7
 """From here up, a place is named beside a likelier one. Lower, few places were ever ported to."""
 
-_AGAINST_A_FIX = ("only-removes", "only-imports", "lacks-locals", "names-the-source")
 _WORTH_NAMING = 0.5
 _NOT_COMPARED = "enough other copies were reported; it is compared once they are dealt with"
 
@@ -141,9 +140,9 @@ class ChangeSearch:
 
 
 def _may_be_a_small_fix(candidate: Candidate) -> bool:
-    """The lines around it matter less then, but nothing else may speak against it."""
-    against = any(candidate.signals.get(name) for name in _AGAINST_A_FIX)
-    return candidate.resemblance.is_distinctive and not against
+    """Its names are left to the verdict, since they may be those of an edit on the next line."""
+    is_harmless = candidate.signals["only-removes"] or candidate.signals["only-imports"]
+    return candidate.resemblance.is_distinctive and not is_harmless
 
 
 class _Families:
