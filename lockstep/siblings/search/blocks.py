@@ -1,7 +1,6 @@
 """A file's lines in blocks, which stand in for its functions until it is worth parsing."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,7 +16,7 @@ class Blocks:
 
     def __init__(self, path: str, text: str, lines: Lines) -> None:
         self.path, self._text, self._numbers = path, text, lines.numbers
-        self._blocks: dict[int, Block] = {}
+        self._blocks: list[Block] = []
 
     def code(self, positions: range) -> str:
         return without_comments("".join(f"{line}\n" for line in self.lines(positions)), self.path)
@@ -27,22 +26,20 @@ class Blocks:
 
     def around(self, positions: range) -> "Block":
         """A gap between two lines belongs to the block above it."""
-        starts = self._starts
-        following = bisect_right(starts, positions.start - (not positions))
-        if following not in self._blocks:
-            stop = starts[following] if following < len(starts) else len(self._numbers)
-            span = range(starts[following - 1] if following else 0, stop)
-            self._blocks[following] = Block(self, span)
-        return self._blocks[following]
+        end = len(self._numbers)
+        inside = max(min(positions.start - (not positions), end - 1), 0)
+        if not (found := next((each for each in self._blocks if inside in each.span), None)):
+            start = next(filter(self._is_start, range(inside, 0, -1)), 0)
+            stop = next(filter(self._is_start, range(inside + 1, end)), end)
+            self._blocks.append(found := Block(self, range(start, stop)))
+        return found
+
+    def _is_start(self, position: int) -> bool:
+        return bool(_START.match(self._rows[self._numbers[position] - 1]))
 
     @cached_property
     def _rows(self) -> list[str]:
         return self._text.split("\n")
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        rows = self._rows
-        return [at for at, number in enumerate(self._numbers) if _START.match(rows[number - 1])]
 
 
 class Block:

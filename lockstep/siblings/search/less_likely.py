@@ -5,6 +5,7 @@ and a change that missed one place often missed more.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from heapq import nlargest
 
 from msgspec.structs import replace
@@ -17,15 +18,36 @@ from lockstep.siblings.changes.tidying import is_cosmetic, is_refactoring
 from lockstep.siblings.search.copies import Comparer
 from lockstep.siblings.search.findings import HERE
 from lockstep.siblings.search.hunks import Hunk
-from lockstep.siblings.search.regions import statement_on
+from lockstep.siblings.search.lines import without_comments
 from lockstep.siblings.search.resemblance import Candidate
-from lockstep.siblings.search.revisions import Parsed
+from lockstep.siblings.search.revisions import Source
+from lockstep.source.languages import Language, language_of
 from lockstep.source.lexer import names_in
+from lockstep.source.model import unqualified
+from lockstep.source.skim import likely_functions
 
 _MAX_PLACES, _MAX_TRIED = 40, 120
-"""A longer list is not read, and each try may cost a parse."""
+"""A longer list is not read, and each try may cost reading a file."""
 _NEAR = 2
 _SETTLED = ("has-it", "catches-up", "supporting")
+
+
+class _Skimmed:
+    """Splitting every one of these files into statements would nearly double a hook's time."""
+
+    def __init__(self, path: str, text: str, like: Language) -> None:
+        own = language_of(path)
+        # Where the two differ in kind, the copy stands in a string.
+        language = own if own.is_indented == like.is_indented else like
+        self._path, self._rows = path, text.split("\n")
+        self._functions = list(likely_functions(f"\n{text}", language))
+
+    def code(self, first: int, last: int) -> str:
+        return without_comments("\n".join([*self._rows[max(first - 1, 0) : last], ""]), self._path)
+
+    def function_on(self, line: int) -> str | None:
+        end = sum(map(len, self._rows[:line])) + line
+        return next((f.name for f in reversed(self._functions) if f.start <= end <= f.end), None)
 
 
 def less_likely_sites(
@@ -37,19 +59,22 @@ def less_likely_sites(
     lines = ((each, each.hit.line(each.hit.at.start, revisions.edited)) for each in candidates)
     free = ((each, line) for each, line in lines if (each.hit.path, line) not in taken)
     said = set(map(_link, told))
+    skimmed = cache(lambda path, like: _Skimmed(path, revisions.texts(path)[1], like))
     found: dict[tuple[str, int], Site] = {}
     for each, line in nlargest(_MAX_TRIED, free, key=lambda place: place[0].score):
-        if len(found) < _MAX_PLACES and (each.hit.path, line) not in found:
-            parsed = revisions.of(each.hit)
-            site = parsed and _is_worth_naming(each, parsed, comparer) and _site(each, line, parsed)
-            if site and _link(site) not in said:
+        is_wanted = len(found) < _MAX_PLACES and (each.hit.path, line) not in found
+        source = is_wanted and revisions.source_of(each.hit.hunk)
+        if source and _is_worth_naming(each, source, comparer):
+            copy = skimmed(each.hit.path, source.revision.after.document.language)
+            if (site := _site(each, line, source, copy)) and _link(site) not in said:
                 found[site.path, line] = site
     return list(found.values())
 
 
 def _link(site: Site) -> object:
     """Equal for two sites that put one edit at different lines of a function."""
-    return site.path, site.symbol, site.origin and (site.origin.path, site.origin.line)
+    origin = site.origin and (site.origin.path, site.origin.line)
+    return site.path, unqualified(site.symbol or ""), origin
 
 
 def finding_of_less_likely(sites: Sequence[Site], subject: str) -> Finding:
@@ -67,9 +92,9 @@ def finding_of_less_likely(sites: Sequence[Site], subject: str) -> Finding:
     )
 
 
-def _is_worth_naming(candidate: Candidate, parsed: Parsed, comparer: Comparer) -> bool:
-    edits = [edit for edit in parsed.edits if not _only_supports(edit, parsed.source)]
-    if not edits or is_refactoring(edits, parsed.source):
+def _is_worth_naming(candidate: Candidate, source: Source, comparer: Comparer) -> bool:
+    edits = [edit for edit in source.edits if not _only_supports(edit, source.revision)]
+    if not edits or is_refactoring(edits, source.revision):
         return False
     # A verdict that the copy has the edit stands, but one on a long statement can miss a line.
     if candidate.score < 0 or any(_is_longer(edit, candidate.hit.hunk) for edit in edits):
@@ -87,24 +112,29 @@ def _is_longer(edit: Edit, hunk: Hunk) -> bool:
     return not edit.is_whole and edit.statement.end_line - edit.statement.line >= len(hunk.new)
 
 
-def _site(candidate: Candidate, line: int, parsed: Parsed) -> Site | None:
-    hit, hunk, document = candidate.hit, candidate.hit.hunk, parsed.copy.after.document
+def _site(candidate: Candidate, line: int, source: Source, copy: _Skimmed) -> Site | None:
+    hit, hunk = candidate.hit, candidate.hit.hunk
     old, new = hunk.file.old_blocks.code(hunk.old), hunk.file.new_blocks.code(hunk.new)
     had, has = set(names_in(old)), set(names_in(new))
-    near = document.code.split("\n")[max(line - 1 - _NEAR, 0) : line + _NEAR + len(hit.at)]
-    theirs = statement_on(document, line) or statement_on(document, max(line - 1, 1))
+    near = set(names_in(copy.code(line - _NEAR, line + _NEAR + len(hit.at))))
     is_outdated = hit.has_all_old_lines and had - has
-    if not theirs or (not is_outdated and has - had and has - had <= set(names_in(" ".join(near)))):
+    if not is_outdated and has - had and has - had <= near:
         return None
     if "".join(old.split()).rstrip(",") == "".join(new.split()).rstrip(","):
         return None  # It was only wrapped anew.
     did = (
         f"{'writes' if old else 'adds'} {quoted(' '.join(new.split()))}" if new else "removes this"
     )
-    site = theirs.site(hit.path, f"the edited place {did}{'' if old else ' before this'}")
-    anchor = f"{site.anchor} {short_hash(*old.split(), '', *new.split())}"
-    origin = _origin(hunk, parsed.edits[-1])
-    return replace(site, line=line, column=None, end_column=None, anchor=anchor, origin=origin)
+    return Site(
+        hit.path,
+        line,
+        copy.function_on(line),
+        f"the edited place {did}{'' if old else ' before this'}",
+        anchor=short_hash(
+            "".join(copy.code(line - 1, line).split()), *old.split(), "", *new.split()
+        ),
+        origin=_origin(hunk, source.edits[-1]),
+    )
 
 
 def _origin(hunk: Hunk, edit: Edit) -> Site:

@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 from lockstep.core.errors import UnreadableError
-from lockstep.core.facts import Facts
 from lockstep.siblings.changes.edits import Edit, Revision
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Hit
@@ -14,6 +13,14 @@ from lockstep.source.families.sets import Member
 from lockstep.source.families.units import Unit
 from lockstep.source.model import Document, Statement
 from lockstep.source.reader import parse_document
+
+
+class Source(NamedTuple):
+    """The edited end of a hit."""
+
+    revision: Revision
+    edits: list[Edit]
+    in_strings: bool
 
 
 class Parsed(NamedTuple):
@@ -26,20 +33,27 @@ class Parsed(NamedTuple):
 
 class Revisions:
     def __init__(
-        self, tree: Facts, edited: Mapping[str, EditedFile], sources: Sequence[EditedFile]
+        self,
+        text_of: Callable[[str], str],
+        edited: Mapping[str, EditedFile],
+        sources: Sequence[EditedFile],
     ) -> None:
-        """`tree` holds the copies, and `edited` has what the change did to its files."""
-        self._tree, self.edited, self._sources = tree, edited, sources
+        """`text_of` reads the searched tree, and `edited` has what the change did to its files."""
+        self._text_of, self.edited, self._sources = text_of, edited, sources
         self._revision, self._edits_in = cache(_revision), cache(_edits_in)
 
     def of(self, hit: Hit) -> Parsed | None:
+        source = self.source_of(hit.hunk)
+        copy = source and self._copy(hit.path, source.revision, source.in_strings)
+        return Parsed(source.revision, source.edits, copy) if source and copy else None
+
+    def source_of(self, hunk: Hunk) -> Source | None:
         """An edit inside a string of code is read as code, and not once more as a string."""
-        file = hit.hunk.file
+        file = hunk.file
         for in_strings in (True, False):
             source = self._revision(file.path, file.before, file.after, in_strings)
-            if source and (edits := self._edits_in(hit.hunk, source)):
-                copy = self._copy(hit.path, source, in_strings)
-                return Parsed(source, edits, copy) if copy else None
+            if source and (edits := self._edits_in(hunk, source)):
+                return Source(source, edits, in_strings)
         return None
 
     def mentioning(self, name: str) -> Iterator[Revision]:
@@ -49,7 +63,7 @@ class Revisions:
     def texts(self, path: str) -> tuple[str, str]:
         if file := self.edited.get(path):
             return file.before, file.after
-        return (text := self._tree.text(path)), text
+        return (text := self._text_of(path)), text
 
     def _copy(self, path: str, source: Revision, in_strings: bool) -> Revision | None:
         """Code in a string may be a copy of code in a file of its own, and the reverse."""

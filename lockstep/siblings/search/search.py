@@ -84,8 +84,8 @@ class ChangeSearch:
 
         hunks = [hunk for file in files for hunk in file.hunks]
         found = sort_hits(search.lookup, filter(is_sought, hunks), edited)
-        scorer = Scorer(hunks, found, search.tree.text)
-        self._tree, self._edited, self._files = search.tree, edited, files
+        self._text_of, self._edited, self._files = cache(search.tree.text), edited, files
+        scorer = Scorer(hunks, found, self._text_of)
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
         self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
         self._possible: list[Candidate] = []
@@ -105,7 +105,7 @@ class ChangeSearch:
         from lockstep.siblings.search.revisions import Revisions
 
         return Comparer(
-            Revisions(self._tree, self._edited, self._files), self._families.are_members
+            Revisions(self._text_of, self._edited, self._files), self._families.are_members
         )
 
     def judged(self, file: EditedFile) -> "Iterator[Judged]":

@@ -67,3 +67,9 @@ def test_the_list_is_bounded(tree, monkeypatch, most, named):
     monkeypatch.setattr(less_likely, "_MAX_PLACES", most)
     _, last = library(tree, b=kernel("b")).edit("a.cu", *PLAIN).loud()
     assert len(last["sites"]) == named
+
+
+def test_one_inside_a_python_string_is_named_by_its_own_function(tree):
+    tree.write({"jit.py": f'def source():\n    return r"""\n{cousin("built")}"""\n'})
+    _, last = library(tree, b=kernel("b")).edit("a.cu", *PLAIN).loud()
+    assert ("jit.py", "built") in places([last])
