@@ -14,10 +14,13 @@ from lockstep.core.text import decode
 _MIN_SHARED = 0.5
 
 
-def find_moves(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> dict[str, str]:
+def find_moves(
+    before: Snapshot, after: Snapshot, paths: Iterable[str], among: Callable[[str], bool] = bool
+) -> dict[str, str]:
     """For each of `paths` that `before` lacks, the file that it came from, if any.
 
-    That file is gone, or has lost most of its text, as a forwarding header has.
+    That file is gone, or has lost most of its text, as a forwarding header has. `among` says
+    which files to try: a partial clone may lack the content of large data.
     """
     arrived = sorted({path for path in paths if after.exists(path) and not before.exists(path)})
     if not arrived:
@@ -39,7 +42,7 @@ def find_moves(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> dict[
         # Siblings are near-copies, so their paths say as much as their text.
         return shared + len(ours & theirs) / max(len(ours | theirs), 1)
 
-    earlier = dict.fromkeys(before.candidates())
+    earlier = dict.fromkeys(filter(among, before.candidates()))
     vanished = [path for path in earlier if not after.exists(path) or is_hollowed(path)]
     # Most files keep their name, and a whole tree may move: those need not meet all the others.
     moves = _pair(arrived, vanished, _stem, likeness)

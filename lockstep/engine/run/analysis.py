@@ -146,7 +146,9 @@ def _member_paths(facts: Facts) -> list[str]:
 
 def _shares_a_file(base: Snapshot, now: Snapshot) -> bool:
     paths = now.candidates()
-    return any(map(base.exists, paths)) or bool(find_moves(base, now, filter(is_source, paths)))
+    return any(map(base.exists, paths)) or bool(
+        find_moves(base, now, filter(is_source, paths), among=is_source)
+    )
 
 
 def _change_from(facts: Facts, base: Snapshot) -> _ChangeViews | None:

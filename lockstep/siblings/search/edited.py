@@ -10,7 +10,7 @@ def edited_sources(before: Snapshot, after: Snapshot) -> tuple[Snapshot, list[st
     """The base with moved files under their present paths, and the paths that differ from it."""
     differing = after.may_differ(before, is_source)
     files = [path for path in differing if after.is_file(path) and not after.link(path)]
-    moves = find_moves(before, after, files)
+    moves = find_moves(before, after, files, among=is_source)
     base = Moved(before, moves) if moves else before
     return base, sorted(
         path for path in files if base.is_file(path) and _differs(base, after, path)

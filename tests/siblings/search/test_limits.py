@@ -40,3 +40,12 @@ def test_a_copy_outside_the_family_is_still_found(tree):
     three_copies(tree).write({"lockstep.toml": '[family.f]\nmembers = ["a.cu", "b.cu"]\n'}).commit()
     found = edit_first(tree, "a.cu", *BARRIER).loud()
     assert sorted(places(found)) == [("b.cu", "b"), ("c.cu", "c")]
+
+
+def test_deleted_data_that_a_partial_clone_lacks_is_not_taken_for_a_moved_file(tree):
+    tree.write({"a.cu": kernel("a"), "b.cu": kernel("b"), "digits.bin": "0 1 2"}).commit()
+    blob = tree.git("rev-parse", "HEAD:digits.bin").strip()
+    (tree.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    (tree.root / "digits.bin").unlink()
+    tree.write({"new.cu": kernel("new", filler("new"))}).edit("a.cu", *BARRIER)
+    assert places(tree.loud()) == [("b.cu", "b")]
