@@ -16,6 +16,7 @@ from lockstep.siblings.search.edited import edited_sources
 if TYPE_CHECKING:
     from lockstep.siblings.changes.findings import MissingChange
     from lockstep.siblings.search.hunks import EditedFile
+    from lockstep.siblings.search.leftovers import Leftover
     from lockstep.siblings.search.search import ChangeSearch
 
 _LESS_LIKELY = "less likely"
@@ -30,6 +31,7 @@ class OpenSearch(NamedTuple):
 class Found(NamedTuple):
     outcome: Outcome
     missing: "Sequence[MissingChange]" = ()
+    leftovers: "Sequence[Leftover]" = ()
     less_likely: Sequence[Site] = ()
 
 
@@ -63,15 +65,18 @@ def found_copies(facts: Facts, base: Snapshot) -> Found:
     passed = (*(copy for _, batch in batches for copy in batch), *search.passed_over())
     missing = [each for batch, _ in batches for each in batch]
     told = [site for each in missing for site in each.sites]
+    leftovers = search.leftovers(told)
+    told += [each.site for each in leftovers]
     further = search.less_likely(told) if told else []
-    return Found(replace(outcome, passed_over=passed), missing, further)
+    return Found(replace(outcome, passed_over=passed), missing, leftovers, further)
 
 
 def without_declared(found: Found, declared: Sequence[Finding]) -> Outcome:
     """The places that families have reported are not reported again."""
-    if not found.missing:
+    if not (found.missing or found.leftovers):
         return found.outcome
     from lockstep.siblings.search.findings import findings_of_copies
+    from lockstep.siblings.search.leftovers import finding_of_leftovers
     from lockstep.siblings.search.less_likely import finding_of_less_likely
 
     told = {(site.path, site.line) for finding in declared for site in finding.sites}
@@ -82,6 +87,8 @@ def without_declared(found: Found, declared: Sequence[Finding]) -> Outcome:
     passed = found.outcome.passed_over
     likely = findings_of_copies(each._replace(sites=untold(each.sites)) for each in found.missing)
     findings = [_with_uncompared(finding, passed) for finding in likely]
+    if leftovers := [each for each in found.leftovers if untold([each.site])]:
+        findings.append(finding_of_leftovers(leftovers))
     if further := untold(found.less_likely):
         findings.append(finding_of_less_likely(further, _LESS_LIKELY))
         named = {(site.path, site.line) for site in further}

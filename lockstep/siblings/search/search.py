@@ -12,6 +12,7 @@ from lockstep.siblings.changes.wording import SENTENCES
 from lockstep.siblings.discover.scope import says_generated
 from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.hunks import EditedFile, Hunk
+from lockstep.siblings.search.leftovers import Leftover, leftovers_in
 from lockstep.siblings.search.lookup import Hit, Lookup
 from lockstep.siblings.search.resemblance import Candidate, Scorer
 from lockstep.siblings.search.sorting import sort_hits
@@ -110,6 +111,18 @@ class ChangeSearch:
 
     def judged(self, file: EditedFile) -> "Iterator[Judged]":
         return self._comparer.compared(self.candidates[file])
+
+    def leftovers(self, told: Sequence[Site]) -> list[Leftover]:
+        """`told` has the sites of the copies that are reported."""
+        files = (f for f in self._files if not self._families.pairs(f.path, f.path))
+        spans = [(s.path, range(s.line - 1, (s.end_line or s.line) + 2)) for s in told]
+        return [
+            each
+            for file in files
+            for each in leftovers_in(file)
+            if not any(path == file.path and each.site.line in span for path, span in spans)
+            and not self._families.holds_both(each.site)
+        ]
 
     def less_likely(self, told: Sequence[Site]) -> list[Site]:
         from lockstep.siblings.search.less_likely import less_likely_sites
