@@ -45,6 +45,8 @@ def _is_odd_one_out(s: Signals) -> bool:
         return False
     if len(s.roles) > _MAX_PROVEN or s.names_architecture:
         return False
+    if s.adds_parameter or s.adds_option:
+        return False  # A feature may be for all copies but one. If it breaks that, it is proven.
     if s.is_only_similar:
         return edited >= _MANY_EDITED and score >= 0
     return score >= (_SURE if edited == 1 else 0)
@@ -72,7 +74,8 @@ def _is_amid_rewrite(s: Signals) -> bool:
 
 def _closes_hazard(s: Signals) -> bool:
     is_likely = s.resemblance.score >= (_PLAUSIBLE if s.is_small_fix else 0)
-    return s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely and not s.needed_elsewhere
+    is_proven = s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely
+    return is_proven and not (s.needed_elsewhere or s.is_commented_out)
 
 
 _NOT_PORTABLE = (

@@ -17,6 +17,7 @@ from lockstep.siblings.changes.roles import Role, only_declares
 from lockstep.siblings.changes.tidying import is_refactoring
 from lockstep.siblings.changes.ties import dependent
 from lockstep.siblings.changes.vocabulary import is_standard
+from lockstep.source.calls import parameters
 from lockstep.source.families.naming import ARCHITECTURE, words_of
 from lockstep.source.locals import local_names
 
@@ -203,6 +204,27 @@ class Signals:
         edits = self.on_shared_code
         adds_guard = any(edit.statement.is_guard and not edit.old for edit in edits)
         return adds_guard and any(map(self._ownership.is_new_option, edits))
+
+    @property
+    def adds_parameter(self) -> bool:
+        signatures = ((e.old, e.new) for e in self.roles if e.statement.is_signature)
+        return any(
+            len(parameters(new.function)) > len(parameters(old.function))
+            for old, new in signatures
+            if old and old.function and new and new.function
+        )
+
+    @property
+    def is_commented_out(self) -> bool:
+        """The copy's function has an added statement as a comment, so someone did without it."""
+        for edit in (edit for edit in self.on_shared_code if not edit.old):
+            match = self.comparison.matches[edit]
+            if (near := match.after or match.before) and (function := near.function):
+                span = range(function.header.start, function.header.block_end.end)
+                comments = (c.text for c in near.document.comments if c.start in span)
+                if "".join(edit.statement.code.split()) in "".join("".join(comments).split()):
+                    return True
+        return False
 
     @property
     def _portable(self) -> list[Edit]:

@@ -22,12 +22,12 @@ def findings_of_copies(missing: Iterable[MissingChange]) -> list[Finding]:
 
 def _grouped(ranked: list[MissingChange]) -> list[list[MissingChange]]:
     """The same edit is one finding wherever it was made. So are the warnings about one function,
-    and its errors about one kind of hazard."""
+    its errors about one kind of hazard, and the other errors at one place."""
     groups: dict[object, list[MissingChange]] = defaultdict(list)
     homes: dict[str, object] = {}
     for each in ranked:
-        origin = each.sites[0].origin
+        origin = (site := each.sites[0]).origin
         kind = "warning" if each.severity != "error" else each.risk.rank and each.risk
-        home = (origin.path, origin.symbol, kind) if kind and origin else each.cause
+        home = (origin.path, origin.symbol, kind) if kind and origin else (site.path, site.line)
         groups[homes.setdefault(each.cause, home)].append(each)
     return list(groups.values())

@@ -188,3 +188,27 @@ def test_one_kind_of_hazard_in_one_function_is_one_error(tree):
     )
     [finding] = tree.loud()
     assert (finding["severity"], len(finding["sites"])) == ("error", 2)
+
+
+def test_a_new_parameter_for_all_copies_but_one_does_not_block(tree):
+    tree.write({"a.cu": "".join(kernel(f"k{n}") for n in range(5))}).commit()
+    edit_first(tree, "a.cu", "int width)", "int width, float shift)", 4)
+    [finding] = edit_first(tree, "a.cu", "mean + epsilon", "mean + shift + epsilon", 4).loud()
+    assert (finding["severity"], places([finding])[0]) == ("warning", ("a.cu", "k4"))
+
+
+@pytest.mark.parametrize(
+    ("comment", "severity"), [("// __syncthreads(); one warp", "warning"), ("// one warp", "error")]
+)
+def test_a_barrier_that_the_copy_has_commented_out_does_not_block(tree, comment, severity):
+    theirs = kernel("b").replace(STORE, f"{STORE}\n  {comment}")
+    tree.write({"a.cu": kernel("a"), "b.cu": theirs}).commit()
+    [finding] = tree.edit("a.cu", *BARRIER).loud()
+    assert finding["severity"] == severity
+
+
+def test_one_place_that_lacks_an_edit_in_several_spellings_is_one_error(tree):
+    tree.write({"a.cu": "".join(kernel(f"k{n}") for n in range(5))}).commit()
+    edit_first(tree, "a.cu", "mean + epsilon", "mean + 2 * epsilon", 2)
+    [finding] = edit_first(tree, "a.cu", "mean + epsilon", "mean + 3 * epsilon", 2).loud()
+    assert (finding["severity"], set(places([finding]))) == ("error", {("a.cu", "k4")})
