@@ -21,7 +21,8 @@ def write_captures(folder: Path) -> list[Path]:
         candidate.append(Window(tokens, [None, *(v * chance.uniform(0.99, 1.01) for v in values)]))
     files = [folder / "reference.json", folder / "candidate.json"]
     for file, windows in zip(files, (reference, candidate), strict=True):
-        file.write_bytes(encode_capture(Capture(complete=True, planned=WINDOWS, windows=windows)))
+        capture = Capture(version=1, complete=True, planned=WINDOWS, windows=windows)
+        file.write_bytes(encode_capture(capture))
     return files
 
 
