@@ -12,7 +12,7 @@ from lockstep.siblings.changes.measure import Setting
 from lockstep.siblings.changes.pairs import Judged
 from lockstep.siblings.changes.verdict import unported_groups
 from lockstep.siblings.port.apply import apply_ports
-from lockstep.siblings.port.change import is_portable, ports_of
+from lockstep.siblings.port.change import portable_among, ports_of
 from lockstep.source.calls import calls, parameters
 from lockstep.source.families.sets import make_set
 from lockstep.source.families.units import Unit
@@ -50,6 +50,6 @@ def run(data: bytes) -> None:
     source = Revision(before, after)
     comparison = Comparison(source, Revision(sibling, sibling))
     parts = unported_groups(comparison, Setting())
-    findings_of(missing_in(Judged(comparison, parts), is_portable), siblings.family)
+    findings_of(missing_in(Judged(comparison, parts), portable_among), siblings.family)
     apply_ports(texts[2], ports_of(comparison, parts), theirs.path)
     unported_groups(Comparison(source, Revision(Unit(theirs, before.document), sibling)), Setting())

@@ -19,7 +19,7 @@ from lockstep.engine.audit.copies import CopyReplay
 from lockstep.engine.audit.replay import Missed, Replay
 from lockstep.siblings.changes.findings import findings_of, missing_in
 from lockstep.siblings.changes.pairs import Judged
-from lockstep.siblings.port.change import is_portable
+from lockstep.siblings.port.change import portable_among
 from lockstep.siblings.search.files import SearchedFiles
 from lockstep.siblings.search.findings import findings_of_copies
 from lockstep.source.families.sets import SiblingSet, sibling_sets
@@ -85,7 +85,7 @@ def findings_in(job: Job, missed: Iterable[Missed]) -> list[Finding]:
     offered = None if job.siblings else Counter[str]()
     for each in missed:
         judged = Judged(each.comparison, each.current())
-        missing += missing_in(judged, is_portable, each.since, offered)
+        missing += missing_in(judged, portable_among, each.since, offered)
     made = datetime.fromtimestamp(commit.time, UTC).date().isoformat()
     found = findings_of(missing, job.siblings.name) if job.siblings else findings_of_copies(missing)
     return [

@@ -45,8 +45,8 @@ def edited_sets(change: Change) -> list[SiblingSet]:
 def _judged(change: Change, siblings: SiblingSet) -> tuple["list[MissingChange]", list[PassedOver]]:
     from lockstep.siblings.changes.findings import missing_in, passed_over_in
     from lockstep.siblings.changes.pairs import judged_in
-    from lockstep.siblings.port.change import is_portable
+    from lockstep.siblings.port.change import portable_among
 
     judged = list(judged_in(change, siblings))
-    missing = [missing for each in judged for missing in missing_in(each, is_portable)]
+    missing = [missing for each in judged for missing in missing_in(each, portable_among)]
     return missing, [copy for each in judged for copy in passed_over_in(each)]

@@ -107,11 +107,11 @@ def _judged(
     search: "ChangeSearch", file: "EditedFile"
 ) -> tuple["list[MissingChange]", list[PassedOver]]:
     from lockstep.siblings.changes.findings import missing_in, passed_over_in
-    from lockstep.siblings.port.change import is_portable
+    from lockstep.siblings.port.change import portable_among
 
     judged, offered = list(search.judged(file)), Counter[str]()
     return (
-        [missing for each in judged for missing in missing_in(each, is_portable, None, offered)],
+        [missing for each in judged for missing in missing_in(each, portable_among, None, offered)],
         [*(copy for each in judged for copy in passed_over_in(each)), *search.not_compared()],
     )
 

@@ -14,7 +14,7 @@ from lockstep.siblings.changes.sites import sites_of, summary_of
 from lockstep.siblings.changes.verdict import EditGroup
 from lockstep.source.families.sets import Member
 
-IsPortable = Callable[[Comparison, EditGroup, Sequence[EditGroup]], bool]
+PortableAmong = Callable[[Comparison, Sequence[EditGroup]], Callable[[EditGroup], bool]]
 
 _MAX_DETAILS = 3
 _MAX_PASSED_OVER = 5
@@ -41,13 +41,14 @@ class MissingChange(NamedTuple):
 
 def missing_in(
     judged: Judged,
-    is_portable: IsPortable,
+    portable_among: PortableAmong,
     since: Revision | None = None,
     offered: Counter[str] | None = None,
 ) -> list[MissingChange]:
     """Calls that share `offered` count in it, by cause, the text that a port is offered for."""
     comparison, groups, found = judged.comparison, judged.unported, []
     neutral = comparison.then.target_names.neutral
+    is_portable = portable_among(comparison, groups)
     for group in groups:
         assert group.severity
         edits, is_note = group.on_shared_code, group.severity == "note"
@@ -65,7 +66,7 @@ def missing_in(
             # What a rewrite touches in passing is one matter to look into.
             cause = f"amid {comparison.source.after.member.location}"
         is_settled = offered is not None and offered[cause] >= _MAX_TRIED_BYTES
-        portable = None if is_settled else is_portable(comparison, group, groups)
+        portable = None if is_settled else is_portable(group)
         if portable and offered is not None:
             offered[cause] += len(comparison.sibling.after.document.text)
         missing = MissingChange(

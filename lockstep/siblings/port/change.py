@@ -1,7 +1,7 @@
 """The ports of a change. Each is drafted and then verified, or else left with the reason."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
 from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Edit
@@ -29,15 +29,20 @@ _Outcome = tuple[Replacement, ...] | str
 """The replacements of a group, or why it has none."""
 
 
-def is_portable(comparison: Comparison, group: EditGroup, others: Sequence[EditGroup] = ()) -> bool:
-    """Whether `lockstep port` would write it. Some groups are only right along with `others`."""
-    if _blocker(comparison, group) or any(map(_is_slow_to_verify, group.roles)):
-        return False
-    others = [other for other in others if not any(map(_is_slow_to_verify, other.roles))]
-    edits = tuple(group.roles)
-    batches = _batches(comparison, others if group in others else [*others, group])
-    batch = next(batch for batch in batches if edits in batch)
-    return not isinstance(_outcomes(comparison, batch)[edits], str)
+def portable_among(
+    comparison: Comparison, groups: Sequence[EditGroup]
+) -> Callable[[EditGroup], bool]:
+    """Tells whether `lockstep port` would write one. Some are only right along with the others."""
+    tried = [group for group in groups if not any(map(_is_slow_to_verify, group.roles))]
+    batches = cache(lambda: {e: batch for batch in _batches(comparison, tried) for e in batch})
+    known: dict[_Edits, _Outcome] = {}
+
+    def is_portable(group: EditGroup) -> bool:
+        if (edits := tuple(group.roles)) not in known and edits in batches():
+            known.update(_outcomes(comparison, batches()[edits]))
+        return isinstance(known.get(edits), tuple)
+
+    return is_portable
 
 
 def _is_slow_to_verify(edit: Edit) -> bool:

@@ -7,12 +7,17 @@ from lockstep.siblings.changes.comparison import Comparison
 from lockstep.siblings.changes.edits import Revision
 from lockstep.siblings.changes.measure import Setting
 from lockstep.siblings.changes.verdict import unported_groups
+from lockstep.siblings.port import change
 from lockstep.siblings.port.apply import apply_ports
-from lockstep.siblings.port.change import is_portable, ports_of
+from lockstep.siblings.port.change import portable_among, ports_of
 from lockstep.source.embedded import parse_embedded
 from lockstep.source.families.sets import make_set
 from lockstep.source.families.units import Unit
 from lockstep.source.reader import parse_document
+
+
+def is_portable(comparison, group):
+    return portable_among(comparison, [group])(group)
 
 
 def c(body, name="scan"):
@@ -300,3 +305,18 @@ def test_ports_from_two_members_that_meet_are_not_both_written(tree):
     result = tree.run("port", "--write", "--to", "sm100")
     assert result.code == 1 and "another port rewrites the same code" in result.err
     assert tree.read("sm100.cu") in (tree.read("sm80.cu"), tree.read("sm90.cu"))
+
+
+def test_the_offers_for_many_edits_look_at_each_once(tree, monkeypatch):
+    def steps(shift):
+        return c(
+            "|".join(f"  int t{n} = n + {n};|  out[t{n}] = in[{n + shift}];" for n in range(20))
+        )
+
+    rules = '[family.f]\nmembers = ["a.cu", "b.cu"]\n'
+    tree.write({"lockstep.toml": rules, "a.cu": steps(0), "b.cu": steps(0)}).commit()
+    asked, blocker = [], change._blocker
+    monkeypatch.setenv("LOCKSTEP_JOBS", "1")
+    monkeypatch.setattr(change, "_blocker", lambda *args: asked.append(args) or blocker(*args))
+    assert tree.write({"a.cu": steps(7)}).loud()
+    assert len(asked) == 20
