@@ -4,16 +4,17 @@ The lines around it need not be alike, so the search for copies does not find it
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from lockstep.core.errors import UnreadableError
 from lockstep.core.findings import Finding, Site, count, short_hash
 from lockstep.core.groups import gathered
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.source.languages import language_of
-from lockstep.source.lexer import words
-from lockstep.source.reader import parse_document
+from lockstep.source.lexer import distinct_names, words
+
+if TYPE_CHECKING:
+    from lockstep.siblings.search.revisions import Source
 
 _MIN_ALIKE, _MIN_PLACES = 3, 4
 """Replaced in one way, or in any. With fewer, the last place was mostly left on purpose."""
@@ -30,28 +31,48 @@ class Leftover(NamedTuple):
     """At how many places."""
 
 
-def leftovers_in(file: EditedFile) -> Iterator[Leftover]:
+def leftovers_in(
+    file: EditedFile, source_of: "Callable[[Hunk], Source | None]"
+) -> Iterator[Leftover]:
+    """`source_of` parses the file, so it is asked last."""
     small = (hunk for hunk in file.hunks if len(hunk.old) <= _MAX_LINES)
     for key, hunks in gathered((key, hunk) for hunk in small for key in hunk.lost).items():
         if len(hunks) < _MIN_ALIKE or file.new.keys.count(key) != 1:
             continue
         at = file.new.keys.index(key)
         code = " ".join(file.new_blocks.code(range(at, at + 1)).split())
-        replacing = [hunk for hunk in hunks if not _only_wraps(hunk, code)]
-        is_untouched = not any(at in hunk.new for hunk in file.hunks)
-        if (
-            is_untouched
-            and len(code.replace(" ", "")) >= _MIN_CHARACTERS
-            and _are_enough(replacing)
-        ):
-            yield from _leftover(file, at, code, replacing)
+        if len(code.replace(" ", "")) < _MIN_CHARACTERS or any(key in h.gained for h in file.hunks):
+            continue
+        sources = {
+            hunk: source
+            for hunk in hunks
+            if not _only_wraps(hunk, code)
+            and (source := source_of(hunk))
+            and (not source.only_tidies or _renames_half(hunk, at, code))
+        }
+        if _are_enough(list(sources)):
+            nearest = min(sources, key=lambda hunk: abs(hunk.new.start - at))
+            if site := _site(nearest, sources[nearest], file.new.numbers[at], code):
+                yield Leftover(site, code, len(sources))
 
 
 def _only_wraps(hunk: Hunk, code: str) -> bool:
+    """Among several old lines, the words beside it may be those of the next."""
     language = language_of(hunk.file.path)
-    texts = code.rstrip(","), hunk.file.new_blocks.code(hunk.new)
-    line, new = (f" {' '.join(words(text, language))} " for text in texts)
-    return line in new
+    line, new = (
+        f" {' '.join(word for word in words(text, language) if word != ',')} "
+        for text in (code, hunk.file.new_blocks.code(hunk.new))
+    )
+    return line in new if len(hunk.old) > 1 else line == new
+
+
+def _renames_half(hunk: Hunk, at: int, code: str) -> bool:
+    """A rename is harmless, unless the line's own function has taken part in it."""
+    file = hunk.file
+    gone = distinct_names(code) - distinct_names(file.new_blocks.code(hunk.new))
+    function = file.new_blocks.around(range(at, at + 1)).span
+    beside = (other for other in file.hunks if other.new.start in function)
+    return any(gone & distinct_names(file.old_blocks.code(other.old)) for other in beside)
 
 
 def _are_enough(hunks: Sequence[Hunk]) -> bool:
@@ -59,25 +80,15 @@ def _are_enough(hunks: Sequence[Hunk]) -> bool:
     return len(hunks) >= _MIN_PLACES or max(ways.values(), default=0) >= _MIN_ALIKE
 
 
-def _leftover(file: EditedFile, at: int, code: str, hunks: Sequence[Hunk]) -> Iterator[Leftover]:
+def _site(hunk: Hunk, source: "Source", line: int, code: str) -> Site | None:
     """None in a docstring or a comment."""
     # Imported late: most changes leave nothing over.
     from lockstep.siblings.search.regions import statement_on
 
-    try:
-        document = parse_document(file.after, file.path)
-    except UnreadableError:
-        return
-    line = file.new.numbers[at]
-    if theirs := statement_on(document, line):
-        nearest = min(hunks, key=lambda hunk: abs(hunk.new.start - at))
-        there = file.new.numbers[min(nearest.new.start, len(file.new.numbers) - 1)]
-        ours = statement_on(document, there)
-        did = "replaced here" if nearest.new else "removed near here"
-        origin = Site(file.path, there, ours.symbol if ours else None, did)
-        anchor = short_hash(*code.split())
-        site = Site(file.path, line, theirs.symbol, "the last one", anchor=anchor, origin=origin)
-        yield Leftover(site, code, len(hunks))
+    if not (theirs := statement_on(source.revision.after.document, line)):
+        return None
+    anchor, origin = short_hash(*code.split()), source.site(hunk)
+    return Site(hunk.file.path, line, theirs.symbol, "the last one", anchor=anchor, origin=origin)
 
 
 def finding_of_leftovers(leftovers: Sequence[Leftover]) -> Finding:
@@ -94,6 +105,6 @@ def finding_of_leftovers(leftovers: Sequence[Leftover]) -> Finding:
         message=f"{quoted(code)} is gone from {replaced} places in {name}, but left {left}{more}",
         sites=tuple(each.site for each in ranked),
         related=tuple(dict.fromkeys(each.site.origin for each in ranked if each.site.origin)),
-        subject="left over",
+        subject=f"left over {site.path} {site.anchor}",
         next_step=f"port it by hand, or comment it `lockstep: only {HERE} -- why`",
     )

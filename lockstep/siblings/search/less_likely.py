@@ -4,21 +4,19 @@ None is worth stopping anyone for. Whoever is told of a likelier copy goes throu
 and a change that missed one place often missed more.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from heapq import nlargest
 
-from msgspec.structs import replace
-
 from lockstep.core.findings import Finding, Site, short_hash
-from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.headline import headline
 from lockstep.siblings.changes.sites import quoted
-from lockstep.siblings.changes.tidying import is_cosmetic, is_refactoring
 from lockstep.siblings.search.copies import Comparer
 from lockstep.siblings.search.findings import HERE
-from lockstep.siblings.search.hunks import Hunk
+from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lines import without_comments
+from lockstep.siblings.search.lookup import Hit
 from lockstep.siblings.search.resemblance import Candidate
 from lockstep.siblings.search.revisions import Source
 from lockstep.source.languages import Language, language_of
@@ -39,11 +37,14 @@ class _Skimmed:
         own = language_of(path)
         # Where the two differ in kind, the copy stands in a string.
         language = own if own.is_indented == like.is_indented else like
-        self._path, self._rows = path, text.split("\n")
-        self._functions = list(likely_functions(f"\n{text}", language))
+        code = without_comments(text, path)
+        self._rows, self._functions = (
+            code.split("\n"),
+            list(likely_functions(f"\n{code}", language)),
+        )
 
     def code(self, first: int, last: int) -> str:
-        return without_comments("\n".join([*self._rows[max(first - 1, 0) : last], ""]), self._path)
+        return "\n".join(self._rows[max(first - 1, 0) : last])
 
     def function_on(self, line: int) -> str | None:
         end = sum(map(len, self._rows[:line])) + line
@@ -56,7 +57,8 @@ def less_likely_sites(
     """The likeliest first. `told` has the sites of the likelier copies."""
     revisions = comparer.revisions
     taken = {(site.path, site.line + n) for site in told for n in range(-_NEAR, _NEAR + 1)}
-    lines = ((each, each.hit.line(each.hit.at.start, revisions.edited)) for each in candidates)
+    kept = (each for each in candidates if not _is_deleted(each.hit, revisions.edited))
+    lines = ((each, each.hit.line(each.hit.at.start, revisions.edited)) for each in kept)
     free = ((each, line) for each, line in lines if (each.hit.path, line) not in taken)
     said = set(map(_link, told))
     skimmed = cache(lambda path, like: _Skimmed(path, revisions.texts(path)[1], like))
@@ -69,6 +71,11 @@ def less_likely_sites(
             if (site := _site(each, line, source, copy)) and _link(site) not in said:
                 found[site.path, line] = site
     return list(found.values())
+
+
+def _is_deleted(hit: Hit, edited: Mapping[str, EditedFile]) -> bool:
+    hunks = edited[hit.path].hunks if hit.path in edited else ()
+    return any(hit.at.start in hunk.old and hit.at.stop - 1 in hunk.old for hunk in hunks)
 
 
 def _link(site: Site) -> object:
@@ -85,7 +92,7 @@ def finding_of_less_likely(sites: Sequence[Site], subject: str) -> Finding:
         message=f"less likely: {headline('an edit', len(origins) - 1, origins, sites)}",
         sites=tuple(sites),
         related=tuple(origins),
-        subject=subject,
+        subject=f"{subject} {origins[0].path} {origins[0].symbol}",
         details=("only their lines are alike; this goes quiet with the likelier findings",),
         score=-1,
         next_step=f"port by hand what belongs there, or comment it `lockstep: only {HERE} -- why`",
@@ -93,19 +100,14 @@ def finding_of_less_likely(sites: Sequence[Site], subject: str) -> Finding:
 
 
 def _is_worth_naming(candidate: Candidate, source: Source, comparer: Comparer) -> bool:
-    edits = [edit for edit in source.edits if not _only_supports(edit, source.revision)]
-    if not edits or is_refactoring(edits, source.revision):
+    if source.only_tidies:
         return False
+    edits = source.substantial
     # A verdict that the copy has the edit stands, but one on a long statement can miss a line.
     if candidate.score < 0 or any(_is_longer(edit, candidate.hit.hunk) for edit in edits):
         return True
     groups = (group for judged in comparer.compared([candidate]) for group in judged.groups)
     return any(g.reason not in _SETTLED and not g.roles.keys().isdisjoint(edits) for g in groups)
-
-
-def _only_supports(edit: Edit, source: Revision) -> bool:
-    is_tidying = edit.statement.is_closer or edit.only_renames or is_cosmetic(edit)
-    return is_tidying or source.is_of_whole_function(edit)
 
 
 def _is_longer(edit: Edit, hunk: Hunk) -> bool:
@@ -133,15 +135,5 @@ def _site(candidate: Candidate, line: int, source: Source, copy: _Skimmed) -> Si
         anchor=short_hash(
             "".join(copy.code(line - 1, line).split()), *old.split(), "", *new.split()
         ),
-        origin=_origin(hunk, source.edits[-1]),
+        origin=source.site(hunk),
     )
-
-
-def _origin(hunk: Hunk, edit: Edit) -> Site:
-    path, numbers = hunk.file.path, hunk.file.new.numbers
-    if not hunk.new:
-        line = hunk.file.line_now(hunk.old.start)
-        return Site(path, line, edit.statement.symbol, "removed near here")
-    first, last = numbers[hunk.new[0]], numbers[hunk.new[-1]]
-    site = edit.statement.site(path, "changed here" if hunk.old else "added here")
-    return replace(site, line=first, end_line=last, column=None, end_column=None)

@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lockstep.core.errors import UnreadableError
+from lockstep.core.findings import Site
 from lockstep.siblings.changes.edits import Edit, Revision
+from lockstep.siblings.changes.tidying import is_cosmetic, is_refactoring
 from lockstep.siblings.search.hunks import EditedFile, Hunk
 from lockstep.siblings.search.lookup import Hit
 from lockstep.source.embedded import parse_embedded
@@ -21,6 +25,28 @@ class Source(NamedTuple):
     revision: Revision
     edits: list[Edit]
     in_strings: bool
+
+    @property
+    def substantial(self) -> list[Edit]:
+        return [edit for edit in self.edits if not self._only_supports(edit)]
+
+    @property
+    def only_tidies(self) -> bool:
+        return not (edits := self.substantial) or is_refactoring(edits, self.revision)
+
+    def site(self, hunk: Hunk) -> Site:
+        """The hunk's own lines, as the origin of a place that lacks it."""
+        path, numbers, statement = hunk.file.path, hunk.file.new.numbers, self.edits[-1].statement
+        if not hunk.new:
+            line = hunk.file.line_now(hunk.old.start)
+            return Site(path, line, statement.symbol, "removed near here")
+        first, last = numbers[hunk.new[0]], numbers[hunk.new[-1]]
+        site = statement.site(path, "changed here" if hunk.old else "added here")
+        return replace(site, line=first, end_line=last, column=None, end_column=None)
+
+    def _only_supports(self, edit: Edit) -> bool:
+        is_tidying = edit.statement.is_closer or edit.only_renames or is_cosmetic(edit)
+        return is_tidying or self.revision.is_of_whole_function(edit)
 
 
 class Parsed(NamedTuple):

@@ -119,7 +119,7 @@ class ChangeSearch:
         return [
             each
             for file in files
-            for each in leftovers_in(file)
+            for each in leftovers_in(file, lambda hunk: self._comparer.revisions.source_of(hunk))
             if not any(path == file.path and each.site.line in span for path, span in spans)
             and not self._families.holds_both(each.site)
         ]

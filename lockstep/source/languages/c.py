@@ -26,7 +26,7 @@ class CFamily(Language):
 
     function_head = r"\#\s*define\s+(\w+)"
     function_line = (
-        r"\n([ \t]{0,8}+)(?=\w)(?!(?:if|else|for|while|switch|return|case|do)\b)"
+        r"\n([ \t]{0,8}+)(?=\w|\[\[)(?!(?:if|else|for|while|switch|return|case|do)\b)"
         r"[^\n;={}]{0,200}?\b(?!__\w+__)(\w++) ?\("
         r"(?=(?:[^(){};]++|\([^(){};]*+\))*+\)[^(){};]{0,80}+\{)"
     )

@@ -77,3 +77,60 @@ def test_a_comment_or_a_waiver_answers_it(tree):
     tree.write({"a.cu": before})
     assert tree.run("waive", found["fingerprint"], "--reason", "it is exact").code == 0
     assert not tree.loud()
+
+
+@pytest.mark.parametrize("new", [f"if (is_live) {OLD}", OLD.replace(");", ").wait();")])
+def test_a_line_that_only_grows_is_replaced(tree, new):
+    before, _, last = unlike(4).rpartition(OLD)
+    tree.write({"a.cu": unlike(4)}).commit()
+    found = tree.write({"a.cu": f"{before.replace(OLD, new)}{OLD}{last}"}).loud()
+    assert places(found) == [("a.cu", "step3")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("scale((float)count);", "scale(static_cast<float>(count));"),
+        ('CHECK(ok, "it is too wide");', 'CHECK(ok, "the tile is too wide");'),
+        (OLD, OLD.replace("old_scale", "/*by=*/old_scale")),
+        ("float partial = total();", "float value = total();"),
+    ],
+)
+def test_tidying_leaves_nothing_over(tree, old, new):
+    tree.write({"a.cu": unlike(4, old)}).commit()
+    assert not edit_first(tree, "a.cu", old, new, 3).loud()
+
+
+def test_nor_do_deleted_functions(tree):
+    tree.write(
+        {"a.cu": "".join(kernel(n, f"{OLD}\n") + kernel(f"{n}2", filler(n)) for n in "abcd")}
+    )
+    tree.commit()
+    for name in "abc":
+        tree.edit("a.cu", kernel(name, f"{OLD}\n"), "")
+    assert not tree.loud()
+
+
+def test_indenting_the_last_one_is_no_answer(tree):
+    assert replaced(tree, 4, [NEW] * 3).edit("a.cu", OLD, f"  {OLD}").loud()
+
+
+def test_in_a_python_string_it_is_named_by_its_own_function(tree):
+    tree.write({"jit.py": f'SOURCE = r"""\n{unlike(4)}"""\n'}).commit()
+    assert places(edit_first(tree, "jit.py", OLD, NEW, 3).loud()) == [("jit.py", "step3")]
+
+
+def test_two_lines_have_two_fingerprints(tree):
+    lines = OLD, "normalise(tile, old_scale);"
+    found = [replaced(tree, 4, [NEW] * 3, line).loud() for line in lines]
+    assert len({finding["fingerprint"] for (finding,) in found}) == 2
+
+
+@pytest.mark.parametrize(("renamed_uses", "is_found"), [(3, False), (4, True)])
+def test_a_rename_is_left_over_only_where_it_stopped_half_way(tree, renamed_uses, is_found):
+    declared = "float partial = total();"
+    text = unlike(4, declared).replace("}\n", "  store(partial);\n}\n")
+    tree.write({"a.cu": text}).commit()
+    edit_first(tree, "a.cu", declared, "float value = total();", 3)
+    found = edit_first(tree, "a.cu", "store(partial)", "store(value)", renamed_uses).loud()
+    assert places(found) == [("a.cu", "step3")] * is_found

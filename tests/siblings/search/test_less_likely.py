@@ -73,3 +73,20 @@ def test_one_inside_a_python_string_is_named_by_its_own_function(tree):
     tree.write({"jit.py": f'def source():\n    return r"""\n{cousin("built")}"""\n'})
     _, last = library(tree, b=kernel("b")).edit("a.cu", *PLAIN).loud()
     assert ("jit.py", "built") in places([last])
+
+
+def test_one_that_the_change_deletes_is_not_among_them(tree):
+    kept = kernel("kept", filler("kept"))
+    library(tree, b=kernel("b"), x=cousin("x") + kept).edit("a.cu", *PLAIN)
+    _, last = tree.write({"x.cu": kept}).loud()
+    assert sorted(places([last])) == [("y.cu", "y"), ("z.cu", "z")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("__global__", "[[kernel]]"), ("source, ", "source,  // (rows; cols)\n  ")]
+)
+def test_an_attribute_or_a_comment_in_its_head_does_not_hide_its_name(tree, old, new):
+    _, last = (
+        library(tree, b=kernel("b"), x=cousin("x").replace(old, new)).edit("a.cu", *PLAIN).loud()
+    )
+    assert ("x.cu", "x") in places([last])
