@@ -342,3 +342,10 @@ def test_discover_suggests_the_pair_until_it_is_declared(tree):
     tree.write({"lockstep.toml": ""})
     assert suggested() == [("gate.cpp::supports", "arms.cu::compute")]
     assert 'gate = "gate.cpp::supports"' in tree.run("discover").out
+
+
+def test_a_long_table_of_macros_is_followed_by_the_first_run_that_meets_it(tree):
+    rows = "".join(f"    ROW({n});\n" for n in range(1200))
+    table = f"#define ROW(n) note(n)\nvoid tune(tensor * t) {{\n{rows}{F32.replace('src', 't')}}}\n"
+    found = messages(engine(tree, "true", "tune(dst);").write({"tune.cu": table}))
+    assert [(rule, severity) for rule, severity, _ in found] == [("uncovered-variant", "error")]

@@ -10,6 +10,7 @@ from lockstep.semantics.gates.frontends.macros import expand
 from lockstep.semantics.targets.predefined import UNKNOWN_VALUE
 from lockstep.source.languages import PYTHON
 
+_EXPANSION_STEPS = 100
 _MAX_ACTIVE = 24
 _MAX_ROWS = 16
 ENVIRONMENT = Tag("os.environ")
@@ -191,8 +192,12 @@ def all_hold(state: State, conditions: Iterable[m.Node]) -> Condition:
 
 def _expansion(state: State, macro: m.Macro, use: m.Node, in_directive: bool) -> m.Node | None:
     key = (use, macro)
+    # Only macros within macros can outgrow their file. Each run pays for them, even where another
+    # has done the work, so that no result depends on the order of runs or the number of cores.
+    if len(state.active) > 1 and key not in state.expanded:
+        state.expanded.add(key)
+        state.steps += _EXPANSION_STEPS
     if key not in state.program.expansions:
-        state.steps += 100
         state.program.expansions[key] = expand(macro, use, in_directive)
     return state.program.expansions[key]
 

@@ -76,6 +76,7 @@ class State(Algebra):
         self.stored: dict[tuple[Leaf, str], Value] = {}
         """The fields that have been written."""
         self.globals: dict[m.Constant, Value] = {}
+        self.expanded: set[tuple[m.Node, m.Macro]] = set()
         self.active: list[object] = []
         """The macros and constants being worked out, none of which may refer to itself."""
         self.settings: dict[str, str] = {}
