@@ -75,7 +75,7 @@ def _is_amid_rewrite(s: Signals) -> bool:
 def _closes_hazard(s: Signals) -> bool:
     is_likely = s.resemblance.score >= (_PLAUSIBLE if s.is_small_fix else 0)
     is_proven = s.is_hazard and len(s.roles) <= _MAX_PROVEN and is_likely
-    return is_proven and not (s.needed_elsewhere or s.is_commented_out)
+    return is_proven and s.is_hazard_open and not (s.needed_elsewhere or s.is_commented_out)
 
 
 _NOT_PORTABLE = (

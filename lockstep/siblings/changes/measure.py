@@ -12,7 +12,7 @@ from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.equivalent_fixes import is_there_already
 from lockstep.siblings.changes.other_copies import Resemblance
 from lockstep.siblings.changes.ownership import Exempt, Ownership
-from lockstep.siblings.changes.risk import riskiest
+from lockstep.siblings.changes.risk import BARRIER, risk_of, riskiest
 from lockstep.siblings.changes.roles import Role, only_declares
 from lockstep.siblings.changes.tidying import is_refactoring
 from lockstep.siblings.changes.ties import dependent
@@ -135,6 +135,17 @@ class Signals:
     @cached_property
     def is_hazard(self) -> bool:
         return bool(riskiest(self.on_shared_code).rank)
+
+    @property
+    def is_hazard_open(self) -> bool:
+        """The copy may have the very edit that closes it. Only a barrier helps by being moved."""
+        removed = [edit.old_words for edit in self.roles if not edit.new]
+        return any(
+            (risk is BARRIER or edit.new_words not in removed)
+            and not is_there_already(edit, self.comparison)
+            for edit in self.on_shared_code
+            if (risk := risk_of(edit)).rank
+        )
 
     @cached_property
     def lacking_names(self) -> list[str]:

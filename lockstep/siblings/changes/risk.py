@@ -28,6 +28,8 @@ _PLAIN = Risk(0, "the edit", "If the change is a fix, the fault is still there."
 
 _EDITS_PER_RISK = 4
 _BARRIER = re.compile(r"sync(?!\w*_str)|barrier|fence|(?:\b|_)wait|arrive|\bbar\b|atomic", re.I)
+_EXCHANGE = re.compile(r"(?:any|all|ballot|shfl|match|reduce|mma|matrix)(?:_[a-z]+)?_sync$")
+"""These compute a value across a warp, and order no memory."""
 WIDE = re.compile(r"(?:u?int|[iu])64|\bs?size_t\b|\blong\b|ptrdiff_t|\busize\b|\d[uU]?LL\b", re.I)
 _MEETING = re.compile(
     r"sync_?(?:threads|warp)|(?:barrier|bar)(?:_cta)?[._]sync|(?<![\w.])(?:s_)?(?:sync|barrier)\b"
@@ -60,7 +62,7 @@ def risk_of(edit: Edit) -> Risk:
     called = (a for a, b in itertools.pairwise(changed) if b in ("(", "<"))
     assembly = (word for word in changed if word[-1] == '"' and edit.is_whole)
     named = (*called, *(assembly if "asm" in edit.statement.tokens[0] else ()))
-    if any(map(is_barrier, named)):
+    if any(is_barrier(name) and not _EXCHANGE.search(name) for name in named):
         return BARRIER
     if edit.old and any(_widens(edit, each) for each in edit.token_edits):
         return _WIDTH
@@ -85,7 +87,9 @@ def ordering_of(statement: Statement) -> str | None:
 
 
 def _widens(edit: Edit, token_edit: TokenEdit) -> bool:
-    """One more parameter of a wide type makes no value wider."""
+    """One more parameter of a wide type makes no value wider, and a constant cannot overflow."""
+    if edit.statement.kind == "simple" and "constexpr" in edit.new_words:
+        return False
     words = [word for word in edit.inserted(token_edit) if word[-1] not in "\"'"]
     is_declaration = any(WIDE.search(a) and b.isidentifier() for a, b in itertools.pairwise(words))
     return bool(WIDE.search(" ".join(words))) and not (is_declaration and "," in words)

@@ -212,3 +212,36 @@ def test_one_place_that_lacks_an_edit_in_several_spellings_is_one_error(tree):
     edit_first(tree, "a.cu", "mean + epsilon", "mean + 2 * epsilon", 2)
     [finding] = edit_first(tree, "a.cu", "mean + epsilon", "mean + 3 * epsilon", 2).loud()
     assert (finding["severity"], set(places([finding]))) == ("error", {("a.cu", "k4")})
+
+
+@pytest.mark.parametrize(("kind", "severity"), [("const", "error"), ("constexpr", "warning")])
+def test_a_wider_constant_closes_no_hazard(tree, kind, severity):
+    extra = STORE, f"{kind} int span = kRows * kLanes;\n  {STORE}"
+    tree.write({f"{name}.cu": kernel(name).replace(*extra) for name in "ab"}).commit()
+    [finding] = tree.edit("a.cu", "int span", "size_t span").loud()
+    assert finding["severity"] == severity
+
+
+@pytest.mark.parametrize(("later", "severity"), [("min(width, 64)", "warning"), ("0", "error")])
+def test_a_bound_that_the_copy_has_further_on_is_no_proof(tree, later, severity):
+    theirs = kernel("b").replace("counts[row] =", f"int cap = {later};\n  counts[row] =")
+    tree.write({"a.cu": kernel("a"), "b.cu": theirs}).commit()
+    added = "int cap = min(width, 64);\n  prefetch(source, cap);"
+    [finding] = tree.edit("a.cu", STORE, f"{added}\n  {STORE}").loud()
+    assert finding["severity"] == severity
+
+
+def test_nor_is_a_bound_that_only_moves(tree):
+    cap = "int cap = min(width, 64);\n  "
+    tree.write({f"{n}.cu": kernel(n).replace("result[", f"{cap}result[") for n in "ab"}).commit()
+    [finding] = tree.edit("a.cu", cap, "").edit("a.cu", "total +=", f"{cap}total +=").loud()
+    assert finding["severity"] == "warning"
+
+
+@pytest.mark.parametrize(
+    ("call", "severity"),
+    [("__any_sync", "warning"), ("__shfl_xor_sync", "warning"), ("__syncthreads_or", "error")],
+)
+def test_a_warp_vote_is_no_barrier(tree, call, severity):
+    [finding] = pair(tree).edit("a.cu", STORE, f"{STORE}\n  total = {call}(lane);").loud()
+    assert finding["severity"] == severity
