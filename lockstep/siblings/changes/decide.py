@@ -39,7 +39,7 @@ def _is_mostly_specific(s: Signals) -> bool:
 
 
 def _is_odd_one_out(s: Signals) -> bool:
-    """The fewer copies got the edit, the more alike this one has to be."""
+    """It has to be more alike if few copies got the edit, or if that brings in new names."""
     score, edited, lacking, _ = s.resemblance
     if not (s.setting.needs_proof and edited and lacking == 1) or s.changed_otherwise:
         return False
@@ -47,9 +47,9 @@ def _is_odd_one_out(s: Signals) -> bool:
         return False
     if s.adds_parameter or s.adds_option:
         return False  # A feature may be for all copies but one. If it breaks that, it is proven.
-    if s.is_only_similar:
-        return edited >= _MANY_EDITED and score >= 0
-    return score >= (_SURE if edited == 1 else 0)
+    if s.is_only_similar and edited < _MANY_EDITED:
+        return False
+    return score >= (_SURE if edited == 1 or s.fresh_names else 0)
 
 
 def _is_unlikely(s: Signals) -> bool:

@@ -173,13 +173,17 @@ class Signals:
         return None
 
     @cached_property
-    def catches_up(self) -> bool:
-        """Most names that the edits bring in are ones that the sibling had all along."""
+    def fresh_names(self) -> set[str]:
+        """Those that the edits bring into their file."""
         gained = {word for edit in self.roles for word in edit.gained if word.isidentifier()}
         known = self.comparison.source.before.document.names
-        fresh = {name for name in gained - known if not is_standard(name)}
-        had = fresh & self.comparison.sibling.before.document.names
-        return len(had) > 2 and 2 * len(had) >= len(fresh)
+        return {name for name in gained - known if not is_standard(name)}
+
+    @cached_property
+    def catches_up(self) -> bool:
+        """Most names that the edits bring in are ones that the sibling had all along."""
+        had = self.fresh_names & self.comparison.sibling.before.document.names
+        return len(had) > 2 and 2 * len(had) >= len(self.fresh_names)
 
     @property
     def changed_otherwise(self) -> bool:

@@ -6,8 +6,10 @@ from tests.siblings.search.kernels import (
     BARRIER,
     PLAIN,
     PYTHON_STEPS,
+    STEPS,
     STORE,
     edit_first,
+    filler,
     function,
     kernel,
     places,
@@ -244,4 +246,18 @@ def test_nor_is_a_bound_that_only_moves(tree):
 )
 def test_a_warp_vote_is_no_barrier(tree, call, severity):
     [finding] = pair(tree).edit("a.cu", STORE, f"{STORE}\n  total = {call}(lane);").loud()
+    assert finding["severity"] == severity
+
+
+@pytest.mark.parametrize(
+    ("shared", "name", "severity"),
+    [(6, "floor_value", "error"), (6, "kNewSlack", "warning"), (10, "kNewSlack", "error")],
+)
+def test_a_new_name_takes_a_closer_copy_to_block(tree, shared, name, severity):
+    steps = filler("own", 10 - shared) + "".join(STEPS.splitlines(keepends=True)[-shared:])
+    tree.write({f"k{n}.cu": kernel(f"k{n}") for n in range(3)} | {"z.cu": kernel("z", steps)})
+    tree.commit()
+    for n in range(3):
+        tree.edit(f"k{n}.cu", "mean + epsilon", f"mean + epsilon + {name}")
+    [finding] = tree.loud()
     assert finding["severity"] == severity
