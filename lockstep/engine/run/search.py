@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from lockstep.core.errors import LockstepError
 from lockstep.core.facts import Facts
-from lockstep.core.facts.workers import parallel_map
+from lockstep.core.facts.workers import in_background, parallel_map
 from lockstep.core.findings import Finding, Outcome, PassedOver, Site, count
 from lockstep.core.snapshot.base import Snapshot
 from lockstep.siblings.search.edited import edited_sources
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from lockstep.siblings.search.search import ChangeSearch
 
 _LESS_LIKELY = "less likely"
+_Batch = tuple["list[MissingChange]", list[PassedOver]]
 
 
 class OpenSearch(NamedTuple):
@@ -61,7 +63,7 @@ def found_copies(facts: Facts, base: Snapshot) -> Found:
     outcome = Outcome(checked={"searched edit": edits} if edits else {}, not_searched=not_searched)
     if not search:
         return Found(outcome)
-    batches = list(parallel_map(lambda file: _judged(search, file), list(search.candidates)))
+    batches = _all_judged(search)
     passed = (*(copy for _, batch in batches for copy in batch), *search.passed_over())
     missing = [each for batch, _ in batches for each in batch]
     told = [site for each in missing for site in each.sites]
@@ -103,9 +105,20 @@ def without_lone_hints(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if not (are_alone and finding in loud)]
 
 
-def _judged(
-    search: "ChangeSearch", file: "EditedFile"
-) -> tuple["list[MissingChange]", list[PassedOver]]:
+def _all_judged(search: "ChangeSearch") -> list[_Batch]:
+    def work() -> list[_Batch]:
+        return list(parallel_map(partial(_judged, search), list(search.candidates)))
+
+    if len(search.candidates) != 1:
+        return work()
+    # The usual commit edits one file, which would leave the other cores idle.
+    with in_background(work) as result:
+        if result is not work:
+            search.read_ahead()
+        return result()
+
+
+def _judged(search: "ChangeSearch", file: "EditedFile") -> _Batch:
     from lockstep.siblings.changes.findings import missing_in, passed_over_in
     from lockstep.siblings.port.change import portable_among
 

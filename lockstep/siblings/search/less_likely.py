@@ -6,7 +6,6 @@ and a change that missed one place often missed more.
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from heapq import nlargest
 
 from lockstep.core.findings import Finding, Site, short_hash
 from lockstep.siblings.changes.edits import Edit
@@ -51,26 +50,37 @@ class _Skimmed:
         return next((f.name for f in reversed(self._functions) if f.start <= end <= f.end), None)
 
 
-def less_likely_sites(
-    candidates: Iterable[Candidate], comparer: Comparer, told: Sequence[Site]
-) -> list[Site]:
-    """The likeliest first. `told` has the sites of the likelier copies."""
-    revisions = comparer.revisions
-    taken = {(site.path, site.line + n) for site in told for n in range(-_NEAR, _NEAR + 1)}
-    kept = (each for each in candidates if not _is_deleted(each.hit, revisions.edited))
-    lines = ((each, each.hit.line(each.hit.at.start, revisions.edited)) for each in kept)
-    free = ((each, line) for each, line in lines if (each.hit.path, line) not in taken)
-    said = set(map(_link, told))
-    skimmed = cache(lambda path, like: _Skimmed(path, revisions.texts(path)[1], like))
-    found: dict[tuple[str, int], Site] = {}
-    for each, line in nlargest(_MAX_TRIED, free, key=lambda place: place[0].score):
-        is_wanted = len(found) < _MAX_PLACES and (each.hit.path, line) not in found
-        source = is_wanted and revisions.source_of(each.hit.hunk)
-        if source and _is_worth_naming(each, source, comparer):
-            copy = skimmed(each.hit.path, source.revision.after.document.language)
-            if (site := _site(each, line, source, copy)) and _link(site) not in said:
-                found[site.path, line] = site
-    return list(found.values())
+class LessLikely:
+    def __init__(self, candidates: Iterable[Candidate], comparer: Comparer) -> None:
+        self._comparer, revisions = comparer, comparer.revisions
+        self._source_of, edited = revisions.source_of, revisions.edited
+        kept = (each for each in candidates if not _is_deleted(each.hit, edited))
+        ranked = sorted(kept, key=lambda each: -each.score)
+        self._places = [(each, each.hit.line(each.hit.at.start, edited)) for each in ranked]
+        self._skimmed = cache(lambda path, like: _Skimmed(path, revisions.texts(path)[1], like))
+
+    def read_ahead(self) -> None:
+        for each, _ in self._places[:_MAX_PLACES]:
+            if source := self._source_of(each.hit.hunk):
+                self._copy(each, source)
+
+    def sites(self, told: Sequence[Site]) -> list[Site]:
+        """The likeliest first. `told` has the sites of the likelier copies."""
+        taken = {(site.path, site.line + n) for site in told for n in range(-_NEAR, _NEAR + 1)}
+        free = [(each, line) for each, line in self._places if (each.hit.path, line) not in taken]
+        said = set(map(_link, told))
+        found: dict[tuple[str, int], Site] = {}
+        for each, line in free[:_MAX_TRIED]:
+            is_wanted = len(found) < _MAX_PLACES and (each.hit.path, line) not in found
+            source = is_wanted and self._source_of(each.hit.hunk)
+            if source and _is_worth_naming(each, source, self._comparer):
+                site = _site(each, line, source, self._copy(each, source))
+                if site and _link(site) not in said:
+                    found[site.path, line] = site
+        return list(found.values())
+
+    def _copy(self, candidate: Candidate, source: Source) -> _Skimmed:
+        return self._skimmed(candidate.hit.path, source.revision.after.document.language)
 
 
 def _is_deleted(hit: Hit, edited: Mapping[str, EditedFile]) -> bool:

@@ -59,6 +59,12 @@ class Scorer:
             known = Resemblance(_score(signals), edited, lacking, is_distinctive)
             yield Candidate(hit, signals, known)
 
+    def with_names(self, candidate: Candidate) -> Candidate:
+        """For one that `candidates` may have left unread."""
+        signals = candidate.signals | self._of_names(candidate.hit)
+        known = candidate.resemblance._replace(score=_score(signals))
+        return Candidate(candidate.hit, signals, known)
+
     @cached_property
     def _spread(self) -> Counter[str]:
         """How many functions each name comes into."""

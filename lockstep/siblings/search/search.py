@@ -22,6 +22,7 @@ from lockstep.source.reader import refuse_broken
 if TYPE_CHECKING:
     from lockstep.siblings.changes.pairs import Judged
     from lockstep.siblings.search.copies import Comparer
+    from lockstep.siblings.search.less_likely import LessLikely
 
 WORTH_COMPARING = -0.2
 """Below 0, a copy is reported only if it is now broken. Lower still, it is not even split."""
@@ -86,11 +87,11 @@ class ChangeSearch:
         hunks = [hunk for file in files for hunk in file.hunks]
         found = sort_hits(search.lookup, filter(is_sought, hunks), edited)
         self._text_of, self._edited, self._files = cache(search.tree.text), edited, files
-        scorer = Scorer(hunks, found, self._text_of)
+        self._scorer = scorer = Scorer(hunks, found, self._text_of)
         self._passed = [(hit, "ported") for hit in found.having if not self._is_declared(hit)]
         self.candidates: dict[EditedFile, list[Candidate]] = defaultdict(list)
         self._possible: list[Candidate] = []
-        for each in (c for hunk in found.lacking for c in scorer.candidates(hunk, LESS_LIKELY)):
+        for each in (c for hunk in found.lacking for c in scorer.candidates(hunk, WORTH_COMPARING)):
             if self._is_declared(hit := each.hit) or is_gone(hit.path):
                 continue
             if each.score >= WORTH_COMPARING or _may_be_a_small_fix(each):
@@ -124,10 +125,19 @@ class ChangeSearch:
             and not self._families.holds_both(each.site)
         ]
 
-    def less_likely(self, told: Sequence[Site]) -> list[Site]:
-        from lockstep.siblings.search.less_likely import less_likely_sites
+    @cached_property
+    def _less_likely(self) -> "LessLikely":
+        from lockstep.siblings.search.less_likely import LessLikely
 
-        found = less_likely_sites(self._possible, self._comparer, told)
+        scored = map(self._scorer.with_names, self._possible)
+        return LessLikely((each for each in scored if each.score >= LESS_LIKELY), self._comparer)
+
+    def read_ahead(self) -> None:
+        """What `less_likely` will need, should there be a finding."""
+        self._less_likely.read_ahead()
+
+    def less_likely(self, told: Sequence[Site]) -> list[Site]:
+        found = self._less_likely.sites(told)
         return [site for site in found if not self._families.holds_both(site)]
 
     def passed_over(self) -> list[PassedOver]:
