@@ -16,9 +16,9 @@ from lockstep.siblings.changes.risk import BARRIER, risk_of, riskiest
 from lockstep.siblings.changes.roles import Role, only_declares
 from lockstep.siblings.changes.tidying import is_refactoring
 from lockstep.siblings.changes.ties import dependent
-from lockstep.siblings.changes.vocabulary import is_standard
+from lockstep.siblings.changes.vocabulary import is_standard, words_in
 from lockstep.source.calls import parameters
-from lockstep.source.families.naming import ARCHITECTURE, words_of
+from lockstep.source.families.naming import ARCHITECTURE
 from lockstep.source.locals import local_names
 
 _BUILD_CONDITIONS = (("#", "if"), ("#", "ifdef"), ("#", "ifndef"))
@@ -211,7 +211,7 @@ class Signals:
     @property
     def names_architecture(self) -> bool:
         """Such an edit may well be for all copies but one."""
-        words = words_of(f"::{' '.join(word for edit in self.roles for word in edit.gained)}")
+        words = words_in(" ".join(word for edit in self.roles for word in edit.gained))
         return any(map(ARCHITECTURE.fullmatch, words))
 
     @property

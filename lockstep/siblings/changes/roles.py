@@ -7,7 +7,7 @@ from lockstep.siblings.changes.comparison import Comparison, EditMatch
 from lockstep.siblings.changes.edits import Edit
 from lockstep.siblings.changes.equivalent_fixes import casts_too_late, has_equivalent_fix
 from lockstep.siblings.changes.ownership import Exempt, Ownership
-from lockstep.siblings.changes.tidying import is_cosmetic
+from lockstep.siblings.changes.tidying import is_tidying
 from lockstep.siblings.changes.vocabulary import tests_platform
 from lockstep.source.locals import bound_names
 from lockstep.source.model import Statement
@@ -43,7 +43,7 @@ class Roles:
             return "resolved"
         if match.state == "adapted":
             return "doubtful" if self._contradicts(edit, match) else "resolved"
-        if edit.statement.is_closer or edit.only_renames or is_cosmetic(edit):
+        if is_tidying(edit):
             return "supporting"
         if self._only_makes_room(edit):
             return (

@@ -16,7 +16,11 @@ _SELF_NAMED = re.compile(r"(?<=[(,] )(\w+) = (?=\1 [,)])")
 _PROSE = re.compile(r"""f?["'][^\n]*[a-z] [a-z][^\n]*["']""", re.I)
 
 
-def is_cosmetic(edit: Edit) -> bool:
+def is_tidying(edit: Edit) -> bool:
+    return edit.statement.is_closer or edit.only_renames or _is_cosmetic(edit)
+
+
+def _is_cosmetic(edit: Edit) -> bool:
     changed = (*edit.gained, *edit.lost)
     if not changed or _SAYS_NOTHING.issuperset(changed):
         return bool(changed)

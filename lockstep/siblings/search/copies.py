@@ -47,16 +47,15 @@ class Comparer:
     def _in_one_file(self, found: list[Candidate]) -> Iterator[tuple[Judged, set[Hunk]]]:
         """A file's strings of code are a document apart from the rest of it."""
         by_documents = gathered(
-            ((parsed.source, parsed.copy), spot)
+            ((source.revision, copy), spot)
             for each in found
-            if (parsed := self.revisions.of(each.hit))
-            for spot in regions.spots(
-                each, parsed.edits, parsed.source, parsed.copy.before.document
-            )
+            if (source := self.revisions.source_of(each.hit.hunk))
+            and (copy := self.revisions.copy_of(source, each.hit.path))
+            for spot in regions.spots(each, source.edits, source.revision, copy.before.document)
             if not self._is_declared(*spot.members)
         )
-        for (source, copy), spots in by_documents.items():
-            for chain, comparison in _comparisons(regions.chains(spots), source, copy):
+        for ends, spots in by_documents.items():
+            for chain, comparison in _comparisons(regions.chains(spots), *ends):
                 ranked = sorted(chain, key=lambda spot: spot.candidate.score)
                 known = {edit: spot.candidate.resemblance for spot in ranked for edit in spot.edits}
                 groups = judged_groups(comparison, self._setting._replace(resemblance=known))

@@ -37,10 +37,8 @@ class _Skimmed:
         # Where the two differ in kind, the copy stands in a string.
         language = own if own.is_indented == like.is_indented else like
         code = without_comments(text, path)
-        self._rows, self._functions = (
-            code.split("\n"),
-            list(likely_functions(f"\n{code}", language)),
-        )
+        self._rows = code.split("\n")
+        self._functions = list(likely_functions(f"\n{code}", language))
 
     def code(self, first: int, last: int) -> str:
         return "\n".join(self._rows[max(first - 1, 0) : last])

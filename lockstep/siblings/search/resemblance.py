@@ -53,11 +53,10 @@ class Scorer:
             signals = of_edit | _of_place(hit)
             rivals = sum(other.shared >= hit.shared - _AS_ALIKE for other in hits)
             is_distinctive = _is_distinctive(hit, rivals)
-            if is_distinctive or _score(signals) >= least:
-                signals |= self._of_names(hit)
             edited, lacking = (sum(2 * h.shared >= hit.shared for h in of) for of in (along, hits))
             known = Resemblance(_score(signals), edited, lacking, is_distinctive)
-            yield Candidate(hit, signals, known)
+            unread = Candidate(hit, signals, known)
+            yield self.with_names(unread) if is_distinctive or known.score >= least else unread
 
     def with_names(self, candidate: Candidate) -> Candidate:
         """For one that `candidates` may have left unread."""

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from lockstep.core.errors import UnreadableError
 from lockstep.core.findings import Site
 from lockstep.siblings.changes.edits import Edit, Revision
-from lockstep.siblings.changes.tidying import is_cosmetic, is_refactoring
+from lockstep.siblings.changes.tidying import is_refactoring, is_tidying
 from lockstep.siblings.search.hunks import EditedFile, Hunk
-from lockstep.siblings.search.lookup import Hit
 from lockstep.source.embedded import parse_embedded
 from lockstep.source.families.sets import Member
 from lockstep.source.families.units import Unit
@@ -28,7 +27,8 @@ class Source(NamedTuple):
 
     @property
     def substantial(self) -> list[Edit]:
-        return [edit for edit in self.edits if not self._only_supports(edit)]
+        is_whole = self.revision.is_of_whole_function
+        return [edit for edit in self.edits if not (is_tidying(edit) or is_whole(edit))]
 
     @property
     def only_tidies(self) -> bool:
@@ -44,18 +44,6 @@ class Source(NamedTuple):
         site = statement.site(path, "changed here" if hunk.old else "added here")
         return replace(site, line=first, end_line=last, column=None, end_column=None)
 
-    def _only_supports(self, edit: Edit) -> bool:
-        is_tidying = edit.statement.is_closer or edit.only_renames or is_cosmetic(edit)
-        return is_tidying or self.revision.is_of_whole_function(edit)
-
-
-class Parsed(NamedTuple):
-    """Both ends of a hit."""
-
-    source: Revision
-    edits: list[Edit]
-    copy: Revision
-
 
 class Revisions:
     def __init__(
@@ -67,11 +55,6 @@ class Revisions:
         """`text_of` reads the searched tree, and `edited` has what the change did to its files."""
         self._text_of, self.edited, self._sources = text_of, edited, sources
         self._revision, self._edits_in = cache(_revision), cache(_edits_in)
-
-    def of(self, hit: Hit) -> Parsed | None:
-        source = self.source_of(hit.hunk)
-        copy = source and self._copy(hit.path, source.revision, source.in_strings)
-        return Parsed(source.revision, source.edits, copy) if source and copy else None
 
     def source_of(self, hunk: Hunk) -> Source | None:
         """An edit inside a string of code is read as code, and not once more as a string."""
@@ -91,10 +74,10 @@ class Revisions:
             return file.before, file.after
         return (text := self._text_of(path)), text
 
-    def _copy(self, path: str, source: Revision, in_strings: bool) -> Revision | None:
+    def copy_of(self, source: Source, path: str) -> Revision | None:
         """Code in a string may be a copy of code in a file of its own, and the reverse."""
-        is_indented = source.before.document.language.is_indented
-        for view in (in_strings, not in_strings):
+        is_indented = source.revision.before.document.language.is_indented
+        for view in (source.in_strings, not source.in_strings):
             copy = self._revision(path, *self.texts(path), view)
             if copy and copy.before.document.language.is_indented == is_indented:
                 return copy

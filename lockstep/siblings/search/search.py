@@ -98,7 +98,8 @@ class ChangeSearch:
                 self.candidates[hit.hunk.file].append(each)
             elif hit.share >= _WORTH_NAMING:
                 self._passed.append((hit, "unlikely"))
-            self._possible += [each] * (each.score >= LESS_LIKELY)
+            if each.score >= LESS_LIKELY:
+                self._possible.append(each)
 
     @cached_property
     def _comparer(self) -> "Comparer":
